@@ -1,0 +1,57 @@
+#include "base/environment.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <unistd.h>
+
+void environment_inherit(StringList *environment)
+{
+    for (char **variable = environ; variable && *variable; variable++)
+        list_add(environment, *variable);
+}
+
+const char *environment_get(const StringList *environment, const char *name)
+{
+    for (size_t i = 0; i < environment->count; i++) {
+        const char *const rest = after_prefix(environment->items[i], name);
+        if (rest && *rest == '=')
+            return rest + 1;
+    }
+    return NULL;
+}
+
+void environment_set(StringList *environment, const char *name, const char *value)
+{
+    char *const variable = format_text("%s=%s", name, value);
+    environment_unset(environment, name);
+    list_add_owned(environment, variable);
+}
+
+void environment_set_default(StringList *environment, const char *name, const char *value)
+{
+    if (!environment_get(environment, name))
+        environment_set(environment, name, value);
+}
+
+void environment_unset(StringList *environment, const char *glob)
+{
+    for (size_t i = environment->count; i-- > 0;) {
+        AUTO_FREE char *name =
+            copy_prefix(environment->items[i], strcspn(environment->items[i], "="));
+        if (fnmatch(glob, name, 0) == 0)
+            list_remove(environment, i);
+    }
+}
+
+bool environment_has_program(const StringList *environment, const char *name)
+{
+    const char *const search_path = environment_get(environment, "PATH");
+    AUTO_LIST StringList directories = {0};
+    list_add_split(&directories, search_path ? search_path : "/bin:/usr/bin", ":");
+    for (size_t i = 0; i < directories.count; i++)
+        if (path_exists_in(directories.items[i], name))
+            return true;
+    return false;
+}

@@ -1,0 +1,15 @@
+#include "effect/gap.h"
+
+const char *gap_name(GapKind kind)
+{
+    static const char *const names[] = {
+        [GAP_NONE] = "none",
+        [GAP_UNREADABLE_PROCESS] = "unreadable-process",
+        [GAP_UNRESOLVED_PATH] = "unresolved-path",
+        [GAP_UNKNOWN_CALL] = "unknown-call",
+        [GAP_SECCOMP_LISTENER] = "seccomp-listener",
+        [GAP_UNSEEN_SOCKET] = "unseen-socket",
+        [GAP_SECOND_WALL] = "second-wall",
+    };
+    return names[kind];
+}

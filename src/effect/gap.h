@@ -1,0 +1,14 @@
+/* Why something could not be seen or kept. */
+#pragma once
+
+typedef enum {
+    GAP_NONE,
+    GAP_UNREADABLE_PROCESS,
+    GAP_UNRESOLVED_PATH,
+    GAP_UNKNOWN_CALL,
+    GAP_SECCOMP_LISTENER,
+    GAP_UNSEEN_SOCKET,
+    GAP_SECOND_WALL,
+} GapKind;
+
+const char *gap_name(GapKind kind);

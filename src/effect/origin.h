@@ -1,0 +1,33 @@
+/* Who made an effect: the test, and the code. */
+#pragma once
+
+#include <stddef.h>
+
+typedef enum {
+    NAMED_BY_MARKER,
+    NAMED_BY_ENVIRONMENT,
+    NAMED_BY_THREAD,
+    NAMED_BY_STACK,
+    NAMED_BY_ARGV,
+} NamedBy;
+
+typedef struct {
+    char *name; /* NULL when unknown, and then the rest means nothing */
+    NamedBy named_by;
+    const char *runner; /* a static string such as "pytest", or NULL */
+    const char *phase;  /* a static string such as "setup", or NULL */
+} TestName;
+
+/* What is unknown is NULL, or line 0. */
+typedef struct {
+    char *function;
+    char *module;
+    char *file;
+    unsigned line;
+} Frame;
+
+/* Innermost frame first. */
+typedef struct {
+    Frame *frames;
+    size_t count;
+} Stack;

@@ -1,0 +1,19 @@
+#include "effect/place.h"
+
+#include "base/file.h"
+
+void place_copy(const Place *place, Place *ret_copy)
+{
+    *ret_copy = *place;
+    ret_copy->path = copy_optional(place->path);
+    ret_copy->name = copy_optional(place->name);
+    ret_copy->directory = place->directory < 0 ? -1 : fcntl(place->directory, F_DUPFD_CLOEXEC, 0);
+}
+
+void place_free(Place *place)
+{
+    free(place->path);
+    free(place->name);
+    close_descriptor(&place->directory);
+    *place = PLACE_NOWHERE;
+}

@@ -1,0 +1,87 @@
+/* A run's record as it happens, kept on disk, and its final form as a JSON inventory. */
+#pragma once
+
+#include "base/error.h"
+#include "base/list.h"
+#include "effect/effect.h"
+#include "effect/gap.h"
+#include "effect/origin.h"
+
+#include <time.h>
+
+typedef struct Journal Journal;
+
+/* Commands count from 1. */
+typedef uint32_t CommandId;
+enum { NO_COMMAND = 0 };
+
+typedef enum { COMMAND_RAN, COMMAND_STUBBED, COMMAND_FAILED } CommandOutcome;
+
+typedef enum { VERDICT_CLEAN, VERDICT_INCOMPLETE, VERDICT_ESCAPED } RunVerdict;
+
+/* All of it must outlive the journal. */
+typedef struct {
+    const char *mode;
+    const StringList *argv;
+    const char *root;
+    const char *home;
+    const StringList *inherited; /* the environment that the run inherited */
+    const char *spool_directory;
+    bool redacts;
+} JournalSetup;
+
+typedef struct {
+    CommandId parent;
+    pid_t pid;
+    const char *exe; /* these two are NULL if they could not be read */
+    const char *cwd;
+    const StringList *argv;
+    const StringList *environment; /* never recorded: it only teaches which values are secret */
+    CommandOutcome outcome;
+    int error;            /* the errno of one that failed */
+    const TestName *test; /* may be NULL */
+} CommandRecord;
+
+typedef struct {
+    const Effect *effect;
+    const char *other; /* the other half of a rename or link, or NULL */
+    const char *syscall;
+    uint64_t seq;
+    CommandId command;
+    bool is_escape;
+    Outcome outcome;
+    int error; /* the errno, for OUTCOME_FAILED */
+    const char *rule;
+    bool is_denied;       /* by a rule that no `allow` of this target would simply undo */
+    const TestName *test; /* these two may be NULL */
+    const Stack *stack;
+} EffectRecord;
+
+typedef struct {
+    const char *id; /* in the store, or NULL if the run is not stored */
+    struct timespec started;
+    double seconds;
+    int wait_status; /* COMMAND's */
+    bool timed_out;
+    bool has_second_wall;
+} RunEnding;
+
+int journal_open(const JournalSetup *setup, Journal **ret_journal, Error *error);
+
+/* A failure to write is remembered, and `journal_write_inventory` reports it. */
+CommandId journal_add_command(Journal *journal, const CommandRecord *record);
+void journal_end_command(Journal *journal, CommandId command, int wait_status);
+void journal_add_effect(Journal *journal, const EffectRecord *record);
+void journal_add_leftover(Journal *journal, const char *target, CommandId command);
+
+/* Repeats of these two are dropped. A note tells the reader something and changes no verdict. */
+void journal_add_gap(Journal *journal, GapKind kind, const char *detail, CommandId command);
+void journal_add_note(Journal *journal, const char *text, CommandId command);
+
+RunVerdict journal_verdict(const Journal *journal);
+bool journal_has_notes(const Journal *journal);
+
+/* Streams the inventory to `fd`. */
+int journal_write_inventory(Journal *journal, const RunEnding *ending, int fd, Error *error);
+
+void journal_free(Journal *journal);

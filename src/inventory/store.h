@@ -1,0 +1,24 @@
+/* The directory in which every run's inventory is kept. */
+#pragma once
+
+#include "base/error.h"
+
+#include <time.h>
+
+/* $XDG_STATE_HOME/unscathed, else ~/.local/state/unscathed; canonical, and perhaps not there yet. */
+char *store_default_path(const char *home);
+
+/* Makes the store if need be, with mode 0700, and checks its format version. */
+int store_prepare(const char *store, Error *error);
+
+/* Makes the directory of a new run, safely beside other runs that share the store. */
+int store_begin_run(const char *store, struct timespec started, char **ret_id, Error *error);
+
+/* Takes back a run that never got an inventory. */
+void store_abandon_run(const char *store, const char *id);
+
+/* Keeps the inventory that `fd` holds. */
+int store_save_inventory(const char *store, const char *id, int fd, Error *error);
+
+/* Finds the inventory of `run`: a stored run's id, a JSON file, or NULL for the newest run. */
+int store_find_inventory(const char *store, const char *run, char **ret_path, Error *error);

@@ -1,0 +1,7 @@
+libunscathed_a_SOURCES += \
+	src/path/mounts.c \
+	src/path/mounts.h \
+	src/path/name.c \
+	src/path/name.h \
+	src/path/resolve.c \
+	src/path/resolve.h

@@ -1,0 +1,12 @@
+/* From an open file back to its name. */
+#pragma once
+
+#include "effect/place.h"
+#include "path/mounts.h"
+
+/*
+ * Fills in `path` and `is_private` of a place whose `directory`, `name` and `mount_id` are set.
+ * `viewer` is a process whose mount table has that mount. Returns a negative errno if the name
+ * cannot be told.
+ */
+int name_place(MountTable *host, pid_t viewer, Place *place);

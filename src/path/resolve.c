@@ -1,0 +1,346 @@
+#include "path/resolve.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "path/name.h"
+#include "tracee/proc.h"
+
+#include <linux/magic.h>
+#include <linux/openat2.h>
+#include <sys/statfs.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+enum {
+    MOST_LINKS = 40,
+    PROC_ROOT_INODE = 1
+};
+
+/* What a step of the walk returns, besides a negative errno. */
+enum {
+    GO_ON,
+    ARRIVED
+};
+
+typedef struct {
+    MountTable *host;
+    const Tracee *tracee;
+    const Lookup *lookup;
+    Place *place;
+    int current;
+    char *text; /* the path, with the links so far spliced in */
+    char *rest; /* what is left of it */
+    unsigned links;
+    pid_t viewer;       /* the process whose /proc link was followed last, else the tracee */
+    char *foreign_link; /* that link, if the process is outside the run */
+} Walk;
+
+static int describe(int directory, const char *name, Place *place)
+{
+    struct statx x;
+    const int flags = AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT;
+    if (statx(directory, name, flags, STATX_BASIC_STATS | STATX_MNT_ID, &x) < 0)
+        return or_errno(-1);
+    place->info = (struct stat){
+        .st_dev = makedev(x.stx_dev_major, x.stx_dev_minor),
+        .st_rdev = makedev(x.stx_rdev_major, x.stx_rdev_minor),
+        .st_ino = x.stx_ino,
+        .st_mode = x.stx_mode,
+        .st_nlink = x.stx_nlink,
+        .st_uid = x.stx_uid,
+        .st_gid = x.stx_gid,
+        .st_size = (off_t)x.stx_size,
+    };
+    place->mount_id = x.stx_mnt_id;
+    place->is_mount_root = x.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+    place->is_pinned = x.stx_attributes & (STATX_ATTR_IMMUTABLE | STATX_ATTR_APPEND);
+    return 0;
+}
+
+static int move_to(Walk *walk, int fd)
+{
+    if (fd < 0)
+        return fd;
+    close_descriptor(&walk->current);
+    walk->current = fd;
+    return GO_ON;
+}
+
+static int open_start(const Walk *walk)
+{
+    const int fd = walk->lookup->directory;
+    if (fd < 0 && fd != AT_FDCWD)
+        return -EBADF;
+    const int start =
+        or_errno(open(proc_descriptor_path(walk->tracee->tid, fd).text, O_PATH | O_CLOEXEC));
+    return start == -ENOENT ? -EBADF : start;
+}
+
+static int open_root(const Walk *walk)
+{
+    if (walk->lookup->restrictions & (RESOLVE_IN_ROOT | RESOLVE_BENEATH))
+        return open_start(walk);
+    return proc_open(walk->tracee->tid, "root", O_PATH);
+}
+
+/* Ends the walk at `name` in the current directory, or with "" at the current file itself. */
+static int arrive(Walk *walk, const char *name, Presence presence, int error)
+{
+    Place *const place = walk->place;
+    int result = 0;
+    if (presence != PLACE_OCCUPIED || !*name)
+        result = describe(walk->current, "", place);
+    place->presence = presence;
+    place->error = error;
+    place->directory = take_descriptor(&walk->current);
+    place->name = copy_text(name);
+    if (result == 0)
+        result = name_place(walk->host, walk->viewer, place);
+    if (result < 0)
+        return result;
+    if (place->is_private && walk->foreign_link && !*name) {
+        /* Another process's pipe has no name, but it is not ours to write to. */
+        replace_text(&place->path, take_text(&walk->foreign_link));
+        place->is_private = false;
+    }
+    return ARRIVED;
+}
+
+/* Whether the tracee may be let through a directory that keeps us out. */
+static bool tracee_has_more_rights(const Walk *walk)
+{
+    ProcStatus theirs;
+    ProcStatus ours;
+    return proc_status(walk->tracee->tid, &theirs) < 0 || proc_status(getpid(), &ours) < 0 ||
+           (theirs.capabilities & ~ours.capabilities) != 0 ||
+           theirs.uids[ID_FILE_SYSTEM] != ours.uids[ID_FILE_SYSTEM];
+}
+
+/* The lookup of `name` fails. If the tracee's would fail in the same way, that is the result. */
+static int give_up(Walk *walk, const char *name, int error)
+{
+    const bool is_ours =
+        error == EMFILE || error == ENFILE || error == ENOMEM || error == EINTR || error == ENOSYS;
+    if (is_ours || ((error == EACCES || error == EPERM) && tracee_has_more_rights(walk)))
+        return -error;
+    const int result = arrive(walk, name, PLACE_UNREACHABLE, error);
+    AUTO_LIST StringList names = {0};
+    list_add_split(&names, walk->rest, "/");
+    for (size_t i = 0; result == ARRIVED && i < names.count; i++) {
+        if (same_text(names.items[i], "..")) {
+            replace_text(&walk->place->path, NULL); /* "missing/.." leads nowhere */
+            break;
+        }
+        if (!same_text(names.items[i], "."))
+            replace_text(&walk->place->path, path_join(walk->place->path, names.items[i]));
+    }
+    return result;
+}
+
+static int splice_link(Walk *walk, const char *name, const char *target)
+{
+    if (target[0] == '/') {
+        if (walk->lookup->restrictions & RESOLVE_BENEATH)
+            return give_up(walk, name, EXDEV);
+        const int result = move_to(walk, open_root(walk));
+        if (result < 0)
+            return result;
+    }
+    replace_text(&walk->text, format_text("%s%s", target, walk->rest));
+    walk->rest = walk->text;
+    return GO_ON;
+}
+
+/* What "self" or "thread-self" reads as to the tracee, in the /proc that has device `device`. */
+static char *own_proc_entry(const Walk *walk, dev_t device, bool is_thread)
+{
+    Tracee ids = *walk->tracee;
+    struct stat ours;
+    ProcStatus status;
+    if (stat("/proc", &ours) == 0 && ours.st_dev != device && proc_status(ids.tid, &status) == 0)
+        ids = (Tracee){.tid = status.innermost_tid, .pid = status.innermost_pid};
+    return is_thread ? format_text("%d/task/%d", ids.pid, ids.tid) : format_text("%d", ids.pid);
+}
+
+/* Links such as /proc/PID/fd/N lead straight to a file, whatever their text says. */
+static int follow_magic_link(Walk *walk, const char *name)
+{
+    if (walk->lookup->restrictions & RESOLVE_NO_MAGICLINKS)
+        return give_up(walk, name, ELOOP);
+    if (walk->lookup->restrictions & (RESOLVE_IN_ROOT | RESOLVE_BENEATH))
+        return give_up(walk, name, EXDEV);
+    const int target = or_errno(openat(walk->current, name, O_PATH | O_CLOEXEC));
+    if (target < 0)
+        return give_up(walk, name, -target);
+
+    AUTO_FREE char *directory = NULL;
+    read_link_at(AT_FDCWD, descriptor_path(walk->current).text, &directory);
+    const char *const number = directory ? path_below(directory, "/proc") : NULL;
+    struct stat here;
+    struct stat ours;
+    ProcStatus status;
+    if (number && fstat(walk->current, &here) == 0 && stat("/proc", &ours) == 0 &&
+        here.st_dev == ours.st_dev && proc_status((pid_t)strtol(number, NULL, 10), &status) == 0) {
+        walk->viewer = status.pid;
+        const bool is_foreign = status.pid != walk->tracee->pid && !proc_is_traced_by_us(&status);
+        replace_text(&walk->foreign_link, is_foreign ? path_join(directory, name) : NULL);
+    }
+    return move_to(walk, target);
+}
+
+static int follow_link(Walk *walk, const char *name)
+{
+    if (++walk->links > MOST_LINKS || (walk->lookup->restrictions & RESOLVE_NO_SYMLINKS))
+        return give_up(walk, name, ELOOP);
+    AUTO_FREE char *target = NULL;
+    struct statfs file_system;
+    struct stat directory;
+    if (fstatfs(walk->current, &file_system) == 0 && file_system.f_type == PROC_SUPER_MAGIC &&
+        fstat(walk->current, &directory) == 0) {
+        if (directory.st_ino != PROC_ROOT_INODE)
+            return follow_magic_link(walk, name);
+        if (is_one_of(name, "self thread-self"))
+            target = own_proc_entry(walk, directory.st_dev, !same_text(name, "self"));
+    }
+    const int result = target ? 0 : read_link_at(walk->current, name, &target);
+    if (result == -EINVAL) /* it was a link a moment ago: look again */
+        return splice_link(walk, name, name);
+    return result < 0 ? give_up(walk, name, -result) : splice_link(walk, name, target);
+}
+
+/* "." and "..". The tracee's root is its own parent, though it may not be ours. */
+static int step_dots(Walk *walk, const char *name)
+{
+    if (same_text(name, "..")) {
+        AUTO_CLOSE int root = open_root(walk);
+        Place top;
+        Place here;
+        int result = root < 0 ? root : describe(root, "", &top);
+        if (result == 0)
+            result = describe(walk->current, "", &here);
+        if (result < 0)
+            return result;
+        const bool is_at_root = top.mount_id == here.mount_id &&
+                                top.info.st_dev == here.info.st_dev &&
+                                top.info.st_ino == here.info.st_ino;
+        if (is_at_root && (walk->lookup->restrictions & RESOLVE_BENEATH))
+            return give_up(walk, "", EXDEV);
+        if (is_at_root)
+            name = ".";
+    }
+    const int fd = or_errno(openat(walk->current, name, O_PATH | O_CLOEXEC));
+    return fd < 0 ? give_up(walk, "", -fd) : move_to(walk, fd);
+}
+
+static int step_through(Walk *walk, const char *name)
+{
+    const int fd =
+        or_errno(openat(walk->current, name, O_PATH | O_NOFOLLOW | O_DIRECTORY | O_CLOEXEC));
+    if (fd >= 0)
+        return move_to(walk, fd);
+    struct stat info;
+    if (fd == -ENOTDIR && fstatat(walk->current, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+        S_ISLNK(info.st_mode))
+        return follow_link(walk, name);
+    return give_up(walk, name, -fd);
+}
+
+static int step_last(Walk *walk, const char *name)
+{
+    Place *const place = walk->place;
+    const LastComponent last = walk->lookup->last;
+    place->ending = *walk->rest ? ENDS_IN_SLASH : ENDS_IN_NAME;
+    const int result = describe(walk->current, name, place);
+    if (result == -ENOENT)
+        return arrive(walk, name, PLACE_VACANT, ENOENT);
+    if (result < 0)
+        return give_up(walk, name, -result);
+    const bool needs_directory = place->ending == ENDS_IN_SLASH && last != LAST_ENTRY;
+    if (S_ISLNK(place->info.st_mode) && (last == LAST_FOLLOWED || needs_directory))
+        return follow_link(walk, name);
+    if (needs_directory && !S_ISDIR(place->info.st_mode))
+        return give_up(walk, name, ENOTDIR);
+    return arrive(walk, name, PLACE_OCCUPIED, 0);
+}
+
+/* Crosses all directories at once where no link or ".." lets our view differ from the tracee's. */
+static void leap(Walk *walk)
+{
+    char *const start = walk->rest + strspn(walk->rest, "/");
+    char *const slash = strrchr(start, '/');
+    if (!slash || slash[1] == '\0' || strstr(start, ".."))
+        return;
+    const struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
+                                 .resolve = RESOLVE_NO_SYMLINKS};
+    *slash = '\0';
+    const int fd = (int)syscall(SYS_openat2, walk->current, start, &how, sizeof how);
+    *slash = '/';
+    if (move_to(walk, fd) == GO_ON)
+        walk->rest = slash;
+}
+
+static int step(Walk *walk)
+{
+    walk->rest += strspn(walk->rest, "/");
+    if (*walk->rest == '\0')
+        return arrive(walk, "", PLACE_OCCUPIED, 0);
+    const size_t length = strcspn(walk->rest, "/");
+    AUTO_FREE char *name = copy_prefix(walk->rest, length);
+    walk->rest += length;
+    if (is_one_of(name, ". ..")) {
+        walk->place->ending = length == 1 ? ENDS_IN_DOT : ENDS_IN_DOT_DOT;
+        return step_dots(walk, name);
+    }
+    const bool is_last = walk->rest[strspn(walk->rest, "/")] == '\0';
+    return is_last ? step_last(walk, name) : step_through(walk, name);
+}
+
+static int run_walk(Walk *walk)
+{
+    const char *const path = walk->lookup->path;
+    const bool is_absolute = path && path[0] == '/';
+    if (path && *path == '\0') {
+        walk->place->error = ENOENT;
+        return ARRIVED;
+    }
+    if (is_absolute && (walk->lookup->restrictions & RESOLVE_BENEATH)) {
+        walk->place->error = EXDEV;
+        return ARRIVED;
+    }
+    int result = move_to(walk, is_absolute ? open_root(walk) : open_start(walk));
+    if (result == -EBADF) {
+        walk->place->error = EBADF;
+        return ARRIVED;
+    }
+    walk->text = copy_text(path ? path : "");
+    walk->rest = walk->text;
+    walk->place->ending = is_absolute ? ENDS_IN_ROOT : ENDS_IN_NAME;
+    if (result == GO_ON)
+        leap(walk);
+    while (result == GO_ON)
+        result = step(walk);
+    return result;
+}
+
+int resolve(MountTable *host, const Tracee *tracee, const Lookup *lookup, Place *ret_place)
+{
+    *ret_place = PLACE_NOWHERE;
+    Walk walk = {
+        .host = host,
+        .tracee = tracee,
+        .lookup = lookup,
+        .place = ret_place,
+        .current = -1,
+        .viewer = tracee->tid,
+    };
+    const int result = run_walk(&walk);
+    close_descriptor(&walk.current);
+    free(walk.text);
+    free(walk.foreign_link);
+    if (result >= 0)
+        return 0;
+    place_free(ret_place);
+    return result;
+}

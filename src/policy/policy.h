@@ -1,0 +1,87 @@
+/* Effect in, verdict out. */
+#pragma once
+
+#include "base/error.h"
+#include "base/list.h"
+#include "effect/effect.h"
+
+typedef struct Policy Policy;
+
+/* Paths are canonical. The policy keeps copies. */
+typedef struct {
+    const char *root;
+    const char *home;
+    const char *working_directory;
+    const char *store;
+    const StringList *environment; /* as inherited */
+} Surroundings;
+
+typedef enum { RULE_ALLOW, RULE_DENY, RULE_HIDE } RuleKind;
+
+/* What a command is to a build: some presets hold only for make's own machinery. */
+typedef enum {
+    ROLE_OTHER,
+    ROLE_MAKE,
+    ROLE_RECIPE,
+    ROLE_TEST_DRIVER,
+    ROLE_HARNESS_TOOL,
+} Role;
+
+/* Who makes an effect. Either string may be NULL. */
+typedef struct {
+    const char *exe;
+    const char *cwd; /* when its command started */
+    Role role;
+} Actor;
+
+typedef enum {
+    RULING_ALLOWED,
+    RULING_REFUSED_QUIETLY, /* not done, and no escape */
+    RULING_PROTECTED,
+} Ruling;
+
+typedef struct {
+    Ruling ruling;
+    const char *rule; /* "default", or the rule and where it stands; lives as long as the policy */
+    bool is_denied;   /* a deny, a hide or the store, and not just the default */
+} Verdict;
+
+Policy *policy_new(const Surroundings *surroundings);
+void policy_free(Policy *policy);
+
+/* A relative pattern starts at `anchor`. `origin` is "FILE:LINE", or NULL for a flag. */
+int policy_add_rule(Policy *policy, RuleKind kind, const char *pattern, const char *anchor, const char *origin, Error *error);
+int policy_force_preset(Policy *policy, const char *name, Error *error);
+void policy_drop_automatic_presets(Policy *policy);
+void policy_make_temp_strict(Policy *policy);
+
+/* What the run itself adds, before COMMAND starts. */
+void policy_add_private_directory(Policy *policy, const char *path);
+void policy_add_inherited_file(Policy *policy, const struct stat *info);
+
+bool policy_has_strict_temp(const Policy *policy);
+bool policy_hides_anything(const Policy *policy);
+
+Role policy_role_of(Role parent, const char *exe, const StringList *argv);
+
+/* `other` is the other half of a rename or link, or NULL. */
+Verdict policy_judge(Policy *policy, const Effect *effect, const Effect *other, const Actor *actor);
+
+/*
+ * For a protected effect whose call the kernel would fail with `error` anyway: whether it is still
+ * an escape, because it would do harm on a machine that has the target.
+ */
+bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect, int error);
+
+/* An allowed effect is let go, and later ends. That is how the policy knows what the run made. */
+void policy_effect_begins(Policy *policy, const Effect *effect);
+void policy_effect_ends(Policy *policy, const Effect *effect, bool succeeded);
+
+/* Adds the entries that the run made in shared temp directories and that are still there. */
+void policy_list_leftovers(const Policy *policy, StringList *paths);
+
+/*
+ * Adds existing files and directories such that every write that the policy could ever allow is
+ * to one of them or below it, inherited files aside; and as few and as deep as that permits.
+ */
+void policy_list_writable_trees(const Policy *policy, StringList *paths);

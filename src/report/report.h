@@ -1,0 +1,22 @@
+/* An inventory as something to read. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    bool shows_all;
+    bool has_color;
+    bool ends_a_run;          /* it follows COMMAND's own output, and is not asked for later */
+    const char *full_report;  /* the command line that shows everything, or NULL */
+} ReportOptions;
+
+typedef struct ReportFormat ReportFormat;
+
+/* Returns NULL, with an error that lists the formats, if there is none of this name. */
+const ReportFormat *report_format_named(const char *name, Error *error);
+
+/* Reports on the inventory in `fd`, which must be seekable. Errors call it `name`. */
+int report_write(const ReportFormat *format, int fd, const char *name, const ReportOptions *options, FILE *out, Error *error);

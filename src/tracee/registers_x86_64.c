@@ -1,0 +1,111 @@
+#include "tracee/registers.h"
+
+#include "base/file.h"
+
+#include <linux/audit.h>
+#include <sys/ptrace.h>
+
+enum {
+    CALL_INSTRUCTION_SIZE = 2,
+    RED_ZONE = 128,
+    STACK_ALIGNMENT = 16
+};
+
+typedef unsigned long long Register;
+
+uint32_t abi_audit_arch(Abi abi)
+{
+    return abi == ABI_I386 ? AUDIT_ARCH_I386 : AUDIT_ARCH_X86_64;
+}
+
+Abi abi_from_audit_arch(uint32_t arch)
+{
+    return arch == AUDIT_ARCH_I386 ? ABI_I386 : ABI_NATIVE;
+}
+
+int registers_read(pid_t tid, Registers *ret_registers)
+{
+    return or_errno(ptrace(PTRACE_GETREGS, tid, NULL, &ret_registers->raw));
+}
+
+int registers_write(pid_t tid, const Registers *registers)
+{
+    return or_errno(ptrace(PTRACE_SETREGS, tid, NULL, &registers->raw));
+}
+
+static Register *argument_register(Registers *registers, Abi abi, unsigned index)
+{
+    struct user_regs_struct *const r = &registers->raw;
+    Register *const native[] = {&r->rdi, &r->rsi, &r->rdx, &r->r10, &r->r8, &r->r9};
+    Register *const narrow[] = {&r->rbx, &r->rcx, &r->rdx, &r->rsi, &r->rdi, &r->rbp};
+    return abi == ABI_I386 ? narrow[index] : native[index];
+}
+
+RawCall registers_call(const Registers *registers, Abi abi)
+{
+    Registers copy = *registers;
+    RawCall call = {.abi = abi, .number = (int)registers->raw.orig_rax};
+    for (unsigned i = 0; i < ARGUMENT_COUNT; i++) {
+        const Register value = *argument_register(&copy, abi, i);
+        call.arguments[i] = abi == ABI_I386 ? (uint32_t)value : value;
+    }
+    return call;
+}
+
+long registers_result(const Registers *registers, Abi abi)
+{
+    return abi == ABI_I386 ? (int)registers->raw.rax : (long)registers->raw.rax;
+}
+
+uint64_t registers_instruction_pointer(const Registers *registers)
+{
+    return registers->raw.rip;
+}
+
+uint64_t registers_stack_pointer(const Registers *registers)
+{
+    return registers->raw.rsp;
+}
+
+uint64_t registers_frame_pointer(const Registers *registers)
+{
+    return registers->raw.rbp;
+}
+
+void registers_set_argument(Registers *registers, Abi abi, unsigned index, uint64_t value)
+{
+    *argument_register(registers, abi, index) = value;
+}
+
+void registers_set_call(Registers *registers, const RawCall *call)
+{
+    const RawCall current = registers_call(registers, call->abi);
+    registers->raw.orig_rax = (Register)call->number;
+    /* An argument that stays keeps the upper half of its register, which a 32-bit call ignores. */
+    for (unsigned i = 0; i < ARGUMENT_COUNT; i++)
+        if (call->arguments[i] != current.arguments[i])
+            registers_set_argument(registers, call->abi, i, call->arguments[i]);
+}
+
+void registers_skip_call(Registers *registers, long result)
+{
+    registers->raw.orig_rax = (Register)-1;
+    registers_set_result(registers, result);
+}
+
+void registers_set_result(Registers *registers, long result)
+{
+    registers->raw.rax = (Register)result;
+}
+
+void registers_repeat_call(Registers *registers, const RawCall *call)
+{
+    registers_set_call(registers, call);
+    registers_skip_call(registers, call->number);
+    registers->raw.rip -= CALL_INSTRUCTION_SIZE;
+}
+
+uint64_t registers_scratch_address(const Registers *registers, size_t size)
+{
+    return (registers->raw.rsp - RED_ZONE - size) & ~(Register)(STACK_ALIGNMENT - 1);
+}
