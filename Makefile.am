@@ -1,0 +1,40 @@
+# One Makefile for the whole tree. Each folder lists its own files in a local.mk.
+
+BASE_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS)
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/src $(JANSSON_CFLAGS) $(NETTLE_CFLAGS)
+AM_CFLAGS = $(BASE_CFLAGS) -Wconversion $(SANITIZER_CFLAGS)
+# Every library that is loaded adds to the start-up time of each run.
+AM_LDFLAGS = -Wl,--as-needed
+LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS)
+
+bin_PROGRAMS = unscathed
+unscathed_SOURCES = src/cli/main.c
+
+# All but main(), so that the unit tests can link it too.
+noinst_LIBRARIES = libunscathed.a
+libunscathed_a_SOURCES =
+
+include src/base/local.mk
+include src/effect/local.mk
+include src/tracee/local.mk
+include src/path/local.mk
+include src/syscall/local.mk
+include src/policy/local.mk
+include src/inventory/local.mk
+include src/trace/local.mk
+include src/report/local.mk
+include src/run/local.mk
+include src/cli/local.mk
+
+check_PROGRAMS =
+TESTS =
+EXTRA_DIST = .clang-format .clang-tidy LICENSE doc $(notdir $(wildcard $(srcdir)/README*))
+
+TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
+LOG_DRIVER = $(TAP_DRIVER)
+
+include tests/unit/local.mk
+include tests/unit/record.mk
+include tests/unit/policy.mk
+include tests/unit/tracer.mk
