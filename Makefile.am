@@ -29,11 +29,23 @@ include src/cli/local.mk
 
 check_PROGRAMS =
 TESTS =
-EXTRA_DIST = .clang-format .clang-tidy LICENSE doc $(notdir $(wildcard $(srcdir)/README*))
+EXTRA_DIST = \
+	.clang-format \
+	.clang-tidy \
+	LICENSE \
+	$(notdir $(wildcard $(srcdir)/README $(srcdir)/README.md)) \
+	build-aux/check-includes \
+	build-aux/install-runners \
+	build-aux/setup \
+	doc
+DISTCLEANFILES = check.out setup.stamp
 
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)
 
+include examples/local.mk
+include tests/e2e/local.mk
+include tests/tracees/local.mk
 include tests/unit/local.mk
 include tests/unit/record.mk
 include tests/unit/policy.mk

@@ -1,0 +1,7 @@
+EXTRA_DIST += \
+	examples/notes/conftest.py \
+	examples/notes/notes.py \
+	examples/notes/samples/ideas.txt \
+	examples/notes/samples/shopping.txt \
+	examples/notes/test_notes.py \
+	examples/run

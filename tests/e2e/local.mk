@@ -1,0 +1,24 @@
+# The slowest come first, so that a parallel run ends evenly.
+E2E_TESTS = \
+	tests/e2e/test_runners.py \
+	tests/e2e/test_files.py \
+	tests/e2e/test_build_aux.py \
+	tests/e2e/test_config.py \
+	tests/e2e/test_environment.py \
+	tests/e2e/test_inventory.py \
+	tests/e2e/test_presets.py \
+	tests/e2e/test_report.py \
+	tests/e2e/test_rules.py \
+	tests/e2e/test_status.py \
+	tests/e2e/test_store.py \
+	tests/e2e/test_temp.py \
+	tests/e2e/test_usage.py
+
+TESTS += $(E2E_TESTS)
+EXTRA_DIST += $(E2E_TESTS) tests/e2e/conftest.py tests/e2e/tap.py tests/e2e/world.py tests/run
+
+TEST_EXTENSIONS = .py
+PY_LOG_DRIVER = $(TAP_DRIVER)
+PY_LOG_COMPILER = $(PYTHON) -B -m pytest
+AM_PY_LOG_FLAGS = -p no:cacheprovider -qq --no-summary -o console_output_style=classic \
+	--tb=short --tap --build-directory='$(abs_top_builddir)' $(E2E_FLAGS)
