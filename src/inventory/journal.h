@@ -13,11 +13,21 @@ typedef struct Journal Journal;
 
 /* Commands count from 1. */
 typedef uint32_t CommandId;
-enum { NO_COMMAND = 0 };
+enum {
+    NO_COMMAND = 0
+};
 
-typedef enum { COMMAND_RAN, COMMAND_STUBBED, COMMAND_FAILED } CommandOutcome;
+typedef enum {
+    COMMAND_RAN,
+    COMMAND_STUBBED,
+    COMMAND_FAILED
+} CommandOutcome;
 
-typedef enum { VERDICT_CLEAN, VERDICT_INCOMPLETE, VERDICT_ESCAPED } RunVerdict;
+typedef enum {
+    VERDICT_CLEAN,
+    VERDICT_INCOMPLETE,
+    VERDICT_ESCAPED
+} RunVerdict;
 
 /* All of it must outlive the journal. */
 typedef struct {

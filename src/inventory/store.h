@@ -5,7 +5,8 @@
 
 #include <time.h>
 
-/* $XDG_STATE_HOME/unscathed, else ~/.local/state/unscathed; canonical, and perhaps not there yet. */
+/* $XDG_STATE_HOME/unscathed, else ~/.local/state/unscathed; canonical, and perhaps not there yet.
+ */
 char *store_default_path(const char *home);
 
 /* Makes the store if need be, with mode 0700, and checks its format version. */

@@ -1,0 +1,29 @@
+/*
+ * JSON, appended piece by piece. Each function adds a member, or with a NULL key an element, and
+ * the comma before it if one is due.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/list.h"
+
+#include <stdint.h>
+
+/* Adds text that is JSON already, or that begins an object or an array. */
+void emit_raw(Buffer *out, const char *key, const char *json);
+
+void emit_integer(Buffer *out, const char *key, int64_t number);
+void emit_boolean(Buffer *out, const char *key, bool value);
+
+/*
+ * NULL becomes null. What is not UTF-8 becomes U+FFFD, and then the member KEY_base64 follows with
+ * the exact bytes. These need a key.
+ */
+void emit_text(Buffer *out, const char *key, const char *text);
+void emit_texts(Buffer *out, const char *key, const StringList *texts);
+
+/* Adds nothing for NULL. */
+void emit_optional_text(Buffer *out, const char *key, const char *text);
+
+/* Adds nothing for false. */
+void emit_flag(Buffer *out, const char *key, bool is_set);

@@ -1,0 +1,26 @@
+/* The journal's records as the members of JSON objects. */
+#pragma once
+
+#include "base/buffer.h"
+#include "inventory/clues.h"
+#include "inventory/journal.h"
+#include "inventory/redact.h"
+
+typedef struct {
+    JournalSetup setup;
+    Redactor redactor;
+    PathVariables variables;
+} Encoder;
+
+void encoder_init(Encoder *encoder, const JournalSetup *setup);
+void encoder_free(Encoder *encoder);
+
+/* All of the inventory but its arrays. */
+void encode_head(const Encoder *encoder, const RunEnding *ending, RunVerdict verdict, Buffer *out);
+
+/* These leave out a command's `exit` and an effect's `count`, which are known only later. */
+void encode_command(Encoder *encoder, CommandId id, const CommandRecord *record, Buffer *out);
+void encode_effect(const Encoder *encoder, const EffectRecord *record, Buffer *out);
+
+void encode_exit(int wait_status, Buffer *out);
+void encode_command_id(const char *key, CommandId id, Buffer *out);

@@ -1,0 +1,17 @@
+/* The members of an inventory's objects. One of the wrong type counts as missing. */
+#pragma once
+
+#include "base/list.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* For names and keywords. Returns NULL if it is missing. */
+const char *field_text(const json_t *object, const char *key);
+
+/* For paths and arguments: copies of their exact bytes, from KEY_base64 where there is one. */
+char *field_bytes(const json_t *object, const char *key);
+void field_list(const json_t *object, const char *key, StringList *list);
+
+int64_t field_integer(const json_t *object, const char *key, int64_t fallback);
+bool field_is_true(const json_t *object, const char *key);

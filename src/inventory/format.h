@@ -1,0 +1,31 @@
+/* What the writer and the reader of an inventory agree on. */
+#pragma once
+
+#define INVENTORY_FORMAT "unscathed-inventory"
+
+enum {
+    INVENTORY_VERSION = 1
+};
+
+/* The arrays that can be of any length. */
+typedef enum {
+    SECTION_COMMANDS,
+    SECTION_EFFECTS,
+    SECTION_CHANGES,
+    SECTION_SENTINELS,
+    SECTION_LEFTOVERS,
+    SECTION_GAPS,
+    SECTION_NOTES,
+    SECTION_COUNT,
+} Section;
+
+static inline const char *section_name(Section section)
+{
+    static const char *const names[SECTION_COUNT] = {
+        [SECTION_COMMANDS] = "commands",   [SECTION_EFFECTS] = "effects",
+        [SECTION_CHANGES] = "changes",     [SECTION_SENTINELS] = "sentinels",
+        [SECTION_LEFTOVERS] = "leftovers", [SECTION_GAPS] = "gaps",
+        [SECTION_NOTES] = "notes",
+    };
+    return names[section];
+}

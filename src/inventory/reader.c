@@ -1,0 +1,180 @@
+#include "inventory/reader.h"
+
+#include "base/text.h"
+#include "inventory/field.h"
+#include "inventory/scanner.h"
+
+#define AUTO_JSON __attribute__((cleanup(json_decrefp)))
+
+typedef struct {
+    Scanner scanner;
+    Buffer text;
+    const char *name;
+    Error *error;
+} Parser;
+
+static void parser_free(Parser *parser)
+{
+    buffer_free(&parser->text);
+}
+#define AUTO_PARSER __attribute__((cleanup(parser_free)))
+
+static int fail_malformed(const Parser *parser, off_t offset, const char *cause)
+{
+    return FAIL(parser->error, STAGE_USAGE, "%s is not a valid inventory: %s at byte %lld",
+                parser->name, cause, (long long)offset);
+}
+
+static int fail_scan(const Parser *parser)
+{
+    const Scanner *const scanner = &parser->scanner;
+    const off_t offset = scanner_offset(scanner);
+    switch (scanner->fault) {
+    case SCAN_UNREADABLE:
+        return FAIL_ERRNO(parser->error, STAGE_USAGE, scanner->error, "cannot read %s",
+                          parser->name);
+    case SCAN_CUT_OFF:
+        return fail_malformed(parser, offset, "it is cut off");
+    case SCAN_TOO_DEEP:
+        return fail_malformed(parser, offset, "it is nested too deeply");
+    case SCAN_TOO_LONG:
+        return fail_malformed(parser, offset, "a value is too long");
+    default:
+        return fail_malformed(parser, offset, "the JSON is malformed");
+    }
+}
+
+/* Returns NULL once it has described the failure. */
+static json_t *parse_value(Parser *parser)
+{
+    if (!scanner_take_value(&parser->scanner, &parser->text)) {
+        fail_scan(parser);
+        return NULL;
+    }
+    json_error_t fault;
+    json_t *const value =
+        json_loadb(parser->text.data, parser->text.length, JSON_DECODE_ANY, &fault);
+    if (!value) {
+        const off_t start = scanner_offset(&parser->scanner) - (off_t)parser->text.length;
+        fail_malformed(parser, start + fault.position, fault.text);
+    }
+    return value;
+}
+
+static Section section_named(const char *name)
+{
+    Section section = 0;
+    while (section < SECTION_COUNT && !same_text(section_name(section), name))
+        section++;
+    return section;
+}
+
+static int read_member(Parser *parser, Inventory *inventory)
+{
+    Scanner *const scanner = &parser->scanner;
+    AUTO_JSON json_t *key = parse_value(parser);
+    if (!key)
+        return -1;
+    if (!json_is_string(key) || !scanner_expect(scanner, ':'))
+        return fail_scan(parser);
+    const Section section = section_named(json_string_value(key));
+    if (section < SECTION_COUNT && scanner_peek(scanner) == '[') {
+        inventory->starts[section] = scanner_offset(scanner);
+        return scanner_take_value(scanner, NULL) ? 0 : fail_scan(parser);
+    }
+    json_t *const value = parse_value(parser);
+    if (!value)
+        return -1;
+    json_object_set_new(inventory->head, json_string_value(key), value);
+    return 0;
+}
+
+static int read_outline(Parser *parser, Inventory *inventory)
+{
+    Scanner *const scanner = &parser->scanner;
+    scanner_skip_byte_order_mark(scanner);
+    const int first = scanner_peek(scanner);
+    if (first == '[')
+        scanner_take_value(scanner, NULL); /* to name a worse fault, if it has one */
+    if (scanner->fault != SCAN_OK)
+        return fail_scan(parser);
+    if (first != '{')
+        return FAIL(parser->error, STAGE_USAGE, "%s is not an inventory: %s", parser->name,
+                    first == EOF ? "it is empty" : "it does not hold a JSON object in UTF-8");
+    scanner_accept(scanner, '{');
+    for (bool is_first = true; !scanner_accept(scanner, '}'); is_first = false) {
+        if (!is_first && !scanner_expect(scanner, ','))
+            return fail_scan(parser);
+        if (read_member(parser, inventory) < 0)
+            return -1;
+    }
+    if (scanner_peek(scanner) != EOF)
+        return fail_malformed(parser, scanner_offset(scanner), "more text follows its end");
+    return 0;
+}
+
+static int check_format(const Inventory *inventory, Error *error)
+{
+    const char *const name = inventory->name;
+    if (!same_optional(field_text(inventory->head, "format"), INVENTORY_FORMAT))
+        return FAIL(error, STAGE_USAGE,
+                    "%s is not an inventory: its \"format\" is not \"" INVENTORY_FORMAT "\"", name);
+    const long long version = field_integer(inventory->head, "version", 0);
+    if (version > INVENTORY_VERSION)
+        return FAIL(error, STAGE_USAGE,
+                    "%s is an inventory of version %lld, and this unscathed reads version %d; "
+                    "upgrade it",
+                    name, version, INVENTORY_VERSION);
+    if (version < 1)
+        return FAIL(error, STAGE_USAGE, "%s is not a valid inventory: it has no version", name);
+    for (Section section = 0; section < SECTION_COUNT; section++)
+        if (inventory->starts[section] == 0 && section != SECTION_NOTES)
+            return FAIL(error, STAGE_USAGE, "%s is not a valid inventory: it has no \"%s\" array",
+                        name, section_name(section));
+    return 0;
+}
+
+int inventory_open(int fd, const char *name, Inventory *ret_inventory, Error *error)
+{
+    AUTO_PARSER Parser parser = {.scanner.fd = fd, .name = name, .error = error};
+    Inventory inventory = {.fd = fd, .name = name, .head = allocated(json_object())};
+    if (read_outline(&parser, &inventory) < 0 || check_format(&inventory, error) < 0) {
+        inventory_close(&inventory);
+        return -1;
+    }
+    *ret_inventory = inventory;
+    return 0;
+}
+
+int inventory_visit(const Inventory *inventory, Section section, ElementVisitor *visit,
+                    void *context, Error *error)
+{
+    if (inventory->starts[section] == 0)
+        return 0;
+    AUTO_PARSER Parser parser = {
+        .scanner = {.fd = inventory->fd, .chunk_offset = inventory->starts[section]},
+        .name = inventory->name,
+        .error = error,
+    };
+    Scanner *const scanner = &parser.scanner;
+    for (char before = '['; !scanner_accept(scanner, ']'); before = ',') {
+        if (!scanner_expect(scanner, before))
+            return fail_scan(&parser);
+        if (before == '[' && scanner_accept(scanner, ']'))
+            break;
+        AUTO_JSON json_t *element = parse_value(&parser);
+        if (!element)
+            return -1;
+        if (!json_is_object(element))
+            return fail_malformed(&parser, scanner_offset(scanner), "an element is no object");
+        if (visit)
+            visit(element, context);
+    }
+    return 0;
+}
+
+void inventory_close(Inventory *inventory)
+{
+    json_decref(inventory->head);
+    inventory->head = NULL;
+}

@@ -1,0 +1,22 @@
+/* Keeps secrets out of arguments and test names, as far as they can be recognised. */
+#pragma once
+
+#include "base/list.h"
+#include "base/map.h"
+#include "base/memory.h"
+
+#include <limits.h>
+
+/* A zeroed Redactor knows no values yet. */
+typedef struct {
+    Map values; /* from their first bytes to a StringList */
+    bool is_first_byte[UCHAR_MAX + 1];
+} Redactor;
+
+/* Remembers the values of the variables that are named like secrets. */
+void redactor_learn(Redactor *redactor, const StringList *environment);
+
+char *redact_text(const Redactor *redactor, const char *text) NEVER_NULL;
+void redact_arguments(const Redactor *redactor, const StringList *argv, StringList *redacted);
+
+void redactor_free(Redactor *redactor);
