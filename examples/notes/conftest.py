@@ -6,4 +6,6 @@ import pytest
 
 def pytest_configure():
     if Path.home().resolve() != Path(__file__).resolve().parent.parent / "home":
-        raise pytest.UsageError("this suite overwrites files on purpose: start it with examples/run")
+        raise pytest.UsageError(
+            "this suite overwrites files on purpose: start it with examples/run"
+        )

@@ -1,0 +1,54 @@
+"""What the command inherits."""
+import pytest
+from world import python, sh
+
+
+def environment_of(result):
+    return dict(entry.split("=", 1) for entry in result.stdout.split("\0")[:-1])
+
+
+def test_environment_gains_only_what_the_manual_lists(world):
+    world.env["ODD"] = "two\nlines \udcff"
+    seen = environment_of(world.audit("env", "-0").expect_clean())
+    added = {"npm_config_update_notifier": "false", "GIT_OPTIONAL_LOCKS": "0"}
+    for changed in "TMPDIR", "ASAN_OPTIONS":
+        added[changed] = seen[changed]
+    assert seen == {**world.env, **added}
+
+
+def test_variables_that_are_set_already_are_kept(user_world):
+    own = {"npm_config_update_notifier": "true", "GIT_OPTIONAL_LOCKS": "1"}
+    user_world.env.update(own)
+    assert own.items() <= environment_of(user_world.audit("env", "-0")).items()
+
+
+@pytest.mark.parametrize(
+    "probe",
+    [
+        "pwd; umask; id",
+        "ls /proc/$$/fd",
+        "ulimit -a | grep -v core",
+        "exec grep -E '^Sig(Blk|Ign)' /proc/self/status",
+    ],
+)
+def test_process_starts_as_it_does_bare(world, probe):
+    setting = "trap '' USR1 PIPE; umask 027; ulimit -Sn 200; exec 7< ~/diary; exec \"$@\""
+    bare = world.bare(*sh(setting), "-", *sh(probe), cwd="data").expect(0)
+    guarded = world.bare(*sh(setting), "-", "unscathed", "audit", *sh(probe), cwd="data").expect(0)
+    assert (guarded.stdout, guarded.stderr) == (bare.stdout, "")
+
+
+def test_arguments_arrive_untouched(user_world):
+    arguments = ["", "two words", "--allow", "--", "-q", "*", "\udcff"]
+    result = user_world.unscathed("audit", *python("print(ascii(sys.argv[1:]))"), *arguments)
+    assert result.expect(0).stdout == f"{arguments!a}\n"
+
+
+def test_script_without_an_interpreter_line_runs_in_the_shell(user_world):
+    user_world.write("plain", "echo hello\n", mode=0o755)
+    assert user_world.audit("./plain").expect_clean().stdout == "hello\n"
+
+
+def test_git_status_leaves_the_index_alone(world):
+    world.prepare("rm -r .git; git init -q; git add data; touch -d 2001-01-01 data/table.csv")
+    assert world.audit("git", "status", "-s").expect_clean().stdout == "A  data/table.csv\n"
