@@ -93,6 +93,7 @@ static int read_outline(Parser *parser, Inventory *inventory)
 {
     Scanner *const scanner = &parser->scanner;
     scanner_skip_byte_order_mark(scanner);
+    inventory->start = scanner_offset(scanner);
     const int first = scanner_peek(scanner);
     if (first == '[')
         scanner_take_value(scanner, NULL); /* to name a worse fault, if it has one */

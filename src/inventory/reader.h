@@ -11,6 +11,7 @@ typedef struct {
     int fd;
     const char *name;
     json_t *head;                /* the top-level members that are not sections */
+    off_t start;                 /* of the JSON, after any byte order mark */
     off_t starts[SECTION_COUNT]; /* 0 for a section that is missing */
 } Inventory;
 

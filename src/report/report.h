@@ -9,8 +9,8 @@
 typedef struct {
     bool shows_all;
     bool has_color;
-    bool ends_a_run;          /* it follows COMMAND's own output, and is not asked for later */
-    const char *full_report;  /* the command line that shows everything, or NULL */
+    bool ends_a_run;         /* it follows COMMAND's own output, and is not asked for later */
+    const char *full_report; /* the command line that shows everything, or NULL */
 } ReportOptions;
 
 typedef struct ReportFormat ReportFormat;
@@ -19,4 +19,5 @@ typedef struct ReportFormat ReportFormat;
 const ReportFormat *report_format_named(const char *name, Error *error);
 
 /* Reports on the inventory in `fd`, which must be seekable. Errors call it `name`. */
-int report_write(const ReportFormat *format, int fd, const char *name, const ReportOptions *options, FILE *out, Error *error);
+int report_write(const ReportFormat *format, int fd, const char *name, const ReportOptions *options,
+                 FILE *out, Error *error);

@@ -1,0 +1,118 @@
+#include "report/accept.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+
+#include <ctype.h>
+
+enum {
+    SHORTEST_RANDOM_PART = 6
+};
+
+typedef struct {
+    size_t start;
+    size_t end; /* both 0 if there is none */
+} Span;
+
+static void append_literal(Buffer *out, const char *text, size_t length, const char *special)
+{
+    for (size_t i = 0; i < length; i++) {
+        const unsigned char byte = (unsigned char)text[i];
+        if (byte < ' ' || byte == '"' || byte == '\'')
+            buffer_printf(out, "\\x%02x", byte);
+        else
+            buffer_printf(out, "%s%c", strchr(special, byte) ? "\\" : "", byte);
+    }
+}
+
+static void append_name(Buffer *out, const char *text, size_t length)
+{
+    append_literal(out, text, length, "*?[]\\${");
+}
+
+/* The last long run of letters, digits and underscores, less the usual "tmp" in front. */
+static Span random_part(const char *name)
+{
+    Span last = {0};
+    for (size_t start = 0, end = 0; name[start]; start = end + (name[end] != '\0')) {
+        end = start;
+        while (isalnum((unsigned char)name[end]) || name[end] == '_')
+            end++;
+        if (end - start >= SHORTEST_RANDOM_PART)
+            last = (Span){start, end};
+    }
+    if (after_prefix(name + last.start, "tmp") && last.end - last.start >= 3 + SHORTEST_RANDOM_PART)
+        last.start += 3;
+    return last;
+}
+
+static bool has_fixed_part(const char *name, Span random)
+{
+    for (size_t i = 0; name[i]; i++)
+        if ((i < random.start || i >= random.end) && isalnum((unsigned char)name[i]))
+            return true;
+    return false;
+}
+
+static void append_unique_name(Buffer *out, const Landmarks *landmarks, const char *path)
+{
+    const char *const name = path_base(path);
+    AUTO_FREE char *parent = path_parent(path);
+    const Span random = random_part(name);
+    /* ~/.myproject is made as mkdtemp makes its names, and must not give the pattern `.*`. */
+    if (random.end == 0 || (!has_fixed_part(name, random) && is_common_ground(landmarks, parent))) {
+        append_name(out, name, strlen(name));
+        return;
+    }
+    append_name(out, name, random.start);
+    buffer_append_byte(out, '*');
+    append_name(out, name + random.end, strlen(name + random.end));
+}
+
+static void append_path(Buffer *out, const Landmarks *landmarks, const char *target,
+                        AcceptShape shape)
+{
+    const ShortPath path = shorten_path(landmarks, target);
+    const bool reads_as_path =
+        (isalnum((unsigned char)path.rest[0]) || path.rest[0] == '.') && !strchr(path.rest, ':');
+    if (!same_text(path.anchor, "./") || !reads_as_path)
+        buffer_append_text(out, path.anchor);
+    if (shape == ACCEPT_UNIQUE_FILE || shape == ACCEPT_UNIQUE_TREE) {
+        append_name(out, path.rest, (size_t)(path_base(path.rest) - path.rest));
+        append_unique_name(out, landmarks, target);
+    } else {
+        append_name(out, path.rest, strlen(path.rest));
+    }
+    if (shape == ACCEPT_TREE || shape == ACCEPT_UNIQUE_TREE)
+        buffer_append_byte(out, '/');
+}
+
+static bool is_fit_to_allow(const Landmarks *landmarks, const char *target, AcceptShape shape)
+{
+    if (target[0] != '/')
+        return strchr(target, ':') && !after_prefix(target, "pid:");
+    const bool is_file = shape == ACCEPT_EXACTLY || shape == ACCEPT_UNIQUE_FILE;
+    return is_file ? !holds_landmark(landmarks, target) : !is_common_ground(landmarks, target);
+}
+
+char *accept_pattern(const Landmarks *landmarks, const char *target, AcceptShape shape)
+{
+    if (!is_fit_to_allow(landmarks, target, shape))
+        return NULL;
+    AUTO_BUFFER Buffer pattern = {0};
+    if (target[0] == '/') {
+        append_path(&pattern, landmarks, target, shape);
+    } else if (after_prefix(target, "unix:/")) {
+        buffer_append_text(&pattern, "unix:");
+        append_path(&pattern, landmarks, target + strlen("unix:"), ACCEPT_EXACTLY);
+    } else {
+        append_literal(&pattern, target, strlen(target), "*\\${");
+    }
+    /* What is still not printable becomes \xNN, which a pattern reads as that byte. */
+    const char *const quote = strpbrk(buffer_text(&pattern), " #") ? "\"" : "";
+    Buffer out = {0};
+    buffer_append_text(&out, quote);
+    append_printable(&out, buffer_text(&pattern));
+    buffer_append_text(&out, quote);
+    return buffer_take(&out);
+}

@@ -1,0 +1,152 @@
+#include "report/action.h"
+
+#include "base/text.h"
+#include "inventory/field.h"
+
+static const struct {
+    Harm harm;
+    const char *participle;
+} ops[OP_COUNT + 1] = {
+    [OP_CREATE] = {HARM_CREATES, "created"},
+    [OP_WRITE] = {HARM_WRITES, "opened for writing"},
+    [OP_TRUNCATE] = {HARM_OVERWRITES, "truncated"},
+    [OP_DELETE] = {HARM_DELETES, "deleted"},
+    [OP_RENAME_FROM] = {HARM_MOVES, "moved"},
+    [OP_RENAME_TO] = {HARM_CREATES, "created by a rename"},
+    [OP_LINK_FROM] = {HARM_ALTERS_METADATA, "hard-linked"},
+    [OP_LINK_TO] = {HARM_CREATES, "created as a hard link"},
+    [OP_SYMLINK] = {HARM_CREATES, "created as a symbolic link"},
+    [OP_MKDIR] = {HARM_CREATES, "created"},
+    [OP_RMDIR] = {HARM_DELETES, "deleted"},
+    [OP_MKNOD] = {HARM_CREATES, "created as a special file"},
+    [OP_CHMOD] = {HARM_ALTERS_METADATA, "given new permissions"},
+    [OP_CHOWN] = {HARM_ALTERS_METADATA, "given a new owner or group"},
+    [OP_TIMES] = {HARM_ALTERS_METADATA, "given new timestamps"},
+    [OP_ATTRIBUTE] = {HARM_ALTERS_METADATA, "given new attributes"},
+    [OP_READ] = {HARM_READS, "read"},
+    [OP_BIND] = {HARM_CREATES, "bound as a socket"},
+    [OP_LISTEN] = {HARM_COMMUNICATES, "listened on"},
+    [OP_CONNECT] = {HARM_COMMUNICATES, "connected to"},
+    [OP_SEND] = {HARM_COMMUNICATES, "sent data"},
+    [OP_SIGNAL] = {HARM_SIGNALS, "signalled"},
+    [OP_SYSTEM] = {HARM_ALTERS_SYSTEM, "changed"},
+    [OP_COUNT] = {HARM_UNKNOWN, "acted on"},
+};
+
+void action_read(const json_t *effect, Action *ret_action)
+{
+    const char *const op = field_text(effect, "op");
+    const char *const outcome = field_text(effect, "outcome");
+    const char *const type = field_text(effect, "type");
+    Action action = {
+        .op = op ? op_from_name(op) : OP_COUNT,
+        .outcome = outcome ? outcome_from_name(outcome) : OUTCOME_COUNT,
+        .error = field_bytes(effect, "errno"),
+        .detail = field_bytes(effect, "detail"),
+        .other = field_bytes(effect, "other"),
+        .size = field_integer(effect, "size", SIZE_UNKNOWN),
+        .existed = type != NULL,
+        .exchanges = field_is_true(effect, "exchanges"),
+    };
+    action.is_directory =
+        type ? same_text(type, "directory") : action.op == OP_MKDIR || action.op == OP_RMDIR;
+    action.harm = ops[action.op].harm;
+    if (action.exchanges)
+        action.harm = HARM_MOVES;
+    else if ((action.op == OP_WRITE && field_is_true(effect, "truncates")) ||
+             (action.op == OP_RENAME_TO && action.existed))
+        action.harm = HARM_OVERWRITES;
+    *ret_action = action;
+}
+
+bool action_missed(const Action *action)
+{
+    return action->outcome == OUTCOME_FAILED && !action->existed &&
+           same_optional(action->error, "ENOENT");
+}
+
+int action_compare(const Action *left, const Action *right)
+{
+    if (action_missed(left) != action_missed(right))
+        return action_missed(left) ? 1 : -1;
+    if (left->harm != right->harm)
+        return left->harm < right->harm ? -1 : 1;
+    return (left->outcome == OUTCOME_FAILED) - (right->outcome == OUTCOME_FAILED);
+}
+
+static bool is_dns_query(const Action *action, const char *target)
+{
+    return action->harm == HARM_COMMUNICATES && action->detail && ends_with(target, ":53");
+}
+
+static const char *participle(const Action *action, const char *target)
+{
+    if (action->exchanges)
+        return "swapped";
+    if (action->harm == HARM_OVERWRITES && action->op != OP_TRUNCATE)
+        return action->op == OP_WRITE ? "overwritten" : "replaced";
+    if (is_dns_query(action, target))
+        return "sent a DNS query";
+    if (action->op == OP_SYSTEM && after_prefix(target, "system:"))
+        return "changed for the whole machine";
+    return ops[action->op].participle;
+}
+
+static void append_failure(Buffer *out, const Action *action)
+{
+    if (action->outcome != OUTCOME_FAILED)
+        return;
+    if (action_missed(action)) {
+        buffer_append_text(out, action->harm == HARM_CREATES
+                                    ? " on a machine that has its directory"
+                                    : " on a machine that has it");
+        return;
+    }
+    buffer_append_text(out, ", had the call not failed");
+    if (action->error) {
+        buffer_append_text(out, " with ");
+        append_printable(out, action->error);
+    }
+}
+
+void action_describe(Buffer *out, const Action *action, const char *target)
+{
+    buffer_printf(out, "%s %s", action->outcome == OUTCOME_PERFORMED ? "was" : "would have been",
+                  participle(action, target));
+    if (action->detail) {
+        buffer_append_text(out, " (");
+        append_printable(out, action->detail);
+        buffer_append_byte(out, ')');
+    } else if (action->size >= 0 && action->harm <= HARM_OVERWRITES) {
+        buffer_printf(out, " (%lld byte%s)", (long long)action->size,
+                      plural((uint64_t)action->size));
+    }
+    append_failure(out, action);
+}
+
+void action_describe_many(Buffer *out, const Action *action)
+{
+    static const char *const participles[HARM_UNKNOWN + 1] = {
+        [HARM_DELETES] = "deleted",
+        [HARM_OVERWRITES] = "overwritten",
+        [HARM_MOVES] = "moved",
+        [HARM_WRITES] = "opened for writing",
+        [HARM_ALTERS_METADATA] = "given new metadata",
+        [HARM_CREATES] = "created",
+        [HARM_READS] = "read",
+    };
+    buffer_printf(out, "%s %s", action->outcome == OUTCOME_PERFORMED ? "were" : "would have been",
+                  participles[action->harm] ? participles[action->harm] : "acted on");
+    if (action_missed(action))
+        buffer_printf(out, " on a machine that has %s",
+                      action->harm == HARM_CREATES ? "their directory" : "them");
+    else if (action->outcome == OUTCOME_FAILED)
+        buffer_append_text(out, ", had the calls not failed");
+}
+
+void action_free(Action *action)
+{
+    free(action->error);
+    free(action->detail);
+    free(action->other);
+}

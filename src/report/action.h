@@ -1,0 +1,55 @@
+/* What an effect did or tried, read from an inventory and put into words. */
+#pragma once
+
+#include "base/buffer.h"
+#include "effect/effect.h"
+
+#include <jansson.h>
+
+/* Most destructive first. */
+typedef enum {
+    HARM_DELETES,
+    HARM_OVERWRITES,
+    HARM_MOVES,
+    HARM_SIGNALS,
+    HARM_ALTERS_SYSTEM,
+    HARM_WRITES,
+    HARM_ALTERS_METADATA,
+    HARM_CREATES,
+    HARM_COMMUNICATES,
+    HARM_READS,
+    HARM_UNKNOWN,
+} Harm;
+
+enum {
+    SIZE_UNKNOWN = -1
+};
+
+typedef struct {
+    Op op;           /* OP_COUNT for one that a later release added */
+    Outcome outcome; /* likewise OUTCOME_COUNT */
+    Harm harm;
+    char *error; /* these three may be NULL */
+    char *detail;
+    char *other;
+    int64_t size; /* of the file that was there */
+    bool existed;
+    bool is_directory;
+    bool exchanges;
+} Action;
+
+void action_read(const json_t *effect, Action *ret_action);
+
+/* Whether the call found no target, or no directory for it. */
+bool action_missed(const Action *action);
+
+/* Negative if `left` is the worse. */
+int action_compare(const Action *left, const Action *right);
+
+/* What follows the target in a sentence, such as "would have been deleted". */
+void action_describe(Buffer *out, const Action *action, const char *target);
+
+/* The same for several targets that have only their Harm in common. */
+void action_describe_many(Buffer *out, const Action *action);
+
+void action_free(Action *action);

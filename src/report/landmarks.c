@@ -1,0 +1,63 @@
+#include "report/landmarks.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+
+static const char *below(const char *path, const char *landmark)
+{
+    return landmark && landmark[0] == '/' && landmark[1] ? path_below(path, landmark) : NULL;
+}
+
+ShortPath shorten_path(const Landmarks *landmarks, const char *path)
+{
+    const char *const in_root = below(path, landmarks->root);
+    const char *const in_home = below(path, landmarks->home);
+    if (in_root && (!in_home || in_root > in_home))
+        return (ShortPath){"./", in_root};
+    return in_home ? (ShortPath){"~/", in_home} : (ShortPath){"", path};
+}
+
+bool holds_landmark(const Landmarks *landmarks, const char *path)
+{
+    return same_text(path, "/") || (landmarks->root && path_below(landmarks->root, path)) ||
+           (landmarks->home && path_below(landmarks->home, path));
+}
+
+bool is_common_ground(const Landmarks *landmarks, const char *path)
+{
+    if (holds_landmark(landmarks, path))
+        return true;
+    const char *const in_home = below(path, landmarks->home);
+    if (in_home)
+        return is_one_of(in_home, ".cache .config .local .local/bin .local/share .local/state");
+    if (below(path, landmarks->root))
+        return false;
+    return strrchr(path, '/') == path ||
+           is_one_of(path, "/dev/shm /proc/sys /run/user /usr/bin /usr/lib /usr/local /usr/share "
+                           "/var/cache /var/lib /var/log /var/tmp");
+}
+
+static bool has_known_scheme(const char *target)
+{
+    AUTO_FREE char *scheme = copy_prefix(target, strcspn(target, ":"));
+    return is_one_of(scheme, "ip pid socket system tcp udp unix");
+}
+
+void append_target(Buffer *out, const Landmarks *landmarks, const char *target)
+{
+    if (after_prefix(target, "unix:/")) {
+        buffer_append_text(out, "unix:");
+        target += strlen("unix:");
+    } else if (target[0] != '/' && !has_known_scheme(target)) {
+        buffer_append_text(out, "target ");
+    }
+    const ShortPath path = shorten_path(landmarks, target);
+    buffer_append_text(out, path.anchor);
+    append_printable(out, path.rest);
+}
+
+void landmarks_free(Landmarks *landmarks)
+{
+    free(landmarks->root);
+    free(landmarks->home);
+}

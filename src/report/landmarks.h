@@ -1,0 +1,31 @@
+/* The root and the home of a run, by which a reader finds their way. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+
+/* Either may be NULL. */
+typedef struct {
+    char *root;
+    char *home;
+} Landmarks;
+
+/* A path as "./" or "~/" or "", and the rest. */
+typedef struct {
+    const char *anchor;
+    const char *rest;
+} ShortPath;
+
+ShortPath shorten_path(const Landmarks *landmarks, const char *path);
+
+/* Whether the path is the root or the home, or has one of them below it. */
+bool holds_landmark(const Landmarks *landmarks, const char *path);
+
+/* Whether a directory is one that many unrelated things share, such as the home or ~/.config. */
+bool is_common_ground(const Landmarks *landmarks, const char *path);
+
+/* Appends a target for people. It always begins with text of ours, whatever the target says. */
+void append_target(Buffer *out, const Landmarks *landmarks, const char *target);
+
+void landmarks_free(Landmarks *landmarks);

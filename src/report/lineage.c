@@ -1,0 +1,118 @@
+#include "report/lineage.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+#include "inventory/field.h"
+
+enum {
+    COMMAND_WIDTH = 100,
+    NAME_WIDTH = 32,
+    MOST_ANCESTORS = 4,
+    LONGEST_CHAIN = 1000, /* an edited inventory may have a cycle */
+};
+
+typedef struct {
+    int64_t parent;
+    char *name;
+    char *words;
+} Brief;
+
+/* Cuts printable text short, between two characters. */
+static char *take_shortened(Buffer *text, size_t width)
+{
+    if (text->length > width) {
+        while (width > 0 && (text->data[width] & 0xc0) == 0x80)
+            width--;
+        buffer_truncate(text, width);
+        buffer_append_text(text, "...");
+    }
+    return buffer_take(text);
+}
+
+/* For an interpreter, the script or module says more than its own name does. */
+static const char *program_name(const StringList *argv)
+{
+    const char *const name = path_base(argv->items[0]);
+    const bool is_interpreter =
+        after_prefix(name, "python") || is_one_of(name, "sh bash dash node perl ruby");
+    if (is_interpreter && argv->count > 2 && same_text(argv->items[1], "-m"))
+        return argv->items[2];
+    if (is_interpreter && argv->count > 1 && argv->items[1][0] != '-')
+        return path_base(argv->items[1]);
+    return name;
+}
+
+static void free_brief(void *value)
+{
+    Brief *const brief = value;
+    if (!brief)
+        return;
+    free(brief->name);
+    free(brief->words);
+    free(brief);
+}
+
+static void add_command(const json_t *command, void *context)
+{
+    Lineage *const lineage = context;
+    AUTO_LIST StringList argv = {0};
+    field_list(command, "argv", &argv);
+    if (argv.count == 0) {
+        char *const exe = field_bytes(command, "exe");
+        list_add_owned(&argv, exe ? exe : copy_text("unknown"));
+    }
+    Brief *const brief = NEW(Brief);
+    brief->parent = field_integer(command, "parent", 0);
+    Buffer text = {0};
+    append_shell_word(&text, program_name(&argv));
+    brief->name = take_shortened(&text, NAME_WIDTH);
+    if (argv.items[0][0] == '/')
+        replace_text(&argv.items[0], copy_text(path_base(argv.items[0])));
+    append_shell_words(&text, &argv);
+    brief->words = take_shortened(&text, COMMAND_WIDTH);
+    free_brief(map_put(&lineage->commands, NUMBER_KEY(field_integer(command, "id", -1)), brief));
+}
+
+int lineage_load(Lineage *lineage, const Inventory *inventory, Error *error)
+{
+    return inventory_visit(inventory, SECTION_COMMANDS, add_command, lineage, error);
+}
+
+static const Brief *find_command(const Lineage *lineage, int64_t id)
+{
+    return id > 0 ? map_get(&lineage->commands, NUMBER_KEY(id)) : NULL;
+}
+
+/* The nearest ancestors and the very first, with a run of one program named once. */
+static void append_ancestors(const Lineage *lineage, const Brief *brief, Buffer *out)
+{
+    const char *last = NULL;
+    size_t count = 0;
+    for (size_t step = 0; step < LONGEST_CHAIN; step++) {
+        brief = find_command(lineage, brief->parent);
+        if (!brief)
+            break;
+        if (same_optional(brief->name, last))
+            continue;
+        last = brief->name;
+        if (++count < MOST_ANCESTORS)
+            buffer_printf(out, "%s <- %s", count == 1 ? "  " : "", last);
+    }
+    if (count >= MOST_ANCESTORS)
+        buffer_printf(out, "%s <- %s", count > MOST_ANCESTORS ? " <- ..." : "", last);
+}
+
+bool lineage_describe(const Lineage *lineage, int64_t id, Buffer *out)
+{
+    const Brief *const brief = find_command(lineage, id);
+    if (!brief)
+        return false;
+    buffer_append_text(out, brief->words);
+    append_ancestors(lineage, brief, out);
+    return true;
+}
+
+void lineage_free(Lineage *lineage)
+{
+    map_free(&lineage->commands, free_brief);
+}

@@ -1,0 +1,63 @@
+#include "report/page.h"
+
+#include <signal.h>
+
+enum {
+    LABEL_WIDTH = 9
+};
+
+void page_append(Page *page, Style style, const char *text)
+{
+    static const char *const codes[] = {
+        [STYLE_STRONG] = "1",     [STYLE_FAINT] = "2",  [STYLE_GOOD] = "1;32",
+        [STYLE_WARNING] = "1;33", [STYLE_BAD] = "1;31",
+    };
+    if (page->options->has_color)
+        buffer_printf(&page->line, "\033[%sm%s\033[0m", codes[style], text);
+    else
+        buffer_append_text(&page->line, text);
+}
+
+void page_heading(Page *page, Style style, const char *text)
+{
+    buffer_append_text(&page->line, "unscathed: ");
+    page_append(page, style, text);
+}
+
+void page_detail(Page *page, const char *label, const char *text)
+{
+    buffer_append_text(&page->line, "    ");
+    page_append(page, STYLE_FAINT, label);
+    buffer_printf(&page->line, "%*s%s", LABEL_WIDTH - (int)strlen(label), "", text);
+    page_end_line(page);
+}
+
+void page_command_detail(Page *page, int64_t command)
+{
+    AUTO_BUFFER Buffer text = {0};
+    if (lineage_describe(&page->lineage, command, &text))
+        page_detail(page, "by", buffer_text(&text));
+}
+
+void page_end_line(Page *page)
+{
+    buffer_append_byte(&page->line, '\n');
+    fputs(buffer_text(&page->line), page->out);
+    buffer_truncate(&page->line, 0);
+}
+
+void append_signal_name(Buffer *out, int64_t signal)
+{
+    const char *const name = signal > 0 && signal < NSIG ? sigabbrev_np((int)signal) : NULL;
+    if (name)
+        buffer_printf(out, "SIG%s", name);
+    else
+        buffer_printf(out, "signal %lld", (long long)signal);
+}
+
+void page_free(Page *page)
+{
+    landmarks_free(&page->landmarks);
+    lineage_free(&page->lineage);
+    buffer_free(&page->line);
+}

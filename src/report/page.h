@@ -1,0 +1,43 @@
+/*
+ * The text report as it is being written. CI systems obey lines that start in certain ways, so no
+ * line may start with text from the inventory, even after blanks.
+ */
+#pragma once
+
+#include "inventory/reader.h"
+#include "report/landmarks.h"
+#include "report/lineage.h"
+#include "report/report.h"
+
+typedef enum {
+    STYLE_STRONG,
+    STYLE_FAINT,
+    STYLE_GOOD,
+    STYLE_WARNING,
+    STYLE_BAD,
+} Style;
+
+typedef struct {
+    const Inventory *inventory;
+    const ReportOptions *options;
+    Landmarks landmarks;
+    Lineage lineage;
+    Buffer line;
+    FILE *out;
+} Page;
+
+/* `text` must be printable already, in these three. */
+void page_append(Page *page, Style style, const char *text);
+void page_heading(Page *page, Style style, const char *text);
+void page_detail(Page *page, const char *label, const char *text);
+
+/* Prints the `by` detail, if the command is known. */
+void page_command_detail(Page *page, int64_t command);
+
+void page_end_line(Page *page);
+
+/* Appends "SIGTERM", or "signal 40" for one that has no name. */
+void append_signal_name(Buffer *out, int64_t signal);
+
+void page_free(Page *page);
+#define AUTO_PAGE __attribute__((cleanup(page_free)))

@@ -1,0 +1,194 @@
+#include "base/text.h"
+#include "inventory/field.h"
+#include "report/fold.h"
+#include "report/formats.h"
+#include "report/text_entry.h"
+#include "report/text_listing.h"
+#include "report/text_remarks.h"
+
+enum {
+    MOST_ENTRIES = 20
+};
+
+typedef struct {
+    size_t gaps;
+    size_t notes;
+} Counts;
+
+/* What became of the escapes, where one word is true of all that could have done anything. */
+static const char *common_outcome(const Findings *findings)
+{
+    Outcome common = OUTCOME_FAILED;
+    for (size_t i = 0; i < findings->count; i++) {
+        const Outcome outcome = findings->items[i]->action.outcome;
+        if (outcome == OUTCOME_COUNT ||
+            (outcome != OUTCOME_FAILED && common != OUTCOME_FAILED && outcome != common))
+            return "found";
+        if (outcome != OUTCOME_FAILED)
+            common = outcome;
+    }
+    return common == OUTCOME_FAILED ? "attempted" : outcome_name(common);
+}
+
+static void append_escape_count(Buffer *out, const Findings *findings)
+{
+    size_t targets = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        targets += finding_weight(findings->items[i]);
+    buffer_printf(out, "%zu escape%s %s", findings->count, plural(findings->count),
+                  common_outcome(findings));
+    if (targets > findings->count)
+        buffer_printf(out, " (%zu targets)", targets);
+}
+
+static void append_suite_ending(Buffer *out, const json_t *head)
+{
+    const json_t *const ending = json_object_get(head, "exit");
+    const int64_t code = field_integer(ending, "code", -1);
+    const int64_t signal = field_integer(ending, "signal", 0);
+    if (field_is_true(head, "timed_out")) {
+        buffer_append_text(out, "; the suite itself timed out");
+    } else if (signal > 0) {
+        buffer_append_text(out, "; the suite itself was ended by ");
+        append_signal_name(out, signal);
+    } else if (code > 0) {
+        buffer_printf(out, "; the suite itself failed with status %lld", (long long)code);
+    } else if (code == 0) {
+        buffer_append_text(out, "; the suite itself passed");
+    }
+}
+
+static void print_headline(Page *page, const Findings *findings, size_t gaps)
+{
+    const json_t *const head = page->inventory->head;
+    AUTO_BUFFER Buffer text = {0};
+    Style style = STYLE_WARNING;
+    if (findings->count > 0) {
+        style = STYLE_BAD;
+        append_escape_count(&text, findings);
+        if (gaps > 0)
+            buffer_printf(&text, ", and %zu gap%s", gaps, plural(gaps));
+    } else if (gaps > 0) {
+        buffer_printf(&text, "no escape seen, but %zu gap%s could hide one", gaps, plural(gaps));
+    } else if (same_optional(field_text(head, "verdict"), "clean")) {
+        style = STYLE_GOOD;
+        buffer_append_text(&text, "no escapes");
+    } else {
+        buffer_append_text(&text, "no escape is listed, but the verdict is not 'clean'");
+    }
+    page_heading(page, style, buffer_text(&text));
+    append_suite_ending(&page->line, head);
+    page_end_line(page);
+}
+
+/* A report that is asked for later has to say which run it is about. */
+static void print_run(Page *page)
+{
+    const json_t *const head = page->inventory->head;
+    AUTO_LIST StringList argv = {0};
+    field_list(head, "argv", &argv);
+    AUTO_BUFFER Buffer text = {0};
+    append_shell_words(&text, &argv);
+    if (argv.count > 0)
+        page_detail(page, "command", buffer_text(&text));
+    const struct {
+        const char *label;
+        const char *value;
+    } rows[] = {
+        {"root", page->landmarks.root},
+        {"started", field_text(head, "started")},
+        {"run", field_text(head, "id")},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (!rows[i].value)
+            continue;
+        buffer_truncate(&text, 0);
+        append_printable(&text, rows[i].value);
+        page_detail(page, rows[i].label, buffer_text(&text));
+    }
+}
+
+static void print_entries(Page *page, const Findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        page_end_line(page);
+        if (i == MOST_ENTRIES && !page->options->shows_all) {
+            const size_t more = findings->count - i;
+            buffer_printf(&page->line, "  ... and %zu more escape%s", more, plural(more));
+            page_end_line(page);
+            return;
+        }
+        print_entry(page, findings->items[i]);
+    }
+}
+
+static bool suggests_a_rule(const Findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i]->accept && !findings->items[i]->denial)
+            return true;
+    return false;
+}
+
+static int print_footer(Page *page, const Findings *findings, size_t notes, Error *error)
+{
+    const char *const full_report = page->options->shows_all ? NULL : page->options->full_report;
+    const bool explains_accept = suggests_a_rule(findings);
+    if (notes > 0 || explains_accept || full_report)
+        page_end_line(page);
+    if (print_notes(page, error) < 0)
+        return -1;
+    if (explains_accept) {
+        buffer_append_text(&page->line,
+                           "unscathed: if one is intended, add its allow line to unscathed.conf");
+        page_end_line(page);
+    }
+    if (full_report) {
+        buffer_append_text(&page->line, "unscathed: full inventory: ");
+        append_printable(&page->line, full_report);
+        page_end_line(page);
+    }
+    return 0;
+}
+
+static int print_report(Page *page, const Findings *findings, Counts counts, Error *error)
+{
+    const ReportOptions *const options = page->options;
+    if (options->ends_a_run && !options->shows_all && findings->count == 0 && counts.gaps == 0)
+        return print_notes(page, error);
+    print_headline(page, findings, counts.gaps);
+    if (!options->ends_a_run)
+        print_run(page);
+    print_entries(page, findings);
+    if (print_gaps(page, error) < 0 || print_leftovers(page, error) < 0 ||
+        (options->shows_all && print_listing(page, error) < 0))
+        return -1;
+    return print_footer(page, findings, counts.notes, error);
+}
+
+static void count_element(const json_t *element, void *count)
+{
+    (void)element;
+    ++*(size_t *)count;
+}
+
+int write_text_report(const Inventory *inventory, const ReportOptions *options, FILE *out,
+                      Error *error)
+{
+    AUTO_PAGE Page page = {
+        .inventory = inventory,
+        .options = options,
+        .landmarks = {field_bytes(inventory->head, "root"), field_bytes(inventory->head, "home")},
+        .out = out,
+    };
+    AUTO_FINDINGS Findings findings = {0};
+    Counts counts = {0};
+    if (findings_gather(inventory, &page.landmarks, &findings, error) < 0 ||
+        lineage_load(&page.lineage, inventory, error) < 0 ||
+        inventory_visit(inventory, SECTION_GAPS, count_element, &counts.gaps, error) < 0 ||
+        inventory_visit(inventory, SECTION_NOTES, count_element, &counts.notes, error) < 0)
+        return -1;
+    findings_fold(&findings, &page.landmarks);
+    findings_sort(&findings);
+    return print_report(&page, &findings, counts, error);
+}

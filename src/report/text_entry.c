@@ -1,0 +1,157 @@
+#include "report/text_entry.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+
+static void append_contents(Buffer *out, const Finding *finding)
+{
+    if (finding->files > 0)
+        buffer_printf(out, "%zu file%s", finding->files, plural(finding->files));
+    if (finding->directories > 0)
+        buffer_printf(out, "%s%zu director%s", finding->files > 0 ? " and " : "",
+                      finding->directories, finding->directories == 1 ? "y" : "ies");
+}
+
+static void append_fate(Buffer *out, const Page *page, const Finding *finding)
+{
+    const Action *const action = &finding->action;
+    if (finding->is_only_container) {
+        append_contents(out, finding);
+        buffer_append_text(out, " in it ");
+        action_describe_many(out, action);
+    } else if (finding_weight(finding) > 1) {
+        /* Removing a tree whose files were spared fails for just that reason. */
+        Action whole = *action;
+        if (whole.op == OP_RMDIR && same_optional(whole.error, "ENOTEMPTY"))
+            whole.outcome = OUTCOME_BLOCKED;
+        action_describe(out, &whole, finding->target);
+        buffer_append_text(out, ", with ");
+        append_contents(out, finding);
+        buffer_append_text(out, " in it");
+    } else {
+        action_describe(out, action, finding->target);
+        if (action->op == OP_RMDIR && action->outcome == OUTCOME_BLOCKED &&
+            holds_landmark(&page->landmarks, finding->target))
+            buffer_append_text(out, " if it was empty");
+    }
+}
+
+static void print_title(Page *page, const Finding *finding)
+{
+    AUTO_BUFFER Buffer target = {0};
+    append_target(&target, &page->landmarks, finding->target);
+    if (finding->action.is_directory && !ends_with(buffer_text(&target), "/"))
+        buffer_append_byte(&target, '/');
+    buffer_append_text(&page->line, "  ");
+    page_append(page, STYLE_STRONG, buffer_text(&target));
+    buffer_append_text(&page->line, "   ");
+    append_fate(&page->line, page, finding);
+    page_end_line(page);
+}
+
+static void print_other_name(Page *page, const Finding *finding)
+{
+    const Action *const action = &finding->action;
+    if (!action->other)
+        return;
+    AUTO_BUFFER Buffer text = {0};
+    append_target(&text, &page->landmarks, action->other);
+    const char *const direction =
+        action->op == OP_RENAME_FROM || action->op == OP_LINK_FROM ? "to" : "from";
+    page_detail(page, action->exchanges ? "with" : direction, buffer_text(&text));
+}
+
+static void print_examples(Page *page, const Finding *finding)
+{
+    if (finding->examples.count == 0)
+        return;
+    AUTO_BUFFER Buffer text = {0};
+    for (size_t i = 0; i < finding->examples.count; i++) {
+        const char *const path = finding->examples.items[i];
+        const char *const rest = path_below(path, finding->target);
+        buffer_append_text(&text, i > 0 ? ", " : "");
+        append_shell_word(&text, rest ? rest : path);
+    }
+    const size_t more = finding->files + finding->directories - finding->examples.count;
+    if (more > 0)
+        buffer_printf(&text, " and %zu more", more);
+    page_detail(page, "names", buffer_text(&text));
+}
+
+static void print_other_ops(Page *page, const Finding *finding)
+{
+    if (finding_weight(finding) > 1)
+        return;
+    AUTO_BUFFER Buffer text = {0};
+    for (Op op = 0; op < OP_COUNT; op++)
+        if (op != finding->action.op && (finding->ops >> op & 1))
+            buffer_printf(&text, "%s%s", text.length > 0 ? ", " : "", op_name(op));
+    if (text.length > 0)
+        page_detail(page, "also", buffer_text(&text));
+}
+
+static void print_culprits(Page *page, const Finding *finding)
+{
+    AUTO_LIST StringList shown = {0};
+    const char *last_test = NULL;
+    for (size_t i = 0; i < finding->culprit_count; i++) {
+        const Culprit *const culprit = &finding->culprits[i];
+        if (!same_optional(culprit->test, last_test)) {
+            AUTO_BUFFER Buffer test = {0};
+            append_printable(&test, culprit->test ? culprit->test : "(unknown)");
+            page_detail(page, "test", buffer_text(&test));
+            last_test = culprit->test;
+            list_free(&shown);
+        }
+        /* A command that is run in a loop has a new id each time. */
+        AUTO_BUFFER Buffer command = {0};
+        if (lineage_describe(&page->lineage, culprit->command, &command) &&
+            !list_contains(&shown, buffer_text(&command))) {
+            page_detail(page, "by", buffer_text(&command));
+            list_add(&shown, buffer_text(&command));
+        }
+    }
+    if (finding->has_more_culprits)
+        page_detail(page, "and", "more commands or tests");
+}
+
+static void print_variables(Page *page, const Finding *finding)
+{
+    const Landmarks *const landmarks = &page->landmarks;
+    /* That the home's files are below $HOME is no news. */
+    const bool is_in_home = landmarks->home && path_below(finding->target, landmarks->home);
+    AUTO_BUFFER Buffer text = {0};
+    for (size_t i = 0; i < finding->from_env.count; i++) {
+        const char *const name = finding->from_env.items[i];
+        if (same_text(name, "HOME") && (is_in_home || finding->target[0] != '/'))
+            return;
+        buffer_append_text(&text, i == 0 ? "comes from the inherited variable " : " or ");
+        append_printable(&text, name);
+    }
+    if (text.length > 0)
+        page_detail(page, "path", buffer_text(&text));
+}
+
+static void print_remedy(Page *page, const Finding *finding)
+{
+    AUTO_BUFFER Buffer text = {0};
+    if (finding->denial) {
+        append_printable(&text, finding->denial);
+        page_detail(page, "rule", buffer_text(&text));
+    } else if (finding->accept) {
+        buffer_printf(&text, "allow %s", finding->accept);
+        page_detail(page, "accept", buffer_text(&text));
+    }
+}
+
+/* In the order in which they are shown. Each prints nothing if it has nothing to say. */
+static void (*const parts[])(Page *page, const Finding *finding) = {
+    print_title,    print_other_name, print_examples, print_other_ops,
+    print_culprits, print_variables,  print_remedy,
+};
+
+void print_entry(Page *page, const Finding *finding)
+{
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        parts[i](page, finding);
+}

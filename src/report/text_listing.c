@@ -1,0 +1,112 @@
+#include "report/text_listing.h"
+
+#include "base/text.h"
+#include "inventory/field.h"
+
+typedef struct {
+    Page *page;
+    const char *title; /* until it has been printed */
+    bool wants_escapes;
+} Listing;
+
+static void begin_row(Listing *listing, int64_t command)
+{
+    Page *const page = listing->page;
+    if (listing->title) {
+        page_end_line(page);
+        page_heading(page, STYLE_STRONG, listing->title);
+        page_end_line(page);
+        listing->title = NULL;
+    }
+    AUTO_FREE char *number = format_text("  #%-4lld ", (long long)command);
+    page_append(page, STYLE_FAINT, number);
+}
+
+/* Adds to the remarks in parentheses at the end of a row. */
+static void add_remark(Buffer *remarks, const char *label, const char *text)
+{
+    if (!text)
+        return;
+    buffer_printf(remarks, "%s%s", remarks->length > 0 ? ", " : "   (", label);
+    append_printable(remarks, text);
+}
+
+static void end_row(Page *page, const json_t *element, Buffer *remarks)
+{
+    AUTO_FREE char *test = field_bytes(element, "test");
+    add_remark(remarks, "test ", test);
+    if (remarks->length > 0) {
+        buffer_append_byte(remarks, ')');
+        page_append(page, STYLE_FAINT, buffer_text(remarks));
+    }
+    page_end_line(page);
+}
+
+static void add_ending(Buffer *remarks, const json_t *command)
+{
+    const json_t *const ending = json_object_get(command, "exit");
+    const int64_t code = field_integer(ending, "code", -1);
+    const int64_t signal = field_integer(ending, "signal", 0);
+    if (!same_optional(field_text(command, "outcome"), "ran")) {
+        add_remark(remarks, "", field_text(command, "outcome"));
+        add_remark(remarks, "", field_text(command, "errno"));
+    } else if (signal > 0) {
+        add_remark(remarks, "ended by ", "");
+        append_signal_name(remarks, signal);
+    } else if (code >= 0) {
+        add_remark(remarks, "status ", "");
+        buffer_printf(remarks, "%lld", (long long)code);
+    }
+}
+
+static void list_command(const json_t *command, void *context)
+{
+    Listing *const listing = context;
+    AUTO_LIST StringList argv = {0};
+    field_list(command, "argv", &argv);
+    begin_row(listing, field_integer(command, "id", 0));
+    append_shell_words(&listing->page->line, &argv);
+
+    AUTO_BUFFER Buffer remarks = {0};
+    const int64_t parent = field_integer(command, "parent", 0);
+    if (parent > 0)
+        buffer_printf(&remarks, "   (from #%lld", (long long)parent);
+    add_ending(&remarks, command);
+    end_row(listing->page, command, &remarks);
+}
+
+static void list_effect(const json_t *effect, void *context)
+{
+    Listing *const listing = context;
+    Page *const page = listing->page;
+    if (field_is_true(effect, "escape") != listing->wants_escapes)
+        return;
+    const char *const op = field_text(effect, "op");
+    AUTO_FREE char *target = field_bytes(effect, "target");
+    AUTO_BUFFER Buffer op_text = {0};
+    append_printable(&op_text, op ? op : "unknown");
+    begin_row(listing, field_integer(effect, "command", 0));
+    buffer_printf(&page->line, "%-11s ", buffer_text(&op_text));
+    append_target(&page->line, &page->landmarks, target ? target : "unknown");
+
+    AUTO_BUFFER Buffer remarks = {0};
+    const int64_t count = field_integer(effect, "count", 1);
+    if (count > 1)
+        buffer_printf(&remarks, "   (%lld times", (long long)count);
+    add_remark(&remarks, "", field_text(effect, "detail"));
+    add_remark(&remarks, "", field_text(effect, "outcome"));
+    add_remark(&remarks, "", field_text(effect, "errno"));
+    add_remark(&remarks, "rule: ", field_text(effect, "rule"));
+    end_row(page, effect, &remarks);
+}
+
+int print_listing(Page *page, Error *error)
+{
+    Listing commands = {page, "commands", false};
+    Listing escapes = {page, "escapes, by command", true};
+    Listing allowed = {page, "allowed effects, by command", false};
+    if (inventory_visit(page->inventory, SECTION_COMMANDS, list_command, &commands, error) < 0 ||
+        inventory_visit(page->inventory, SECTION_EFFECTS, list_effect, &escapes, error) < 0)
+        return -1;
+    return inventory_visit(page->inventory, SECTION_EFFECTS, list_effect, &allowed, error);
+}

@@ -1,0 +1,120 @@
+#include "report/text_remarks.h"
+
+#include "base/text.h"
+#include "effect/gap.h"
+#include "inventory/field.h"
+
+enum {
+    MOST_SHOWN = 5
+};
+
+static const struct {
+    GapKind kind;
+    const char *advice;
+} gap_advice[] = {
+    {GAP_UNREADABLE_PROCESS, "make the program readable to you, or run as a user who can read it"},
+    {GAP_UNRESOLVED_PATH, "have the test use a plain path, in directories that you can search"},
+    {GAP_UNKNOWN_CALL, "upgrade unscathed, or report the call if this is the newest release"},
+    {GAP_SECCOMP_LISTENER, "turn that program's own sandbox off in tests, or leave its test out"},
+    {GAP_UNSEEN_SOCKET, "load the kernel's socket diagnostics (inet_diag, unix_diag), or allow "
+                        "the address"},
+    {GAP_SECOND_WALL, "look for a path that changes while it is used, or allow the path"},
+};
+
+typedef struct {
+    Page *page;
+    Map seen;
+    size_t count;
+} Remarks;
+
+/* Many commands often have the same remark, and the first stands for them all. */
+static bool takes_turn(Remarks *remarks, const char *text)
+{
+    const bool shows_all = remarks->page->options->shows_all;
+    if (!shows_all && map_put(&remarks->seen, text_key(text), remarks))
+        return false;
+    return ++remarks->count <= MOST_SHOWN || shows_all;
+}
+
+static int print_remarks(Page *page, Section section, ElementVisitor *print, Error *error)
+{
+    Remarks remarks = {.page = page};
+    const int result = inventory_visit(page->inventory, section, print, &remarks, error);
+    map_free(&remarks.seen, NULL);
+    if (!page->options->shows_all && remarks.count > MOST_SHOWN) {
+        buffer_printf(&page->line, "  ... and %zu more under %s", remarks.count - MOST_SHOWN,
+                      section_name(section));
+        page_end_line(page);
+    }
+    return result;
+}
+
+static void print_gap(const json_t *gap, void *context)
+{
+    Remarks *const remarks = context;
+    Page *const page = remarks->page;
+    const char *const kind = field_text(gap, "kind");
+    AUTO_FREE char *detail = field_bytes(gap, "detail");
+    AUTO_BUFFER Buffer text = {0};
+    append_printable(&text, detail ? detail : "");
+    buffer_append_text(&text, text.length > 0 ? " (" : "(");
+    append_printable(&text, kind ? kind : "unknown");
+    buffer_append_byte(&text, ')');
+    if (!takes_turn(remarks, buffer_text(&text)))
+        return;
+    page_end_line(page);
+    buffer_append_text(&page->line, "  ");
+    page_append(page, STYLE_WARNING, "gap");
+    buffer_printf(&page->line, "   %s", buffer_text(&text));
+    page_end_line(page);
+    page_command_detail(page, field_integer(gap, "command", 0));
+    for (size_t i = 0; i < COUNT_OF(gap_advice); i++)
+        if (same_optional(kind, gap_name(gap_advice[i].kind)))
+            page_detail(page, "fix", gap_advice[i].advice);
+}
+
+int print_gaps(Page *page, Error *error)
+{
+    return print_remarks(page, SECTION_GAPS, print_gap, error);
+}
+
+static void print_leftover(const json_t *leftover, void *context)
+{
+    Remarks *const remarks = context;
+    Page *const page = remarks->page;
+    AUTO_FREE char *target = field_bytes(leftover, "target");
+    if (!target || !takes_turn(remarks, target))
+        return;
+    if (remarks->count == 1)
+        page_end_line(page);
+    buffer_append_text(&page->line, "  ");
+    append_target(&page->line, &page->landmarks, target);
+    buffer_append_text(&page->line, after_prefix(target, "pid:")
+                                        ? "   was still running, and was ended"
+                                        : "   was left behind");
+    page_end_line(page);
+    page_command_detail(page, field_integer(leftover, "command", 0));
+}
+
+int print_leftovers(Page *page, Error *error)
+{
+    return print_remarks(page, SECTION_LEFTOVERS, print_leftover, error);
+}
+
+static void print_note(const json_t *note, void *context)
+{
+    Remarks *const remarks = context;
+    Page *const page = remarks->page;
+    AUTO_FREE char *text = field_bytes(note, "text");
+    if (!text || !takes_turn(remarks, text))
+        return;
+    page_heading(page, STYLE_STRONG, "note: ");
+    append_printable(&page->line, text);
+    page_end_line(page);
+    page_command_detail(page, field_integer(note, "command", 0));
+}
+
+int print_notes(Page *page, Error *error)
+{
+    return print_remarks(page, SECTION_NOTES, print_note, error);
+}

@@ -1,0 +1,8 @@
+/* The parts of the text report that are not about escapes. Each prints nothing if it is empty. */
+#pragma once
+
+#include "report/page.h"
+
+int print_gaps(Page *page, Error *error);
+int print_leftovers(Page *page, Error *error);
+int print_notes(Page *page, Error *error);
