@@ -8,7 +8,9 @@ import pytest
 from world import ESCAPED, NOT_FOUND, SETTINGS, TIMED_OUT, python, sh
 
 SHARED = ["/tmp", "/var/tmp", "/dev/shm"]
-FILL = 'mkdir -p "$TMPDIR/a/b"; date > "$TMPDIR/a/b/f"; echo "$TMPDIR"'
+# Tests go on to wreck TMPDIR, so this first makes sure that it holds nothing of anyone's.
+FILL = """test -d "$TMPDIR" && test -z "$(ls -A "$TMPDIR" 2>&1)" || exit 77
+echo "$TMPDIR"; mkdir -p "$TMPDIR/a/b"; date > "$TMPDIR/a/b"/f"""
 WAIT_FOR_A_SIGNAL = """
 import signal
 signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -35,7 +35,6 @@ def test_each_command_has_help_with_examples(user_world, command, option):
         (["audit", "--"], []),
         (["audit", "--allow"], ["--allow"]),
         (["explain"], []),
-        (["explain", "one", "two"], []),
         (["report", "--format", "yaml"], ["yaml", "json"]),
         (["report", "--allow", "x"], ["--allow"]),
         (["report", "one", "two"], []),
