@@ -1,7 +1,11 @@
 check_PROGRAMS += tests/unit/unit
 TESTS += tests/unit/unit
 
-tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/unit.h
+tests_unit_unit_SOURCES = \
+	tests/unit/main.c \
+	tests/unit/test_base_files.c \
+	tests/unit/test_base_text.c \
+	tests/unit/unit.h
 tests_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) -DSOURCE_DIRECTORY='"$(abs_top_srcdir)"'
 # Check's assertion macros are not clean under -Wconversion.
 tests_unit_unit_CFLAGS = $(BASE_CFLAGS) $(SANITIZER_CFLAGS)
