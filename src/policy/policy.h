@@ -16,7 +16,11 @@ typedef struct {
     const StringList *environment; /* as inherited */
 } Surroundings;
 
-typedef enum { RULE_ALLOW, RULE_DENY, RULE_HIDE } RuleKind;
+typedef enum {
+    RULE_ALLOW,
+    RULE_DENY,
+    RULE_HIDE
+} RuleKind;
 
 /* What a command is to a build: some presets hold only for make's own machinery. */
 typedef enum {
@@ -50,7 +54,8 @@ Policy *policy_new(const Surroundings *surroundings);
 void policy_free(Policy *policy);
 
 /* A relative pattern starts at `anchor`. `origin` is "FILE:LINE", or NULL for a flag. */
-int policy_add_rule(Policy *policy, RuleKind kind, const char *pattern, const char *anchor, const char *origin, Error *error);
+int policy_add_rule(Policy *policy, RuleKind kind, const char *pattern, const char *anchor,
+                    const char *origin, Error *error);
 int policy_force_preset(Policy *policy, const char *name, Error *error);
 void policy_drop_automatic_presets(Policy *policy);
 void policy_make_temp_strict(Policy *policy);

@@ -1,0 +1,32 @@
+/* The options that the user gave, in order, from the config file and the command line. */
+#pragma once
+
+#include "cli/options.h"
+
+#include <stddef.h>
+
+typedef struct {
+    OptionId option;
+    char *value;  /* NULL for an option that takes none */
+    char *origin; /* "FILE:LINE", or NULL for a flag */
+} Choice;
+
+/* A zeroed Choices is an empty one. */
+typedef struct {
+    Choice *items;
+    size_t count;
+} Choices;
+
+void choices_add(Choices *choices, OptionId option, const char *value, const char *origin);
+void choices_add_all(Choices *choices, const Choices *more);
+
+/* Returns NULL for an option that was not given. */
+const Choice *choices_last(const Choices *choices, OptionId option);
+
+/* Of two options that cancel each other, whether `option` was given, and after any `rival`. */
+bool choices_prefer(const Choices *choices, OptionId option, OptionId rival);
+
+/* Fills in an error that says where the choice was made and what it should be, and returns -1. */
+int choice_refuse(const Choice *choice, const char *expected, Error *error);
+
+void choices_free(Choices *choices);

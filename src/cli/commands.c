@@ -1,0 +1,82 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+
+const Subcommand subcommands[] = {
+    {
+        .name = "audit",
+        .operands = "[--] COMMAND...",
+        .summary = "run a command, block every escape, and fail if there was one",
+        .details = "An escape is a write, signal, connection or system change that the policy\n"
+                   "does not allow. Everything is protected, the checkout included, except a\n"
+                   "private TMPDIR, what the run itself makes in /tmp, the files that known test\n"
+                   "runners need, and what you allow.\n"
+                   "\n"
+                   "A PATTERN is a path, which covers all below it (build/, ~/.cache/app/), a\n"
+                   "glob ('**/*.log'), or a target (tcp:localhost:5432, unix:/run/app.sock).\n"
+                   "unscathed.conf in the root holds options too, one a line, without dashes.\n"
+                   "\n"
+                   "Exit status, the first that applies:\n"
+                   "  125       unscathed itself failed\n"
+                   "  123       there was an escape, even if COMMAND passed\n"
+                   "  122       no escape was seen, but something could not be seen\n"
+                   "  124       the timeout ran out\n"
+                   "  126, 127  COMMAND cannot be run, or is not found\n"
+                   "  else      COMMAND's own, or 128+N if signal N ended it\n",
+        .examples = "  unscathed audit -- pytest -q\n"
+                    "  unscathed audit --allow build/ --deny build/golden/ -- make check\n"
+                    "  unscathed audit --allow tcp:localhost:5432 -o inventory.json -- npm test\n"
+                    "  unscathed audit --hide ~/.ssh --timeout 600 -- cargo test\n",
+        .groups = GROUP_POLICY | GROUP_RUN | GROUP_COMMON,
+        .wraps_command = true,
+        .run = command_audit,
+    },
+    {
+        .name = "report",
+        .operands = "[RUN]",
+        .summary = "show what a run did",
+        .details = "RUN is the id of a stored run, or an inventory file. The default is the\n"
+                   "newest run in the store.\n",
+        .examples = "  unscathed report\n"
+                    "  unscathed report --all inventory.json\n"
+                    "  unscathed report --format json | jq '.effects[] | select(.escape)'\n",
+        .groups = GROUP_REPORT | GROUP_COMMON,
+        .run = command_report,
+    },
+    {
+        .name = "explain",
+        .operands = "TARGET...",
+        .summary = "give the verdict for a target, and the rule and line behind it",
+        .details = "TARGET is a path, which need not exist, or a socket, process or system change\n"
+                   "as a report spells it. Nothing is run, changed or connected to.\n",
+        .examples = "  unscathed explain ~/.app/config.toml\n"
+                    "  unscathed explain --allow '**/*.log' data/run.log\n"
+                    "  unscathed explain tcp:127.0.0.1:5432\n",
+        .groups = GROUP_POLICY | GROUP_COMMON,
+        .run = command_explain,
+    },
+};
+
+const size_t subcommand_count = COUNT_OF(subcommands);
+
+const Subcommand *subcommand_named(const char *name, Error *error)
+{
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < subcommand_count; i++) {
+        if (same_text(subcommands[i].name, name))
+            return &subcommands[i];
+        suggestion_consider(&suggestion, subcommands[i].name);
+    }
+    if (name[0] == '-')
+        error_describe(error, STAGE_USAGE,
+                       "a command must come before '%s', as in: unscathed audit -- COMMAND", name);
+    else if (suggestion.best)
+        error_describe(error, STAGE_USAGE, "there is no command '%s'; did you mean '%s'?", name,
+                       suggestion.best);
+    else
+        error_describe(error, STAGE_USAGE,
+                       "there is no command '%s'; to guard a program, write 'unscathed audit -- "
+                       "%s', or see 'unscathed --help'",
+                       name, name);
+    return NULL;
+}

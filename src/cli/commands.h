@@ -1,0 +1,33 @@
+/* The table of commands. */
+#pragma once
+
+#include "base/list.h"
+#include "cli/choices.h"
+
+/* What follows a command's name. */
+typedef struct {
+    Choices flags;
+    StringList operands;
+} Arguments;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* as the usage line shows them */
+    const char *summary;
+    const char *details;
+    const char *examples;
+    unsigned groups;
+    bool wraps_command; /* options end at the first operand */
+    /* Returns the exit status, or -1 with an error. */
+    int (*run)(const Arguments *arguments, Error *error);
+} Subcommand;
+
+extern const Subcommand subcommands[];
+extern const size_t subcommand_count;
+
+/* Returns NULL, with an error that suggests one, if there is none of this name. */
+const Subcommand *subcommand_named(const char *name, Error *error);
+
+int command_audit(const Arguments *arguments, Error *error);
+int command_report(const Arguments *arguments, Error *error);
+int command_explain(const Arguments *arguments, Error *error);

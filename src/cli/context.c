@@ -1,0 +1,177 @@
+#include "cli/context.h"
+
+#include "base/environment.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "cli/config_file.h"
+#include "inventory/store.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#define CONFIG_NAME "unscathed.conf"
+
+static int find_directories(Context *context, Error *error)
+{
+    context->working_directory = getcwd(NULL, 0);
+    if (!context->working_directory)
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot find the working directory");
+    const char *home = getenv("HOME");
+    if (!home || home[0] != '/') {
+        const struct passwd *const user = getpwuid(getuid());
+        home = user ? user->pw_dir : NULL;
+    }
+    if (!home || home[0] != '/')
+        return FAIL(error, STAGE_SET_UP,
+                    "cannot find the home directory; set HOME to its full path");
+    context->home = path_canonical("/", home, true);
+    return 0;
+}
+
+static const char *anchor_of(const Context *context, const Choice *choice)
+{
+    return choice->origin ? context->config_directory : context->working_directory;
+}
+
+char *context_path_of(const Context *context, const Choice *choice)
+{
+    const char *const in_home = after_prefix(choice->value, "~/");
+    if (in_home)
+        return path_join(context->home, in_home);
+    if (choice->value[0] == '/')
+        return copy_text(choice->value);
+    return path_join(anchor_of(context, choice), choice->value);
+}
+
+static char *canonical_path_of(const Context *context, const Choice *choice)
+{
+    AUTO_FREE char *path = context_path_of(context, choice);
+    return path_canonical("/", path, true);
+}
+
+static void find_store(Context *context)
+{
+    const Choice *const choice = choices_last(&context->choices, OPTION_STORE);
+    context->store =
+        choice ? canonical_path_of(context, choice) : store_default_path(context->home);
+}
+
+static int find_root(Context *context, const Choices *flags, Error *error)
+{
+    const Choice *const choice = choices_last(flags, OPTION_ROOT);
+    if (choice) {
+        context->root = canonical_path_of(context, choice);
+        struct stat info;
+        if (stat(context->root, &info) < 0 || !S_ISDIR(info.st_mode))
+            return choice_refuse(choice, "a directory that exists", error);
+        return 0;
+    }
+    context->root = copy_text(context->working_directory);
+    while (!path_exists_in(context->root, ".git")) {
+        if (!path_climb(context->root)) {
+            replace_text(&context->root, copy_text(context->working_directory));
+            break;
+        }
+    }
+    return 0;
+}
+
+static int read_config(Context *context, const Choices *flags, Error *error)
+{
+    if (choices_prefer(flags, OPTION_NO_CONFIG, OPTION_CONFIG))
+        return 0;
+    const Choice *const choice = choices_last(flags, OPTION_CONFIG);
+    AUTO_FREE char *path =
+        choice ? context_path_of(context, choice) : path_join(context->root, CONFIG_NAME);
+    struct stat info;
+    if (!choice && lstat(path, &info) < 0 && errno == ENOENT)
+        return 0;
+    /* A link in the checkout came with it, wherever it leads. */
+    AUTO_FREE char *entry = path_canonical("/", path, false);
+    AUTO_FREE char *real = path_canonical("/", path, true);
+    const ConfigFile file = {
+        .path = path,
+        .name = choice ? choice->value : CONFIG_NAME,
+        .is_in_checkout = path_below(entry, context->root) || path_below(real, context->root),
+    };
+    const bool is_pipe = stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
+    context->config_directory =
+        is_pipe ? copy_text(context->working_directory) : path_parent(entry);
+    return config_load(&file, &context->choices, error);
+}
+
+int context_open(Context *context, const Choices *flags, Error *error)
+{
+    if (find_directories(context, error) < 0)
+        return -1;
+    choices_add_all(&context->choices, flags);
+    find_store(context);
+    return 0;
+}
+
+int context_open_project(Context *context, const Choices *flags, Error *error)
+{
+    if (find_directories(context, error) < 0 || find_root(context, flags, error) < 0 ||
+        read_config(context, flags, error) < 0)
+        return -1;
+    choices_add_all(&context->choices, flags);
+    find_store(context);
+    return 0;
+}
+
+static int apply_choice(const Context *context, const Choice *choice, Policy *policy, Error *error)
+{
+    const char *const anchor = anchor_of(context, choice);
+    switch (choice->option) {
+    case OPTION_ALLOW:
+        return policy_add_rule(policy, RULE_ALLOW, choice->value, anchor, choice->origin, error);
+    case OPTION_DENY:
+        return policy_add_rule(policy, RULE_DENY, choice->value, anchor, choice->origin, error);
+    case OPTION_HIDE:
+        return policy_add_rule(policy, RULE_HIDE, choice->value, anchor, choice->origin, error);
+    case OPTION_PRESET:
+        if (policy_force_preset(policy, choice->value, error) == 0)
+            return 0;
+        error_locate(error, STAGE_POLICY, choice->origin ? choice->origin : "--preset");
+        return -1;
+    case OPTION_NO_PRESETS:
+        policy_drop_automatic_presets(policy);
+        return 0;
+    case OPTION_STRICT_TEMP:
+        policy_make_temp_strict(policy);
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+Policy *context_make_policy(const Context *context, Error *error)
+{
+    AUTO_LIST StringList environment = {0};
+    environment_inherit(&environment);
+    Policy *const policy = policy_new(&(Surroundings){
+        .root = context->root,
+        .home = context->home,
+        .working_directory = context->working_directory,
+        .store = context->store,
+        .environment = &environment,
+    });
+    for (size_t i = 0; i < context->choices.count; i++) {
+        if (apply_choice(context, &context->choices.items[i], policy, error) < 0) {
+            policy_free(policy);
+            return NULL;
+        }
+    }
+    return policy;
+}
+
+void context_free(Context *context)
+{
+    free(context->working_directory);
+    free(context->home);
+    free(context->store);
+    free(context->root);
+    free(context->config_directory);
+    choices_free(&context->choices);
+}

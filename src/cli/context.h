@@ -1,0 +1,29 @@
+/* Where a command runs, and all that was chosen for it. */
+#pragma once
+
+#include "cli/choices.h"
+#include "policy/policy.h"
+
+/* Paths are canonical. Start from a zeroed Context, and free it whatever the result. */
+typedef struct {
+    char *working_directory;
+    char *home;
+    char *store;
+    char *root;             /* NULL outside a project */
+    char *config_directory; /* NULL without a config file */
+    Choices choices;
+} Context;
+
+/* For a command that needs only the store. */
+int context_open(Context *context, const Choices *flags, Error *error);
+
+/* Also finds the root and reads the config file. */
+int context_open_project(Context *context, const Choices *flags, Error *error);
+
+/* Returns NULL, with an error, if a rule or a preset is bad. */
+Policy *context_make_policy(const Context *context, Error *error);
+
+/* The absolute path that a choice's value names. */
+char *context_path_of(const Context *context, const Choice *choice);
+
+void context_free(Context *context);

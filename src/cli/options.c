@@ -1,0 +1,73 @@
+#include "cli/options.h"
+
+#include "base/text.h"
+
+/* clang-format off */
+const Option options[OPTION_COUNT] = {
+    [OPTION_ALLOW] = {"allow", "PATTERN", "let the run change or reach this",
+                      GROUP_POLICY, SET_ANYWHERE, 0},
+    [OPTION_DENY] = {"deny", "PATTERN", "protect this, though a rule or preset allows it",
+                     GROUP_POLICY, SET_ANYWHERE, 0},
+    [OPTION_HIDE] = {"hide", "PATTERN", "deny this, and make reading it an escape too",
+                     GROUP_POLICY, SET_ANYWHERE, 0},
+    [OPTION_STRICT_TEMP] = {"strict-temp", NULL, "allow no temp space but the private TMPDIR",
+                            GROUP_POLICY, SET_ANYWHERE, 0},
+    [OPTION_PRESET] = {"preset", "NAME", "turn a test runner's preset on everywhere",
+                       GROUP_POLICY, SET_ANYWHERE, 0},
+    [OPTION_NO_PRESETS] = {"no-presets", NULL, "turn the automatic presets off",
+                           GROUP_POLICY, SET_ANYWHERE, 0},
+    [OPTION_ROOT] = {"root", "DIR", "the project (default: the nearest with a .git)",
+                     GROUP_POLICY, SET_BY_FLAG_ONLY, 0},
+    [OPTION_CONFIG] = {"config", "FILE", "read this instead of unscathed.conf in the root",
+                       GROUP_POLICY, SET_BY_FLAG_ONLY, 0},
+    [OPTION_NO_CONFIG] = {"no-config", NULL, "read no config file",
+                          GROUP_POLICY, SET_BY_FLAG_ONLY, 0},
+    [OPTION_OUTPUT] = {"output", "FILE", "write the JSON inventory here too",
+                       GROUP_RUN, SET_OUTSIDE_CHECKOUT, 'o'},
+    [OPTION_TIMEOUT] = {"timeout", "SECONDS", "end the whole run after this long",
+                        GROUP_RUN, SET_ANYWHERE, 0},
+    [OPTION_NO_REDACT] = {"no-redact", NULL, "record arguments that look like secrets too",
+                          GROUP_RUN, SET_ANYWHERE, 0},
+    [OPTION_NO_LANDLOCK] = {"no-landlock", NULL, "do without the kernel's second wall",
+                            GROUP_RUN, SET_ANYWHERE, 0},
+    [OPTION_QUIET] = {"quiet", NULL, "say less at the end of the run",
+                      GROUP_RUN, SET_ANYWHERE, 'q'},
+    [OPTION_VERBOSE] = {"verbose", NULL, "report on a clean run too, and in full",
+                        GROUP_RUN, SET_ANYWHERE, 'v'},
+    [OPTION_FORMAT] = {"format", "FORMAT", "text (the default) or json",
+                       GROUP_REPORT, SET_BY_FLAG_ONLY, 0},
+    [OPTION_ALL] = {"all", NULL, "show every command and effect, allowed ones too",
+                    GROUP_REPORT, SET_BY_FLAG_ONLY, 0},
+    [OPTION_STORE] = {"store", "DIR", "where runs are kept (~/.local/state/unscathed)",
+                      GROUP_COMMON, SET_OUTSIDE_CHECKOUT, 0},
+    [OPTION_COLOR] = {"color", "WHEN", "auto (the default), always or never",
+                      GROUP_COMMON, SET_ANYWHERE, 0},
+    [OPTION_HELP] = {"help", NULL, "show this help",
+                     GROUP_COMMON, SET_BY_FLAG_ONLY, 'h'},
+};
+/* clang-format on */
+
+OptionId option_named(const char *name)
+{
+    OptionId id = 0;
+    while (id < OPTION_COUNT && !same_text(options[id].name, name))
+        id++;
+    return id;
+}
+
+OptionId option_with_letter(char letter)
+{
+    OptionId id = 0;
+    while (id < OPTION_COUNT && options[id].letter != letter)
+        id++;
+    return id;
+}
+
+const char *option_suggest(const char *typed, unsigned groups)
+{
+    Suggestion suggestion = {.typed = typed};
+    for (OptionId id = 0; id < OPTION_COUNT; id++)
+        if (options[id].group & groups)
+            suggestion_consider(&suggestion, options[id].name);
+    return suggestion.best;
+}

@@ -1,0 +1,62 @@
+/* The table of options, which the command line, the config file and --help all read. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    OPTION_ALLOW,
+    OPTION_DENY,
+    OPTION_HIDE,
+    OPTION_STRICT_TEMP,
+    OPTION_PRESET,
+    OPTION_NO_PRESETS,
+    OPTION_ROOT,
+    OPTION_CONFIG,
+    OPTION_NO_CONFIG,
+    OPTION_OUTPUT,
+    OPTION_TIMEOUT,
+    OPTION_NO_REDACT,
+    OPTION_NO_LANDLOCK,
+    OPTION_QUIET,
+    OPTION_VERBOSE,
+    OPTION_FORMAT,
+    OPTION_ALL,
+    OPTION_STORE,
+    OPTION_COLOR,
+    OPTION_HELP,
+    OPTION_COUNT,
+} OptionId;
+
+/* A command takes whole groups. */
+typedef enum {
+    GROUP_POLICY = 1 << 0,
+    GROUP_RUN = 1 << 1,
+    GROUP_REPORT = 1 << 2,
+    GROUP_COMMON = 1 << 3,
+} OptionGroup;
+
+typedef enum {
+    SET_ANYWHERE,
+    SET_OUTSIDE_CHECKOUT, /* it says where we write, which a checkout must not choose */
+    SET_BY_FLAG_ONLY,
+} Settable;
+
+typedef struct {
+    const char *name;
+    const char *value_name; /* NULL if it takes none */
+    const char *help;
+    OptionGroup group;
+    Settable settable;
+    char letter;
+} Option;
+
+extern const Option options[OPTION_COUNT];
+
+/* These return OPTION_COUNT if there is none. */
+OptionId option_named(const char *name);
+OptionId option_with_letter(char letter);
+
+/* Returns the name, in one of `groups`, that `typed` was most likely meant to be, or NULL. */
+const char *option_suggest(const char *typed, unsigned groups);

@@ -1,0 +1,56 @@
+#include "report/report.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/context.h"
+#include "cli/values.h"
+#include "inventory/store.h"
+
+#include <unistd.h>
+
+/* The command line that shows all of the same run. */
+static char *full_report_command(const Context *context, const char *run)
+{
+    Buffer line = {0};
+    buffer_append_text(&line, "unscathed report --all");
+    if (choices_last(&context->choices, OPTION_STORE)) {
+        buffer_append_text(&line, " --store ");
+        append_shell_word(&line, context->store);
+    }
+    if (run) {
+        buffer_append_byte(&line, ' ');
+        append_shell_word(&line, run);
+    }
+    return buffer_take(&line);
+}
+
+static int report_in(const Context *context, const char *run, Error *error)
+{
+    const Choice *const choice = choices_last(&context->choices, OPTION_FORMAT);
+    const ReportFormat *const format = report_format_named(choice ? choice->value : "text", error);
+    ReportOptions settings = {.shows_all = choices_last(&context->choices, OPTION_ALL) != NULL};
+    AUTO_FREE char *path = NULL;
+    if (!format || read_color(&context->choices, STDOUT_FILENO, &settings.has_color, error) < 0 ||
+        store_find_inventory(context->store, run, &path, error) < 0)
+        return -1;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read the inventory %s", path);
+    AUTO_FREE char *full_report = settings.shows_all ? NULL : full_report_command(context, run);
+    settings.full_report = full_report;
+    return report_write(format, fd, path, &settings, stdout, error) < 0 ? -1 : 0;
+}
+
+int command_report(const Arguments *arguments, Error *error)
+{
+    const StringList *const runs = &arguments->operands;
+    if (runs->count > 1)
+        return FAIL(error, STAGE_USAGE, "report takes one run, but '%s' follows '%s'",
+                    runs->items[1], runs->items[0]);
+    Context context = {0};
+    int status = context_open(&context, &arguments->flags, error);
+    if (status == 0)
+        status = report_in(&context, runs->count > 0 ? runs->items[0] : NULL, error);
+    context_free(&context);
+    return status;
+}

@@ -1,0 +1,44 @@
+#include "cli/values.h"
+
+#include "base/text.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+int read_timeout(const Choices *choices, Nanoseconds *ret_timeout, Error *error)
+{
+    static const double most_seconds = 1e9;
+    const Choice *const choice = choices_last(choices, OPTION_TIMEOUT);
+    *ret_timeout = 0;
+    if (!choice)
+        return 0;
+    const size_t length = strspn(choice->value, "0123456789.");
+    char *end = NULL;
+    const double seconds = strtod(choice->value, &end);
+    if (length == 0 || end != choice->value + length || (*end && !same_text(end, "s")) ||
+        seconds > most_seconds)
+        return choice_refuse(choice, "a number of seconds, such as 600 or 0.5", error);
+    const Nanoseconds timeout = (Nanoseconds)(seconds * (double)SECOND);
+    *ret_timeout = timeout == 0 && seconds > 0 ? 1 : timeout;
+    return 0;
+}
+
+static bool suits_color(int fd)
+{
+    const char *const no_color = getenv("NO_COLOR");
+    return !(no_color && *no_color) && !same_optional(getenv("TERM"), "dumb") && isatty(fd);
+}
+
+int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error)
+{
+    const Choice *const choice = choices_last(choices, OPTION_COLOR);
+    if (!choice || strcasecmp(choice->value, "auto") == 0)
+        *ret_has_color = suits_color(fd);
+    else if (strcasecmp(choice->value, "always") == 0)
+        *ret_has_color = true;
+    else if (strcasecmp(choice->value, "never") == 0)
+        *ret_has_color = false;
+    else
+        return choice_refuse(choice, "auto, always or never", error);
+    return 0;
+}

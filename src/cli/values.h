@@ -1,0 +1,11 @@
+/* The values of options that are neither patterns nor paths. */
+#pragma once
+
+#include "base/clock.h"
+#include "cli/choices.h"
+
+/* Gives 0 if there is no timeout. */
+int read_timeout(const Choices *choices, Nanoseconds *ret_timeout, Error *error);
+
+/* Whether output to `fd` is to be in color. */
+int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error);

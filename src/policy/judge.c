@@ -1,0 +1,234 @@
+/* The order in which the parts of a policy have their say. */
+#include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "policy/state.h"
+
+/* One name that an effect acts on. */
+typedef struct {
+    Policy *policy;
+    const Actor *actor;
+    const char *path;
+    Op op;
+    bool is_new;
+} Question;
+
+typedef struct {
+    Verdict verdict;
+    bool holds_below; /* it is allowed, and so is all that could be below it */
+} Answer;
+
+static const Verdict protected_by_default = {RULING_PROTECTED, "default", false};
+
+static Verdict allowed(const char *rule)
+{
+    return (Verdict){RULING_ALLOWED, rule, false};
+}
+
+static Verdict denied(const char *rule)
+{
+    return (Verdict){RULING_PROTECTED, rule, true};
+}
+
+static Verdict allowed_by_owner(Owner owner)
+{
+    return allowed(owner == OWNER_NOBODY ? "nobody is there" : "the run's own");
+}
+
+static bool threatens_store(const Question *question)
+{
+    const char *const store = question->policy->store;
+    if (!store)
+        return false;
+    const bool displaces = question->op == OP_DELETE || question->op == OP_RMDIR ||
+                           question->op == OP_RENAME_FROM || question->op == OP_RENAME_TO;
+    return path_below(question->path, store) || (displaces && path_below(store, question->path));
+}
+
+/* A missing parent of something allowed may be made, and then removed again. */
+static bool may_serve_as_parent(const Question *question)
+{
+    Ledger *const made = &question->policy->directories;
+    if (question->op == OP_RMDIR)
+        return ledger_owns(made, question->path, strlen(question->path));
+    if (question->op != OP_MKDIR)
+        return false;
+    ledger_follow(made, question->path);
+    return true;
+}
+
+/* For a path that nothing refuses. */
+static Answer find_allowance(const Question *question, const PathFinding *rules)
+{
+    Policy *const policy = question->policy;
+    if (rules->allowance)
+        return (Answer){allowed(rules->allowance), rules->allows_below};
+    if (temp_is_own_entry(&policy->temp, question->path, question->is_new))
+        return (Answer){allowed("made by the run in a shared temp directory"), true};
+
+    const PresetQuery query = {question->path, question->actor, &policy->directories,
+                               question->op == OP_MKDIR && question->is_new};
+    const PresetFinding presets = presets_find(policy->presets, &query);
+    if (presets.needs_following)
+        ledger_follow(&policy->directories, question->path);
+    if (presets.allowance)
+        return (Answer){allowed(presets.allowance), presets.allows_below};
+
+    const char *const way_to = rules->way_to ? rules->way_to : presets.way_to;
+    if (way_to && may_serve_as_parent(question))
+        return (Answer){allowed(way_to), false};
+    const char *const dispensable = presets_find_dispensable(policy->presets, question->path);
+    if (dispensable)
+        return (Answer){{RULING_REFUSED_QUIETLY, dispensable, false}, false};
+    return (Answer){protected_by_default, false};
+}
+
+static Answer judge_path(const Question *question)
+{
+    if (temp_is_private(&question->policy->temp, question->path))
+        return (Answer){allowed("the run's private directory"), true};
+    if (threatens_store(question))
+        return (Answer){denied("the store"), false};
+    const PathFinding rules = path_rules_find(&question->policy->paths, question->path);
+    if (rules.refusal)
+        return (Answer){denied(rules.refusal), false};
+    Answer answer = find_allowance(question, &rules);
+    answer.holds_below &= !rules.may_refuse_below;
+    return answer;
+}
+
+typedef struct {
+    const Question *top;
+    Verdict verdict;
+} Move;
+
+static int judge_moved_entry(const TreeEntry *entry, void *context)
+{
+    Move *const move = context;
+    AUTO_FREE char *path = path_join(move->top->path, entry->path);
+    const Answer answer =
+        judge_path(&(Question){move->top->policy, move->top->actor, path, move->top->op, false});
+    if (answer.verdict.ruling == RULING_ALLOWED)
+        return answer.holds_below ? WALK_SKIP : WALK_CONTINUE;
+    move->verdict = answer.verdict;
+    return WALK_STOP;
+}
+
+/* Judges all that is in the directory that `mover` moves, as if it were below the question's path.
+ */
+static Verdict judge_moved_tree(const Question *top, const Effect *mover, Verdict so_far)
+{
+    if (so_far.ruling != RULING_ALLOWED || !mover || !effect_moves_tree(mover))
+        return so_far;
+    const Place *const place = &mover->place;
+    Move move = {top, so_far};
+    const TreeVisitor visitor = {.enter = judge_moved_entry, .context = &move};
+    const int result = place->directory >= 0 && place->name
+                           ? walk_tree(place->directory, *place->name ? place->name : ".", &visitor)
+                           : walk_tree(AT_FDCWD, place->path, &visitor);
+    if (result < 0)
+        return (Verdict){RULING_PROTECTED, "what the directory holds cannot be listed", false};
+    return move.verdict;
+}
+
+static bool changes_inherited_file(const Policy *policy, const Effect *effect)
+{
+    if (effect->place.presence != PLACE_OCCUPIED ||
+        (effect->op != OP_WRITE && effect->op != OP_TRUNCATE && effect->op != OP_TIMES))
+        return false;
+    for (size_t i = 0; i < policy->inherited_count; i++)
+        if (policy->inherited_files[i].device == effect->place.info.st_dev &&
+            policy->inherited_files[i].inode == effect->place.info.st_ino)
+            return true;
+    return false;
+}
+
+static Verdict judge_change(Policy *policy, const Effect *effect, const Effect *other,
+                            const Actor *actor)
+{
+    const Question question = {policy, actor, effect->place.path, effect->op,
+                               effect_adds_name(effect)};
+    const Answer answer = judge_path(&question);
+    if (answer.verdict.ruling != RULING_ALLOWED) {
+        const bool is_inherited =
+            !answer.verdict.is_denied && changes_inherited_file(policy, effect);
+        return is_inherited ? allowed("inherited open for writing") : answer.verdict;
+    }
+    if (answer.holds_below)
+        return answer.verdict;
+    return judge_moved_tree(&question, other, judge_moved_tree(&question, effect, answer.verdict));
+}
+
+static Verdict judge_read(const Policy *policy, const char *path)
+{
+    const char *const rule = path_rules_find(&policy->paths, path).concealment;
+    return rule && !temp_is_private(&policy->temp, path) ? denied(rule) : allowed("not hidden");
+}
+
+static Verdict judge_target(const Policy *policy, const Effect *effect)
+{
+    const bool is_outside = effect->owner == OWNER_OUTSIDE;
+    const char *rule = target_rules_find(&policy->denied_targets, effect->target);
+    if (rule && (is_outside || effect->kind == TARGET_SOCKET))
+        return denied(rule);
+    if (!is_outside)
+        return allowed_by_owner(effect->owner);
+    rule = target_rules_find(&policy->allowed_targets, effect->target);
+    if (!rule)
+        rule = target_rules_find(&policy->system_sockets, effect->target);
+    return rule ? allowed(rule) : protected_by_default;
+}
+
+static Verdict judge_socket_file(Policy *policy, const Effect *effect, const Actor *actor)
+{
+    const char *const refusal = target_rules_find(&policy->denied_targets, effect->target);
+    if (refusal)
+        return denied(refusal);
+    const Verdict verdict = judge_change(policy, effect, NULL, actor);
+    if (verdict.ruling == RULING_ALLOWED || verdict.is_denied)
+        return verdict;
+    const char *const allowance = target_rules_find(&policy->allowed_targets, effect->target);
+    return allowance ? allowed(allowance) : verdict;
+}
+
+Verdict policy_judge(Policy *policy, const Effect *effect, const Effect *other, const Actor *actor)
+{
+    if (effect->kind != TARGET_FILE)
+        return judge_target(policy, effect);
+    if (effect->owner != OWNER_OUTSIDE)
+        return allowed_by_owner(effect->owner);
+    if (!effect->place.path)
+        return protected_by_default;
+    if (effect->op == OP_READ)
+        return judge_read(policy, effect->place.path);
+    if (effect->op == OP_BIND)
+        return judge_socket_file(policy, effect, actor);
+    return judge_change(policy, effect, other, actor);
+}
+
+bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect, int error)
+{
+    const char *const path = effect->place.path;
+    if (abs(error) != ENOENT || effect->kind != TARGET_FILE || !path)
+        return false;
+    const bool is_in_home = path_below(path, policy->home) && !path_below(path, policy->root);
+    switch (effect->op) {
+    case OP_DELETE:
+    case OP_RMDIR:
+    case OP_RENAME_FROM:
+    case OP_TRUNCATE:
+        return true;
+    case OP_WRITE:
+        return effect->truncates || is_in_home;
+    case OP_CREATE:
+    case OP_RENAME_TO:
+    case OP_LINK_TO:
+    case OP_SYMLINK:
+    case OP_MKNOD:
+    case OP_BIND:
+        return is_in_home;
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,164 @@
+#include "policy/path_rules.h"
+
+#include "base/pathname.h"
+
+struct PathRule {
+    RuleKind kind;
+    Pattern pattern;
+    char *description;
+};
+
+typedef struct {
+    const PathRule **rules; /* those whose prefix this is */
+    size_t count;
+    const PathRule *allow_below;
+    bool has_refusal_below;
+} Node;
+
+/* Of the rules of one sort, the one that matched furthest down the path. */
+typedef struct {
+    const char *description;
+    size_t depth;
+} Deepest;
+
+typedef struct {
+    PathFinding finding;
+    Deepest literal_allow;
+    Deepest refusal;
+    Deepest concealment;
+} Search;
+
+static Node *node_at(PathRules *rules, const char *path)
+{
+    Node *node = map_get(&rules->nodes, text_key(path));
+    if (!node) {
+        node = NEW(Node);
+        map_put(&rules->nodes, text_key(path), node);
+    }
+    return node;
+}
+
+static void index_rule(PathRules *rules, const PathRule *rule, const char *prefix)
+{
+    Node *const node = node_at(rules, prefix);
+    APPEND(node->rules, node->count, rule);
+    AUTO_FREE char *path = copy_text(prefix);
+    while (path_climb(path)) {
+        Node *const ancestor = node_at(rules, path);
+        if (rule->kind != RULE_ALLOW)
+            ancestor->has_refusal_below = true;
+        else if (!ancestor->allow_below)
+            ancestor->allow_below = rule;
+    }
+}
+
+int path_rules_add(PathRules *rules, RuleKind kind, const char *text, Anchor anchor,
+                   const char *description, Error *error)
+{
+    Pattern pattern;
+    if (pattern_parse(text, anchor, &pattern, error) < 0)
+        return -1;
+    pattern.glob.covers_below |= kind != RULE_ALLOW;
+    PathRule *const rule = NEW(PathRule);
+    *rule = (PathRule){kind, pattern, copy_text(description)};
+    APPEND(rules->rules, rules->count, rule);
+    rules->hides |= kind == RULE_HIDE;
+    for (size_t i = 0; i < pattern.prefixes.count; i++)
+        index_rule(rules, rule, pattern.prefixes.items[i]);
+    return 0;
+}
+
+static void keep_deepest(Deepest *deepest, const PathRule *rule, size_t depth)
+{
+    if (!deepest->description || depth > deepest->depth)
+        *deepest = (Deepest){rule->description, depth};
+}
+
+static void consider_allow(Search *search, const PathRule *rule, GlobMatch match, size_t depth)
+{
+    if (match.is_on_the_way)
+        search->finding.way_to = rule->description;
+    if (!match.covers)
+        return;
+    search->finding.allowance = rule->description;
+    search->finding.allows_below |= match.covers_below;
+    if (pattern_is_literal(&rule->pattern))
+        keep_deepest(&search->literal_allow, rule, depth);
+}
+
+static void consider_refusal(Search *search, const PathRule *rule, GlobMatch match, size_t depth)
+{
+    search->finding.may_refuse_below |= match.may_match_below;
+    if (!match.covers)
+        return;
+    keep_deepest(&search->refusal, rule, depth);
+    if (rule->kind == RULE_HIDE)
+        keep_deepest(&search->concealment, rule, depth);
+}
+
+/* `node` stands for the first `length` bytes of `path`. */
+static void consider_node(Search *search, const Node *node, const char *path, size_t length)
+{
+    const size_t start = length + (path[length] == '/');
+    for (size_t i = 0; i < node->count; i++) {
+        const PathRule *const rule = node->rules[i];
+        const GlobMatch match = glob_match(&rule->pattern.glob, path + start);
+        const size_t depth = match.length > 0 ? start + match.length : length;
+        if (rule->kind == RULE_ALLOW)
+            consider_allow(search, rule, match, depth);
+        else
+            consider_refusal(search, rule, match, depth);
+    }
+    if (path[length] != '\0')
+        return;
+    search->finding.may_refuse_below |= node->has_refusal_below;
+    if (node->allow_below)
+        search->finding.way_to = node->allow_below->description;
+}
+
+static const char *unless_overridden(Deepest refusal, Deepest literal_allow)
+{
+    return literal_allow.depth > refusal.depth ? NULL : refusal.description;
+}
+
+PathFinding path_rules_find(const PathRules *rules, const char *path)
+{
+    Search search = {0};
+    for (size_t length = 1; path[0] == '/'; length += 1 + strcspn(path + length + 1, "/")) {
+        const Node *const node = map_get(&rules->nodes, (Key){path, length});
+        if (node)
+            consider_node(&search, node, path, length);
+        if (!node || path[length] == '\0')
+            break;
+    }
+    if (search.literal_allow.description)
+        search.finding.allowance = search.literal_allow.description;
+    search.finding.refusal = unless_overridden(search.refusal, search.literal_allow);
+    search.finding.concealment = unless_overridden(search.concealment, search.literal_allow);
+    return search.finding;
+}
+
+void path_rules_list_containers(const PathRules *rules, StringList *paths)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        if (rules->rules[i]->kind == RULE_ALLOW)
+            pattern_list_containers(&rules->rules[i]->pattern, paths);
+}
+
+static void free_node(void *value)
+{
+    Node *const node = value;
+    free(node->rules);
+    free(node);
+}
+
+void path_rules_free(PathRules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        pattern_free(&rules->rules[i]->pattern);
+        free(rules->rules[i]->description);
+        free(rules->rules[i]);
+    }
+    free(rules->rules);
+    map_free(&rules->nodes, free_node);
+}

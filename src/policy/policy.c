@@ -1,0 +1,159 @@
+/* Putting a policy together. judge.c applies it. */
+#include "policy/policy.h"
+
+#include "base/pathname.h"
+#include "policy/preset_table.h"
+#include "policy/state.h"
+#include "policy/target.h"
+
+static const char *const rule_names[] = {
+    [RULE_ALLOW] = "allow",
+    [RULE_DENY] = "deny",
+    [RULE_HIDE] = "hide",
+};
+
+Policy *policy_new(const Surroundings *surroundings)
+{
+    Policy *const policy = NEW(Policy);
+    policy->root = copy_text(surroundings->root);
+    policy->home = copy_text(surroundings->home);
+    policy->store = copy_optional(surroundings->store);
+    policy->presets = presets_new(surroundings);
+    temp_init(&policy->temp, surroundings);
+    for (const char *const *socket = system_sockets; *socket; socket++) {
+        Error error;
+        if (target_rules_add(&policy->system_sockets, *socket, (Anchor){"/", "/"},
+                             "a socket of the C library", &error) < 0)
+            fatal(error.message);
+    }
+    return policy;
+}
+
+void policy_free(Policy *policy)
+{
+    if (!policy)
+        return;
+    free(policy->root);
+    free(policy->home);
+    free(policy->store);
+    path_rules_free(&policy->paths);
+    target_rules_free(&policy->allowed_targets);
+    target_rules_free(&policy->denied_targets);
+    target_rules_free(&policy->system_sockets);
+    presets_free(policy->presets);
+    temp_free(&policy->temp);
+    ledger_free(&policy->directories);
+    free(policy->inherited_files);
+    free(policy);
+}
+
+static int add_rule(Policy *policy, RuleKind kind, const char *pattern, Anchor anchor,
+                    const char *description, Error *error)
+{
+    if (target_kind_of(pattern) == TARGET_FILE) {
+        if (target_check_is_path(pattern, error) < 0)
+            return -1;
+        return path_rules_add(&policy->paths, kind, pattern, anchor, description, error);
+    }
+    if (kind == RULE_HIDE)
+        return FAIL(error, STAGE_POLICY, "only paths can be hidden; use deny for '%s'", pattern);
+    return target_rules_add(kind == RULE_ALLOW ? &policy->allowed_targets : &policy->denied_targets,
+                            pattern, anchor, description, error);
+}
+
+int policy_add_rule(Policy *policy, RuleKind kind, const char *pattern, const char *anchor,
+                    const char *origin, Error *error)
+{
+    AUTO_FREE char *flag = format_text("--%s", rule_names[kind]);
+    AUTO_FREE char *description = origin
+                                      ? format_text("%s %s (%s)", rule_names[kind], pattern, origin)
+                                      : format_text("%s %s", flag, pattern);
+    if (add_rule(policy, kind, pattern, (Anchor){anchor, policy->home}, description, error) == 0)
+        return 0;
+    error_locate(error, STAGE_POLICY, origin ? origin : flag);
+    return -1;
+}
+
+int policy_force_preset(Policy *policy, const char *name, Error *error)
+{
+    return presets_force(policy->presets, name, error);
+}
+
+void policy_drop_automatic_presets(Policy *policy)
+{
+    presets_drop_automatic(policy->presets);
+}
+
+void policy_make_temp_strict(Policy *policy)
+{
+    temp_make_strict(&policy->temp);
+}
+
+void policy_add_private_directory(Policy *policy, const char *path)
+{
+    list_add_owned(&policy->temp.private_directories, path_canonical("/", path, true));
+}
+
+void policy_add_inherited_file(Policy *policy, const struct stat *info)
+{
+    APPEND(policy->inherited_files, policy->inherited_count,
+           (FileIdentity){info->st_dev, info->st_ino});
+}
+
+bool policy_has_strict_temp(const Policy *policy)
+{
+    return policy->temp.is_strict;
+}
+
+bool policy_hides_anything(const Policy *policy)
+{
+    return policy->paths.hides;
+}
+
+void policy_effect_begins(Policy *policy, const Effect *effect)
+{
+    temp_effect_begins(&policy->temp, effect);
+    ledger_effect_begins(&policy->directories, effect);
+}
+
+void policy_effect_ends(Policy *policy, const Effect *effect, bool succeeded)
+{
+    ledger_effect_ends(&policy->temp.made, effect, succeeded);
+    ledger_effect_ends(&policy->directories, effect, succeeded);
+}
+
+void policy_list_leftovers(const Policy *policy, StringList *paths)
+{
+    ledger_list(&policy->temp.made, paths);
+}
+
+static bool has_ancestor_in(const Map *trees, const char *path)
+{
+    AUTO_FREE char *ancestor = copy_text(path);
+    while (path_climb(ancestor))
+        if (map_contains(trees, text_key(ancestor)))
+            return true;
+    return false;
+}
+
+void policy_list_writable_trees(const Policy *policy, StringList *paths)
+{
+    AUTO_LIST StringList containers = {0};
+    temp_list_containers(&policy->temp, &containers);
+    path_rules_list_containers(&policy->paths, &containers);
+    target_rules_list_containers(&policy->allowed_targets, &containers);
+    presets_list_containers(policy->presets, &containers);
+    list_sort(&containers);
+
+    Map trees = {0};
+    for (size_t i = 0; i < containers.count; i++) {
+        if (i > 0 && strcmp(containers.items[i - 1], containers.items[i]) == 0)
+            continue;
+        AUTO_FREE char *tree = path_nearest_existing(containers.items[i]);
+        map_put(&trees, text_key(tree), NULL);
+    }
+    for (const MapEntry *entry = map_first(&trees); entry; entry = map_next(entry))
+        if (!has_ancestor_in(&trees, map_key_text(entry)))
+            list_add(paths, map_key_text(entry));
+    map_free(&trees, NULL);
+}

@@ -1,0 +1,27 @@
+/* What a policy holds. Only this folder sees it. */
+#pragma once
+
+#include "policy/path_rules.h"
+#include "policy/presets.h"
+#include "policy/target_rules.h"
+#include "policy/temp.h"
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+} FileIdentity;
+
+struct Policy {
+    char *root;
+    char *home;
+    char *store;
+    PathRules paths;
+    TargetRules allowed_targets;
+    TargetRules denied_targets;
+    TargetRules system_sockets;
+    Presets *presets;
+    TempSpace temp;
+    Ledger directories; /* those allowed only as parents, or only if the run makes them */
+    FileIdentity *inherited_files;
+    size_t inherited_count;
+};

@@ -1,0 +1,194 @@
+#include "policy/target.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+#include "policy/spelling.h"
+
+#include <arpa/inet.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+typedef struct {
+    const char *text;   /* all of it, for messages */
+    const char *scheme; /* with its colon */
+    const char *rest;
+    Anchor anchor;
+    StringList *globs;
+} Parse;
+
+static void add_glob(const Parse *parse, const char *literal, const char *wild)
+{
+    Buffer glob = {0};
+    buffer_append_text(&glob, parse->scheme);
+    spelling_append_escaped(&glob, literal);
+    spelling_append_glob(&glob, wild, "*");
+    list_add_owned(parse->globs, buffer_take(&glob));
+}
+
+static bool is_made_of(const char *text, const char *characters)
+{
+    return *text && text[strspn(text, characters)] == '\0';
+}
+
+/* Returns an address the way the kernel's bytes are printed, or NULL if it is none. */
+static char *normal_address(const char *host)
+{
+    struct in6_addr address;
+    char text[INET6_ADDRSTRLEN];
+    if (inet_pton(AF_INET, host, &address) == 1)
+        return copy_text(host);
+    if (host[0] != '[' || !ends_with(host, "]"))
+        return NULL;
+    AUTO_FREE char *inner = copy_prefix(host + 1, strlen(host) - 2);
+    if (inet_pton(AF_INET6, inner, &address) != 1)
+        return NULL;
+    if (IN6_IS_ADDR_V4MAPPED(&address))
+        return copy_text(inet_ntop(AF_INET, &address.s6_addr[12], text, sizeof text));
+    return format_text("[%s]", inet_ntop(AF_INET6, &address, text, sizeof text));
+}
+
+static int add_host(const Parse *parse, const char *host, const char *suffix, Error *error)
+{
+    if (strcasecmp(host, "localhost") == 0) {
+        add_glob(parse, "127.0.0.1", suffix);
+        add_glob(parse, "[::1]", suffix);
+        return 0;
+    }
+    if (strchr(host, '*') &&
+        is_made_of(host, host[0] == '[' ? DIGITS "abcdef:.[]*" : DIGITS ".*")) {
+        AUTO_FREE char *wild = format_text("%s%s", host, suffix);
+        add_glob(parse, "", wild);
+        return 0;
+    }
+    AUTO_FREE char *address = normal_address(host);
+    if (!address)
+        return FAIL(error, STAGE_POLICY,
+                    "'%s' in '%s' is not an address, and names are not looked up; write one such "
+                    "as 127.0.0.1, [::1], localhost or *",
+                    host, parse->text);
+    add_glob(parse, address, suffix);
+    return 0;
+}
+
+static int parse_ip(const Parse *parse, Error *error)
+{
+    AUTO_FREE char *host = spelling_to_literal(parse->rest);
+    return add_host(parse, host, "", error);
+}
+
+static int parse_endpoint(const Parse *parse, Error *error)
+{
+    enum {
+        HIGHEST_PORT = 65535
+    };
+    AUTO_FREE char *rest = spelling_to_literal(parse->rest);
+    if (same_text(rest, "*"))
+        return add_host(parse, rest, "", error);
+    const char *const colon = strrchr(rest, ':');
+    if (!colon || strchr(rest, '/') || !is_made_of(colon + 1, DIGITS "*") ||
+        strtoul(colon + 1, NULL, 10) > HIGHEST_PORT || (colon[1] == '0' && colon[2]))
+        return FAIL(error, STAGE_POLICY,
+                    "'%s' is not %sADDRESS:PORT, with a port up to 65535 or *; write, say, "
+                    "%s127.0.0.1:5432",
+                    parse->text, parse->scheme, parse->scheme);
+    AUTO_FREE char *host = copy_prefix(rest, (size_t)(colon - rest));
+    return add_host(parse, host, colon, error);
+}
+
+static int parse_name(const Parse *parse, Error *error)
+{
+    (void)error;
+    add_glob(parse, "", parse->rest);
+    return 0;
+}
+
+static int parse_pid(const Parse *parse, Error *error)
+{
+    if (!is_made_of(parse->rest + (parse->rest[0] == '-'), DIGITS "*"))
+        return FAIL(error, STAGE_POLICY, "'%s' names no process; write pid:NUMBER or pid:*",
+                    parse->text);
+    return parse_name(parse, error);
+}
+
+/* The part of a socket's path before any wildcard is resolved, as a file's would be. */
+static int parse_unix(const Parse *parse, Error *error)
+{
+    const char *path = parse->rest;
+    if (path[0] == '@' || path[0] == '*')
+        return parse_name(parse, error);
+    const char *directory = parse->anchor.directory;
+    if (after_prefix(path, "~/")) {
+        directory = parse->anchor.home;
+        path += 1 + strspn(path + 1, "/");
+    } else if (path[0] == '~') {
+        return FAIL(error, STAGE_POLICY, "'%s' is not expanded; write unix:~/ or the full path",
+                    parse->text);
+    }
+    const char *wild = spelling_find(path, "*");
+    while (wild && wild > path && wild[-1] != '/')
+        wild--;
+    AUTO_FREE char *written = wild ? copy_prefix(path, (size_t)(wild - path)) : copy_text(path);
+    AUTO_FREE char *literal = spelling_to_literal(written);
+    AUTO_FREE char *start = path_canonical(directory, literal, true);
+    const bool is_directory = wild || ends_with(path, "/");
+    if (is_directory && !same_text(start, "/"))
+        replace_text(&start, format_text("%s/", start));
+    if (!wild)
+        wild = is_directory ? "*" : "";
+    add_glob(parse, start, wild);
+    return 0;
+}
+
+typedef struct {
+    const char *name;
+    TargetKind kind;
+    int (*parse)(const Parse *parse, Error *error);
+} Scheme;
+
+static const Scheme schemes[] = {
+    {"tcp:", TARGET_SOCKET, parse_endpoint}, {"udp:", TARGET_SOCKET, parse_endpoint},
+    {"ip:", TARGET_SOCKET, parse_ip},        {"unix:", TARGET_SOCKET, parse_unix},
+    {"socket:", TARGET_SOCKET, parse_name},  {"pid:", TARGET_PROCESS, parse_pid},
+    {"system:", TARGET_SYSTEM, parse_name},
+};
+
+static const Scheme *scheme_of(const char *text)
+{
+    for (size_t i = 0; i < COUNT_OF(schemes); i++)
+        if (strncasecmp(text, schemes[i].name, strlen(schemes[i].name)) == 0)
+            return &schemes[i];
+    return NULL;
+}
+
+TargetKind target_kind_of(const char *text)
+{
+    const Scheme *const scheme = scheme_of(text);
+    return scheme ? scheme->kind : TARGET_FILE;
+}
+
+int target_parse(const char *text, Anchor anchor, StringList *globs, Error *error)
+{
+    const Scheme *const scheme = scheme_of(text);
+    if (!scheme)
+        return FAIL(error, STAGE_POLICY, "'%s' names no socket, process or system change", text);
+    const Parse parse = {text, scheme->name, text + strlen(scheme->name), anchor, globs};
+    if (*parse.rest == '\0')
+        return FAIL(error, STAGE_POLICY, "'%s' names nothing; write %s* for all", text, text);
+    if (spelling_check(text, error) < 0)
+        return -1;
+    return scheme->parse(&parse, error);
+}
+
+int target_check_is_path(const char *text, Error *error)
+{
+    const char *const colon = strrchr(text, ':');
+    const bool is_endpoint = colon && !strchr(text, '/') && is_made_of(colon + 1, DIGITS);
+    const bool is_url = after_prefix(text + strcspn(text, ":/"), "://");
+    if (!is_endpoint && !is_url)
+        return 0;
+    return FAIL(error, STAGE_POLICY,
+                "'%s' looks like a network address; write tcp:ADDRESS:PORT or udp:ADDRESS:PORT, "
+                "or ./%s for a file of that name",
+                text, text);
+}

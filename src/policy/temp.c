@@ -1,0 +1,84 @@
+#include "policy/temp.h"
+
+#include "base/environment.h"
+#include "base/pathname.h"
+#include "base/text.h"
+
+static const char *const usual_directories[] = {"/tmp", "/var/tmp", "/dev/shm"};
+
+static void share(TempSpace *temp, const char *directory)
+{
+    struct stat info;
+    if (stat(directory, &info) == 0 && S_ISDIR(info.st_mode) &&
+        !list_contains(&temp->shared_directories, directory))
+        list_add(&temp->shared_directories, directory);
+}
+
+void temp_init(TempSpace *temp, const Surroundings *surroundings)
+{
+    *temp = (TempSpace){0};
+    for (size_t i = 0; i < COUNT_OF(usual_directories); i++) {
+        AUTO_FREE char *directory = path_canonical("/", usual_directories[i], true);
+        share(temp, directory);
+    }
+    const char *const variable = environment_get(surroundings->environment, "TMPDIR");
+    if (!variable || !*variable)
+        return;
+    /* A variable must not open up what the tool is there to protect. */
+    AUTO_FREE char *inherited = path_canonical(surroundings->working_directory, variable, true);
+    if (!same_text(inherited, "/") && !same_text(inherited, surroundings->home) &&
+        !same_text(inherited, surroundings->root))
+        share(temp, inherited);
+}
+
+void temp_make_strict(TempSpace *temp)
+{
+    temp->is_strict = true;
+    list_free(&temp->shared_directories);
+}
+
+bool temp_is_private(const TempSpace *temp, const char *path)
+{
+    for (size_t i = 0; i < temp->private_directories.count; i++)
+        if (path_below(path, temp->private_directories.items[i]))
+            return true;
+    return false;
+}
+
+bool temp_is_own_entry(const TempSpace *temp, const char *path, bool is_being_made)
+{
+    for (size_t i = 0; i < temp->shared_directories.count; i++) {
+        const char *const name = path_strictly_below(path, temp->shared_directories.items[i]);
+        if (!name)
+            continue;
+        const char *const end = strchrnul(name, '/');
+        if ((is_being_made && *end == '\0') || ledger_owns(&temp->made, path, (size_t)(end - path)))
+            return true;
+    }
+    return false;
+}
+
+void temp_effect_begins(TempSpace *temp, const Effect *effect)
+{
+    const char *const path = effect->place.path;
+    if (path && effect_adds_name(effect) && !temp_is_private(temp, path)) {
+        AUTO_FREE char *parent = path_parent(path);
+        if (list_contains(&temp->shared_directories, parent))
+            ledger_follow(&temp->made, path);
+    }
+    ledger_effect_begins(&temp->made, effect);
+}
+
+void temp_list_containers(const TempSpace *temp, StringList *paths)
+{
+    list_add_all(paths, &temp->shared_directories);
+    for (size_t i = 0; i < temp->private_directories.count; i++)
+        list_add_owned(paths, path_parent(temp->private_directories.items[i]));
+}
+
+void temp_free(TempSpace *temp)
+{
+    list_free(&temp->private_directories);
+    list_free(&temp->shared_directories);
+    ledger_free(&temp->made);
+}
