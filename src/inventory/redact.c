@@ -85,19 +85,40 @@ static size_t span_until(const char *text, const char *ends)
     return length;
 }
 
-/* Marks the shell word at `at`, less its quotes. Returns where it ends. */
+/* Whether the quote at `at` ends a quotation that began before `word`. */
+static bool closes_outer_quote(const Marks *marks, const char *word, const char *at)
+{
+    bool is_open = false;
+    for (const char *before = marks->text; before < word; before++)
+        is_open = is_open != (*before == *at);
+    return is_open;
+}
+
+static const char *end_of_word(const Marks *marks, const char *word)
+{
+    for (const char *at = word;;) {
+        at += span_until(at, BLANKS QUOTES "\n;&|");
+        if (!*at || !strchr(QUOTES, *at) || (at > word && closes_outer_quote(marks, word, at)))
+            return at;
+        const char quote[] = {*at++, '\0'};
+        at += span_until(at, quote);
+        at += *at != '\0';
+        if (strchr(",)]}", *at)) /* the end of a value in JSON or in code, or of the text */
+            return at;
+    }
+}
+
+/* Marks the shell word at `at`, less the quotes around it. Returns where it ends. */
 static const char *mark_word(const Marks *marks, const char *at)
 {
-    if (at[0] == '\\' && at[1] == '"')
-        at++;
-    const bool is_quoted = *at && strchr(QUOTES, *at);
-    const char quote[] = {*at, '\0'};
-    at += is_quoted;
-    size_t length = span_until(at, is_quoted ? quote : BLANKS QUOTES "\n;&|");
-    if (!is_quoted && length > 0 && same_text(at + length - 1, "]"))
-        length--; /* it closes a test's parameters */
-    mark(marks, at, length);
-    return at + length;
+    at += after_prefix(at, "\\\"") != NULL;
+    const char *const end = end_of_word(marks, at);
+    const size_t length = (size_t)(end - at);
+    if (length >= 2 && strchr(QUOTES, *at) && end[-1] == *at)
+        mark(marks, at + 1, length - 2);
+    else if (length > 0)
+        mark(marks, at, length - same_text(end - 1, "]")); /* that closes a test's parameters */
+    return end;
 }
 
 static const char *mark_header_value(const Marks *marks, const char *at)

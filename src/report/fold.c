@@ -68,6 +68,10 @@ static void fold_trees(Findings *findings, const Landmarks *landmarks)
         Finding *const part = findings->items[i];
         Finding *const top = is_path(part) ? find_tree_top(&by_target, landmarks, part) : NULL;
         if (top) {
+            /* The directory was not empty only because its files were spared. */
+            if (part->action.outcome == OUTCOME_BLOCKED &&
+                same_optional(top->action.error, "ENOTEMPTY"))
+                top->action.outcome = OUTCOME_BLOCKED;
             absorb(top, part);
             map_remove(&by_target, text_key(part->target));
             finding_free(part);

@@ -20,11 +20,7 @@ static void append_fate(Buffer *out, const Page *page, const Finding *finding)
         buffer_append_text(out, " in it ");
         action_describe_many(out, action);
     } else if (finding_weight(finding) > 1) {
-        /* Removing a tree whose files were spared fails for just that reason. */
-        Action whole = *action;
-        if (whole.op == OP_RMDIR && same_optional(whole.error, "ENOTEMPTY"))
-            whole.outcome = OUTCOME_BLOCKED;
-        action_describe(out, &whole, finding->target);
+        action_describe(out, action, finding->target);
         buffer_append_text(out, ", with ");
         append_contents(out, finding);
         buffer_append_text(out, " in it");

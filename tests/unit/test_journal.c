@@ -1,0 +1,238 @@
+#include "base/file.h"
+#include "document.h"
+#include "inventory/clues.h"
+#include "inventory/journal.h"
+#include "unit.h"
+
+#include <jansson.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static StringList argv;
+static StringList inherited;
+static Journal *journal;
+static json_t *document;
+
+static void open_journal(bool redacts)
+{
+    const JournalSetup setup = {.mode = "audit",
+                                .argv = &argv,
+                                .root = "/absent/me/app",
+                                .home = "/absent/me",
+                                .inherited = &inherited,
+                                .spool_directory = "spool",
+                                .redacts = redacts};
+    Error error;
+    journal_free(journal);
+    ck_assert_int_eq(journal_open(&setup, &journal, &error), 0);
+}
+
+static void set_up(void)
+{
+    list_add_split(&argv, "suite inherited-value later-value", " ");
+    list_add_split(
+        &inherited,
+        "HOME=/absent/me WORK=/absent/me/work/ ALIAS=/absent/me/work PWD=/absent/me/work/a "
+        "A_TOKEN=inherited-value",
+        " ");
+    ck_assert_int_eq(mkdir("spool", 0700), 0);
+    open_journal(true);
+}
+
+static void tear_down(void)
+{
+    journal_free(journal);
+    json_decref(document);
+    list_free(&argv);
+    list_free(&inherited);
+    journal = NULL;
+    document = NULL;
+}
+
+static void finish(void)
+{
+    AUTO_CLOSE int fd = file_holding("");
+    const RunEnding ending = {.started.tv_sec = 86400, .wait_status = W_EXITCODE(3, 0)};
+    Error error;
+    ck_assert_int_eq(journal_write_inventory(journal, &ending, fd, &error), 0);
+    json_error_t fault;
+    json_decref(document);
+    document = json_load_file(descriptor_path(fd).text, JSON_REJECT_DUPLICATES, &fault);
+    ck_assert_msg(document, "%s", fault.text);
+}
+
+/* `path` is keys and indexes, separated by dots. */
+static void expect(const char *path, const char *json)
+{
+    AUTO_LIST StringList steps = {0};
+    list_add_split(&steps, path, ".");
+    const json_t *value = document;
+    for (size_t i = 0; i < steps.count; i++)
+        value = json_is_array(value) ? json_array_get(value, strtoul(steps.items[i], NULL, 10))
+                                     : json_object_get(value, steps.items[i]);
+    AUTO_FREE char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    ck_assert_pstr_eq(text, json);
+}
+
+static void add_write(const char *target, CommandId command, bool is_escape)
+{
+    AUTO_FREE char *copy = copy_text(target);
+    const Effect effect = {.op = OP_WRITE, .target = copy};
+    journal_add_effect(journal, &(EffectRecord){.effect = &effect,
+                                                .command = command,
+                                                .is_escape = is_escape,
+                                                .outcome = OUTCOME_PERFORMED});
+}
+
+START_TEST(an_empty_run_is_clean)
+{
+    finish();
+    expect("verdict", "\"clean\"");
+    expect("exit", "{\"code\":3}");
+    expect("started", "\"1970-01-02T00:00:00Z\"");
+    expect("shadow", "null");
+    expect("sentinels", "[]");
+}
+
+START_TEST(an_escape_outranks_a_gap_and_a_note_changes_nothing)
+{
+    journal_add_note(journal, "so you know", NO_COMMAND);
+    ck_assert(journal_has_notes(journal));
+    ck_assert_int_eq(journal_verdict(journal), VERDICT_CLEAN);
+    journal_add_gap(journal, GAP_UNKNOWN_CALL, "999", 1);
+    journal_add_gap(journal, GAP_UNKNOWN_CALL, "999", 1);
+    ck_assert_int_eq(journal_verdict(journal), VERDICT_INCOMPLETE);
+    add_write("/absent/a", 1, true);
+    finish();
+    expect("verdict", "\"escaped\"");
+    expect("gaps", "[{\"kind\":\"unknown-call\",\"detail\":\"999\",\"command\":1}]");
+}
+
+START_TEST(commands_keep_their_order_however_they_end)
+{
+    const CommandId first = journal_add_command(journal, &(CommandRecord){.argv = &argv});
+    const CommandId second =
+        journal_add_command(journal, &(CommandRecord){.parent = first, .argv = &argv});
+    journal_add_command(
+        journal, &(CommandRecord){.argv = &argv, .outcome = COMMAND_FAILED, .error = ENOENT});
+    journal_end_command(journal, second, SIGTERM);
+    journal_end_command(journal, first, W_EXITCODE(1, 0));
+    finish();
+    expect("commands.0.parent", "null");
+    expect("commands.0.exit", "{\"code\":1}");
+    expect("commands.1.parent", "1");
+    expect("commands.1.exit", "{\"signal\":15}");
+    expect("commands.2.exit", "null");
+    expect("commands.2.errno", "\"ENOENT\"");
+}
+
+START_TEST(counts_reach_effects_that_are_on_disk_already)
+{
+    for (int round = 0; round < 3; round++) {
+        for (int i = round; i < 2000; i++) {
+            AUTO_FREE char *target = format_text("/absent/%d", i);
+            add_write(target, 1, false);
+        }
+    }
+    add_write("/absent/0", 2, false);
+    finish();
+    expect("effects.0.count", "1");
+    expect("effects.1.count", "2");
+    expect("effects.1999.count", "3");
+    expect("effects.1999.target", "\"/absent/1999\"");
+    expect("effects.2000.command", "2");
+    expect("effects.2001", NULL);
+    ck_assert_int_eq(rmdir("spool"), 0);
+}
+
+START_TEST(a_lost_spool_is_an_error)
+{
+    ck_assert_int_eq(rmdir("spool"), 0);
+    for (CommandId command = 1; command < 2000; command++)
+        add_write("/absent/a", command, false);
+    AUTO_CLOSE int fd = file_holding("");
+    Error error;
+    ck_assert_int_eq(journal_write_inventory(journal, &(RunEnding){0}, fd, &error), -1);
+    ASSERT_HAS(error.message, "journal in spool: No such file");
+}
+
+START_TEST(bytes_that_are_not_utf8_are_kept_beside_the_text)
+{
+    add_write("/a\xff", 1, false);
+    add_write("/\"\\\n\xc3\xa9", 1, false);
+    finish();
+    expect("effects.0.target", "\"/a\xef\xbf\xbd\"");
+    expect("effects.0.target_base64", "\"L2H/\"");
+    expect("effects.1.target", "\"/\\\"\\\\\\n\xc3\xa9\"");
+    expect("effects.1.target_base64", NULL);
+}
+
+START_TEST(secrets_are_gone_from_every_spelling)
+{
+    AUTO_LIST StringList environment = {0};
+    list_add(&environment, "B_SECRET=later-value");
+    AUTO_LIST StringList words = {0};
+    list_add_split(&words, "\xff later-value", " ");
+    char name[] = "t[inherited-value]";
+    const CommandRecord record = {
+        .argv = &words, .environment = &environment, .test = &(TestName){.name = name}};
+    journal_add_command(journal, &record);
+    finish();
+    expect("argv", "[\"suite\",\"[redacted]\",\"[redacted]\"]");
+    expect("commands.0.argv_base64", "[\"/w==\",\"W3JlZGFjdGVkXQ==\"]");
+    expect("commands.0.test", "\"t[[redacted]]\"");
+
+    open_journal(false);
+    journal_add_command(journal, &record);
+    finish();
+    expect("commands.0.argv.1", "\"later-value\"");
+}
+
+START_TEST(from_env_names_the_longest_prefix)
+{
+    add_write("/absent/me/work/a/b", 1, true);
+    add_write("/absent/me/workshop", 1, true);
+    add_write("/absent/other", 1, true);
+    finish();
+    expect("effects.0.from_env", "[\"ALIAS\",\"WORK\"]");
+    expect("effects.1.from_env", "[\"HOME\"]");
+    expect("effects.2.from_env", "[]");
+}
+
+static const struct {
+    const char *argument;
+    bool mentions;
+} mentions[] = {
+    {"~", true},          {"echo >~/a", true},       {"$HOME/a", true},
+    {"${HOME}", true},    {"--out=/home/me", true},  {"/home/me/apple", true},
+    {"HEAD~1", false},    {"$HOMEPAGE", false},      {"/home/me/app/a", false},
+    {"/home/meg", false}, {"/mnt/home/me/a", false}, {"a.c~", false},
+};
+
+START_TEST(sees_mentions_of_the_home)
+{
+    AUTO_LIST StringList words = {0};
+    list_add(&words, mentions[_i].argument);
+    ck_assert_int_eq(mentions_home(&words, "/home/me", "/home/me/app"), mentions[_i].mentions);
+}
+
+Suite *journal_suite(void)
+{
+    Suite *const suite = suite_create("journal");
+    TCase *const tcase = tcase_create("journal");
+    use_scratch_directory(tcase);
+    tcase_add_checked_fixture(tcase, set_up, tear_down);
+    tcase_add_test(tcase, an_empty_run_is_clean);
+    tcase_add_test(tcase, an_escape_outranks_a_gap_and_a_note_changes_nothing);
+    tcase_add_test(tcase, commands_keep_their_order_however_they_end);
+    tcase_add_test(tcase, counts_reach_effects_that_are_on_disk_already);
+    tcase_add_test(tcase, a_lost_spool_is_an_error);
+    tcase_add_test(tcase, bytes_that_are_not_utf8_are_kept_beside_the_text);
+    tcase_add_test(tcase, secrets_are_gone_from_every_spelling);
+    tcase_add_test(tcase, from_env_names_the_longest_prefix);
+    tcase_add_loop_test(tcase, sees_mentions_of_the_home, 0, COUNT_OF(mentions));
+    suite_add_tcase(suite, tcase);
+    return suite;
+}
+REGISTER_SUITE(journal_suite)
