@@ -72,7 +72,7 @@ static void explain_path(const Explainer *explainer, const char *text)
     Effect effect = file_effect(path, OP_WRITE);
     if (effect.place.presence == PLACE_VACANT)
         effect.op = ends_with(text, "/") ? OP_MKDIR : OP_CREATE;
-    else if (is_harmless_device(&effect.place.info)) {
+    if (is_harmless_device(&effect.place.info)) {
         print_verdict(explainer, path, (Verdict){RULING_ALLOWED, "a harmless device", false}, NULL);
         return;
     }

@@ -17,11 +17,16 @@ typedef enum {
     PRESET_COUNT,
 } PresetId;
 
+/* A file that shows a project of some kind. */
 typedef struct {
     const char *name;
-    const char *markers;     /* files, any of which shows a project of this kind; NULL for all */
-    const char *marker_text; /* what the start of the marker must say, or NULL */
-    const char *programs;    /* the runner's executables */
+    const char *text; /* what it must say, or NULL */
+} Marker;
+
+typedef struct {
+    const char *name;
+    const char *programs; /* the runner's executables, separated by spaces */
+    Marker markers[3];    /* any of them will do; with none, the preset holds everywhere */
 } Preset;
 
 typedef enum {

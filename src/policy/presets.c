@@ -80,7 +80,7 @@ static ProjectRule compile_project_row(const ProjectRow *row)
 static bool is_installed(const Preset *preset, const StringList *environment)
 {
     AUTO_LIST StringList programs = {0};
-    list_add_split(&programs, preset->programs ? preset->programs : "", " ");
+    list_add_split(&programs, preset->programs, " ");
     for (size_t i = 0; i < programs.count; i++)
         if (environment_has_program(environment, programs.items[i]))
             return true;
@@ -148,7 +148,7 @@ static bool is_on(const Presets *presets, PresetId id)
 static bool is_marker(const char *path, const char *text)
 {
     enum {
-        HEAD_SIZE = 4096
+        HEAD_SIZE = 65536
     };
     struct stat info;
     if (stat(path, &info) < 0 || !S_ISREG(info.st_mode))
@@ -162,21 +162,23 @@ static bool is_marker(const char *path, const char *text)
 
 static bool holds_marker(const Preset *preset, const char *directory)
 {
-    AUTO_LIST StringList names = {0};
-    list_add_split(&names, preset->markers ? preset->markers : "", " ");
-    for (size_t i = 0; i < names.count; i++) {
-        AUTO_FREE char *path = path_join(directory, names.items[i]);
-        if (is_marker(path, preset->marker_text))
+    for (size_t i = 0; i < COUNT_OF(preset->markers) && preset->markers[i].name; i++) {
+        AUTO_FREE char *path = path_join(directory, preset->markers[i].name);
+        if (is_marker(path, preset->markers[i].text))
             return true;
     }
     return false;
 }
 
+static bool needs_marker(PresetId id)
+{
+    return preset_table[id].markers[0].name != NULL;
+}
+
 static bool applies_in(Presets *presets, PresetId id, const char *directory)
 {
     PresetState *const state = &presets->states[id];
-    if (state->is_forced || !preset_table[id].markers ||
-        map_contains(&state->marked, text_key(directory)))
+    if (state->is_forced || !needs_marker(id) || map_contains(&state->marked, text_key(directory)))
         return true;
     if (!holds_marker(&preset_table[id], directory))
         return false;
@@ -186,8 +188,7 @@ static bool applies_in(Presets *presets, PresetId id, const char *directory)
 
 static bool applies_to_actor(Presets *presets, PresetId id, const Actor *actor)
 {
-    const char *const programs = preset_table[id].programs;
-    if (actor->exe && programs && is_one_of(path_base(actor->exe), programs))
+    if (actor->exe && is_one_of(path_base(actor->exe), preset_table[id].programs))
         return true;
     const bool is_in_root = actor->cwd && path_below(actor->cwd, presets->root);
     AUTO_FREE char *directory = copy_text(is_in_root ? actor->cwd : presets->root);
@@ -265,7 +266,7 @@ static bool cache_may_be_used(const Presets *presets, PresetId id, const Pattern
         return false;
     return state->is_forced || state->is_installed ||
            holds_marker(&preset_table[id], presets->root) ||
-           (preset_table[id].markers && path_exists_in(pattern->prefixes.items[0], ""));
+           (needs_marker(id) && path_exists_in(pattern->prefixes.items[0], ""));
 }
 
 void presets_list_containers(const Presets *presets, StringList *paths)
