@@ -15,6 +15,11 @@ typedef struct {
     size_t notes;
 } Counts;
 
+static bool is_clean(const Inventory *inventory)
+{
+    return same_optional(field_text(inventory->head, "verdict"), "clean");
+}
+
 /* What became of the escapes, where one word is true of all that could have done anything. */
 static const char *common_outcome(const Findings *findings)
 {
@@ -70,7 +75,7 @@ static void print_headline(Page *page, const Findings *findings, size_t gaps)
             buffer_printf(&text, ", and %zu gap%s", gaps, plural(gaps));
     } else if (gaps > 0) {
         buffer_printf(&text, "no escape seen, but %zu gap%s could hide one", gaps, plural(gaps));
-    } else if (same_optional(field_text(head, "verdict"), "clean")) {
+    } else if (is_clean(page->inventory)) {
         style = STYLE_GOOD;
         buffer_append_text(&text, "no escapes");
     } else {
@@ -154,8 +159,6 @@ static int print_footer(Page *page, const Findings *findings, size_t notes, Erro
 static int print_report(Page *page, const Findings *findings, Counts counts, Error *error)
 {
     const ReportOptions *const options = page->options;
-    if (options->ends_a_run && !options->shows_all && findings->count == 0 && counts.gaps == 0)
-        return print_notes(page, error);
     print_headline(page, findings, counts.gaps);
     if (!options->ends_a_run)
         print_run(page);
@@ -181,6 +184,8 @@ int write_text_report(const Inventory *inventory, const ReportOptions *options, 
         .landmarks = {field_bytes(inventory->head, "root"), field_bytes(inventory->head, "home")},
         .out = out,
     };
+    if (options->ends_a_run && !options->shows_all && is_clean(inventory))
+        return lineage_load(&page.lineage, inventory, error) < 0 ? -1 : print_notes(&page, error);
     AUTO_FINDINGS Findings findings = {0};
     Counts counts = {0};
     if (findings_gather(inventory, &page.landmarks, &findings, error) < 0 ||

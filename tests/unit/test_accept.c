@@ -37,6 +37,7 @@ START_TEST(suggests_the_narrowest_pattern)
         accept_pattern(&(Landmarks){root, home}, cases[_i].target, cases[_i].shape);
     ck_assert_pstr_eq(pattern, cases[_i].pattern);
 }
+END_TEST
 
 Suite *accept_suite(void)
 {

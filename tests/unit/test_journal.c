@@ -94,6 +94,7 @@ START_TEST(an_empty_run_is_clean)
     expect("shadow", "null");
     expect("sentinels", "[]");
 }
+END_TEST
 
 START_TEST(an_escape_outranks_a_gap_and_a_note_changes_nothing)
 {
@@ -108,6 +109,7 @@ START_TEST(an_escape_outranks_a_gap_and_a_note_changes_nothing)
     expect("verdict", "\"escaped\"");
     expect("gaps", "[{\"kind\":\"unknown-call\",\"detail\":\"999\",\"command\":1}]");
 }
+END_TEST
 
 START_TEST(commands_keep_their_order_however_they_end)
 {
@@ -126,6 +128,7 @@ START_TEST(commands_keep_their_order_however_they_end)
     expect("commands.2.exit", "null");
     expect("commands.2.errno", "\"ENOENT\"");
 }
+END_TEST
 
 START_TEST(counts_reach_effects_that_are_on_disk_already)
 {
@@ -145,6 +148,7 @@ START_TEST(counts_reach_effects_that_are_on_disk_already)
     expect("effects.2001", NULL);
     ck_assert_int_eq(rmdir("spool"), 0);
 }
+END_TEST
 
 START_TEST(a_lost_spool_is_an_error)
 {
@@ -156,6 +160,7 @@ START_TEST(a_lost_spool_is_an_error)
     ck_assert_int_eq(journal_write_inventory(journal, &(RunEnding){0}, fd, &error), -1);
     ASSERT_HAS(error.message, "journal in spool: No such file");
 }
+END_TEST
 
 START_TEST(bytes_that_are_not_utf8_are_kept_beside_the_text)
 {
@@ -167,6 +172,7 @@ START_TEST(bytes_that_are_not_utf8_are_kept_beside_the_text)
     expect("effects.1.target", "\"/\\\"\\\\\\n\xc3\xa9\"");
     expect("effects.1.target_base64", NULL);
 }
+END_TEST
 
 START_TEST(secrets_are_gone_from_every_spelling)
 {
@@ -188,6 +194,7 @@ START_TEST(secrets_are_gone_from_every_spelling)
     finish();
     expect("commands.0.argv.1", "\"later-value\"");
 }
+END_TEST
 
 START_TEST(from_env_names_the_longest_prefix)
 {
@@ -199,6 +206,7 @@ START_TEST(from_env_names_the_longest_prefix)
     expect("effects.1.from_env", "[\"HOME\"]");
     expect("effects.2.from_env", "[]");
 }
+END_TEST
 
 static const struct {
     const char *argument;
@@ -216,6 +224,7 @@ START_TEST(sees_mentions_of_the_home)
     list_add(&words, mentions[_i].argument);
     ck_assert_int_eq(mentions_home(&words, "/home/me", "/home/me/app"), mentions[_i].mentions);
 }
+END_TEST
 
 Suite *journal_suite(void)
 {

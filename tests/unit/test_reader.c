@@ -47,6 +47,7 @@ START_TEST(reads_a_file_as_other_tools_save_it)
     ck_assert_str_eq(targets.items[1], "/a\xff");
     ck_assert_str_eq(targets.items[2], "/b");
 }
+END_TEST
 
 START_TEST(reads_elements_that_span_chunks)
 {
@@ -59,6 +60,7 @@ START_TEST(reads_elements_that_span_chunks)
     ck_assert_uint_eq(strlen(targets.items[0]), 50000);
     ck_assert_str_eq(targets.items[1], "b");
 }
+END_TEST
 
 START_TEST(refuses_a_file_that_is_cut_off_anywhere)
 {
@@ -68,6 +70,7 @@ START_TEST(refuses_a_file_that_is_cut_off_anywhere)
         expect_refusal(text, "cut off");
     }
 }
+END_TEST
 
 START_TEST(refuses_deep_nesting)
 {
@@ -76,6 +79,7 @@ START_TEST(refuses_deep_nesting)
     expect_refusal(text, "nested too deeply");
     expect_refusal(strchr(text, '['), "nested too deeply");
 }
+END_TEST
 
 START_TEST(refuses_what_is_no_inventory)
 {
@@ -88,6 +92,7 @@ START_TEST(refuses_what_is_no_inventory)
     expect_refusal("{1 : 1}", "malformed");
     expect_refusal("{} {}", "more text");
 }
+END_TEST
 
 static const struct {
     const char *members;
@@ -105,6 +110,7 @@ START_TEST(refuses_a_wrong_member)
     AUTO_FREE char *text = inventory_with(faults[_i].members);
     expect_refusal(text, faults[_i].cause);
 }
+END_TEST
 
 Suite *reader_suite(void)
 {

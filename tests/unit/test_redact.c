@@ -17,11 +17,13 @@ START_TEST(knows_secret_names)
 {
     ck_assert(is_secret_name(secret_names[_i], strlen(secret_names[_i])));
 }
+END_TEST
 
 START_TEST(spares_plain_names)
 {
     ck_assert(!is_secret_name(plain_names[_i], strlen(plain_names[_i])));
 }
+END_TEST
 
 /* Arguments are separated by ^. With no `redacted`, they must stay as they are. */
 static const struct {
@@ -69,12 +71,14 @@ START_TEST(redacts_arguments)
     ck_assert_str_eq(buffer_text(&joined),
                      cases[_i].redacted ? cases[_i].redacted : cases[_i].argv);
 }
+END_TEST
 
 START_TEST(redacts_test_parameters)
 {
     AUTO_FREE char *name = redact_text(&(Redactor){0}, "t.py::test_token[token=abc]");
     ck_assert_str_eq(name, "t.py::test_token[token=[redacted]]");
 }
+END_TEST
 
 Suite *redact_suite(void)
 {

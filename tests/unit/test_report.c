@@ -45,7 +45,8 @@ static void add_many(Buffer *effects, const char *op, const char *prefix, int co
 
 static char *report_on(const Buffer *effects, ReportOptions options)
 {
-    AUTO_FREE char *members = format_text("`effects`: [%s]", buffer_text(effects));
+    AUTO_FREE char *members =
+        format_text("`verdict`: `escaped`, `effects`: [%s]", buffer_text(effects));
     return report(members, options);
 }
 
@@ -77,6 +78,7 @@ START_TEST(says_what_who_and_how_to_accept)
                            "unscathed: if one is intended, add its allow line to unscathed.conf\n"
                            "unscathed: full inventory: see --all\n");
 }
+END_TEST
 
 static const struct {
     const char *op, *target, *more, *words;
@@ -101,6 +103,7 @@ START_TEST(words_each_kind_of_escape)
     AUTO_FREE char *text = report_on(&effects, at_the_end);
     ASSERT_HAS(text, wordings[_i].words);
 }
+END_TEST
 
 static const struct {
     const char *members, *words;
@@ -120,6 +123,7 @@ START_TEST(tells_how_the_run_ended)
     AUTO_FREE char *text = report(endings[_i].members, (ReportOptions){0});
     ASSERT_HAS(text, endings[_i].words);
 }
+END_TEST
 
 START_TEST(folds_a_tree_into_its_top)
 {
@@ -131,6 +135,7 @@ START_TEST(folds_a_tree_into_its_top)
     ASSERT_HAS(text, "1 escape blocked (43 targets)");
     ASSERT_HAS(text, "  ~/.app/   would have been deleted, with 41 files and 1 directory in it\n");
 }
+END_TEST
 
 START_TEST(folds_siblings_without_blaming_their_directory)
 {
@@ -145,6 +150,7 @@ START_TEST(folds_siblings_without_blaming_their_directory)
     ASSERT_HAS(text, "allow ~/.config/a/b/\n");
     ASSERT_LACKS(text, "allow ~/\n");
 }
+END_TEST
 
 START_TEST(shows_twenty_entries_unless_asked_for_all)
 {
@@ -159,6 +165,7 @@ START_TEST(shows_twenty_entries_unless_asked_for_all)
     ASSERT_HAS(all, "  #2    /bin/sh -c 'echo x > f'   (from #1)\n");
     ASSERT_HAS(all, "allowed effects, by command\n  #2    write       ./log   (3 times");
 }
+END_TEST
 
 START_TEST(a_clean_run_ends_with_its_notes_alone)
 {
@@ -167,6 +174,7 @@ START_TEST(a_clean_run_ends_with_its_notes_alone)
                                   at_the_end);
     ck_assert_str_eq(text, "unscathed: note: hm\n");
 }
+END_TEST
 
 #define ODD "`::x\\n::x\\u001b[2J`"
 
@@ -187,6 +195,7 @@ START_TEST(foreign_text_stays_text)
     AUTO_FREE char *colored = report(members, (ReportOptions){.has_color = true});
     ASSERT_HAS(colored, "\033[1;31m1 escape");
 }
+END_TEST
 
 START_TEST(members_of_the_wrong_type_count_as_missing)
 {
@@ -197,6 +206,7 @@ START_TEST(members_of_the_wrong_type_count_as_missing)
         (ReportOptions){.shows_all = true});
     ASSERT_HAS(text, "unscathed: 1 escape found, and 1 gap\n");
 }
+END_TEST
 
 START_TEST(json_is_the_inventory_less_its_byte_order_mark)
 {
@@ -205,6 +215,7 @@ START_TEST(json_is_the_inventory_less_its_byte_order_mark)
     AUTO_FREE char *text = render("json", saved, at_the_end);
     ck_assert_str_eq(text, inventory);
 }
+END_TEST
 
 START_TEST(an_unknown_format_is_answered_with_the_known_ones)
 {
@@ -212,6 +223,7 @@ START_TEST(an_unknown_format_is_answered_with_the_known_ones)
     ck_assert_ptr_null(report_format_named("yaml", &error));
     ASSERT_HAS(error.message, "text, json");
 }
+END_TEST
 
 Suite *report_suite(void)
 {

@@ -50,6 +50,7 @@ START_TEST(the_store_is_private_and_can_be_prepared_again)
     ck_assert_int_eq(stat(STORE, &info), 0);
     ck_assert_uint_eq(info.st_mode & 0777, 0700);
 }
+END_TEST
 
 START_TEST(runs_that_start_together_get_ids_in_order)
 {
@@ -58,6 +59,7 @@ START_TEST(runs_that_start_together_get_ids_in_order)
     ck_assert_str_eq(first, "19700101-000059-999999");
     ck_assert_str_eq(second, "19700101-000100-000000");
 }
+END_TEST
 
 START_TEST(finds_the_newest_finished_run_an_id_or_a_file)
 {
@@ -73,6 +75,7 @@ START_TEST(finds_the_newest_finished_run_an_id_or_a_file)
     store_abandon_run(STORE, going);
     expect_not_found(going, "neither");
 }
+END_TEST
 
 START_TEST(refuses_a_later_store)
 {
@@ -82,6 +85,7 @@ START_TEST(refuses_a_later_store)
     ASSERT_HAS(error.message, "unscathed-store 2");
     expect_not_found(NULL, "unscathed-store 2");
 }
+END_TEST
 
 START_TEST(the_default_follows_xdg_state_home_if_that_is_absolute)
 {
@@ -92,6 +96,7 @@ START_TEST(the_default_follows_xdg_state_home_if_that_is_absolute)
     AUTO_FREE char *in_state = store_default_path("/absent");
     ck_assert_str_eq(in_state, "/absent/state/unscathed");
 }
+END_TEST
 
 Suite *store_suite(void)
 {
