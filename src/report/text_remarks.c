@@ -16,8 +16,7 @@ static const struct {
     {GAP_UNRESOLVED_PATH, "have the test use a plain path, in directories that you can search"},
     {GAP_UNKNOWN_CALL, "upgrade unscathed, or report the call if this is the newest release"},
     {GAP_SECCOMP_LISTENER, "turn that program's own sandbox off in tests, or leave its test out"},
-    {GAP_UNSEEN_SOCKET, "load the kernel's socket diagnostics (inet_diag, unix_diag), or allow "
-                        "the address"},
+    {GAP_UNSEEN_SOCKET, "leave that test out; if sock_diag failed, load inet_diag and unix_diag"},
     {GAP_SECOND_WALL, "look for a path that changes while it is used, or allow the path"},
 };
 

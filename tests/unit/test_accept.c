@@ -1,3 +1,5 @@
+#include "policy/config_line.h"
+#include "policy/pattern.h"
 #include "report/accept.h"
 #include "unit.h"
 
@@ -39,11 +41,36 @@ START_TEST(suggests_the_narrowest_pattern)
 }
 END_TEST
 
+static const char odd_bytes[] = "\t\n\x1b !\"#$'*-:=?[\\]{~\x7f\xff";
+
+START_TEST(the_config_file_reads_a_suggestion_as_it_was_meant)
+{
+    char root[] = "/absent/me/app";
+    char home[] = "/absent/me";
+    const char byte = odd_bytes[_i];
+    AUTO_FREE char *target = format_text("%s/%ca%cb%c", root, byte, byte, byte);
+    AUTO_FREE char *neighbour = format_text("%s/%ca%cb%c", root, byte, 'x', byte);
+    AUTO_FREE char *suggestion = accept_pattern(&(Landmarks){root, home}, target, ACCEPT_EXACTLY);
+    AUTO_FREE char *rest = format_text(" %s", suggestion);
+    AUTO_FREE char *value = NULL;
+    Pattern pattern;
+    Error error;
+    ck_assert_msg(config_line_value("allow", rest, &value, &error) == 0 &&
+                      pattern_parse(value, (Anchor){root, home}, &pattern, &error) == 0,
+                  "%s", error.message);
+    ck_assert_msg(pattern_match(&pattern, target).covers, "%s", suggestion);
+    ck_assert_msg(!pattern_match(&pattern, neighbour).covers, "%s", suggestion);
+    pattern_free(&pattern);
+}
+END_TEST
+
 Suite *accept_suite(void)
 {
     Suite *const suite = suite_create("accept");
     TCase *const tcase = tcase_create("accept");
     tcase_add_loop_test(tcase, suggests_the_narrowest_pattern, 0, COUNT_OF(cases));
+    tcase_add_loop_test(tcase, the_config_file_reads_a_suggestion_as_it_was_meant, 0,
+                        sizeof odd_bytes - 1);
     suite_add_tcase(suite, tcase);
     return suite;
 }
