@@ -89,6 +89,11 @@ int pattern_parse(const char *text, Anchor anchor, Pattern *ret_pattern, Error *
     return 0;
 }
 
+static bool leads_to(const char *ancestor, const char *descendant)
+{
+    return path_below(descendant, ancestor) != NULL;
+}
+
 GlobMatch pattern_match(const Pattern *pattern, const char *path)
 {
     GlobMatch match = {0};
@@ -97,7 +102,7 @@ GlobMatch pattern_match(const Pattern *pattern, const char *path)
         const char *const rest = path_below(path, prefix);
         if (rest)
             return glob_match(&pattern->glob, rest);
-        if (path_below(prefix, path))
+        if (leads_to(path, prefix))
             match.may_match_below = match.is_on_the_way = true;
     }
     return match;
