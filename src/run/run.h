@@ -4,7 +4,11 @@
 #include "base/clock.h"
 #include "policy/policy.h"
 
-typedef enum { VERBOSITY_NORMAL, VERBOSITY_QUIET, VERBOSITY_VERBOSE } Verbosity;
+typedef enum {
+    VERBOSITY_NORMAL,
+    VERBOSITY_QUIET,
+    VERBOSITY_VERBOSE
+} Verbosity;
 
 typedef struct {
     StringList command;

@@ -1,0 +1,156 @@
+#include "run/commands.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+
+#include <errno.h>
+
+typedef struct {
+    CommandId command; /* its parent's, until it execs */
+    char *exe;
+    char *cwd;
+    Role role;
+
+    CommandId *started; /* the commands that end when this process does */
+    size_t started_count;
+
+    char *next_cwd; /* read before an exec, after which the process may be unreadable */
+    ExecRequest failed;
+    int failed_error;
+} ProcessRecord;
+
+static ProcessRecord *record_of(const Subject *subject)
+{
+    return *subject->process_data;
+}
+
+CommandId command_of(const Subject *subject)
+{
+    return record_of(subject)->command;
+}
+
+Actor actor_of(const Subject *subject)
+{
+    const ProcessRecord *const record = record_of(subject);
+    return (Actor){record->exe, record->cwd, record->role};
+}
+
+static void on_process_started(void *context, const Subject *parent, const Subject *child)
+{
+    (void)context;
+    ProcessRecord *const record = NEW(ProcessRecord);
+    if (parent) {
+        const ProcessRecord *const elder = record_of(parent);
+        record->command = elder->command;
+        record->exe = copy_optional(elder->exe);
+        record->cwd = copy_optional(elder->cwd);
+        record->role = elder->role;
+    }
+    *child->process_data = record;
+}
+
+static void on_executing(void *context, const Subject *subject)
+{
+    (void)context;
+    replace_text(&record_of(subject)->next_cwd, proc_link(subject->tracee.tid, "cwd"));
+}
+
+static CommandId add_command(const Session *session, const Subject *subject,
+                             const ExecRequest *request, const char *exe, int error)
+{
+    const ProcessRecord *const record = record_of(subject);
+    const CommandRecord command = {
+        .parent = record->command,
+        .pid = subject->tracee.pid,
+        .exe = exe,
+        .cwd = record->next_cwd,
+        .argv = &request->argv,
+        .environment = &request->environment,
+        .outcome = error ? COMMAND_FAILED : COMMAND_RAN,
+        .error = error,
+    };
+    return journal_add_command(session->journal, &command);
+}
+
+static void forget_failure(ProcessRecord *record)
+{
+    exec_request_free(&record->failed);
+    record->failed_error = 0;
+}
+
+/* Of the misses of a PATH search, the first that found something says most. */
+static void remember_failure(ProcessRecord *record, const ExecRequest *request, int error)
+{
+    if (record->failed_error && (error == ENOENT || error == ENOTDIR))
+        return;
+    forget_failure(record);
+    record->failed.path = copy_text(request->path);
+    list_add_all(&record->failed.argv, &request->argv);
+    list_add_all(&record->failed.environment, &request->environment);
+    record->failed_error = error;
+}
+
+static void on_executed(void *context, const Subject *subject, const ExecRequest *request,
+                        int error)
+{
+    const Session *const session = context;
+    ProcessRecord *const record = record_of(subject);
+    if (error) {
+        remember_failure(record, request, error);
+        return;
+    }
+    forget_failure(record);
+    replace_text(&record->exe, proc_link(subject->tracee.tid, "exe"));
+    record->command =
+        add_command(session, subject, request, record->exe ? record->exe : request->path, 0);
+    APPEND(record->started, record->started_count, record->command);
+    replace_text(&record->cwd, take_text(&record->next_cwd));
+    record->role = policy_role_of(record->role, record->exe, &request->argv);
+}
+
+static void on_thread_ended(void *context, const Subject *subject)
+{
+    (void)context;
+    (void)subject;
+}
+
+static void on_process_ended(void *context, const Subject *subject, int wait_status)
+{
+    const Session *const session = context;
+    ProcessRecord *const record = record_of(subject);
+    if (record->failed_error) {
+        /* The directories of a fruitless PATH search say nothing about what was meant. */
+        const bool was_searched =
+            record->failed_error == ENOENT && record->failed.argv.count > 0 &&
+            same_text(record->failed.argv.items[0], path_base(record->failed.path));
+        const char *const exe = was_searched ? record->failed.argv.items[0] : record->failed.path;
+        journal_end_command(
+            session->journal,
+            add_command(session, subject, &record->failed, exe, record->failed_error), wait_status);
+    }
+    for (size_t i = 0; i < record->started_count; i++)
+        journal_end_command(session->journal, record->started[i], wait_status);
+    forget_failure(record);
+    free(record->started);
+    free(record->exe);
+    free(record->cwd);
+    free(record->next_cwd);
+    free(record);
+}
+
+static void on_left_over(void *context, const Subject *subject)
+{
+    const Session *const session = context;
+    AUTO_FREE char *target = format_text("pid:%d", subject->tracee.pid);
+    journal_add_leftover(session->journal, target, command_of(subject));
+}
+
+void commands_observe(Observer *observer)
+{
+    observer->process_started = on_process_started;
+    observer->executing = on_executing;
+    observer->executed = on_executed;
+    observer->thread_ended = on_thread_ended;
+    observer->process_ended = on_process_ended;
+    observer->left_over = on_left_over;
+}

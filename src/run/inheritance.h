@@ -1,0 +1,9 @@
+/* What COMMAND starts with: its environment, and the files that are open already. */
+#pragma once
+
+#include "run/session.h"
+
+void prepare_environment(const Policy *policy, const char *temp, StringList *environment);
+
+/* Tells the policy and the wall which files COMMAND inherits open for writing. */
+int admit_inherited_files(Policy *policy, const Wall *wall, Error *error);

@@ -1,0 +1,68 @@
+#include "run/judgement.h"
+
+#include "base/memory.h"
+#include "run/commands.h"
+
+static bool is_first_half(Op op)
+{
+    return op == OP_RENAME_FROM || op == OP_LINK_FROM;
+}
+
+static const Effect *other_half(const Call *call, size_t index)
+{
+    return is_first_half(call->effects[0].op) ? &call->effects[1 - index] : NULL;
+}
+
+Judgement *judge_call(const Session *session, const Subject *subject, const Call *call)
+{
+    Judgement *const judgement = NEW(Judgement);
+    const Actor actor = actor_of(subject);
+    judgement->verdicts = allocate_zeroed(call->effect_count, sizeof(Verdict));
+    for (size_t i = 0; i < call->effect_count; i++) {
+        const Verdict verdict =
+            policy_judge(session->settings->policy, &call->effects[i], other_half(call, i), &actor);
+        judgement->verdicts[i] = verdict;
+        if (verdict.ruling > judgement->worst)
+            judgement->worst = verdict.ruling;
+    }
+    return judgement;
+}
+
+void judgement_free(Judgement *judgement)
+{
+    free(judgement->verdicts);
+    free(judgement);
+}
+
+void record_effect(Session *session, const Subject *subject, const Call *call,
+                   const Judgement *judgement, size_t index, Outcome outcome, int error)
+{
+    const Effect *const effect = &call->effects[index];
+    const Effect *const other = other_half(call, index);
+    const Verdict *const verdict = &judgement->verdicts[index];
+    const bool is_protected = verdict->ruling == RULING_PROTECTED;
+    if (effect->op == OP_READ && !is_protected)
+        return;
+    const EffectRecord record = {
+        .effect = effect,
+        .other = other ? other->target : NULL,
+        .syscall = call->syscall->name,
+        .seq = other && index == 1 ? session->last_seq : ++session->last_seq,
+        .command = command_of(subject),
+        .is_escape = is_protected && (outcome != OUTCOME_FAILED ||
+                                      policy_would_harm_elsewhere(session->settings->policy, effect,
+                                                                  effect->place.error)),
+        .outcome = outcome,
+        .error = error,
+        .rule = verdict->rule,
+        .is_denied = verdict->is_denied,
+    };
+    journal_add_effect(session->journal, &record);
+}
+
+void record_call(Session *session, const Subject *subject, const Call *call,
+                 const Judgement *judgement, Outcome outcome, int error)
+{
+    for (size_t i = 0; i < call->effect_count; i++)
+        record_effect(session, subject, call, judgement, i, outcome, error);
+}

@@ -1,0 +1,20 @@
+/* The policy's verdicts on one call, and their way into the journal. */
+#pragma once
+
+#include "run/session.h"
+
+typedef struct {
+    Verdict *verdicts; /* one for each effect */
+    Ruling worst;
+} Judgement;
+
+Judgement *judge_call(const Session *session, const Subject *subject, const Call *call);
+void judgement_free(Judgement *judgement);
+
+/* Records one effect of the call. `error` is for OUTCOME_FAILED. */
+void record_effect(Session *session, const Subject *subject, const Call *call,
+                   const Judgement *judgement, size_t index, Outcome outcome, int error);
+
+/* Records them all, with one outcome. */
+void record_call(Session *session, const Subject *subject, const Call *call,
+                 const Judgement *judgement, Outcome outcome, int error);

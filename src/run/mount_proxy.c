@@ -1,0 +1,107 @@
+#include "run/mount_proxy.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "tracee/memory.h"
+
+#include <limits.h>
+#include <linux/capability.h>
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* One letter an argument: a string, a descriptor, or a number. */
+static const char *signature_of(const char *name)
+{
+    if (same_text(name, "mount"))
+        return "sssns";
+    if (same_text(name, "move_mount"))
+        return "dsdsn";
+    return same_text(name, "pivot_root") ? "ss" : same_text(name, "umount2") ? "sn" : "s";
+}
+
+static int copy_descriptor(const Call *call, int fd)
+{
+    return fd < 0 ? fd : proc_copy_descriptor(call->tracee.pid, fd);
+}
+
+/* This runs in a process that exits straight afterwards, and so frees nothing. */
+static int copy_argument(const Call *call, char kind, uint64_t *argument)
+{
+    static char *texts[ARGUMENT_COUNT];
+    static size_t text_count;
+    if (kind == 'd')
+        *argument = (uint64_t)copy_descriptor(call, (int)*argument);
+    if (kind != 's' || *argument == 0)
+        return 0;
+    char **const text = &texts[text_count++];
+    const int result = memory_read_string(call->tracee.tid, *argument, PATH_MAX, text);
+    const char *const number = result < 0 ? NULL : after_prefix(*text, "/proc/self/fd/");
+    if (number) {
+        char *rest = NULL;
+        const int fd = copy_descriptor(call, (int)strtol(number, &rest, 10));
+        replace_text(text, format_text("/proc/self/fd/%d%s", fd, rest));
+    }
+    *argument = (uintptr_t)*text;
+    return result;
+}
+
+static int join_caller(const Call *call)
+{
+    const pid_t tid = call->tracee.tid;
+    int namespaces[NAMESPACE_COUNT];
+    for (Namespace kind = NAMESPACE_USER; kind < NAMESPACE_COUNT; kind++)
+        namespaces[kind] = namespace_of(tid, kind) == namespace_of(getpid(), kind)
+                               ? -1
+                               : proc_open(tid, namespace_entry(kind), O_RDONLY);
+    const int root = proc_open(tid, "root", O_PATH);
+    const int cwd = proc_open(tid, "cwd", O_PATH);
+    for (Namespace kind = NAMESPACE_USER; kind < NAMESPACE_COUNT; kind++)
+        if (namespaces[kind] != -1 && setns(namespaces[kind], 0) < 0)
+            return or_errno(-1);
+    return fchdir(root) < 0 || chroot(".") < 0 || fchdir(cwd) < 0 ? or_errno(-1) : 0;
+}
+
+static long wait_for_errno(pid_t child)
+{
+    int status = 0;
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || !WIFEXITED(status))
+        return -EPERM;
+    return -WEXITSTATUS(status);
+}
+
+static long act_as_caller(const Call *call)
+{
+    uint64_t arguments[ARGUMENT_COUNT] = {0};
+    const char *const signature = signature_of(call->syscall->name);
+    int result = 0;
+    for (size_t i = 0; result == 0 && signature[i]; i++) {
+        arguments[i] = call->raw.arguments[i];
+        result = copy_argument(call, signature[i], &arguments[i]);
+    }
+    if (result == 0)
+        result = join_caller(call);
+    if (result < 0)
+        return result;
+    /* Only a child is really in the PID namespace, which a new /proc is to show. */
+    const pid_t child = fork();
+    if (child != 0)
+        return wait_for_errno(child);
+    const char *const name =
+        same_text(call->syscall->name, "umount") ? "umount2" : call->syscall->name;
+    return or_errno(syscall(syscall_number(ABI_NATIVE, name), arguments[0], arguments[1],
+                            arguments[2], arguments[3], arguments[4]));
+}
+
+long mount_on_behalf(const Call *call)
+{
+    ProcStatus status;
+    if (proc_status(call->tracee.tid, &status) < 0 || !(status.capabilities >> CAP_SYS_ADMIN & 1))
+        return -EPERM;
+    const pid_t child = fork();
+    if (child == 0) {
+        fatal_set_handler(NULL, NULL);
+        _exit((int)-act_as_caller(call));
+    }
+    return wait_for_errno(child);
+}

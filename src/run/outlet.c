@@ -1,0 +1,117 @@
+#include "run/outlet.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "inventory/store.h"
+#include "report/report.h"
+
+#include <unistd.h>
+
+static void warn_unstored(const RunSettings *settings, const Error *cause)
+{
+    AUTO_BUFFER Buffer line = {0};
+    append_printable(&line, cause->message);
+    if (settings->verbosity != VERBOSITY_QUIET)
+        fprintf(stderr, "unscathed: this run is not kept in the store: %s\n", buffer_text(&line));
+}
+
+/* A link is followed now, so that one which the run plants there is replaced and not followed. */
+static int check_output(Outlet *outlet, const char *name, Error *error)
+{
+    AUTO_FREE char *cwd = getcwd(NULL, 0);
+    outlet->output = path_canonical(cwd ? cwd : "/", name, true);
+    const char *const stream = is_one_of(name, "/dev/stdout /dev/stderr")
+                                   ? (same_text(name, "/dev/stdout") ? "1" : "2")
+                                   : after_prefix(name, "/dev/fd/");
+    if (stream)
+        replace_text(&outlet->output, path_join("/proc/self/fd", stream));
+    AUTO_FREE char *parent = path_parent(outlet->output);
+    struct stat info;
+    const bool exists = stat(outlet->output, &info) == 0;
+    if ((exists && S_ISDIR(info.st_mode)) || ends_with(name, "/"))
+        return FAIL(error, STAGE_SET_UP, "--output %s is a directory; name a file", name);
+    const bool is_replaced = !stream && (!exists || S_ISREG(info.st_mode));
+    if (faccessat(AT_FDCWD, is_replaced ? parent : outlet->output, W_OK, AT_EACCESS) < 0)
+        return FAIL(
+            error, STAGE_SET_UP,
+            "cannot write --output %s: %s; name a file in a directory that exists and is writable",
+            name, strerror(errno));
+    return 0;
+}
+
+int outlet_open(const RunSettings *settings, struct timespec started, Outlet *ret_outlet,
+                Error *error)
+{
+    *ret_outlet = (Outlet){.settings = settings, .inventory = -1};
+    if (settings->output && check_output(ret_outlet, settings->output, error) < 0)
+        return -1;
+    Error cause;
+    if (store_prepare(settings->store, &cause) < 0 ||
+        store_begin_run(settings->store, started, &ret_outlet->id, &cause) < 0)
+        warn_unstored(settings, &cause);
+    return 0;
+}
+
+int outlet_write(Outlet *outlet, Journal *journal, const RunEnding *ending,
+                 const char *spool_directory, Error *error)
+{
+    const RunSettings *const settings = outlet->settings;
+    AUTO_CLOSE int fd = open_nameless_file(spool_directory);
+    if (fd < 0)
+        return FAIL_ERRNO(error, STAGE_RECORD, fd, "cannot write the inventory in %s",
+                          spool_directory);
+    if (journal_write_inventory(journal, ending, fd, error) < 0)
+        return -1;
+    outlet->inventory = take_descriptor(&fd);
+
+    Error cause;
+    outlet->is_stored = outlet->id && store_save_inventory(settings->store, outlet->id,
+                                                           outlet->inventory, &cause) == 0;
+    if (outlet->id && !outlet->is_stored)
+        warn_unstored(settings, &cause);
+    const int result = outlet->output ? publish_file(outlet->inventory, outlet->output, 0666) : 0;
+    if (result < 0)
+        return FAIL_ERRNO(error, STAGE_RECORD, result, "cannot write the inventory to %s",
+                          settings->output);
+    return 0;
+}
+
+static char *full_report_command(const Outlet *outlet)
+{
+    const RunSettings *const settings = outlet->settings;
+    if (!outlet->is_stored && !settings->output)
+        return NULL;
+    Buffer line = {0};
+    buffer_append_text(&line, "unscathed report --all");
+    if (outlet->is_stored && settings->is_store_named) {
+        buffer_append_text(&line, " --store ");
+        append_shell_word(&line, settings->store);
+    }
+    buffer_append_byte(&line, ' ');
+    append_shell_word(&line, outlet->is_stored ? outlet->id : settings->output);
+    return buffer_take(&line);
+}
+
+int outlet_report(const Outlet *outlet, Error *error)
+{
+    const RunSettings *const settings = outlet->settings;
+    AUTO_FREE char *command = full_report_command(outlet);
+    const ReportOptions options = {
+        .shows_all = settings->verbosity == VERBOSITY_VERBOSE,
+        .has_color = settings->has_color,
+        .ends_a_run = true,
+        .full_report = command,
+    };
+    return report_write(report_format_named("text", error), outlet->inventory, "the inventory",
+                        &options, stderr, error);
+}
+
+void outlet_close(Outlet *outlet)
+{
+    if (outlet->id && !outlet->is_stored)
+        store_abandon_run(outlet->settings->store, outlet->id);
+    close_descriptor(&outlet->inventory);
+    replace_text(&outlet->output, NULL);
+    replace_text(&outlet->id, NULL);
+}

@@ -1,0 +1,165 @@
+#include "run/run.h"
+
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "run/audit.h"
+#include "run/commands.h"
+#include "run/inheritance.h"
+#include "run/leftovers.h"
+#include "run/outlet.h"
+#include "run/workspace.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    Session session;
+    Workspace workspace;
+    Outlet outlet;
+    StringList inherited;
+    StringList environment;
+    RunEnding ending;
+    TraceResult trace;
+} Run;
+
+static void on_lost_sight(void *context, const Subject *subject, GapKind kind, const char *detail)
+{
+    journal_add_gap(((Session *)context)->journal, kind, detail, command_of(subject));
+}
+
+static void on_noticed(void *context, const Subject *subject, const char *note)
+{
+    journal_add_note(((Session *)context)->journal, note, command_of(subject));
+}
+
+static void on_fatal(void *context)
+{
+    Run *const run = context;
+    Error ignored;
+    trace_abort();
+    workspace_remove(&run->workspace, &ignored);
+    outlet_close(&run->outlet);
+}
+
+/* All that we learn of a tracee comes from /proc, by the pids that ptrace gives us. */
+static int check_proc(Error *error)
+{
+    AUTO_FREE char *self = NULL;
+    if (read_link_at(AT_FDCWD, "/proc/self", &self) < 0 || strtol(self, NULL, 10) != getpid())
+        return FAIL(error, STAGE_SET_UP,
+                    "/proc is missing or belongs to another PID namespace; mount a fresh one, as "
+                    "unshare --mount-proc does");
+    return 0;
+}
+
+static int set_up(Run *run, Error *error)
+{
+    Session *const session = &run->session;
+    const RunSettings *const settings = session->settings;
+    environment_inherit(&run->inherited);
+    clock_gettime(CLOCK_REALTIME, &run->ending.started);
+    if (check_proc(error) < 0 ||
+        outlet_open(settings, run->ending.started, &run->outlet, error) < 0 ||
+        workspace_make(&run->inherited, &run->workspace, error) < 0)
+        return -1;
+    policy_add_private_directory(settings->policy, run->workspace.temp);
+    list_add_all(&run->environment, &run->inherited);
+    prepare_environment(settings->policy, run->workspace.temp, &run->environment);
+
+    const int result = holdings_init(&session->holdings, policy_hides_anything(settings->policy));
+    if (result < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot read the mount table");
+    if (settings->uses_landlock && wall_build(settings->policy, &session->wall, error) < 0)
+        return -1;
+    run->ending.id = run->outlet.id;
+    run->ending.has_second_wall = session->wall.ruleset >= 0;
+    const JournalSetup journal = {
+        "audit",         &settings->command,  settings->root,    settings->home,
+        &run->inherited, run->workspace.path, settings->redacts,
+    };
+    if (admit_inherited_files(settings->policy, &session->wall, error) < 0)
+        return -1;
+    return journal_open(&journal, &session->journal, error);
+}
+
+static int trace_and_record(Run *run, Error *error)
+{
+    Session *const session = &run->session;
+    Observer observer = {.context = session, .lost_sight = on_lost_sight, .noticed = on_noticed};
+    commands_observe(&observer);
+    audit_observe(&observer);
+    const TraceSetup setup = {&session->settings->command, &run->environment,
+                              session->settings->timeout, &session->holdings, &observer};
+    const Nanoseconds began = clock_now();
+    if (trace_command(&setup, &run->trace, error) < 0)
+        return -1;
+    run->ending.seconds = (double)(clock_now() - began) / SECOND;
+    run->ending.wait_status = run->trace.wait_status;
+    run->ending.timed_out = run->trace.timed_out;
+    settle_leftovers(session);
+    return outlet_write(&run->outlet, session->journal, &run->ending, run->workspace.path, error);
+}
+
+static int report(const Run *run, Error *error)
+{
+    const RunSettings *const settings = run->session.settings;
+    const Journal *const journal = run->session.journal;
+    if (run->trace.exec_error) {
+        AUTO_BUFFER Buffer name = {0};
+        append_shell_word(&name, settings->command.items[0]);
+        fprintf(stderr, "unscathed: cannot run %s: %s\n", buffer_text(&name),
+                run->trace.exec_error == ENOENT ? "not found" : strerror(run->trace.exec_error));
+    }
+    const bool has_news = journal_verdict(journal) != VERDICT_CLEAN || journal_has_notes(journal) ||
+                          run->trace.timed_out;
+    const bool is_wanted = settings->verbosity == VERBOSITY_VERBOSE ||
+                           (has_news && settings->verbosity != VERBOSITY_QUIET);
+    return is_wanted ? outlet_report(&run->outlet, error) : 0;
+}
+
+static int exit_status(const Run *run)
+{
+    const RunVerdict verdict = journal_verdict(run->session.journal);
+    const int status = run->trace.wait_status;
+    if (verdict != VERDICT_CLEAN)
+        return verdict == VERDICT_ESCAPED ? EXIT_ESCAPED : EXIT_INCOMPLETE;
+    if (run->trace.timed_out)
+        return EXIT_TIMED_OUT;
+    return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static void tear_down(Run *run)
+{
+    outlet_close(&run->outlet);
+    if (run->session.journal)
+        journal_free(run->session.journal);
+    holdings_free(&run->session.holdings);
+    wall_free(&run->session.wall);
+    list_free(&run->inherited);
+    list_free(&run->environment);
+}
+
+int run_audit(const RunSettings *settings)
+{
+    Run run = {.session = {.settings = settings, .wall = NO_WALL}, .outlet = {.inventory = -1}};
+    Error failure;
+    Error unremoved;
+    Error unreported;
+    trace_hold_signals();
+    fatal_set_handler(on_fatal, &run);
+    const bool is_recorded = set_up(&run, &failure) == 0 && trace_and_record(&run, &failure) == 0;
+    const bool is_tidy = workspace_remove(&run.workspace, &unremoved) == 0;
+    trace_release_signals();
+
+    /* A report that cannot be shown changes no verdict: the inventory and the status stand. */
+    if (run.outlet.inventory >= 0 && report(&run, &unreported) < 0)
+        error_print(&unreported);
+    int status = is_recorded ? exit_status(&run) : error_print(&failure);
+    if (!is_tidy)
+        status = error_print(&unremoved);
+    fatal_set_handler(NULL, NULL);
+    tear_down(&run);
+    return status;
+}

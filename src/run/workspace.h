@@ -1,0 +1,15 @@
+/* The directory that a run has to itself, which holds its private TMPDIR. */
+#pragma once
+
+#include "base/error.h"
+#include "base/list.h"
+
+typedef struct {
+    char *path;
+    char *temp;
+} Workspace;
+
+int workspace_make(const StringList *environment, Workspace *ret_workspace, Error *error);
+
+/* Does nothing if it was never made. */
+int workspace_remove(Workspace *workspace, Error *error);

@@ -1,0 +1,83 @@
+/* A stopped system call, decoded. Decoding looks and remembers; it never touches the tracee. */
+#pragma once
+
+#include "effect/gap.h"
+#include "syscall/table.h"
+#include "tracee/proc.h"
+
+typedef enum {
+    CALL_PLAIN,    /* judge its effects, if it has any */
+    CALL_ANSWERED, /* it is not to run, and returns `answer` */
+    CALL_UNSEEN,   /* the same, and it is a gap */
+    CALL_EXEC,
+
+    /* Calls that the tracer must help along if it is to go unnoticed. */
+    CALL_UNTRACED_CLONE,
+    CALL_TIMED_WAIT,
+    CALL_PTRACE,
+    CALL_WAIT_FOR_TRACEE,
+    CALL_DUMPABLE,
+} CallKind;
+
+enum {
+    WATCH_NOTHING = -1,
+    WATCH_EVERYTHING = -2
+};
+
+typedef struct {
+    char *path;
+    StringList argv;
+    StringList environment;
+} ExecRequest;
+
+void exec_request_free(ExecRequest *request);
+
+/* A signal to a group that reaches beyond the run, so that it must be delivered one by one. */
+typedef struct {
+    bool is_mixed;
+    bool includes_tracer;
+    int signal;
+    PidList own;
+    PidList outside;
+} GroupSignal;
+
+struct Call {
+    Holdings *holdings;
+    Tracee tracee;
+    RawCall raw;
+    const Syscall *syscall; /* NULL for one that is not in the table */
+
+    CallKind kind;
+    long answer;
+    GapKind gap;
+    char *gap_detail;
+
+    Effect *effects;
+    size_t effect_count;
+    uint64_t flags;
+
+    /* The errno with which the kernel is known to refuse the call, and how to find out more. */
+    int refusal;
+    int (*forecast)(const Call *call);
+
+    /* Notes in the holdings what the call made, once it has succeeded. */
+    void (*settle)(Call *call, long result);
+    uint32_t maker; /* the observer's number for the caller, kept with what the call makes */
+
+    /* Plain writes to this descriptor must stop from now on. */
+    int descriptor_to_watch;
+
+    bool changes_mounts;
+    ExecRequest exec;
+    GroupSignal group;
+};
+
+Call *call_decode(Holdings *holdings, const Tracee *tracee, const RawCall *raw);
+
+/* What would happen if a fatal signal were delivered now: a core file, or nothing. */
+Call *call_decode_core_dump(Holdings *holdings, const Tracee *tracee);
+
+/* The errno with which the kernel would refuse the call anyway, or 0 if it might not. */
+int call_forecast(const Call *call);
+
+void call_free(Call *call);

@@ -1,0 +1,115 @@
+/* The decoders, and what they share. Each fills in a Call from its row of the table. */
+#pragma once
+
+#include "base/file.h"
+#include "base/text.h"
+#include "syscall/call.h"
+
+/* ---- Arguments ---- */
+
+static inline uint64_t call_word(const Call *call, Operand operand)
+{
+    return operand ? call->raw.arguments[operand - 1] : 0;
+}
+
+/* The kernel ignores the upper half of an int's register. */
+static inline int call_int(const Call *call, Operand operand)
+{
+    return (int)(uint32_t)call_word(call, operand);
+}
+
+/* Those that return false or NULL have ended the call: with the kernel's error, or as a gap. */
+bool call_check_read(Call *call, int result);
+bool call_read(Call *call, uint64_t address, void *bytes, size_t size);
+bool call_read_words(Call *call, uint64_t address, uint64_t *words, size_t count);
+char *call_read_path(Call *call, uint64_t address);
+bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place);
+
+/* ---- Results ---- */
+
+void call_answer(Call *call, long result);
+void call_lose_sight(Call *call, GapKind gap, int error, const char *format, ...) PRINTF_LIKE(4);
+
+/* Takes `target`. The pointer holds until the next effect is added. */
+Effect *call_add_effect(Call *call, Op op, TargetKind kind, char *target) NEVER_NULL;
+
+/* Takes the place, which must have a path. */
+Effect *call_add_file_effect(Call *call, Op op, Place *place, const char *as_written) NEVER_NULL;
+
+/* Adds system:NAME, which is the run's own if a namespace of the given kind confines it. */
+Effect *call_add_system_effect(Call *call, const char *name, Namespace confined_by) NEVER_NULL;
+
+/* Whether the caller has a capability over the host, and not just over namespaces of its own. */
+bool call_has_capability(const Call *call, int capability);
+
+/* Adds the effect of a signal to a process, or with a negative number to a group. */
+void call_add_signal(Call *call, pid_t target, int signal);
+
+/* Decodes the call as the one that a multiplexer such as socketcall stands for. */
+void call_redecode(Call *call, const char *name, const uint64_t arguments[ARGUMENT_COUNT]);
+
+/* ---- Decoders ---- */
+
+void decode_open(Call *call);
+void decode_creat(Call *call);
+void decode_openat2(Call *call);
+void decode_open_by_handle(Call *call);
+void decode_core_dump(Call *call);
+
+void decode_attribute(Call *call);
+void decode_remove(Call *call);
+void decode_make(Call *call);
+void decode_rename(Call *call);
+void decode_link(Call *call);
+void decode_ioctl(Call *call);
+void decode_fcntl(Call *call);
+
+void decode_exec(Call *call);
+void decode_clone(Call *call);
+void decode_clone3(Call *call);
+void decode_prctl(Call *call);
+void decode_seccomp(Call *call);
+void decode_timed_wait(Call *call);
+void decode_wait(Call *call);
+void decode_unavailable(Call *call);
+void decode_unknown(Call *call);
+
+void decode_kill(Call *call);
+void decode_thread_kill(Call *call);
+void decode_pidfd_signal(Call *call);
+void decode_process_change(Call *call);
+void decode_pidfd_change(Call *call);
+void decode_priority(Call *call);
+void decode_ptrace(Call *call);
+
+void decode_socket(Call *call);
+void decode_bind(Call *call);
+void decode_listen(Call *call);
+void decode_connect(Call *call);
+void decode_sendto(Call *call);
+void decode_sendmsg(Call *call);
+void decode_sendmmsg(Call *call);
+void decode_write(Call *call);
+void decode_writev(Call *call);
+void decode_splice(Call *call);
+void decode_dup(Call *call);
+void decode_setsockopt(Call *call);
+void decode_socketcall(Call *call);
+
+void decode_system(Call *call);
+void decode_adjtimex(Call *call);
+void decode_quotactl(Call *call);
+void decode_add_key(Call *call);
+void decode_keyctl(Call *call);
+void decode_unshare(Call *call);
+void decode_setns(Call *call);
+
+void decode_mount(Call *call);
+void decode_mount_change(Call *call);
+void decode_fsconfig(Call *call);
+
+void decode_ipc_get(Call *call);
+void decode_ipc_use(Call *call);
+void decode_ipc_control(Call *call);
+void decode_ipc_multiplexer(Call *call);
+void decode_queue(Call *call);

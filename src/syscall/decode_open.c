@@ -1,0 +1,151 @@
+/* Opening a file. Uses the row's `at`, `path` and `flags`. */
+#include "syscall/decode.h"
+
+#include "base/pathname.h"
+#include "syscall/forecast.h"
+
+#include <linux/capability.h>
+#include <linux/openat2.h>
+#include <sys/resource.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+/* A node that stands for a device is the device, whichever directory holds it. */
+static void name_device(Place *place)
+{
+    const bool is_block = place_is(place, S_IFBLK);
+    const bool is_device = is_block || place_is(place, S_IFCHR);
+    if (!is_device || path_below(place->path, "/dev/pts") ||
+        (path_below(place->path, "/dev") && !place->is_private &&
+         !path_below(place->path, "/dev/shm")))
+        return;
+    replace_text(&place->path, format_text("/dev/%s/%u:%u", is_block ? "block" : "char",
+                                           major(place->info.st_rdev), minor(place->info.st_rdev)));
+    place->is_private = false;
+}
+
+static void add_open_effects(Call *call, Place *place, const char *as_written)
+{
+    const uint64_t flags = call->flags;
+    const bool exists = place->presence == PLACE_OCCUPIED;
+    const bool reads = call->holdings->decodes_reads && (flags & O_ACCMODE) != O_WRONLY;
+    const bool writes = (flags & (O_ACCMODE | O_TRUNC)) || ((flags & O_CREAT) && !exists);
+    if (exists && is_harmless_device(&place->info))
+        return;
+    name_device(place);
+    if (exists && place->is_private)
+        return;
+
+    call->forecast = forecast_open;
+    AUTO_PLACE Place for_reading = PLACE_NOWHERE;
+    if (reads && (exists || !writes))
+        place_copy(place, &for_reading);
+    if (writes) {
+        Op op = (flags & O_ACCMODE) == O_RDONLY ? OP_TRUNCATE : OP_WRITE;
+        if ((flags & O_CREAT) && (!exists || (flags & O_EXCL)))
+            op = OP_CREATE;
+        Effect *const effect = call_add_file_effect(call, op, place, as_written);
+        effect->truncates = (flags & O_TRUNC) && op != OP_CREATE;
+        effect->is_unique_name = op == OP_CREATE && (flags & O_EXCL);
+    }
+    if (for_reading.path)
+        call_add_file_effect(call, OP_READ, &for_reading, as_written);
+}
+
+static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
+{
+    /* A nameless file changes nothing until it is linked in. */
+    if ((flags & O_PATH) || (flags & O_TMPFILE) == O_TMPFILE)
+        return;
+    if (!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)) && !call->holdings->decodes_reads)
+        return;
+    AUTO_FREE char *path = call_read_path(call, call_word(call, call->syscall->path));
+    if (!path)
+        return;
+    const bool is_exclusive = (flags & O_CREAT) && (flags & O_EXCL);
+    const Lookup lookup = {
+        .directory = call->syscall->at ? call_int(call, call->syscall->at) : AT_FDCWD,
+        .path = path,
+        .last = (flags & O_NOFOLLOW) || is_exclusive ? LAST_KEPT : LAST_FOLLOWED,
+        .restrictions = restrictions,
+    };
+    AUTO_PLACE Place place = PLACE_NOWHERE;
+    call->flags = flags;
+    if (call_resolve(call, &lookup, &place))
+        add_open_effects(call, &place, path);
+}
+
+void decode_open(Call *call)
+{
+    decode_open_with(call, (uint32_t)call_int(call, call->syscall->flags), 0);
+}
+
+void decode_creat(Call *call)
+{
+    decode_open_with(call, O_WRONLY | O_CREAT | O_TRUNC, 0);
+}
+
+void decode_openat2(Call *call)
+{
+    struct open_how how;
+    if (call_word(call, ARG(3)) < sizeof how)
+        call_answer(call, -EINVAL);
+    else if (call_read(call, call_word(call, ARG(2)), &how, sizeof how))
+        decode_open_with(call, how.flags, how.resolve);
+}
+
+void decode_open_by_handle(Call *call)
+{
+    if (call_int(call, call->syscall->flags) & O_PATH)
+        return;
+    /* A handle names an inode, which the kernel may know by no path at all. */
+    if (call_has_capability(call, CAP_DAC_READ_SEARCH))
+        call_lose_sight(call, GAP_UNRESOLVED_PATH, EPERM,
+                        "open_by_handle_at was refused because a handle has no path");
+    else
+        call_answer(call, -EPERM);
+}
+
+/* Specifiers other than the pid and the name stay as they are: they only vary the last name. */
+static char *core_file_name(const Tracee *tracee, const char *pattern)
+{
+    AUTO_FREE char *name = proc_thread_name(tracee->tid);
+    Buffer path = {0};
+    for (const char *at = pattern; *at && *at != '\n'; at++) {
+        if (after_prefix(at, "%p") || after_prefix(at, "%P")) {
+            buffer_printf(&path, "%d", tracee->pid);
+            at++;
+        } else if (after_prefix(at, "%e") && name && !strchr(name, '/')) {
+            buffer_append_text(&path, name);
+            at++;
+        } else {
+            buffer_append_byte(&path, *at);
+        }
+    }
+    AUTO_BUFFER Buffer uses_pid = {0};
+    read_file_at(AT_FDCWD, "/proc/sys/kernel/core_uses_pid", 16, &uses_pid);
+    if (buffer_text(&uses_pid)[0] == '1' && !strstr(pattern, "%p"))
+        buffer_printf(&path, ".%d", tracee->pid);
+    return buffer_take(&path);
+}
+
+void decode_core_dump(Call *call)
+{
+    AUTO_BUFFER Buffer pattern = {0};
+    struct rlimit limit;
+    if (prlimit(call->tracee.pid, RLIMIT_CORE, NULL, &limit) == 0 &&
+        limit.rlim_cur < (rlim_t)getpagesize())
+        return;
+    if (read_file_at(AT_FDCWD, "/proc/sys/kernel/core_pattern", 4096, &pattern) < 0)
+        buffer_append_text(&pattern, "core");
+    /* A pipe or a socket leads to a collector that the machine's owner chose. */
+    if (strchr("|@\n", buffer_text(&pattern)[0]))
+        return;
+    AUTO_FREE char *path = core_file_name(&call->tracee, buffer_text(&pattern));
+    AUTO_PLACE Place place = PLACE_NOWHERE;
+    call->flags = O_WRONLY | O_CREAT | O_TRUNC;
+    if (call_resolve(call, &(Lookup){AT_FDCWD, path, LAST_ENTRY, 0}, &place))
+        add_open_effects(call, &place, path);
+    if (call->effect_count > 0)
+        call->effects[0].detail = copy_text("a core dump");
+}

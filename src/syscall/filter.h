@@ -1,0 +1,23 @@
+/* The seccomp programs, made from the table, that choose which calls stop. */
+#pragma once
+
+#include "tracee/tracee.h"
+
+#include <linux/filter.h>
+#include <stdbool.h>
+
+/* What our filters return with a stop, to tell it from one that a tracee's own filter asked for. */
+enum {
+    FILTER_MARK = 0x7573
+};
+
+typedef struct {
+    struct sock_filter *code;
+    size_t length;
+} Filter;
+
+/* Stops every call that could have an effect. The caller frees `code`. */
+Filter filter_build(bool stops_reads);
+
+/* To be added to that: stops plain writes to one descriptor, or to all if `fd` is negative. */
+Filter filter_build_watch(Abi abi, int fd);

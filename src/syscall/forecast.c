@@ -1,0 +1,170 @@
+#include "syscall/forecast.h"
+
+#include "base/pathname.h"
+#include "syscall/decode.h"
+#include "syscall/permission.h"
+
+#include <linux/capability.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static bool ends_in_name(const Place *place)
+{
+    return place->ending == ENDS_IN_NAME || place->ending == ENDS_IN_SLASH;
+}
+
+static bool has_entries(const Place *place)
+{
+    AUTO_LIST StringList names = {0};
+    list_directory_at(place->directory, place->name, &names);
+    return names.count > 0;
+}
+
+int forecast_open(const Call *call)
+{
+    const Place *const place = &call->effects[0].place;
+    const bool creates = call->flags & O_CREAT;
+    const bool writes = call->flags & (O_ACCMODE | O_TRUNC);
+    if (place->presence == PLACE_UNREACHABLE || (place->presence == PLACE_VACANT && !creates))
+        return place->error;
+    if (creates && place->ending == ENDS_IN_SLASH)
+        return EISDIR;
+    if (place->presence == PLACE_VACANT)
+        return permission_to_add(call, place);
+    if (creates && (call->flags & O_EXCL))
+        return EEXIST;
+    if (place_is(place, S_IFDIR) && (writes || creates))
+        return EISDIR;
+    if ((call->flags & O_DIRECTORY) && !place_is(place, S_IFDIR))
+        return ENOTDIR;
+    if (place_is(place, S_IFLNK))
+        return ELOOP;
+    const int refusal = permission_to_access(call, place, writes ? W_OK : R_OK);
+    return !refusal && place_is(place, S_IFSOCK) ? ENXIO : refusal;
+}
+
+int forecast_attribute(const Call *call)
+{
+    const Effect *const effect = &call->effects[0];
+    const Place *const place = &effect->place;
+    if (place->error)
+        return place->error;
+    long mode = 0;
+    if (effect->op == OP_TRUNCATE && !effect->as_written) {
+        proc_descriptor_field(call->tracee.tid, call_int(call, call->syscall->at), "flags", &mode);
+        const bool is_ftruncate = after_prefix(call->syscall->name, "ftruncate");
+        return (mode & O_ACCMODE) != O_RDONLY ? 0 : is_ftruncate ? EINVAL : EBADF;
+    }
+    if (effect->op == OP_TRUNCATE && !place_is(place, S_IFREG))
+        return place_is(place, S_IFDIR) ? EISDIR : EINVAL;
+    const int refusal = permission_to_access(call, place, W_OK);
+    if (effect->op == OP_TRUNCATE || refusal == EROFS)
+        return refusal;
+    if (acts_as_owner(call, &place->info, effect->op == OP_CHOWN ? CAP_CHOWN : CAP_FOWNER))
+        return 0;
+    if (effect->op == OP_CHMOD || effect->op == OP_CHOWN)
+        return EPERM;
+    /* Whoever may write a file may set its times to now. */
+    return refusal && effect->op == OP_TIMES && call_word(call, call->syscall->subject) ? EPERM
+                                                                                        : refusal;
+}
+
+int forecast_remove(const Call *call)
+{
+    const Place *const place = &call->effects[0].place;
+    const bool wants_directory = call->effects[0].op == OP_RMDIR;
+    if (place->error)
+        return place->error;
+    if (!ends_in_name(place) && !wants_directory)
+        return EISDIR;
+    if (!ends_in_name(place))
+        return place->ending == ENDS_IN_DOT    ? EINVAL
+               : place->ending == ENDS_IN_ROOT ? EBUSY
+                                               : ENOTEMPTY;
+    if (place->ending == ENDS_IN_SLASH && !wants_directory)
+        return place_is(place, S_IFDIR) ? EISDIR : ENOTDIR;
+    const int refusal = permission_to_remove(call, place);
+    if (refusal)
+        return refusal;
+    if (wants_directory != place_is(place, S_IFDIR))
+        return wants_directory ? ENOTDIR : EISDIR;
+    if (place->is_mount_root)
+        return EBUSY;
+    return wants_directory && has_entries(place) ? ENOTEMPTY : 0;
+}
+
+static int refusal_of_new_name(const Effect *effect)
+{
+    const Place *const place = &effect->place;
+    if (place->presence == PLACE_OCCUPIED)
+        return effect->op == OP_BIND ? EADDRINUSE : EEXIST;
+    if (place->presence == PLACE_UNREACHABLE)
+        return place->error;
+    return place->ending == ENDS_IN_SLASH && effect->op != OP_MKDIR ? ENOENT : 0;
+}
+
+int forecast_make(const Call *call)
+{
+    const int refusal = refusal_of_new_name(&call->effects[0]);
+    return refusal ? refusal : permission_to_add(call, &call->effects[0].place);
+}
+
+static int refusal_of_rename_names(const Place *from, const Place *to, uint64_t flags)
+{
+    if (from->presence == PLACE_UNREACHABLE)
+        return from->error;
+    if (to->presence == PLACE_UNREACHABLE)
+        return to->error;
+    if (from->mount_id != to->mount_id && !from->is_mount_root && !to->is_mount_root)
+        return EXDEV;
+    if (!ends_in_name(from) || !ends_in_name(to))
+        return EBUSY;
+    if (from->presence == PLACE_VACANT ||
+        (to->presence == PLACE_VACANT && (flags & RENAME_EXCHANGE)))
+        return ENOENT;
+    if (to->presence == PLACE_OCCUPIED && (flags & RENAME_NOREPLACE))
+        return EEXIST;
+    const bool has_slash = from->ending == ENDS_IN_SLASH ||
+                           (to->ending == ENDS_IN_SLASH && !(flags & RENAME_EXCHANGE));
+    if (has_slash && !place_is(from, S_IFDIR))
+        return ENOTDIR;
+    if (path_strictly_below(to->path, from->path))
+        return EINVAL;
+    if (path_strictly_below(from->path, to->path))
+        return flags & RENAME_EXCHANGE ? EINVAL : ENOTEMPTY;
+    return 0;
+}
+
+int forecast_rename(const Call *call)
+{
+    const Place *const from = &call->effects[0].place;
+    const Place *const to = &call->effects[1].place;
+    int refusal = refusal_of_rename_names(from, to, call->flags);
+    if (!refusal)
+        refusal = permission_to_remove(call, from);
+    if (!refusal)
+        refusal = to->presence == PLACE_VACANT ? permission_to_add(call, to)
+                                               : permission_to_remove(call, to);
+    if (refusal || to->presence == PLACE_VACANT || (call->flags & RENAME_EXCHANGE) ||
+        same_text(from->path, to->path))
+        return refusal;
+    if (place_is(from, S_IFDIR) != place_is(to, S_IFDIR))
+        return place_is(from, S_IFDIR) ? ENOTDIR : EISDIR;
+    if (from->is_mount_root || to->is_mount_root)
+        return EBUSY;
+    return place_is(to, S_IFDIR) && has_entries(to) ? ENOTEMPTY : 0;
+}
+
+int forecast_link(const Call *call)
+{
+    const Place *const from = &call->effects[0].place;
+    const Effect *const to = &call->effects[1];
+    int refusal = from->error ? from->error : refusal_of_new_name(to);
+    if (!refusal && from->mount_id != to->place.mount_id)
+        refusal = EXDEV;
+    if (!refusal)
+        refusal = permission_to_link(call, from);
+    if (!refusal)
+        refusal = permission_to_add(call, &to->place);
+    return !refusal && place_is(from, S_IFDIR) ? EPERM : refusal;
+}

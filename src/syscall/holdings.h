@@ -1,0 +1,49 @@
+/* What the run has made for itself, as far as the kernel cannot simply be asked. */
+#pragma once
+
+#include "base/map.h"
+#include "path/mounts.h"
+
+typedef enum {
+    NAMESPACE_NONE,
+    NAMESPACE_USER,
+    NAMESPACE_MOUNT,
+    NAMESPACE_PID,
+    NAMESPACE_NET,
+    NAMESPACE_IPC,
+    NAMESPACE_UTS,
+    NAMESPACE_CGROUP,
+    NAMESPACE_COUNT,
+} Namespace;
+
+typedef struct {
+    MountTable host_mounts;
+    bool decodes_reads;
+
+    ino_t host_namespaces[NAMESPACE_COUNT];
+    Map made_namespaces;    /* by inode */
+    Map foreign_namespaces; /* by inode: those that a process asked to join */
+
+    Map sockets;      /* by inode: those that the run bound, connected or sent from */
+    Map socket_files; /* by identity: those that the run's binds made */
+    Map peers;        /* by inode: the Endpoint that a datagram socket was connected to */
+    Map watched;      /* by inode: sockets on which a plain write is an effect */
+
+    Map ipc_objects; /* by target text, such as "shm 5" or "mq /name" */
+} Holdings;
+
+/* Returns a negative errno on failure. */
+int holdings_init(Holdings *holdings, bool decodes_reads);
+void holdings_free(Holdings *holdings);
+
+/* The file in /proc/PID that stands for the namespace, such as "ns/mnt". */
+const char *namespace_entry(Namespace kind);
+
+/* The namespace's inode number, or 0. */
+ino_t namespace_of(pid_t tid, Namespace kind);
+
+/* Whether a thread is in a namespace of this kind that the run made. */
+bool holdings_confine(const Holdings *holdings, pid_t tid, Namespace kind);
+
+/* Notes each namespace of the thread that is not the host's. */
+void holdings_claim_namespaces(Holdings *holdings, pid_t tid);

@@ -1,0 +1,46 @@
+/* A tracee's socket, and the effect of reaching an address through it. */
+#pragma once
+
+#include "syscall/call.h"
+#include "syscall/endpoint.h"
+
+typedef enum {
+    SOCKET_TCP,
+    SOCKET_UDP,
+    SOCKET_IP, /* ping and raw sockets */
+    SOCKET_UNIX,
+    SOCKET_NETLINK,
+    SOCKET_INERT, /* it reaches nobody, like the kernel's cipher sockets */
+    SOCKET_OTHER,
+} SocketKind;
+
+typedef struct {
+    int fd;
+    ino_t inode;
+    SocketKind kind;
+} Socket;
+
+/* The start of what is being sent, in the tracee's memory. */
+typedef struct {
+    uint64_t address;
+    uint64_t size;
+} Payload;
+
+/* Returns false if the descriptor is no socket, or if that ended the call. */
+bool socket_identify(Call *call, int fd, Socket *ret_socket);
+
+/* From now on the socket is the run's own, should anything be sent to it. */
+void socket_claim(Call *call, const Socket *socket);
+
+/* Asks that plain writes to the socket stop. */
+void socket_watch(Call *call, const Socket *socket);
+
+/* Notes that the socket file at a place is the run's own, even after its socket is closed. */
+void socket_claim_file(Holdings *holdings, const Place *place);
+
+/* Adds the effect of a connect or a send to `endpoint`. Returns NULL if it has none. */
+Effect *socket_add_effect(Call *call, Op op, const Socket *socket, const Endpoint *endpoint);
+
+/* Whether the caller's netlink messages could change the host. */
+bool netlink_is_privileged(const Call *call);
+void netlink_add_effect(Call *call, const Socket *socket, Payload payload);

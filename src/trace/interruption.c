@@ -1,0 +1,108 @@
+#include "trace/interruption.h"
+
+#include "base/file.h"
+#include "syscall/decode.h"
+#include "trace/transfer.h"
+#include "tracee/memory.h"
+
+#include <signal.h>
+#include <sys/param.h>
+#include <sys/ptrace.h>
+
+static bool is_ignored(const Task *task, int signal)
+{
+    ProcStatus status;
+    if (signal == 0)
+        return true;
+    if (proc_status(task->tid, &status) < 0 || (status.caught_signals >> (signal - 1) & 1))
+        return false;
+    return signal == SIGCHLD || signal == SIGURG || signal == SIGWINCH || signal == SIGCONT ||
+           (status.ignored_signals >> (signal - 1) & 1);
+}
+
+/* Whether the filter will stop the call again, for `interruption_time_wait`. */
+static bool is_timed_wait(const RawCall *call)
+{
+    const Syscall *const syscall = syscall_by_number(call->abi, call->number);
+    if (!syscall || syscall->decode != decode_timed_wait)
+        return false;
+    const uint64_t timeout = call->arguments[syscall->stop.operand - 1];
+    return syscall->stop.when == STOP_IF_NOT_NULL ? timeout != 0 : (int)timeout > 0;
+}
+
+void interruption_keep(Task *task)
+{
+    transfer_abandon(task);
+    task->was_stopped = true;
+    task->resumes_wait = false;
+}
+
+void interruption_undo(Task *task, int signal)
+{
+    transfer_abandon(task);
+    if (task->was_stopped) {
+        task->was_stopped = signal == 0;
+        return;
+    }
+    struct __ptrace_syscall_info info = {0};
+    Registers registers;
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, task->tid, (void *)sizeof info, &info) < 0 ||
+        registers_read(task->tid, &registers) < 0)
+        return;
+    const Abi abi = abi_from_audit_arch(info.arch);
+    const RawCall call = registers_call(&registers, abi);
+    const long result = registers_result(&registers, abi);
+    if (task->resumes_wait && !is_ignored(task, signal))
+        task->resumes_wait = false; /* a handler runs, and the wait ends with EINTR after all */
+    if (call.number < 0)
+        return;
+
+    /* close has done its work even when it says EINTR. */
+    if (result == -EINTR && call.number != syscall_number(abi, "close") &&
+        is_ignored(task, signal)) {
+        task->resumes_wait = is_timed_wait(&call);
+        registers_set_result(&registers, -ERESTARTNOHAND);
+        registers_write(task->tid, &registers);
+    } else if (result > 0 && signal != SIGPIPE &&
+               transfer_is_cut_short(task, &call, (uint64_t)result) && is_ignored(task, signal)) {
+        transfer_resume(task, &registers, abi);
+    }
+}
+
+static void shorten_timespec(Task *task, const Call *call, Operand operand, Nanoseconds elapsed)
+{
+    const bool is_narrow =
+        call->raw.abi == ABI_I386 && same_text(call->syscall->name, "rt_sigtimedwait");
+    const Abi layout = is_narrow ? ABI_I386 : ABI_NATIVE;
+    uint64_t fields[2];
+    Registers registers;
+    if (memory_read_words(task->tid, layout, call->raw.arguments[operand - 1], fields, 2) < 0 ||
+        fields[0] > INT32_MAX || registers_read(task->tid, &registers) < 0)
+        return;
+    const struct timespec wide =
+        to_timespec(MAX(0, (Nanoseconds)fields[0] * SECOND + (uint32_t)fields[1] - elapsed));
+    const int32_t narrow[2] = {(int32_t)wide.tv_sec, (int32_t)wide.tv_nsec};
+    const uint64_t scratch = registers_scratch_address(&registers, sizeof wide);
+    const bool is_reachable = call->raw.abi != ABI_I386 || scratch <= UINT32_MAX;
+    if (is_reachable && memory_write(task->tid, scratch, is_narrow ? (const void *)narrow : &wide,
+                                     is_narrow ? sizeof narrow : sizeof wide) == 0)
+        task_replace_argument(task, call->raw.abi, operand, scratch);
+}
+
+void interruption_time_wait(Task *task, const Call *call)
+{
+    const Trigger *const timeout = &call->syscall->stop;
+    const bool resumes = task->resumes_wait;
+    task->resumes_wait = false;
+    if (!resumes) {
+        task->wait_began = clock_now();
+        return;
+    }
+    const Nanoseconds elapsed = clock_now() - task->wait_began;
+    if (timeout->when == STOP_IF_NOT_NULL) {
+        shorten_timespec(task, call, timeout->operand, elapsed);
+    } else {
+        const int64_t left = (int)call->raw.arguments[timeout->operand - 1] - elapsed / MILLISECOND;
+        task_replace_argument(task, call->raw.abi, timeout->operand, (uint64_t)MAX(0, left));
+    }
+}

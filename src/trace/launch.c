@@ -1,0 +1,117 @@
+#include "trace/launch.h"
+
+#include "base/file.h"
+#include "syscall/filter.h"
+#include "trace/relay.h"
+
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    OPTIONS = PTRACE_O_EXITKILL | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD |
+              PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC,
+};
+
+typedef struct {
+    int exec_error;
+    Error error;
+} Complaint;
+
+static int install_filter(const Filter *filter, Error *error)
+{
+    const struct sock_fprog program = {(unsigned short)filter->length, filter->code};
+    /* SPEC_ALLOW: older kernels slow down every filtered process unless they are told not to. */
+    const unsigned flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+    int result = or_errno(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program));
+    /* no_new_privs disarms set-uid programs, so it is set only where the kernel insists. */
+    if (result == -EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
+        result = or_errno(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program));
+    if (result < 0)
+        return FAIL(error, STAGE_SET_UP,
+                    "cannot install the seccomp filter: %s; the kernel needs "
+                    "CONFIG_SECCOMP_FILTER, and a container's profile must permit seccomp(2)",
+                    strerror(-result));
+    return 0;
+}
+
+static _Noreturn void become_command(const TraceSetup *setup, const Filter *filter, int channel)
+{
+    const Observer *const observer = setup->observer;
+    Complaint complaint = {0};
+    char go = 0;
+    /* No byte means that the parent could not attach, or died. */
+    if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
+        _exit(EXIT_OWN_ERROR);
+    if (observer->confine(observer->context, &complaint.error) == 0 &&
+        install_filter(filter, &complaint.error) == 0) {
+        relay_restore_inherited();
+        environ = setup->environment->items;
+        execvp(setup->command->items[0], setup->command->items);
+        complaint.exec_error = errno;
+    }
+    write_all(channel, &complaint, sizeof complaint);
+    _exit(complaint.exec_error == 0        ? EXIT_OWN_ERROR
+          : complaint.exec_error == ENOENT ? EXIT_NOT_FOUND
+                                           : EXIT_CANNOT_RUN);
+}
+
+static int explain_refused_ptrace(int code, Error *error)
+{
+    ProcStatus status;
+    if (proc_status(getpid(), &status) == 0 && status.tracer != 0)
+        return FAIL(error, STAGE_SET_UP,
+                    "ptrace is refused: process %d is tracing unscathed, and a process can have "
+                    "one tracer only; run it outside that debugger or run",
+                    status.tracer);
+    return FAIL(error, STAGE_SET_UP,
+                "ptrace is refused: %s; in a container add the SYS_PTRACE capability, and "
+                "elsewhere set kernel.yama.ptrace_scope to 0 or 1",
+                strerror(-code));
+}
+
+int launch_start(const TraceSetup *setup, Launch *ret_launch, Error *error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot make a socket pair");
+    AUTO_CLOSE int ours = ends[0];
+    AUTO_CLOSE int theirs = ends[1];
+    const Filter filter = filter_build(setup->holdings->decodes_reads);
+    const pid_t pid = or_errno(fork());
+    if (pid == 0) {
+        close_descriptor(&ours);
+        become_command(setup, &filter, theirs);
+    }
+    free(filter.code);
+    if (pid < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, pid, "cannot start a process");
+
+    const int attached = or_errno(ptrace(PTRACE_SEIZE, pid, NULL, (void *)(intptr_t)OPTIONS));
+    if (attached < 0) {
+        kill(pid, SIGKILL);
+        waitpid(pid, NULL, 0);
+        return explain_refused_ptrace(attached, error);
+    }
+    send(ours, "", 1, MSG_NOSIGNAL);
+    *ret_launch = (Launch){pid, take_descriptor(&ours)};
+    return 0;
+}
+
+int launch_finish(Launch *launch, int *ret_exec_error, Error *error)
+{
+    Complaint complaint;
+    const bool has_complained =
+        recv(launch->channel, &complaint, sizeof complaint, MSG_DONTWAIT) == sizeof complaint;
+    close_descriptor(&launch->channel);
+    *ret_exec_error = has_complained ? complaint.exec_error : 0;
+    if (!has_complained || complaint.exec_error != 0)
+        return 0;
+    *error = complaint.error;
+    return -1;
+}

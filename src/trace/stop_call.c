@@ -1,0 +1,181 @@
+#include "trace/stops.h"
+
+#include "base/file.h"
+#include "syscall/filter.h"
+#include "trace/interruption.h"
+#include "trace/leak_check.h"
+#include "trace/transfer.h"
+#include "trace/watch.h"
+#include "tracee/memory.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+
+static bool read_stop(const Task *task, struct __ptrace_syscall_info *ret_info)
+{
+    *ret_info = (struct __ptrace_syscall_info){0};
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, task->tid, (void *)sizeof *ret_info, ret_info) > 0)
+        return true;
+    if (errno != ESRCH)
+        fatal("the kernel does not describe a stopped call; Linux 5.10 or later is needed");
+    return false;
+}
+
+static void keep_in_flight(Task *task, Call **call, Awaiting awaiting)
+{
+    task->call = *call;
+    task->awaiting = awaiting;
+    *call = NULL;
+}
+
+static void handle_plain(Tracer *tracer, Task *task, Call **slot)
+{
+    Call *const call = *slot;
+    const Observer *const observer = tracer->observer;
+    if (watch_begin(task, call))
+        return; /* the call comes back once the watch is in place */
+    const Subject subject = task_subject(task);
+    const Decision decision = call->effect_count
+                                  ? observer->decide(observer->context, &subject, call)
+                                  : (Decision){.is_performed = true};
+    task->ticket = decision.ticket;
+    if (!decision.is_performed)
+        task_answer(task, decision.result);
+    else if (call->effect_count > 0 || call->settle)
+        keep_in_flight(task, slot, AWAIT_RESULT);
+}
+
+static void keep_child_traced(Task *task, const Call *call)
+{
+    const uint64_t flags = call->flags & ~(uint64_t)CLONE_UNTRACED;
+    task->starts_inspector = flags & CLONE_VM;
+    if (call->syscall->flags)
+        task_replace_argument(task, call->raw.abi, call->syscall->flags, flags);
+    else if (memory_write(task->tid, call->raw.arguments[0], &flags, sizeof flags) < 0)
+        task_answer(task, -ENOSYS);
+}
+
+/* A process that is not dumpable cannot be read, so it only believes that it is not. */
+static void pretend_dumpable(Task *task, const Call *call)
+{
+    Process *const process = task->process;
+    if ((int)call->raw.arguments[0] == PR_GET_DUMPABLE) {
+        if (process->hides_dumpable)
+            task_answer(task, 0);
+        return;
+    }
+    process->hides_dumpable = call->raw.arguments[1] == 0;
+    if (process->hides_dumpable)
+        task_answer(task, 0);
+}
+
+/* Returns whether the thread may go on now. */
+static bool handle_call(Tracer *tracer, Task *task, Call **slot)
+{
+    const Call *const call = *slot;
+    const Observer *const observer = tracer->observer;
+    const Subject subject = task_subject(task);
+    switch (call->kind) {
+    case CALL_PLAIN:
+        handle_plain(tracer, task, slot);
+        break;
+    case CALL_UNSEEN:
+        observer->lost_sight(observer->context, &subject, call->gap, call->gap_detail);
+        task_answer(task, call->answer);
+        break;
+    case CALL_ANSWERED:
+        task_answer(task, call->answer);
+        break;
+    case CALL_EXEC:
+        observer->executing(observer->context, &subject);
+        keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
+        break;
+    case CALL_UNTRACED_CLONE:
+        keep_child_traced(task, call);
+        break;
+    case CALL_TIMED_WAIT:
+        interruption_time_wait(task, call);
+        break;
+    case CALL_PTRACE:
+        leak_check_ptrace(tracer, task, call);
+        break;
+    case CALL_WAIT_FOR_TRACEE:
+        return leak_check_wait(tracer, task, call);
+    case CALL_DUMPABLE:
+        pretend_dumpable(task, call);
+        break;
+    }
+    return true;
+}
+
+void on_filter_stop(Tracer *tracer, Task *task)
+{
+    struct __ptrace_syscall_info info;
+    if (!read_stop(task, &info))
+        return;
+    bool may_go_on = true;
+    if (info.seccomp.ret_data != FILTER_MARK) {
+        /* The tracee's own filter asks for a tracer, and this is what it gets without one. */
+        task_answer(task, -ENOSYS);
+    } else if (task->awaiting != AWAIT_TRANSFER_EXIT) {
+        RawCall raw = {abi_from_audit_arch(info.arch), (int)info.seccomp.nr, {0}};
+        for (size_t i = 0; i < ARGUMENT_COUNT; i++)
+            raw.arguments[i] =
+                raw.abi == ABI_I386 ? (uint32_t)info.seccomp.args[i] : info.seccomp.args[i];
+        Call *call =
+            call_decode(tracer->setup->holdings, &(Tracee){task->tid, task->process->pid}, &raw);
+        may_go_on = handle_call(tracer, task, &call);
+        call_free(call);
+    }
+    if (may_go_on)
+        task_resume(tracer, task, 0);
+}
+
+static void repair_arguments(Task *task, long result)
+{
+    registers_set_result(&task->saved, result);
+    registers_write(task->tid, &task->saved);
+    task->awaiting = AWAIT_NOTHING;
+    task->starts_inspector = false;
+}
+
+static void finish_exec(Tracer *tracer, Task *task, int error)
+{
+    const Subject subject = task_subject(task);
+    if (task->awaiting == AWAIT_EXEC_FAILURE && !is_restart(-error))
+        tracer->observer->executed(tracer->observer->context, &subject, &task->call->exec, error);
+    task_finish_call(tracer, task, -error);
+}
+
+void on_call_boundary(Tracer *tracer, Task *task)
+{
+    struct __ptrace_syscall_info info;
+    if (!read_stop(task, &info))
+        return;
+    const long result = info.exit.rval;
+    if (info.op != PTRACE_SYSCALL_INFO_EXIT) {
+        if (task->awaiting == AWAIT_TRANSFER_ENTRY)
+            task->awaiting = AWAIT_TRANSFER_EXIT;
+    } else if (task->awaiting == AWAIT_EXEC_FAILURE) {
+        finish_exec(tracer, task, (int)-result);
+    } else if (task->awaiting == AWAIT_ARGUMENT_REPAIR) {
+        repair_arguments(task, result);
+    } else if (task->awaiting == AWAIT_WATCH) {
+        watch_finish(tracer, task, result);
+    } else if (task->awaiting == AWAIT_TRANSFER_EXIT) {
+        transfer_advance(task, result);
+    } else {
+        task_finish_call(tracer, task, result);
+    }
+    task_resume(tracer, task, 0);
+}
+
+void on_exec(Tracer *tracer, Task *task)
+{
+    task->process->hides_dumpable = false;
+    task->process->inspected = 0;
+    finish_exec(tracer, task, 0);
+    task_resume(tracer, task, 0);
+}

@@ -1,0 +1,240 @@
+/* The loop: wait for a stop, classify it, act on it. */
+#include "trace/trace.h"
+
+#include "base/file.h"
+#include "trace/ending.h"
+#include "trace/launch.h"
+#include "trace/relay.h"
+#include "trace/stops.h"
+
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A parent that is killed in its fork never reports it. Its child waits no longer than this. */
+#define NEWBORN_PATIENCE (500 * MILLISECOND)
+
+/* wait always prefers the same threads, so every so often all that are waiting get their turn. */
+enum {
+    FAIRNESS_PERIOD = 16,
+    LARGEST_ROUND = 1024
+};
+
+typedef struct {
+    pid_t tid;
+    int status;
+} Event;
+
+static Tracer *active_tracer;
+
+static void on_stop(Tracer *tracer, Task *task, int status);
+
+static bool is_still_traced(pid_t tid)
+{
+    siginfo_t info;
+    return waitid(P_PID, (id_t)tid, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): a newborn's first stop is never a fork */
+static void adopt(Tracer *tracer, Task *child, Task *parent, bool is_thread)
+{
+    if (is_thread)
+        child->process = parent->process;
+    else
+        task_start_process(tracer, child, parent);
+    if (tracer->phase == PHASE_KILLING)
+        kill(child->tid, SIGKILL);
+    if (child->born) {
+        tracer->newborn_count--;
+        on_stop(tracer, child, child->first_status);
+    }
+}
+
+static void on_fork(Tracer *tracer, Task *parent)
+{
+    unsigned long message = 0;
+    if (ptrace(PTRACE_GETEVENTMSG, parent->tid, NULL, &message) < 0)
+        return;
+    const pid_t tid = (pid_t)message;
+    Task *child = task_find(tracer, tid);
+    if (!child && is_still_traced(tid))
+        child = task_add(tracer, tid);
+    if (child && !child->process)
+        adopt(tracer, child, parent, tgkill(parent->process->pid, tid, 0) == 0 || errno == EPERM);
+    task_resume(tracer, parent, 0);
+}
+
+static Task *task_after_exec(Tracer *tracer, Task *leader)
+{
+    unsigned long former = 0;
+    ptrace(PTRACE_GETEVENTMSG, leader->tid, NULL, &former);
+    Task *const task = task_find(tracer, (pid_t)former);
+    if (!task || task == leader)
+        return leader;
+    task_take_over(tracer, task, leader->tid);
+    return task;
+}
+
+static void on_stop(Tracer *tracer, Task *task, int status)
+{
+    const int signal = WSTOPSIG(status);
+    switch (status >> 16) {
+    case PTRACE_EVENT_SECCOMP:
+        on_filter_stop(tracer, task);
+        break;
+    case PTRACE_EVENT_FORK:
+    case PTRACE_EVENT_VFORK:
+    case PTRACE_EVENT_CLONE:
+        on_fork(tracer, task);
+        break;
+    case PTRACE_EVENT_EXEC:
+        on_exec(tracer, task_after_exec(tracer, task));
+        break;
+    case PTRACE_EVENT_STOP:
+        on_group_stop(tracer, task, signal);
+        break;
+    default:
+        if (signal == (SIGTRAP | 0x80))
+            on_call_boundary(tracer, task);
+        else
+            on_signal_delivery(tracer, task, signal);
+    }
+}
+/* NOLINTEND(misc-no-recursion) */
+
+static void adopt_orphans(Tracer *tracer)
+{
+    for (const MapEntry *entry = map_first(&tracer->tasks); tracer->newborn_count && entry;
+         entry = map_next(entry)) {
+        Task *const task = map_value(entry);
+        ProcStatus status;
+        if (task->process || clock_now() - task->born < NEWBORN_PATIENCE ||
+            proc_status(task->tid, &status) < 0)
+            continue;
+        const bool is_thread = status.pid != task->tid;
+        Task *const elder = task_find(tracer, is_thread ? status.pid : status.parent);
+        if (!is_thread || (elder && elder->process))
+            adopt(tracer, task, elder && elder->process ? elder : NULL, is_thread);
+    }
+}
+
+static Nanoseconds earliest(Nanoseconds first, Nanoseconds second)
+{
+    return first && (!second || first < second) ? first : second;
+}
+
+static void keep_time(Tracer *tracer)
+{
+    const Nanoseconds next_signal = relay_forward(tracer);
+    ending_advance(tracer);
+    adopt_orphans(tracer);
+    const Nanoseconds next_orphan = tracer->newborn_count ? clock_now() + NEWBORN_PATIENCE : 0;
+    relay_set_alarm(earliest(earliest(next_signal, next_orphan), tracer->phase_ends));
+}
+
+static void on_event(Tracer *tracer, Event event)
+{
+    Task *task = task_find(tracer, event.tid);
+    if (!WIFSTOPPED(event.status)) {
+        if (task)
+            task_remove(tracer, task, event.status);
+        const bool is_root = event.tid == tracer->root && !tracer->has_root_ended;
+        if (is_root)
+            ending_note_root_exit(tracer, event.status);
+        if (is_root)
+            relay_ask_for_attention();
+    } else if (task && task->process) {
+        on_stop(tracer, task, event.status);
+    } else if (!task) {
+        /* It stays stopped until its parent's fork event says whose it is. */
+        task = task_add(tracer, event.tid);
+        task->born = clock_now();
+        task->first_status = event.status;
+        if (tracer->newborn_count++ == 0)
+            relay_ask_for_attention();
+    }
+}
+
+static size_t collect_waiting(Event *events, size_t room)
+{
+    size_t count = 0;
+    for (; count < room; count++) {
+        events[count].tid = waitpid(-1, &events[count].status, __WALL | WNOHANG);
+        if (events[count].tid <= 0)
+            break;
+    }
+    return count;
+}
+
+static void follow(Tracer *tracer)
+{
+    Event events[LARGEST_ROUND];
+    for (unsigned turn = 1;; turn++) {
+        while (relay_needs_attention())
+            keep_time(tracer);
+        /* Children that we inherited are not the run's, and are not waited for. */
+        if (map_count(&tracer->tasks) == 0)
+            return;
+        events[0].tid = waitpid(-1, &events[0].status, __WALL);
+        if (events[0].tid < 0 && errno != EINTR)
+            return;
+        size_t count = events[0].tid > 0;
+        if (count && turn % FAIRNESS_PERIOD == 0)
+            count += collect_waiting(events + 1, COUNT_OF(events) - 1);
+        for (size_t i = 0; i < count; i++)
+            on_event(tracer, events[i]);
+    }
+}
+
+/* Every call in flight holds descriptors, and there can be one for each thread. */
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+void trace_abort(void)
+{
+    if (!active_tracer)
+        return;
+    ending_signal_all(active_tracer, SIGKILL);
+    int status = 0;
+    for (pid_t tid; (tid = (pid_t)TEMP_FAILURE_RETRY(waitpid(-1, &status, __WALL))) > 0;)
+        if (WIFSTOPPED(status))
+            kill(tid, SIGKILL);
+}
+
+int trace_command(const TraceSetup *setup, TraceResult *ret_result, Error *error)
+{
+    Launch launch;
+    if (launch_start(setup, &launch, error) < 0)
+        return -1;
+    Tracer tracer = {
+        .setup = setup,
+        .observer = setup->observer,
+        .root = launch.pid,
+        .phase_ends = setup->timeout ? clock_now() + setup->timeout : 0,
+    };
+    active_tracer = &tracer;
+    raise_descriptor_limit();
+    task_start_process(&tracer, task_add(&tracer, launch.pid), NULL);
+    int result = relay_start(error);
+    if (result == 0) {
+        follow(&tracer);
+        relay_stop();
+    } else {
+        trace_abort();
+    }
+    active_tracer = NULL;
+    while (map_first(&tracer.tasks))
+        task_remove(&tracer, map_value(map_first(&tracer.tasks)), W_EXITCODE(0, SIGKILL));
+    if (launch_finish(&launch, &tracer.result.exec_error, error) < 0)
+        result = -1;
+    *ret_result = tracer.result;
+    return result;
+}

@@ -1,0 +1,75 @@
+/* Runs a command and follows its whole process tree. What its calls may do is for others to say. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "syscall/call.h"
+
+/* A thread as the observer knows it. The two slots are the observer's own. */
+typedef struct {
+    Tracee tracee;
+    void **thread_data;
+    void **process_data;
+} Subject;
+
+typedef struct {
+    bool is_performed;
+    long result;  /* what it returns if it is not performed */
+    void *ticket; /* handed back when it completes */
+} Decision;
+
+/* The result of a call whose thread was killed in it. It may have taken effect. */
+enum {
+    RESULT_UNKNOWN = INT32_MIN
+};
+
+typedef struct {
+    void *context;
+
+    /* Runs in the new process before its filter is installed. */
+    int (*confine)(void *context, Error *error);
+
+    /* A process began. `parent` is stopped in its fork, or NULL for COMMAND. */
+    void (*process_started)(void *context, const Subject *parent, const Subject *child);
+    /* It is about to exec; then `executed` follows with 0, or with the errno. */
+    void (*executing)(void *context, const Subject *subject);
+    void (*executed)(void *context, const Subject *subject, const ExecRequest *request, int error);
+    void (*thread_ended)(void *context, const Subject *subject);
+    void (*process_ended)(void *context, const Subject *subject, int wait_status);
+    /* It outlived COMMAND, and is about to be ended. */
+    void (*left_over)(void *context, const Subject *subject);
+
+    /* A call has effects. `completed` follows if it is performed. */
+    Decision (*decide)(void *context, const Subject *subject, Call *call);
+    void (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
+
+    void (*lost_sight)(void *context, const Subject *subject, GapKind kind, const char *detail);
+    void (*noticed)(void *context, const Subject *subject, const char *note);
+} Observer;
+
+typedef struct {
+    const StringList *command;
+    const StringList *environment;
+    Nanoseconds timeout; /* 0 for none */
+    Holdings *holdings;
+    const Observer *observer;
+} TraceSetup;
+
+typedef struct {
+    int wait_status;
+    int exec_error; /* why COMMAND could not be run, or 0 */
+    bool timed_out;
+} TraceResult;
+
+/*
+ * From the first of these to the second, signals that would end this process wait, and those that
+ * come during `trace_command` go to COMMAND. So there is always time to clean up.
+ */
+void trace_hold_signals(void);
+void trace_release_signals(void);
+
+/* Returns once every process has ended. On failure COMMAND has not started, or has been killed. */
+int trace_command(const TraceSetup *setup, TraceResult *ret_result, Error *error);
+
+/* Kills every process of the run at once, and waits for them. It allocates nothing. */
+void trace_abort(void);

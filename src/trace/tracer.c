@@ -1,0 +1,129 @@
+#include "trace/tracer.h"
+
+#include "base/memory.h"
+#include "trace/leak_check.h"
+
+#include <sys/ptrace.h>
+
+Task *task_find(const Tracer *tracer, pid_t tid)
+{
+    return map_get(&tracer->tasks, NUMBER_KEY(tid));
+}
+
+Task *task_add(Tracer *tracer, pid_t tid)
+{
+    Task *const task = NEW(Task);
+    task->tid = tid;
+    map_put(&tracer->tasks, NUMBER_KEY(tid), task);
+    return task;
+}
+
+Subject task_subject(Task *task)
+{
+    return (Subject){{task->tid, task->process->pid}, &task->data, &task->process->data};
+}
+
+void task_start_process(Tracer *tracer, Task *task, Task *parent)
+{
+    Process *const process = NEW(Process);
+    process->pid = task->tid;
+    task->process = process;
+    Subject elder;
+    if (parent) {
+        const Process *const source = parent->process;
+        process->hides_dumpable = source->hides_dumpable;
+        process->watches_everything = source->watches_everything;
+        for (size_t i = 0; i < source->watched_count; i++)
+            APPEND(process->watched, process->watched_count, source->watched[i]);
+        process->inspected = parent->starts_inspector ? source->pid : 0;
+        elder = task_subject(parent);
+    }
+    const Subject child = task_subject(task);
+    tracer->observer->process_started(tracer->observer->context, parent ? &elder : NULL, &child);
+}
+
+void task_finish_call(Tracer *tracer, Task *task, long result)
+{
+    Call *const call = task->call;
+    if (task->awaiting == AWAIT_RESULT) {
+        const Subject subject = task_subject(task);
+        if (call->settle && result >= 0)
+            call->settle(call, result);
+        if (call->effect_count > 0)
+            tracer->observer->completed(tracer->observer->context, &subject, call, task->ticket,
+                                        result);
+    }
+    call_free(call);
+    task->call = NULL;
+    task->awaiting = AWAIT_NOTHING;
+}
+
+static void end_thread(Tracer *tracer, Task *task)
+{
+    const Subject subject = task_subject(task);
+    task_finish_call(tracer, task, RESULT_UNKNOWN);
+    leak_check_forget(tracer, task);
+    tracer->observer->thread_ended(tracer->observer->context, &subject);
+}
+
+void task_remove(Tracer *tracer, Task *task, int wait_status)
+{
+    Process *const process = task->process;
+    map_remove(&tracer->tasks, NUMBER_KEY(task->tid));
+    if (process)
+        end_thread(tracer, task);
+    else
+        tracer->newborn_count--;
+    if (process && process->pid == task->tid) {
+        const Subject subject = task_subject(task);
+        tracer->observer->process_ended(tracer->observer->context, &subject, wait_status);
+        free(process->watched);
+        free(process);
+    }
+    free(task);
+}
+
+void task_take_over(Tracer *tracer, Task *task, pid_t leader)
+{
+    map_remove(&tracer->tasks, NUMBER_KEY(task->tid));
+    Task *const former = map_put(&tracer->tasks, NUMBER_KEY(leader), task);
+    task->tid = leader;
+    if (former)
+        end_thread(tracer, former);
+    free(former);
+}
+
+void task_restart(Tracer *tracer, Task *task, int request, int signal)
+{
+    /* A failure means that it was killed, and we shall hear of that. */
+    if (task->held_by)
+        leak_check_park(tracer, task, request, signal);
+    else
+        ptrace((enum __ptrace_request)request, task->tid, NULL, (void *)(intptr_t)signal);
+}
+
+void task_resume(Tracer *tracer, Task *task, int signal)
+{
+    task_restart(tracer, task, task->awaiting == AWAIT_NOTHING ? PTRACE_CONT : PTRACE_SYSCALL,
+                 signal);
+}
+
+void task_answer(const Task *task, long result)
+{
+    Registers registers;
+    if (registers_read(task->tid, &registers) < 0)
+        return;
+    registers_skip_call(&registers, result);
+    registers_write(task->tid, &registers);
+}
+
+void task_replace_argument(Task *task, Abi abi, Operand operand, uint64_t value)
+{
+    if (registers_read(task->tid, &task->saved) < 0)
+        return;
+    Registers changed = task->saved;
+    registers_set_argument(&changed, abi, operand - 1U, value);
+    registers_write(task->tid, &changed);
+    task->saved_abi = abi;
+    task->awaiting = AWAIT_ARGUMENT_REPAIR;
+}

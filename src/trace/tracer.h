@@ -1,0 +1,108 @@
+/* The tracer's state: its process tree, and what each thread is in the middle of. */
+#pragma once
+
+#include "trace/trace.h"
+#include "tracee/registers.h"
+
+typedef struct {
+    pid_t pid;
+    void *data;
+
+    bool hides_dumpable;
+    bool watches_everything;
+    int *watched; /* descriptors on which writes stop */
+    size_t watched_count;
+
+    pid_t inspected; /* for a leak checker's helper, the process that it may look at */
+} Process;
+
+/* Why the thread's next stop at a call's entry or exit is wanted. */
+typedef enum {
+    AWAIT_NOTHING,
+    AWAIT_RESULT,
+    AWAIT_EXEC_FAILURE,
+    AWAIT_ARGUMENT_REPAIR,
+    AWAIT_WATCH,
+    AWAIT_TRANSFER_ENTRY,
+    AWAIT_TRANSFER_EXIT,
+} Awaiting;
+
+typedef struct {
+    pid_t tid;
+    Process *process; /* NULL for a newborn whose parent has not been heard from */
+    void *data;
+    Nanoseconds born;
+    int first_status;
+
+    Awaiting awaiting;
+    Call *call;
+    void *ticket;
+    Registers saved; /* as the program expects them, while the tracer has changed them */
+    Abi saved_abi;
+
+    /* interruption.c */
+    Nanoseconds wait_began;
+    bool resumes_wait;
+    bool was_stopped;
+    uint64_t transferred;
+
+    /* watch.c */
+    int descriptor_to_watch;
+    bool needs_no_new_privs;
+
+    /* leak_check.c */
+    bool starts_inspector;
+    pid_t held_by;
+    pid_t waits_for;
+    bool is_parked;
+    int parked_request;
+    int parked_signal;
+} Task;
+
+typedef enum {
+    PHASE_RUNNING,
+    PHASE_GRACE,
+    PHASE_TERMINATING,
+    PHASE_KILLING
+} Phase;
+
+typedef struct {
+    const TraceSetup *setup;
+    const Observer *observer;
+    TraceResult result;
+    Map tasks; /* by tid */
+    size_t newborn_count;
+
+    pid_t root;
+    bool has_root_ended;
+    int root_stop_signal;
+
+    Phase phase;
+    Nanoseconds phase_ends; /* 0 for never */
+} Tracer;
+
+Task *task_find(const Tracer *tracer, pid_t tid);
+Task *task_add(Tracer *tracer, pid_t tid);
+
+/* Makes the task the first thread of a new process. `parent` may be NULL. */
+void task_start_process(Tracer *tracer, Task *task, Task *parent);
+
+/* Forgets a thread, and its process if it is the leader, which is the last to be reported. */
+void task_remove(Tracer *tracer, Task *task, int wait_status);
+
+/* After an exec by another thread than the leader: that thread has the leader's id now. */
+void task_take_over(Tracer *tracer, Task *task, pid_t leader);
+
+Subject task_subject(Task *task);
+
+/* Tells the observer how the call in flight ended, and drops it. */
+void task_finish_call(Tracer *tracer, Task *task, long result);
+
+void task_resume(Tracer *tracer, Task *task, int signal);
+void task_restart(Tracer *tracer, Task *task, int request, int signal);
+
+/* At a call's entry: it does not run, and returns `result`. */
+void task_answer(const Task *task, long result);
+
+/* At a call's entry: it runs with another argument, and the program never sees the change. */
+void task_replace_argument(Task *task, Abi abi, Operand operand, uint64_t value);
