@@ -1,4 +1,5 @@
 """A pytest plugin that prints TAP, one line for each test, for Automake's driver."""
+import pytest
 
 
 class Tap:
@@ -21,8 +22,11 @@ class Tap:
         self.print_result(nodeid.partition("::")[2], self.reports)
         self.reports = []
 
-    def pytest_sessionfinish(self):
+    def pytest_sessionfinish(self, session):
         print(f"1..{self.count}", flush=True)
+        # The driver would count this status as one more failure.
+        if session.exitstatus == pytest.ExitCode.TESTS_FAILED:
+            session.exitstatus = pytest.ExitCode.OK
 
     def print_result(self, name, reports):
         self.count += 1

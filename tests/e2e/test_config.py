@@ -39,7 +39,7 @@ def test_quotes_keep_spaces_and_hashes(user_world):
     [
         (b"dney data/", "deny"),
         (b"allow", "allow"),
-        (b'allow ""', "empty"),
+        (b'allow ""', "value"),
         (b'allow "out/', "quot"),
         (b"timeout never", "never"),
         (b"preset pyhton", "python"),

@@ -17,7 +17,7 @@ SAME_OWNER = "int:-1 int:-1"
 # A call for tests/tracees/call, and its effects. {d} is a directory made by furnish().
 CALLS = {
     f"open {{d}}/file {WRITE}": "write file",
-    f"open {{d}}/file int:{os.O_RDONLY | os.O_TRUNC}": "write file",
+    f"open {{d}}/file int:{os.O_RDONLY | os.O_TRUNC}": "truncate file",
     f"open {{d}}/link {WRITE}": "write file",
     f"open {{d}}/new {CREATE}": "create new",
     f"open {{d}}/new int:{os.O_RDONLY | os.O_CREAT} int:0644": "create new",

@@ -49,7 +49,8 @@ def test_deny_beats_a_preset(user_world):
 def test_go_cache_follows_its_variable(world):
     world.write("go.mod")
     world.env["GOCACHE"] = str(world.path("~/empty"))
-    world.audit(*sh("date > $GOCACHE/entry")).expect_clean()
+    script = f"cd $GOCACHE; mkdir 0a; date > 0a/{'0a' * 32}-d; date > notes"
+    assert world.audit(*sh(script)).escaped_targets == world.paths("~/empty/notes")
 
 
 def test_bytecode_outside_the_root_is_refused_quietly(world):

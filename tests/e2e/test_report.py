@@ -17,7 +17,7 @@ def test_says_what_would_have_happened_who_did_it_and_how_to_accept(world):
     report = report_of(world, "sh -c 'date > ~/.app/settings'; true")
     assert report.startswith("unscathed: 1 escape blocked; the suite itself passed\n")
     assert re.search(r"~/\.app/settings +would have been overwritten \(14 bytes\)", report)
-    assert re.search(r"by +sh -c 'date > ~/\.app/settings' +<- sh", report)
+    assert re.search(r"by +sh -c 'date > ~/\.app/settings' +<- suite\.sh", report)
     assert re.search(r"accept +allow ~/\.app/settings\n", report)
     assert "unscathed report --all" in report.splitlines()[-1]
 
@@ -34,7 +34,9 @@ def test_follows_the_commands_own_output(user_world):
 
 def test_most_destructive_comes_first(user_world):
     report = report_of(user_world, "mkdir ~/made; chmod 600 ~/.app/settings; rm ~/diary")
-    deleted, *others = (report.index(f"  ~/{name} ") for name in ("diary", "made", ".app/settings"))
+    deleted, *others = (
+        report.index(f"  ~/{name} ") for name in ("diary", "made/", ".app/settings")
+    )
     assert deleted < min(others)
 
 
@@ -42,7 +44,7 @@ def test_tree_is_one_entry(user_world):
     for number in range(200):
         user_world.write(f"~/photos/{number % 7}/{number}.jpg")
     report = report_of(user_world, "rm -rf ~/photos")
-    assert re.search(r"~/photos/ +would have been deleted \(200 files", report)
+    assert re.search(r"~/photos/ +200 files in it would have been deleted", report)
     assert report.count("would have been") == 1
 
 
@@ -65,8 +67,8 @@ def test_names_the_variable_that_led_there(user_world):
     "script",
     [
         "date > ~/diary",
-        "rm -r ~/.app",
-        "mkdir -p ~/.cache/app",
+        "rm ~/.app/cache/*",
+        "mkdir -p ~/.other/deep",
         "mv data/table.csv data/renamed.csv",
         "cd data; date > 'take #2 [old] *.txt'",
         'date > "it\'s"',
@@ -76,6 +78,12 @@ def test_suggested_rules_accept_the_escape(user_world, script):
     rules = re.findall(r"^ +(?:accept)? +(allow .*)", report_of(user_world, script), re.MULTILINE)
     user_world.write("unscathed.conf", "\n".join(rules))
     user_world.audit("sh", "suite.sh").expect_clean()
+
+
+def test_directory_too_wide_to_allow_still_comes_with_advice(user_world):
+    report = report_of(user_world, "mkdir -p ~/.cache/app")
+    assert "allow ~/.cache/\n" not in report
+    assert "allow" in report
 
 
 @pytest.mark.parametrize("control", ["\033]0;title\a", "\r", "\x7f", "\x9b2J", "\udc9b", "\u202e"])
@@ -111,9 +119,11 @@ def test_verbose_speaks_of_a_clean_run(user_world):
     assert "unscathed: " in user_world.audit("true", options=["-v"]).expect_clean().stderr
 
 
-def test_stored_report_is_the_one_that_was_shown(user_world):
-    shown = report_of(user_world, "rm ~/diary")
-    assert user_world.unscathed("report").expect(0).stdout.strip() == shown.strip()
+def test_last_line_is_a_command_that_shows_the_run_again(user_world):
+    *entries, last = report_of(user_world, "rm ~/diary").split("\n\n")
+    user_world.audit("true")
+    again = user_world.bare(*sh(last.partition("full inventory: ")[2])).expect(0).stdout
+    assert "~/diary" in entries[-1] and entries[-1] in again
 
 
 def test_all_adds_commands_and_allowed_writes(user_world):

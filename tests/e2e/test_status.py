@@ -69,13 +69,17 @@ def test_timeout_ends_every_process(world):
     script = "trap '' TERM INT; setsid sleep 100 & echo $! $$; exec sleep 100"
     result = world.audit(*sh(script), options=["--timeout", "1"]).expect(TIMED_OUT)
     assert [is_running(pid) for pid in result.stdout.split()] == [False, False]
-    assert "time" in result.stderr
     assert ["sleep", "100"] in [command["argv"] for command in result.inventory["commands"]]
 
 
 def test_timeout_ends_a_command_that_never_stops_making_calls(user_world):
     busy = python("while True: open(os.environ['TMPDIR'] + '/f', 'w').close()")
     user_world.audit(*busy, options=["--timeout", "0.5"]).expect(TIMED_OUT)
+
+
+def test_timeout_is_announced(user_world):
+    result = user_world.audit("sleep", "100", options=["--timeout", "0.1"]).expect(TIMED_OUT)
+    assert "time" in result.stderr
 
 
 def test_escape_outranks_the_timeout(user_world):

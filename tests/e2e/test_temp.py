@@ -25,10 +25,10 @@ def assert_removed(world, private):
     assert list(world.temp.iterdir()) == []
 
 
-def test_private_directory_is_new_empty_and_closed_to_others(world):
-    result = world.audit(*sh('echo "$TMPDIR"; stat -c %a "$TMPDIR"; ls -A "$TMPDIR"'))
+def test_private_directory_is_new_empty_and_closed_to_others(user_world):
+    result = user_world.audit(*sh('echo "$TMPDIR"; stat -c %a "$TMPDIR"; ls -A "$TMPDIR"'))
     private, mode = result.expect_clean().stdout.splitlines()
-    assert (private != str(world.temp), mode) == (True, "700")
+    assert (private != str(user_world.temp), mode) == (True, "700")
 
 
 @pytest.mark.parametrize(

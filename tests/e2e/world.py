@@ -132,7 +132,8 @@ class Job:
         result = Result(self.process.returncode, *(os.fsdecode(s or b"") for s in streams))
         # pytest shows this if the test fails.
         print(f"$ {self.process.args!a}\nstatus {result.status}")
-        print((result.stdout + result.stderr)[-4000:].encode(errors="replace").decode())
+        for line in (result.stdout + result.stderr)[-4000:].splitlines():
+            print(ascii(line)[1:-1])
         assert result.status != SANITIZER_STATUS
         assert "Sanitizer" not in result.stderr and "runtime error:" not in result.stderr
         if self.inventory_file and self.inventory_file.exists():
@@ -237,8 +238,6 @@ class World:
     def start(self, *argv, cwd=".", inventory_file=None, **popen):
         """Starts a command unguarded. It is ended with the test at the latest."""
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        if self.account:
-            popen.update(user=self.account.pw_uid, group=self.account.pw_gid, extra_groups=[])
         process = subprocess.Popen(
             [os.fspath(argument) for argument in argv],
             cwd=self.path(cwd),
@@ -246,7 +245,7 @@ class World:
             bufsize=0,
             umask=0o022,
             start_new_session=True,
-            preexec_fn=reset_signals,
+            preexec_fn=functools.partial(become_child, self.account),
             **{**streams, **popen},
         )
         self.jobs.append(Job(process, inventory_file))
@@ -275,10 +274,18 @@ class World:
         return self.start_audit(*argv, **how).finish(feed)
 
 
-def reset_signals():
-    """A shell starts background jobs, and so perhaps these tests, with some signals ignored."""
+def become_child(account):
+    # A shell starts background jobs, and so perhaps these tests, with some signals ignored.
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
         signal.signal(number, signal.SIG_DFL)
+    if account:
+        # Only a pipe's owner can open it again, as /dev/stdout.
+        for stream in range(3):
+            if stat.S_ISFIFO(os.fstat(stream).st_mode):
+                os.fchown(stream, account.pw_uid, account.pw_gid)
+        os.setgroups([])
+        os.setgid(account.pw_gid)
+        os.setuid(account.pw_uid)
 
 
 def describe(path):
