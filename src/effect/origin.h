@@ -16,7 +16,11 @@ typedef struct {
     NamedBy named_by;
     const char *runner; /* a static string such as "pytest", or NULL */
     const char *phase;  /* a static string such as "setup", or NULL */
+    char *scope;        /* the file, package or program that holds it, if the name does not say */
 } TestName;
+
+void test_name_copy(const TestName *test, TestName *ret_copy);
+void test_name_free(TestName *test);
 
 /* What is unknown is NULL, or line 0. */
 typedef struct {
@@ -31,3 +35,5 @@ typedef struct {
     Frame *frames;
     size_t count;
 } Stack;
+
+void stack_free(Stack *stack);

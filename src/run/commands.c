@@ -108,6 +108,20 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     record->role = policy_role_of(record->role, record->exe, &request->argv);
 }
 
+static void on_thread_started(void *context, const Subject *parent, const Subject *child)
+{
+    (void)context;
+    (void)parent;
+    (void)child;
+}
+
+static void on_marked(void *context, const Subject *subject, const char *name)
+{
+    (void)context;
+    (void)subject;
+    (void)name;
+}
+
 static void on_thread_ended(void *context, const Subject *subject)
 {
     (void)context;
@@ -150,6 +164,8 @@ void commands_observe(Observer *observer)
     observer->process_started = on_process_started;
     observer->executing = on_executing;
     observer->executed = on_executed;
+    observer->marked = on_marked;
+    observer->thread_started = on_thread_started;
     observer->thread_ended = on_thread_ended;
     observer->process_ended = on_process_ended;
     observer->left_over = on_left_over;

@@ -51,6 +51,7 @@ void call_free(Call *call)
         effect_free(&call->effects[i]);
     free(call->effects);
     free(call->gap_detail);
+    free(call->marker);
     exec_request_free(&call->exec);
     free(call->group.own.pids);
     free(call->group.outside.pids);

@@ -10,6 +10,7 @@ typedef enum {
     CALL_ANSWERED, /* it is not to run, and returns `answer` */
     CALL_UNSEEN,   /* the same, and it is a gap */
     CALL_EXEC,
+    CALL_MARKER, /* it names the current test, and returns `answer` */
 
     /* Calls that the tracer must help along if it is to go unnoticed. */
     CALL_UNTRACED_CLONE,
@@ -68,6 +69,7 @@ struct Call {
     int descriptor_to_watch;
 
     bool changes_mounts;
+    char *marker;
     ExecRequest exec;
     GroupSignal group;
 };

@@ -62,6 +62,13 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
     AUTO_FREE char *path = call_read_path(call, call_word(call, call->syscall->path));
     if (!path)
         return;
+    const char *const marker = after_prefix(path, "/dev/null/unscathed/");
+    if (marker && (flags & O_ACCMODE)) {
+        call_answer(call, -ENOTDIR);
+        call->kind = CALL_MARKER;
+        call->marker = copy_text(marker);
+        return;
+    }
     const bool is_exclusive = (flags & O_CREAT) && (flags & O_EXCL);
     const Lookup lookup = {
         .directory = call->syscall->at ? call_int(call, call->syscall->at) : AT_FDCWD,

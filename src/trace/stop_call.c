@@ -88,6 +88,10 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
     case CALL_ANSWERED:
         task_answer(task, call->answer);
         break;
+    case CALL_MARKER:
+        observer->marked(observer->context, &subject, call->marker);
+        task_answer(task, call->answer);
+        break;
     case CALL_EXEC:
         observer->executing(observer->context, &subject);
         keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);

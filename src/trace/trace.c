@@ -41,7 +41,7 @@ static bool is_still_traced(pid_t tid)
 static void adopt(Tracer *tracer, Task *child, Task *parent, bool is_thread)
 {
     if (is_thread)
-        child->process = parent->process;
+        task_start_thread(tracer, child, parent);
     else
         task_start_process(tracer, child, parent);
     if (tracer->phase == PHASE_KILLING)

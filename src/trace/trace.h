@@ -34,6 +34,7 @@ typedef struct {
     /* It is about to exec; then `executed` follows with 0, or with the errno. */
     void (*executing)(void *context, const Subject *subject);
     void (*executed)(void *context, const Subject *subject, const ExecRequest *request, int error);
+    void (*thread_started)(void *context, const Subject *parent, const Subject *child);
     void (*thread_ended)(void *context, const Subject *subject);
     void (*process_ended)(void *context, const Subject *subject, int wait_status);
     /* It outlived COMMAND, and is about to be ended. */
@@ -42,6 +43,9 @@ typedef struct {
     /* A call has effects. `completed` follows if it is performed. */
     Decision (*decide)(void *context, const Subject *subject, Call *call);
     void (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
+
+    /* It named its current test, or with "" said that there is none. */
+    void (*marked)(void *context, const Subject *subject, const char *name);
 
     void (*lost_sight)(void *context, const Subject *subject, GapKind kind, const char *detail);
     void (*noticed)(void *context, const Subject *subject, const char *note);

@@ -42,6 +42,14 @@ void task_start_process(Tracer *tracer, Task *task, Task *parent)
     tracer->observer->process_started(tracer->observer->context, parent ? &elder : NULL, &child);
 }
 
+void task_start_thread(Tracer *tracer, Task *task, Task *parent)
+{
+    task->process = parent->process;
+    const Subject elder = task_subject(parent);
+    const Subject child = task_subject(task);
+    tracer->observer->thread_started(tracer->observer->context, &elder, &child);
+}
+
 void task_finish_call(Tracer *tracer, Task *task, long result)
 {
     Call *const call = task->call;

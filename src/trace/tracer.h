@@ -86,6 +86,7 @@ Task *task_add(Tracer *tracer, pid_t tid);
 
 /* Makes the task the first thread of a new process. `parent` may be NULL. */
 void task_start_process(Tracer *tracer, Task *task, Task *parent);
+void task_start_thread(Tracer *tracer, Task *task, Task *parent);
 
 /* Forgets a thread, and its process if it is the leader, which is the last to be reported. */
 void task_remove(Tracer *tracer, Task *task, int wait_status);

@@ -1,0 +1,37 @@
+/* Just enough of a 64-bit ELF file to find its sections and symbols. Nothing in it is trusted. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    int fd;
+    struct ElfSection *sections;
+    size_t section_count;
+    char *section_names;
+    size_t section_names_size;
+    uint64_t first_address; /* where the file's first byte asks to be loaded */
+} ElfFile;
+
+/* Bytes that were read from the file, with a NUL after them. The holder frees `bytes`. */
+typedef struct {
+    char *bytes;
+    size_t size;
+    uint64_t address; /* before relocation */
+} ElfBytes;
+
+/* Returns false, with nothing to close, for what is not such a file. */
+bool elf_open(const char *path, ElfFile *ret_file);
+void elf_close(ElfFile *file);
+
+bool elf_has_section(const ElfFile *file, const char *name);
+
+/* A section that is missing gives no bytes. */
+ElfBytes elf_read_section(const ElfFile *file, const char *name);
+
+/* Whether a section holds these bytes. */
+bool elf_section_holds(const ElfFile *file, const char *name, const void *wanted, size_t size);
+
+/* The address of a symbol that the file defines, before relocation, or 0. */
+uint64_t elf_symbol_address(const ElfFile *file, const char *name);
