@@ -30,7 +30,7 @@ const Option options[OPTION_COUNT] = {
                           GROUP_RUN, SET_ANYWHERE, 0},
     [OPTION_NO_LANDLOCK] = {"no-landlock", NULL, "do without the kernel's second wall",
                             GROUP_RUN, SET_ANYWHERE, 0},
-    [OPTION_QUIET] = {"quiet", NULL, "say less at the end of the run",
+    [OPTION_QUIET] = {"quiet", NULL, "print no report; the exit status still tells",
                       GROUP_RUN, SET_ANYWHERE, 'q'},
     [OPTION_VERBOSE] = {"verbose", NULL, "report on a clean run too, and in full",
                         GROUP_RUN, SET_ANYWHERE, 'v'},
