@@ -13,6 +13,8 @@ AS_CASE([$host], [x86_64-*-linux*], [],
 
 AC_PROG_CC
 AM_PROG_AR
+dnl The default of older Automakes, "cru", makes ar warn.
+AC_SUBST([ARFLAGS], [cr])
 AC_PROG_RANLIB
 AC_PROG_AWK
 
