@@ -2,11 +2,12 @@
 
 BASE_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS)
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/src $(JANSSON_CFLAGS) $(NETTLE_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/src $(JANSSON_CFLAGS) $(NETTLE_CFLAGS) \
+	$(LIBUNWIND_CFLAGS) $(LIBDW_CFLAGS)
 AM_CFLAGS = $(BASE_CFLAGS) -Wconversion $(SANITIZER_CFLAGS)
 # Every library that is loaded adds to the start-up time of each run.
 AM_LDFLAGS = -Wl,--as-needed
-LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS)
+LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS) $(LIBUNWIND_LIBS) $(LIBDW_LIBS) -liberty
 
 bin_PROGRAMS = unscathed
 unscathed_SOURCES = src/cli/main.c
@@ -21,6 +22,8 @@ include src/tracee/local.mk
 include src/path/local.mk
 include src/syscall/local.mk
 include src/policy/local.mk
+include src/naming/local.mk
+include src/naming/stack.mk
 include src/inventory/local.mk
 include src/trace/local.mk
 include src/report/local.mk
