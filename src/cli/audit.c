@@ -38,6 +38,7 @@ static int audit_in(const Context *context, const StringList *command, Error *er
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
     };
     if (read_timeout(choices, &settings.timeout, error) < 0 ||
+        read_stacks(choices, &settings.stacks, error) < 0 ||
         read_color(choices, STDERR_FILENO, &settings.has_color, error) < 0)
         return -1;
     settings.policy = context_make_policy(context, error);

@@ -55,6 +55,18 @@ const Subcommand subcommands[] = {
         .groups = GROUP_POLICY | GROUP_COMMON,
         .run = command_explain,
     },
+    {
+        .name = "hook",
+        .operands = "RUNNER",
+        .summary = "print the few lines that let a runner's tests be named",
+        .details = "RUNNER is node, jest, vitest or unittest. The first lines of the hook say\n"
+                   "where to put it. pytest, bats, cargo, go, Check, GoogleTest, cmocka, prove,\n"
+                   "Automake and CTest need none.\n",
+        .examples = "  unscathed hook node > unscathed-hook.cjs\n"
+                    "  unscathed audit -- node --require ./unscathed-hook.cjs --test\n",
+        .groups = GROUP_COMMON,
+        .run = command_hook,
+    },
 };
 
 const size_t subcommand_count = COUNT_OF(subcommands);

@@ -30,4 +30,5 @@ const Subcommand *subcommand_named(const char *name, Error *error);
 
 int command_audit(const Arguments *arguments, Error *error);
 int command_report(const Arguments *arguments, Error *error);
+int command_hook(const Arguments *arguments, Error *error);
 int command_explain(const Arguments *arguments, Error *error);

@@ -13,6 +13,7 @@ libunscathed_a_SOURCES += \
 	src/cli/explain.c \
 	src/cli/help.c \
 	src/cli/help.h \
+	src/cli/hook.c \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/report.c \

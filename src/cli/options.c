@@ -26,6 +26,8 @@ const Option options[OPTION_COUNT] = {
                        GROUP_RUN, SET_OUTSIDE_CHECKOUT, 'o'},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", "end the whole run after this long",
                         GROUP_RUN, SET_ANYWHERE, 0},
+    [OPTION_STACKS] = {"stacks", "WHICH", "native stacks for escapes (the default), all or none",
+                       GROUP_RUN, SET_ANYWHERE, 0},
     [OPTION_NO_REDACT] = {"no-redact", NULL, "record arguments that look like secrets too",
                           GROUP_RUN, SET_ANYWHERE, 0},
     [OPTION_NO_LANDLOCK] = {"no-landlock", NULL, "do without the kernel's second wall",

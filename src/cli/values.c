@@ -42,3 +42,17 @@ int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error
         return choice_refuse(choice, "auto, always or never", error);
     return 0;
 }
+
+int read_stacks(const Choices *choices, StackChoice *ret_stacks, Error *error)
+{
+    const Choice *const choice = choices_last(choices, OPTION_STACKS);
+    if (!choice || strcasecmp(choice->value, "escapes") == 0)
+        *ret_stacks = STACKS_ESCAPES;
+    else if (strcasecmp(choice->value, "all") == 0)
+        *ret_stacks = STACKS_ALL;
+    else if (strcasecmp(choice->value, "none") == 0)
+        *ret_stacks = STACKS_NONE;
+    else
+        return choice_refuse(choice, "escapes, all or none", error);
+    return 0;
+}

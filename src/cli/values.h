@@ -3,9 +3,12 @@
 
 #include "base/clock.h"
 #include "cli/choices.h"
+#include "run/run.h"
 
 /* Gives 0 if there is no timeout. */
 int read_timeout(const Choices *choices, Nanoseconds *ret_timeout, Error *error);
 
 /* Whether output to `fd` is to be in color. */
 int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error);
+
+int read_stacks(const Choices *choices, StackChoice *ret_stacks, Error *error);

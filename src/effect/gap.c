@@ -10,6 +10,9 @@ const char *gap_name(GapKind kind)
         [GAP_SECCOMP_LISTENER] = "seccomp-listener",
         [GAP_UNSEEN_SOCKET] = "unseen-socket",
         [GAP_SECOND_WALL] = "second-wall",
+        [GAP_UNSHADOWED] = "unshadowed",
+        [GAP_SHADOW_DIFFERS] = "shadow-differs",
+        [GAP_UNSAVED] = "unsaved",
     };
     return names[kind];
 }

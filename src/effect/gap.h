@@ -9,6 +9,9 @@ typedef enum {
     GAP_SECCOMP_LISTENER,
     GAP_UNSEEN_SOCKET,
     GAP_SECOND_WALL,
+    GAP_UNSHADOWED,
+    GAP_SHADOW_DIFFERS,
+    GAP_UNSAVED,
 } GapKind;
 
 const char *gap_name(GapKind kind);

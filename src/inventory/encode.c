@@ -85,6 +85,7 @@ static void encode_test(const Encoder *encoder, const TestName *test, Buffer *ou
     emit_text(out, "named_by", named_by_names[test->named_by]);
     emit_optional_text(out, "runner", test->runner);
     emit_optional_text(out, "phase", test->phase);
+    emit_optional_text(out, "test_scope", test->scope);
 }
 
 static void encode_times(const RunEnding *ending, Buffer *out)

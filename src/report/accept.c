@@ -108,8 +108,10 @@ char *accept_pattern(const Landmarks *landmarks, const char *target, AcceptShape
     } else {
         append_literal(&pattern, target, strlen(target), "*\\${");
     }
-    /* What is still not printable becomes \xNN, which a pattern reads as that byte. */
-    const char *const quote = strpbrk(buffer_text(&pattern), " #") ? "\"" : "";
+    /* Unicode's blanks start with those bytes. What is still not printable becomes \xNN, which a
+     * pattern reads as that byte. */
+    const char *const quote =
+        strpbrk(buffer_text(&pattern), " #,;\xc2\xe1\xe2\xe3\xef") ? "\"" : "";
     Buffer out = {0};
     buffer_append_text(&out, quote);
     append_printable(&out, buffer_text(&pattern));

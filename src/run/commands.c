@@ -10,6 +10,7 @@ typedef struct {
     char *exe;
     char *cwd;
     Role role;
+    Namer *namer;
 
     CommandId *started; /* the commands that end when this process does */
     size_t started_count;
@@ -29,6 +30,11 @@ CommandId command_of(const Subject *subject)
     return record_of(subject)->command;
 }
 
+Namer *namer_of(const Subject *subject)
+{
+    return record_of(subject)->namer;
+}
+
 Actor actor_of(const Subject *subject)
 {
     const ProcessRecord *const record = record_of(subject);
@@ -37,8 +43,10 @@ Actor actor_of(const Subject *subject)
 
 static void on_process_started(void *context, const Subject *parent, const Subject *child)
 {
-    (void)context;
+    Session *const session = context;
     ProcessRecord *const record = NEW(ProcessRecord);
+    record->namer = namer_fork(&session->naming, parent ? namer_of(parent) : NULL,
+                               parent ? &parent->tracee : NULL);
     if (parent) {
         const ProcessRecord *const elder = record_of(parent);
         record->command = elder->command;
@@ -51,7 +59,7 @@ static void on_process_started(void *context, const Subject *parent, const Subje
 
 static void on_executing(void *context, const Subject *subject)
 {
-    (void)context;
+    namer_prepare_exec(&((Session *)context)->naming, namer_of(subject), &subject->tracee);
     replace_text(&record_of(subject)->next_cwd, proc_link(subject->tracee.tid, "cwd"));
 }
 
@@ -68,6 +76,7 @@ static CommandId add_command(const Session *session, const Subject *subject,
         .environment = &request->environment,
         .outcome = error ? COMMAND_FAILED : COMMAND_RAN,
         .error = error,
+        .test = namer_given(record->namer),
     };
     return journal_add_command(session->journal, &command);
 }
@@ -101,6 +110,8 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     }
     forget_failure(record);
     replace_text(&record->exe, proc_link(subject->tracee.tid, "exe"));
+    namer_exec(record->namer, &(Invocation){&request->argv, &request->environment, record->exe,
+                                            record->next_cwd, session->settings->root});
     record->command =
         add_command(session, subject, request, record->exe ? record->exe : request->path, 0);
     APPEND(record->started, record->started_count, record->command);
@@ -110,22 +121,20 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
 
 static void on_thread_started(void *context, const Subject *parent, const Subject *child)
 {
-    (void)context;
-    (void)parent;
-    (void)child;
+    namer_start_thread(&((Session *)context)->naming, namer_of(parent), &parent->tracee,
+                       child->tracee.tid);
 }
 
 static void on_marked(void *context, const Subject *subject, const char *name)
 {
     (void)context;
-    (void)subject;
-    (void)name;
+    namer_mark(namer_of(subject), subject->tracee.tid, name);
 }
 
 static void on_thread_ended(void *context, const Subject *subject)
 {
     (void)context;
-    (void)subject;
+    namer_end_thread(namer_of(subject), subject->tracee.tid);
 }
 
 static void on_process_ended(void *context, const Subject *subject, int wait_status)
@@ -145,6 +154,7 @@ static void on_process_ended(void *context, const Subject *subject, int wait_sta
     for (size_t i = 0; i < record->started_count; i++)
         journal_end_command(session->journal, record->started[i], wait_status);
     forget_failure(record);
+    namer_free(record->namer);
     free(record->started);
     free(record->exe);
     free(record->cwd);

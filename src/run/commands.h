@@ -7,4 +7,5 @@
 void commands_observe(Observer *observer);
 
 CommandId command_of(const Subject *subject);
+Namer *namer_of(const Subject *subject);
 Actor actor_of(const Subject *subject);

@@ -13,7 +13,19 @@ static const Effect *other_half(const Call *call, size_t index)
     return is_first_half(call->effects[0].op) ? &call->effects[1 - index] : NULL;
 }
 
-Judgement *judge_call(const Session *session, const Subject *subject, const Call *call)
+static bool wants_stack(const Session *session, Ruling ruling)
+{
+    const StackChoice stacks = session->settings->stacks;
+    return stacks == STACKS_ALL || (stacks == STACKS_ESCAPES && ruling == RULING_PROTECTED);
+}
+
+/* Reads that are not hidden leave no record. */
+static bool is_recorded(const Effect *effect, Ruling ruling)
+{
+    return effect->op != OP_READ || ruling == RULING_PROTECTED;
+}
+
+Judgement *judge_call(Session *session, const Subject *subject, const Call *call)
 {
     Judgement *const judgement = NEW(Judgement);
     const Actor actor = actor_of(subject);
@@ -25,11 +37,20 @@ Judgement *judge_call(const Session *session, const Subject *subject, const Call
         if (verdict.ruling > judgement->worst)
             judgement->worst = verdict.ruling;
     }
+    /* Now, because by the time that the call ends, the next test may have begun. */
+    if (is_recorded(&call->effects[0], judgement->worst)) {
+        namer_current(&session->naming, namer_of(subject), &subject->tracee, &judgement->stack,
+                      &judgement->test);
+        if (wants_stack(session, judgement->worst))
+            namer_stack(namer_of(subject), &subject->tracee, &judgement->stack);
+    }
     return judgement;
 }
 
 void judgement_free(Judgement *judgement)
 {
+    test_name_free(&judgement->test);
+    stack_free(&judgement->stack.stack);
     free(judgement->verdicts);
     free(judgement);
 }
@@ -41,7 +62,7 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     const Effect *const other = other_half(call, index);
     const Verdict *const verdict = &judgement->verdicts[index];
     const bool is_protected = verdict->ruling == RULING_PROTECTED;
-    if (effect->op == OP_READ && !is_protected)
+    if (!is_recorded(effect, verdict->ruling))
         return;
     const EffectRecord record = {
         .effect = effect,
@@ -56,6 +77,8 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
         .error = error,
         .rule = verdict->rule,
         .is_denied = verdict->is_denied,
+        .test = &judgement->test,
+        .stack = wants_stack(session, verdict->ruling) ? &judgement->stack.stack : NULL,
     };
     journal_add_effect(session->journal, &record);
 }

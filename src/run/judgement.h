@@ -6,9 +6,12 @@
 typedef struct {
     Verdict *verdicts; /* one for each effect */
     Ruling worst;
+    TestName test;
+    LazyStack stack;
+    struct KeptStep *kept; /* keeping.c's, between its before and after */
 } Judgement;
 
-Judgement *judge_call(const Session *session, const Subject *subject, const Call *call);
+Judgement *judge_call(Session *session, const Subject *subject, const Call *call);
 void judgement_free(Judgement *judgement);
 
 /* Records one effect of the call. `error` is for OUTCOME_FAILED. */

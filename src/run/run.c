@@ -59,6 +59,7 @@ static int set_up(Run *run, Error *error)
     Session *const session = &run->session;
     const RunSettings *const settings = session->settings;
     environment_inherit(&run->inherited);
+    session->naming.inherited = &run->inherited;
     clock_gettime(CLOCK_REALTIME, &run->ending.started);
     if (check_proc(error) < 0 ||
         outlet_open(settings, run->ending.started, &run->outlet, error) < 0 ||
@@ -136,6 +137,7 @@ static void tear_down(Run *run)
     if (run->session.journal)
         journal_free(run->session.journal);
     holdings_free(&run->session.holdings);
+    programs_free(&run->session.naming.programs);
     wall_free(&run->session.wall);
     list_free(&run->inherited);
     list_free(&run->environment);

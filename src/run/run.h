@@ -10,6 +10,12 @@ typedef enum {
     VERBOSITY_VERBOSE
 } Verbosity;
 
+typedef enum {
+    STACKS_ESCAPES,
+    STACKS_ALL,
+    STACKS_NONE
+} StackChoice;
+
 typedef struct {
     StringList command;
     Policy *policy;
@@ -20,6 +26,7 @@ typedef struct {
     const char *output;  /* as the user wrote it, or NULL */
     Nanoseconds timeout; /* 0 for none */
     Verbosity verbosity;
+    StackChoice stacks;
     bool redacts;
     bool has_color; /* on standard error */
     bool uses_landlock;

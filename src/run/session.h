@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inventory/journal.h"
+#include "naming/naming.h"
 #include "run/run.h"
 #include "run/wall.h"
 #include "trace/trace.h"
@@ -10,6 +11,10 @@ typedef struct {
     const RunSettings *settings;
     Journal *journal;
     Holdings holdings;
+    Naming naming;
     Wall wall;
     uint64_t last_seq;
+    const char *id; /* in the store, or NULL if the store cannot be written */
+    const char *workspace;
+    struct Keeping *keeping;
 } Session;

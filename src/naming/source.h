@@ -1,0 +1,61 @@
+/* A place where some runner keeps the name of its current test. One file for each. */
+#pragma once
+
+#include "base/list.h"
+#include "effect/origin.h"
+#include "naming/program.h"
+#include "tracee/tracee.h"
+
+/* A program that has just started. */
+typedef struct {
+    const StringList *argv;
+    const StringList *environment;
+    const char *exe; /* these two may be NULL */
+    const char *cwd;
+    const char *root;
+} Invocation;
+
+/* A stopped thread of a program that runs tests. */
+typedef struct {
+    Tracee tracee;
+    Program *program;
+    const Stack *stack;          /* for a source that needs one */
+    bool is_main_threads;        /* the main thread started it */
+    uint64_t *memo;              /* two words for the source's own use, zero after an exec */
+    const StringList *inherited; /* the environment that the run started with */
+} Moment;
+
+/* Each function may be NULL. Those that fill in a name return whether they are sure of one. */
+struct Source {
+    const char *runner;
+    bool names_files; /* and not single tests, so that a finer name beats it */
+    bool needs_stack;
+    bool lends_to_threads; /* a thread belongs to the test that started it, while that lasts */
+
+    /* From arguments: a program's own, or those of a program that the runner starts. */
+    bool (*name_invocation)(const Invocation *invocation, TestName *ret_test);
+    bool (*is_launcher)(const Invocation *invocation);
+    bool (*name_launched)(const Invocation *invocation, TestName *ret_test);
+
+    /* From a running program. */
+    bool (*recognises)(Program *program);
+    bool (*name_moment)(const Moment *moment, TestName *ret_test);
+
+    /* Whether markers set by this program, and by its descendants, come from this runner's hook. */
+    bool (*takes_hook)(const Invocation *invocation);
+    const char *hook;
+};
+
+extern const Source automake_source, bats_source, cargo_source, check_source, cmocka_source,
+    ctest_source, go_source, gtest_source, jest_source, node_source, prove_source, pytest_source,
+    unittest_source, vitest_source;
+
+extern const Source *const sources[];
+extern const size_t source_count;
+
+/* The index of the first of the first `limit` arguments whose last component is one of `names`. */
+size_t invocation_find(const Invocation *invocation, const char *names, size_t limit);
+#define NOT_AMONG_ARGUMENTS SIZE_MAX
+
+/* A path among the arguments, relative to the root if it lies there. */
+char *invocation_path(const Invocation *invocation, const char *path);

@@ -1,0 +1,94 @@
+/* Rust's harness names a thread after each test. The kernel keeps 15 bytes; the stack has the rest.
+ */
+#include "naming/source.h"
+
+#include "base/environment.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "tracee/proc.h"
+
+enum {
+    LONGEST_THREAD_NAME = 15
+};
+
+static bool recognises(Program *program)
+{
+    return program_holds(program, ".comment", "rustc", false) &&
+           program_holds(program, ".rodata", "RUST_TEST_NOCAPTURE", false);
+}
+
+/* nextest runs each test in a process of its own. */
+static bool name_invocation(const Invocation *invocation, TestName *ret_test)
+{
+    const StringList *const argv = invocation->argv;
+    if (argv->count < 3 || !same_text(argv->items[1], "--exact") ||
+        !environment_get(invocation->environment, "NEXTEST"))
+        return false;
+    *ret_test = (TestName){.name = copy_text(argv->items[2]),
+                           .named_by = NAMED_BY_ARGV,
+                           .scope = copy_optional(invocation->exe)};
+    return true;
+}
+
+static bool is_library(const char *function)
+{
+    AUTO_FREE char *crate = copy_prefix(function, strcspn(function, ":"));
+    return function[0] == '<' || !strstr(function, "::") || is_one_of(crate, "core std alloc test");
+}
+
+/* "crate::module::test::{{closure}}" is the test "module::test". */
+static char *test_path(const char *function)
+{
+    const char *const path = strstr(function, "::") + 2;
+    const char *const closure = strstr(path, "::{");
+    return closure ? copy_prefix(path, (size_t)(closure - path)) : copy_text(path);
+}
+
+/* The harness calls a closure that the #[test] attribute wrote, named after the test. */
+static char *name_from_stack(const Stack *stack)
+{
+    bool is_inside_harness = false;
+    for (size_t i = stack->count; i-- > 0;) {
+        const char *const function = stack->frames[i].function;
+        if (!function)
+            continue;
+        if (after_prefix(function, "test::__rust_begin_short_backtrace"))
+            is_inside_harness = true;
+        else if (is_inside_harness && !is_library(function))
+            return test_path(function);
+    }
+    return NULL;
+}
+
+static bool name_moment(const Moment *moment, TestName *ret_test)
+{
+    const bool is_main = moment->tracee.tid == moment->tracee.pid;
+    AUTO_FREE char *thread = is_main ? NULL : proc_thread_name(moment->tracee.tid);
+    AUTO_FREE char *name = name_from_stack(moment->stack);
+    /* An optimiser can remove the test's own frame, and then the thread's name disagrees. */
+    if (name && (thread ? after_prefix(name, thread) != NULL : is_main)) {
+        const bool is_whole = thread && strlen(thread) < LONGEST_THREAD_NAME;
+        *ret_test = (TestName){.name = take_text(is_whole ? &thread : &name),
+                               .named_by = is_whole ? NAMED_BY_THREAD : NAMED_BY_STACK,
+                               .scope = copy_text(moment->program->path)};
+        return true;
+    }
+    /* Only the harness's own threads are sure to be named after tests. */
+    if (!thread || !moment->is_main_threads || strlen(thread) >= LONGEST_THREAD_NAME ||
+        same_text(thread, path_base(moment->program->path)) ||
+        !program_holds(moment->program, ".rodata", thread, false))
+        return false;
+    *ret_test = (TestName){.name = take_text(&thread),
+                           .named_by = NAMED_BY_THREAD,
+                           .scope = copy_text(moment->program->path)};
+    return true;
+}
+
+const Source cargo_source = {
+    .runner = "cargo",
+    .needs_stack = true,
+    .lends_to_threads = true,
+    .name_invocation = name_invocation,
+    .recognises = recognises,
+    .name_moment = name_moment,
+};

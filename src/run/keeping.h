@@ -1,0 +1,22 @@
+/* The run's history: what each path held before and after every effect on it, and the net changes.
+ */
+#pragma once
+
+#include "run/judgement.h"
+
+/*
+ * `view` is the root directory as the run sees it. With `is_real`, effects happen on the host, and
+ * so nothing may be destroyed without its copy.
+ */
+int keeping_start(Session *session, int view, bool is_real, Error *error);
+
+/* Before a call with file effects is let go. False means refuse it; the gap has been recorded. */
+bool keeping_before(Session *session, const Subject *subject, const Call *call,
+                    Judgement *judgement);
+void keeping_after(Session *session, const Call *call, Judgement *judgement, bool succeeded);
+
+/* Once every process has ended: adds the changes to the journal. */
+int keeping_finish(Session *session, Error *error);
+
+/* Does nothing if it was never started. */
+void keeping_free(Session *session);
