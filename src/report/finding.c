@@ -10,22 +10,22 @@ typedef struct {
     Map by_target;
 } Gathering;
 
-void finding_add_culprit(Finding *finding, int64_t command, const char *test)
+void finding_add_culprit(Finding *finding, const Culprit *culprit)
 {
     for (size_t i = 0; i < finding->culprit_count; i++)
-        if (finding->culprits[i].command == command &&
-            same_optional(finding->culprits[i].test, test))
+        if (finding->culprits[i].command == culprit->command &&
+            same_optional(finding->culprits[i].test, culprit->test))
             return;
     if (finding->culprit_count == MOST_CULPRITS)
         finding->has_more_culprits = true;
     else
-        finding->culprits[finding->culprit_count++] = (Culprit){command, copy_optional(test)};
+        culprit_copy(culprit, &finding->culprits[finding->culprit_count++]);
 }
 
 static void forget_culprits(Finding *finding)
 {
     while (finding->culprit_count > 0)
-        free(finding->culprits[--finding->culprit_count].test);
+        culprit_free(&finding->culprits[--finding->culprit_count]);
 }
 
 static AcceptShape shape_of(const json_t *effect, const Action *action)
@@ -52,15 +52,15 @@ static Finding *begin_finding(Gathering *gathering, const json_t *effect, const 
 }
 
 /* The first culprit is always the one behind the worst action. */
-static void take_worse_action(Finding *finding, Action action, int64_t command, const char *test)
+static void take_worse_action(Finding *finding, Action action, const Culprit *culprit)
 {
     action_free(&finding->action);
     finding->action = action;
     Finding earlier = *finding;
     finding->culprit_count = 0;
-    finding_add_culprit(finding, command, test);
+    finding_add_culprit(finding, culprit);
     for (size_t i = 0; i < earlier.culprit_count; i++)
-        finding_add_culprit(finding, earlier.culprits[i].command, earlier.culprits[i].test);
+        finding_add_culprit(finding, &earlier.culprits[i]);
     forget_culprits(&earlier);
 }
 
@@ -78,17 +78,18 @@ static void gather_effect(const json_t *effect, void *context)
     if (!finding->denial && field_is_true(effect, "denied"))
         finding->denial = field_bytes(effect, "rule");
 
-    const int64_t command = field_integer(effect, "command", 0);
-    AUTO_FREE char *test = field_bytes(effect, "test");
+    Culprit culprit;
+    culprit_read(effect, gathering->landmarks, &culprit);
     Action action;
     action_read(effect, &action);
     finding->ops |= 1U << action.op;
     if (action_compare(&action, &finding->action) < 0) {
-        take_worse_action(finding, action, command, test);
+        take_worse_action(finding, action, &culprit);
     } else {
-        finding_add_culprit(finding, command, test);
+        finding_add_culprit(finding, &culprit);
         action_free(&action);
     }
+    culprit_free(&culprit);
 }
 
 int findings_gather(const Inventory *inventory, const Landmarks *landmarks, Findings *findings,

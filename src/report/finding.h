@@ -5,17 +5,13 @@
 #include "base/map.h"
 #include "inventory/reader.h"
 #include "report/action.h"
+#include "report/culprit.h"
 #include "report/landmarks.h"
 
 enum {
     MOST_CULPRITS = 3,
     MOST_EXAMPLES = 3,
 };
-
-typedef struct {
-    int64_t command; /* 0 if unknown */
-    char *test;      /* NULL if unknown */
-} Culprit;
 
 typedef struct {
     char *target;
@@ -54,5 +50,5 @@ void findings_free(Findings *findings);
 /* The number of targets that it stands for. */
 size_t finding_weight(const Finding *finding);
 
-void finding_add_culprit(Finding *finding, int64_t command, const char *test);
+void finding_add_culprit(Finding *finding, const Culprit *culprit);
 void finding_free(Finding *finding);

@@ -29,7 +29,7 @@ static void absorb(Finding *whole, const Finding *part)
     if (whole->examples.count < MOST_EXAMPLES)
         list_add(&whole->examples, part->target);
     for (size_t i = 0; i < part->culprit_count; i++)
-        finding_add_culprit(whole, part->culprits[i].command, part->culprits[i].test);
+        finding_add_culprit(whole, &part->culprits[i]);
     whole->has_more_culprits = whole->has_more_culprits || part->has_more_culprits;
     whole->ops |= part->ops;
 }

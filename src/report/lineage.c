@@ -8,11 +8,11 @@ enum {
     COMMAND_WIDTH = 100,
     NAME_WIDTH = 32,
     MOST_ANCESTORS = 4,
-    LONGEST_CHAIN = 1000, /* an edited inventory may have a cycle */
+    MOST_KEPT_WORDS = 24,
 };
 
 typedef struct {
-    int64_t parent;
+    Launch launch;
     char *name;
     char *words;
 } Brief;
@@ -47,6 +47,8 @@ static void free_brief(void *value)
     Brief *const brief = value;
     if (!brief)
         return;
+    list_free(&brief->launch.argv);
+    free(brief->launch.cwd);
     free(brief->name);
     free(brief->words);
     free(brief);
@@ -62,7 +64,11 @@ static void add_command(const json_t *command, void *context)
         list_add_owned(&argv, exe ? exe : copy_text("unknown"));
     }
     Brief *const brief = NEW(Brief);
-    brief->parent = field_integer(command, "parent", 0);
+    brief->launch.parent = field_integer(command, "parent", 0);
+    brief->launch.cwd = field_bytes(command, "cwd");
+    brief->launch.is_cut = argv.count > MOST_KEPT_WORDS;
+    for (size_t i = 0; i < argv.count && i < MOST_KEPT_WORDS; i++)
+        list_add(&brief->launch.argv, argv.items[i]);
     Buffer text = {0};
     append_shell_word(&text, program_name(&argv));
     brief->name = take_shortened(&text, NAME_WIDTH);
@@ -83,13 +89,19 @@ static const Brief *find_command(const Lineage *lineage, int64_t id)
     return id > 0 ? map_get(&lineage->commands, NUMBER_KEY(id)) : NULL;
 }
 
+const Launch *lineage_launch(const Lineage *lineage, int64_t id)
+{
+    const Brief *const brief = find_command(lineage, id);
+    return brief ? &brief->launch : NULL;
+}
+
 /* The nearest ancestors and the very first, with a run of one program named once. */
 static void append_ancestors(const Lineage *lineage, const Brief *brief, Buffer *out)
 {
     const char *last = NULL;
     size_t count = 0;
-    for (size_t step = 0; step < LONGEST_CHAIN; step++) {
-        brief = find_command(lineage, brief->parent);
+    for (size_t step = 0; step < LONGEST_LINEAGE; step++) {
+        brief = find_command(lineage, brief->launch.parent);
         if (!brief)
             break;
         if (same_optional(brief->name, last))

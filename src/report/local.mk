@@ -3,6 +3,8 @@ libunscathed_a_SOURCES += \
 	src/report/accept.h \
 	src/report/action.c \
 	src/report/action.h \
+	src/report/culprit.c \
+	src/report/culprit.h \
 	src/report/finding.c \
 	src/report/finding.h \
 	src/report/fold.c \
@@ -13,10 +15,16 @@ libunscathed_a_SOURCES += \
 	src/report/landmarks.h \
 	src/report/lineage.c \
 	src/report/lineage.h \
+	src/report/own_frames.c \
+	src/report/own_frames.h \
 	src/report/page.c \
 	src/report/page.h \
 	src/report/report.c \
 	src/report/report.h \
+	src/report/rerun.c \
+	src/report/rerun.h \
+	src/report/rerun_table.c \
+	src/report/rerun_table.h \
 	src/report/text.c \
 	src/report/text_entry.c \
 	src/report/text_entry.h \

@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "report/rerun.h"
 
 static void append_contents(Buffer *out, const Finding *finding)
 {
@@ -95,6 +96,8 @@ static void print_culprits(Page *page, const Finding *finding)
         if (!same_optional(culprit->test, last_test)) {
             AUTO_BUFFER Buffer test = {0};
             append_printable(&test, culprit->test ? culprit->test : "(unknown)");
+            if (culprit->phase && is_one_of(culprit->phase, "setup teardown"))
+                buffer_printf(&test, " (in %s)", culprit->phase);
             page_detail(page, "test", buffer_text(&test));
             last_test = culprit->test;
             list_free(&shown);
@@ -106,6 +109,8 @@ static void print_culprits(Page *page, const Finding *finding)
             page_detail(page, "by", buffer_text(&command));
             list_add(&shown, buffer_text(&command));
         }
+        for (size_t depth = 0; i == 0 && depth < culprit->frames.count; depth++)
+            page_detail(page, depth == 0 ? "at" : "in", culprit->frames.items[depth]);
     }
     if (finding->has_more_culprits)
         page_detail(page, "and", "more commands or tests");
@@ -128,6 +133,14 @@ static void print_variables(Page *page, const Finding *finding)
         page_detail(page, "path", buffer_text(&text));
 }
 
+static void print_rerun(Page *page, const Finding *finding)
+{
+    AUTO_BUFFER Buffer text = {0};
+    for (size_t i = 0; i < finding->culprit_count && text.length == 0; i++)
+        if (append_rerun(&text, page, &finding->culprits[i]))
+            page_detail(page, "rerun", buffer_text(&text));
+}
+
 static void print_remedy(Page *page, const Finding *finding)
 {
     AUTO_BUFFER Buffer text = {0};
@@ -143,7 +156,7 @@ static void print_remedy(Page *page, const Finding *finding)
 /* In the order in which they are shown. Each prints nothing if it has nothing to say. */
 static void (*const parts[])(Page *page, const Finding *finding) = {
     print_title,    print_other_name, print_examples, print_other_ops,
-    print_culprits, print_variables,  print_remedy,
+    print_culprits, print_variables,  print_rerun,    print_remedy,
 };
 
 void print_entry(Page *page, const Finding *finding)

@@ -1,0 +1,100 @@
+#include "report/own_frames.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+#include "inventory/field.h"
+
+enum {
+    MOST_FRAMES = 3,
+    FUNCTION_WIDTH = 120,
+};
+
+/* Where a checkout keeps other people's code and tools. */
+static const char borrowed_directories[] = "node_modules site-packages vendor third_party _deps "
+                                           ".venv venv .tox .nox .pixi .cargo .rustup";
+
+static const char *const interpreters[] = {"python", "libpython", "pypy", "libpypy", "libnode"};
+
+/* What a linker or a compiler puts into the user's own program. */
+static const char *const library_prefixes[] = {
+    "_",       "std::",    "core::",    "alloc::",  "test::",    "<std::",
+    "<core::", "<alloc::", "testing::", "srunner_", "tcase_run", "cmocka_",
+};
+
+static bool has_any_prefix(const char *text, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (after_prefix(text, prefixes[i]))
+            return true;
+    return false;
+}
+
+static bool is_own_path(const Landmarks *landmarks, const char *path)
+{
+    const char *const rest = path && landmarks->root ? path_below(path, landmarks->root) : NULL;
+    if (!rest)
+        return false;
+    AUTO_LIST StringList names = {0};
+    list_add_split(&names, rest, "/");
+    for (size_t i = 0; i < names.count; i++)
+        if (is_one_of(names.items[i], borrowed_directories))
+            return false;
+    return true;
+}
+
+static bool has_own_source(const json_t *frame, const Landmarks *landmarks)
+{
+    const char *const file = field_text(frame, "file");
+    return file && (is_own_path(landmarks, file) || ends_with(file, "_test.go"));
+}
+
+static bool has_own_symbol(const json_t *frame, const Landmarks *landmarks, const char *program)
+{
+    const char *const function = field_text(frame, "function");
+    const char *const module = field_text(frame, "module");
+    const char *const file = field_text(frame, "file");
+    if (!function || !module || (file && ends_with(file, ".go")))
+        return false;
+    return (is_own_path(landmarks, module) || same_optional(module, program)) &&
+           !has_any_prefix(path_base(module), interpreters, COUNT_OF(interpreters)) &&
+           !is_one_of(path_base(module), "node perl ruby sh bash dash") &&
+           !has_any_prefix(function, library_prefixes, COUNT_OF(library_prefixes));
+}
+
+static char *describe(const json_t *frame, const Landmarks *landmarks)
+{
+    const char *const function = field_text(frame, "function");
+    const char *const file = field_text(frame, "file");
+    Buffer text = {0};
+    append_printable(&text, function ? function : "inlined code");
+    if (text.length > FUNCTION_WIDTH) {
+        size_t width = FUNCTION_WIDTH;
+        while (width > 0 && (text.data[width] & 0xc0) == 0x80)
+            width--;
+        buffer_truncate(&text, width);
+        buffer_append_text(&text, "...");
+    }
+    const ShortPath place = shorten_path(landmarks, file ? file : field_text(frame, "module"));
+    buffer_printf(&text, " (%s", place.anchor);
+    append_printable(&text, place.rest);
+    const int64_t line = field_integer(frame, "line", 0);
+    if (file && line > 0)
+        buffer_printf(&text, ":%lld", (long long)line);
+    buffer_append_byte(&text, ')');
+    return buffer_take(&text);
+}
+
+void describe_own_frames(const json_t *stack, const Landmarks *landmarks, const char *program,
+                         StringList *lines)
+{
+    /* A source file is the surer sign: a static program has the C library's symbols too. */
+    bool has_sources = false;
+    for (size_t i = 0; i < json_array_size(stack); i++)
+        has_sources = has_sources || has_own_source(json_array_get(stack, i), landmarks);
+    for (size_t i = 0; i < json_array_size(stack) && lines->count < MOST_FRAMES; i++) {
+        const json_t *const frame = json_array_get(stack, i);
+        if (has_sources ? has_own_source(frame, landmarks)
+                        : has_own_symbol(frame, landmarks, program))
+            list_add_owned(lines, describe(frame, landmarks));
+    }
+}

@@ -1,0 +1,115 @@
+#include "report/rerun.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+#include "inventory/field.h"
+#include "report/rerun_table.h"
+
+/* Programs that start the command in their arguments. In "make pytest" the word is no program. */
+static bool is_launcher(const char *word)
+{
+    const char *const name = path_base(word);
+    return after_prefix(name, "python") ||
+           is_one_of(name, "uv uvx poetry pdm pipenv hatch pixi conda coverage npx bunx pnpm yarn "
+                           "node perl bash env nice timeout xvfb-run");
+}
+
+/* How many of a command's words it takes to start the runner, or 0 if they do not. */
+static size_t launcher_length(const StringList *argv, const char *programs)
+{
+    for (size_t i = 0; i < argv->count && (i == 0 || is_launcher(argv->items[0])); i++)
+        if (is_one_of(path_base(argv->items[i]), programs) &&
+            (i == 0 || !is_one_of(argv->items[i - 1], "-c --with")))
+            return i + 1;
+    return 0;
+}
+
+/* The commands that led to an escape. */
+typedef struct {
+    const Launch *first;
+    const Launch *runner; /* the outermost that starts the runner, or NULL */
+    const Launch *test;   /* the one that the innermost such command started, or NULL */
+} Trail;
+
+static Trail follow_trail(const Lineage *lineage, int64_t command, const char *programs)
+{
+    Trail trail = {0};
+    for (size_t step = 0; step < LONGEST_LINEAGE; step++) {
+        const Launch *const launch = lineage_launch(lineage, command);
+        if (!launch)
+            break;
+        if (launcher_length(&launch->argv, programs) > 0) {
+            trail.test = trail.runner ? trail.test : trail.first;
+            trail.runner = launch;
+        }
+        trail.first = launch;
+        command = launch->parent;
+    }
+    return trail;
+}
+
+static void add_kept_options(const RerunRow *row, const StringList *argv, size_t from,
+                             StringList *words)
+{
+    for (size_t i = from; i < argv->count && !same_text(argv->items[i], "--"); i++) {
+        const char *const word = argv->items[i];
+        AUTO_FREE char *name = copy_prefix(word, strcspn(word, "="));
+        if (is_one_of(word, row->kept_options) && i + 1 < argv->count) {
+            list_add(words, word);
+            list_add(words, argv->items[++i]);
+        } else if (is_one_of(word, row->kept_flags) || is_one_of(name, row->kept_options)) {
+            list_add(words, word);
+        }
+    }
+}
+
+static bool add_runner(const RerunRow *row, const Launch *launch, const char *programs,
+                       Rerun *rerun)
+{
+    StringList *const words = &rerun->words;
+    const size_t length = launch ? launcher_length(&launch->argv, programs) : 0;
+    for (size_t i = 0; i < length; i++)
+        list_add(words, launch->argv.items[i]);
+    if (!launch && !row->usual) {
+        if (rerun->culprit->scope)
+            list_add(words, rerun->culprit->scope);
+        return rerun->culprit->scope != NULL;
+    }
+    if (!launch)
+        list_add_split(words, row->usual, " ");
+    list_add_split(words, row->subcommand, " ");
+    if (launch)
+        add_kept_options(row, &launch->argv, length, words);
+    return true;
+}
+
+bool append_rerun(Buffer *out, const Page *page, const Culprit *culprit)
+{
+    const RerunRow *const row = rerun_row(culprit->runner);
+    const char *const mode = field_text(page->inventory->head, "mode");
+    if (!row || !mode || !culprit->test || (!row->programs && !culprit->scope))
+        return false;
+    const char *const programs = row->programs ? row->programs : path_base(culprit->scope);
+    const Trail trail = follow_trail(&page->lineage, culprit->command, programs);
+    const Launch *const launch = row->select ? trail.runner : trail.test;
+    const char *const start = trail.first ? trail.first->cwd : NULL;
+    Rerun rerun = {.culprit = culprit,
+                   .root = page->landmarks.root,
+                   .directory = launch && launch->cwd ? launch->cwd : start};
+    list_add(&rerun.words, "unscathed");
+    list_add(&rerun.words, mode);
+    list_add(&rerun.words, "--");
+    if (!same_optional(rerun.directory, start)) {
+        list_add_split(&rerun.words, "env -C", " ");
+        list_add_owned(&rerun.words, path_seen_from(start, rerun.directory));
+    }
+    const bool is_possible = row->select
+                                 ? add_runner(row, launch, programs, &rerun) && row->select(&rerun)
+                                 : launch && !launch->is_cut;
+    if (is_possible && !row->select)
+        list_add_all(&rerun.words, &launch->argv);
+    if (is_possible)
+        append_shell_words(out, &rerun.words);
+    list_free(&rerun.words);
+    return is_possible;
+}
