@@ -24,6 +24,7 @@ include src/syscall/local.mk
 include src/policy/local.mk
 include src/naming/local.mk
 include src/naming/stack.mk
+include src/history/local.mk
 include src/inventory/local.mk
 include src/trace/local.mk
 include src/report/local.mk
@@ -51,5 +52,6 @@ include tests/e2e/local.mk
 include tests/tracees/local.mk
 include tests/unit/local.mk
 include tests/unit/record.mk
+include tests/unit/naming.mk
 include tests/unit/policy.mk
 include tests/unit/tracer.mk

@@ -1,0 +1,14 @@
+/* The other names of a file with hard links, which no file system can list. */
+#pragma once
+
+#include "base/list.h"
+
+#include <sys/stat.h>
+
+/*
+ * Searches outward from `path`, nearest directories first, within its mount and a bounded number of
+ * entries, for the file that `info` describes (st_dev, st_ino and st_nlink). `view` is the root
+ * directory, and paths are absolute within it. Adds every name but `path` itself, and returns how
+ * many it could not find. It changes nothing, so it does not look in what it may not read.
+ */
+int find_other_names(int view, const char *path, const struct stat *info, StringList *paths);

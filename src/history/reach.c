@@ -1,0 +1,114 @@
+#include "history/reach.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    LOOK_ONLY = O_PATH | O_NOFOLLOW | O_CLOEXEC
+};
+
+Loan loan_take(int file, mode_t permissions)
+{
+    struct stat info;
+    const uid_t user = geteuid();
+    if (user == 0 || fstat(file, &info) < 0 || info.st_uid != user || S_ISLNK(info.st_mode) ||
+        (info.st_mode & permissions) == permissions)
+        return NO_LOAN;
+    const mode_t mode = info.st_mode & ALLPERMS;
+    return chmod(descriptor_path(file).text, mode | permissions) < 0 ? NO_LOAN : (Loan){file, mode};
+}
+
+void loan_return(Loan *loan)
+{
+    if (loan->file >= 0)
+        chmod(descriptor_path(loan->file).text, loan->mode);
+    *loan = NO_LOAN;
+}
+
+int reach_entry(int directory, const char *name)
+{
+    if (name[0] == '\0')
+        return or_errno(fcntl(directory, F_DUPFD_CLOEXEC, 0));
+    const int file = or_errno(openat(directory, name, LOOK_ONLY));
+    if (file != -EACCES)
+        return file == -ENOTDIR ? -ENOENT : file;
+    AUTO_LOAN Loan loan = loan_take(directory, S_IXUSR);
+    return or_errno(openat(directory, name, LOOK_ONLY));
+}
+
+static int reach_step_by_step(int view, const char *path)
+{
+    AUTO_LIST StringList names = {0};
+    list_add_split(&names, path, "/");
+    int current = reach_entry(view, "");
+    for (size_t i = 0; i < names.count && current >= 0; i++) {
+        AUTO_CLOSE int directory = current;
+        current = reach_entry(directory, names.items[i]);
+    }
+    return current;
+}
+
+int reach_path(int view, const char *path)
+{
+    const struct open_how how = {.flags = LOOK_ONLY,
+                                 .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
+    const int file = or_errno(syscall(SYS_openat2, view, path, &how, sizeof how));
+    if (file == -ENOENT || file == -ENOTDIR || file == -ELOOP)
+        return -ENOENT;
+    return file >= 0 ? file : reach_step_by_step(view, path);
+}
+
+int reach_open(int file, int access)
+{
+    /* With O_NONBLOCK, somebody's lease on the file cannot hold the tracer up. */
+    const int flags = access | O_CLOEXEC | O_NONBLOCK;
+    const DescriptorPath path = descriptor_path(file);
+    int fd = or_errno(open(path.text, flags | O_NOATIME));
+    if (fd == -EPERM)
+        fd = or_errno(open(path.text, flags));
+    if (fd != -EACCES)
+        return fd;
+    AUTO_LOAN Loan loan = loan_take(file, access == O_RDONLY ? S_IRUSR : S_IWUSR);
+    return or_errno(open(path.text, flags));
+}
+
+int reach_list(int directory, StringList *names)
+{
+    AUTO_LOAN Loan loan = loan_take(directory, S_IRUSR | S_IXUSR);
+    const int result = list_directory_at(directory, ".", names);
+    list_sort(names);
+    return result;
+}
+
+/* `relative` is NULL for the top itself. */
+static int add_children(int view, const char *top, const char *relative, StringList *paths)
+{
+    AUTO_FREE char *path = relative ? path_join(top, relative) : copy_text(top);
+    AUTO_CLOSE int file = reach_path(view, path);
+    struct statx info;
+    if (file < 0)
+        return file == -ENOENT ? 0 : file;
+    if (statx(file, "", AT_EMPTY_PATH, STATX_TYPE, &info) < 0)
+        return or_errno(-1);
+    if (!S_ISDIR(info.stx_mode) || (info.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+        return 0;
+    AUTO_LIST StringList names = {0};
+    const int result = reach_list(file, &names);
+    for (size_t i = 0; i < names.count; i++)
+        list_add_owned(paths,
+                       relative ? path_join(relative, names.items[i]) : copy_text(names.items[i]));
+    return result;
+}
+
+int reach_list_tree(int view, const char *top, StringList *paths)
+{
+    size_t next = paths->count;
+    int result = add_children(view, top, NULL, paths);
+    while (result == 0 && next < paths->count)
+        result = add_children(view, top, paths->items[next++], paths);
+    return result;
+}
