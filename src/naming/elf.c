@@ -79,6 +79,12 @@ bool elf_has_section(const ElfFile *file, const char *name)
     return find_section(file, name) != NULL;
 }
 
+uint64_t elf_section_address(const ElfFile *file, const char *name)
+{
+    const Elf64_Shdr *const section = find_section(file, name);
+    return section ? section->sh_addr : 0;
+}
+
 ElfBytes elf_read_section(const ElfFile *file, const char *name)
 {
     const Elf64_Shdr *const section = find_section(file, name);

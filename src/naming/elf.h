@@ -27,6 +27,9 @@ void elf_close(ElfFile *file);
 
 bool elf_has_section(const ElfFile *file, const char *name);
 
+/* Before relocation, or 0 for a section that is missing. */
+uint64_t elf_section_address(const ElfFile *file, const char *name);
+
 /* A section that is missing gives no bytes. */
 ElfBytes elf_read_section(const ElfFile *file, const char *name);
 

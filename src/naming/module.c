@@ -33,10 +33,9 @@ static void read_go_table(Module *module)
         const uint64_t start = elf_symbol_address(&module->elf, "runtime.text");
         /* Linked with C, the Go code is not the first in its section. */
         const bool starts_section = !elf_has_section(&module->elf, ".init");
-        const ElfBytes text = elf_read_section(&module->elf, ".text");
-        free(text.bytes);
-        is_valid = (start || starts_section) &&
-                   go_table_parse(section, start ? start : text.address, &module->go);
+        const uint64_t text = elf_section_address(&module->elf, ".text");
+        is_valid =
+            (start || starts_section) && go_table_parse(section, start ? start : text, &module->go);
     }
     if (!is_valid) {
         free(section.bytes);

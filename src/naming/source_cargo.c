@@ -37,15 +37,19 @@ static bool is_library(const char *function)
 }
 
 /* "crate::module::test::{{closure}}" is the test "module::test". */
-static char *test_path(const char *function)
+static char *test_path(Program *program, const char *function)
 {
     const char *const path = strstr(function, "::") + 2;
     const char *const closure = strstr(path, "::{");
-    return closure ? copy_prefix(path, (size_t)(closure - path)) : copy_text(path);
+    AUTO_FREE char *name = closure ? copy_prefix(path, (size_t)(closure - path)) : NULL;
+    return name && program_holds(program, ".rodata", name, false) ? take_text(&name) : NULL;
 }
 
-/* The harness calls a closure that the #[test] attribute wrote, named after the test. */
-static char *name_from_stack(const Stack *stack)
+/*
+ * The harness calls a closure that the #[test] attribute wrote, named after the test. Where an
+ * optimiser has removed it, the first frame may be any helper's.
+ */
+static char *name_from_stack(Program *program, const Stack *stack)
 {
     bool is_inside_harness = false;
     for (size_t i = stack->count; i-- > 0;) {
@@ -55,7 +59,7 @@ static char *name_from_stack(const Stack *stack)
         if (after_prefix(function, "test::__rust_begin_short_backtrace"))
             is_inside_harness = true;
         else if (is_inside_harness && !is_library(function))
-            return test_path(function);
+            return test_path(program, function);
     }
     return NULL;
 }
@@ -64,8 +68,8 @@ static bool name_moment(const Moment *moment, TestName *ret_test)
 {
     const bool is_main = moment->tracee.tid == moment->tracee.pid;
     AUTO_FREE char *thread = is_main ? NULL : proc_thread_name(moment->tracee.tid);
-    AUTO_FREE char *name = name_from_stack(moment->stack);
-    /* An optimiser can remove the test's own frame, and then the thread's name disagrees. */
+    AUTO_FREE char *name = name_from_stack(moment->program, moment->stack);
+    /* An optimiser can merge two tests that are alike, and then the thread's name disagrees. */
     if (name && (thread ? after_prefix(name, thread) != NULL : is_main)) {
         const bool is_whole = thread && strlen(thread) < LONGEST_THREAD_NAME;
         *ret_test = (TestName){.name = take_text(is_whole ? &thread : &name),

@@ -32,6 +32,10 @@ static void add_frame(Walk *walk, const Frame *frame)
 
 bool walk_arrive(Walk *walk)
 {
+    /* A damaged frame can give itself as its caller. */
+    if (memcmp(walk->last_registers, walk->registers, sizeof walk->registers) == 0)
+        return false;
+    memcpy(walk->last_registers, walk->registers, sizeof walk->registers);
     /* What follows a call may belong to the next line, or even to the next function. */
     const uint64_t address = walk->registers[WALK_INSTRUCTION_POINTER] - !walk->is_interrupted;
     if (address == UINT64_MAX || !code_map_find(walk->map, walk->tid, address, &walk->code))

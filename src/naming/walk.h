@@ -20,6 +20,7 @@ typedef struct {
     Code code;           /* these two describe that frame */
     const Site *site;
     size_t depth;
+    uint64_t last_registers[WALK_REGISTER_COUNT];
     Stack stack;
     uint64_t page_address; /* the memory that was read last, or 0 */
     char page[4096];

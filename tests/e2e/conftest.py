@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("world")
+pytest.register_assert_rewrite("naming", "world")
 
 from tap import Tap
 from world import SOURCE, World, remove_tree
@@ -75,3 +75,9 @@ def own_world(programs):
     """A world for whoever runs the tests, who can reach the tools in their own home."""
     with World(programs, None) as made:
         yield made
+
+
+@pytest.fixture
+def has_libdw(pytestconfig):
+    config = pytestconfig.getoption("build_directory") / "config.h"
+    return "#define HAVE_LIBDW 1" in config.read_text()

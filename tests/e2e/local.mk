@@ -1,7 +1,16 @@
 # The slowest come first, so that a parallel run ends evenly.
 E2E_TESTS = \
 	tests/e2e/test_runners.py \
+	tests/e2e/test_naming_native.py \
+	tests/e2e/test_naming.py \
+	tests/e2e/test_stacks.py \
 	tests/e2e/test_files.py \
+	tests/e2e/test_paths.py \
+	tests/e2e/test_namespaces.py \
+	tests/e2e/test_transparency.py \
+	tests/e2e/test_processes.py \
+	tests/e2e/test_sockets.py \
+	tests/e2e/test_syscalls.py \
 	tests/e2e/test_build_aux.py \
 	tests/e2e/test_config.py \
 	tests/e2e/test_environment.py \
@@ -16,6 +25,7 @@ E2E_TESTS = \
 
 TESTS += $(E2E_TESTS)
 EXTRA_DIST += $(E2E_TESTS) tests/e2e/conftest.py tests/e2e/tap.py tests/e2e/world.py tests/run
+EXTRA_DIST += tests/e2e/naming.py
 
 TEST_EXTENSIONS = .py
 PY_LOG_DRIVER = $(TAP_DRIVER)

@@ -1,0 +1,120 @@
+"""Native stacks, with whichever unwinder was built in."""
+import pytest
+from naming import details, marks
+from world import sh
+
+HEAD = """#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+static char path[999];
+static inline __attribute__((always_inline)) int create(void) { return creat(path, 0600); }
+__attribute__((noinline)) void save(int unused) {
+    snprintf(path, sizeof path, "%s/by-one", getenv("HOME"));
+    close(create() + unused * 0);
+}
+"""
+PLAIN_MAIN = "int main(void) { save(0); return 0; }"
+
+
+def run(world, main, flags="-g", **how):
+    world.write("app.c", HEAD + main)
+    world.prepare(f"gcc {flags} app.c -o app")
+    return world.audit("./app", **how)
+
+
+def functions(result, name="one"):
+    return [frame["function"] for frame in marks(result)[name]["stack"]]
+
+
+@pytest.mark.parametrize("flags", ["-g", "-g -O2 -fomit-frame-pointer", "-g -no-pie"])
+def test_the_report_shows_the_users_own_frames(world, has_libdw, flags):
+    with_lines = ["create (./app.c:7)", "save (./app.c:10)", "main (./app.c:12)"]
+    wanted = with_lines if has_libdw else ["save (./app)", "main (./app)"]
+    assert details(run(world, PLAIN_MAIN, flags), "one", "at", "in") == wanted
+
+
+def test_a_static_program(user_world, has_libdw):
+    found = functions(run(user_world, PLAIN_MAIN, "-g -O2 -static"))
+    # libunwind finds no rules in it, and the stack ends early.
+    wanted = ["create", "save", "main"] if has_libdw else ["save"]
+    assert found[1 : 1 + len(wanted)] == wanted
+
+
+def test_a_stripped_program_has_frames_without_names(user_world):
+    result = run(user_world, PLAIN_MAIN, "-s")
+    own = [f for f in marks(result)["one"]["stack"] if f["module"] == str(user_world.path("app"))]
+    assert len(own) >= 2 and {frame["function"] for frame in own} == {None}
+    assert details(result, "one", "at") == []
+
+
+def test_a_stack_goes_on_through_a_signal_handler(user_world):
+    main = "int main(void) { signal(SIGUSR1, save); raise(SIGUSR1); return 0; }"
+    assert {"save", "main"} <= set(functions(run(user_world, main)))
+
+
+def test_a_deep_stack_is_cut(user_world):
+    main = "void dive(int n) { n ? dive(n - 1) : save(0); }\nint main(void) { dive(5000); }"
+    found = functions(run(user_world, main))
+    assert found[-1] == "dive" and 256 <= len(found) < 260
+
+
+@pytest.mark.parametrize(
+    "damage",
+    ["frame[0] = frame[1] = (void *)0x4141414141", "frame[0] = frame[1] = 0", "frame[0] = frame"],
+)
+def test_a_damaged_stack_is_only_shorter(user_world, damage):
+    main = f"""
+        void wreck(void) {{ void **frame = __builtin_frame_address(0); {damage}; save(0); _exit(0); }}
+        int main(void) {{ wreck(); }}
+        """
+    result = run(user_world, main)
+    found = functions(result)
+    assert found[found.index("save") + 1 :] in (["wreck"], ["wreck", "main"])
+    assert result.inventory["exit"] == {"code": 0}
+
+
+def test_a_library_that_takes_anothers_place_is_noticed(user_world):
+    for name in "one", "two":
+        body = f'void from_{name}(void) {{ creat("{user_world.home}/by-{name}", 0600); }}'
+        user_world.write(f"{name}.c", "#include <fcntl.h>\n" + body)
+        user_world.prepare(f"gcc -shared -fPIC {name}.c -o {name}.so")
+    main = """#include <dlfcn.h>
+        void use(const char *file, const char *function) {
+            void *library = dlopen(file, RTLD_NOW);
+            ((void (*)(void))dlsym(library, function))();
+            dlclose(library);
+        }
+        int main(void) { use("./one.so", "from_one"); use("./two.so", "from_two"); }
+        """
+    result = run(user_world, main)
+    for name in "one", "two":
+        assert functions(result, name)[1:4] == [f"from_{name}", "use", "main"]
+
+
+def test_a_program_that_was_deleted_keeps_its_names(user_world):
+    main = 'int main(void) { unlink("out/app"); save(0); return 0; }'
+    user_world.write("app.c", HEAD + main)
+    user_world.prepare("gcc app.c -o out/app")
+    assert "save" in functions(user_world.audit("out/app", options=["--allow", "out/**"]))
+
+
+def test_many_programs_need_few_descriptors(user_world):
+    user_world.write("app.c", HEAD + PLAIN_MAIN)
+    user_world.prepare("gcc app.c -o app; for n in $(seq 150); do cp app out/$n; done")
+    script = "ulimit -n 100; exec unscathed audit -- sh -c 'for p in out/*; do $p; done; ./app'"
+    user_world.bare(*sh(script))
+    inventory = user_world.unscathed("report", "--format", "json").stdout
+    assert inventory.count('"save"') == 151
+
+
+@pytest.mark.parametrize(
+    "choice, wanted", [("escapes", (True, False)), ("all", (True, True)), ("none", (False, False))]
+)
+def test_which_effects_get_a_stack(user_world, choice, wanted):
+    options = "--stacks", choice, "--allow", "out/**"
+    result = user_world.audit(*sh("true > ~/by-one; true > out/file"), options=options)
+    effects = marks(result)["one"], result.effect_on(user_world.path("out/file"))
+    assert tuple(bool(effect["stack"]) for effect in effects) == wanted
+    assert details(result, "one", "at") == []

@@ -1,0 +1,3 @@
+tests_unit_unit_SOURCES += \
+	tests/unit/test_demangle.c \
+	tests/unit/test_go_table.c
