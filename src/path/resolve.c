@@ -215,8 +215,8 @@ static int step_dots(Walk *walk, const char *name)
 {
     if (same_text(name, "..")) {
         AUTO_CLOSE int root = open_root(walk);
-        Place top;
-        Place here;
+        Place top = PLACE_NOWHERE;
+        Place here = PLACE_NOWHERE;
         int result = root < 0 ? root : describe(root, "", &top);
         if (result == 0)
             result = describe(walk->current, "", &here);

@@ -31,13 +31,16 @@ void call_answer(Call *call, long result);
 void call_lose_sight(Call *call, GapKind gap, int error, const char *format, ...) PRINTF_LIKE(4);
 
 /* Takes `target`. The pointer holds until the next effect is added. */
-Effect *call_add_effect(Call *call, Op op, TargetKind kind, char *target) NEVER_NULL;
+Effect *call_add_effect(Call *call, Op op, TargetKind kind, char *target)
+    __attribute__((returns_nonnull));
 
 /* Takes the place, which must have a path. */
-Effect *call_add_file_effect(Call *call, Op op, Place *place, const char *as_written) NEVER_NULL;
+Effect *call_add_file_effect(Call *call, Op op, Place *place, const char *as_written)
+    __attribute__((returns_nonnull));
 
 /* Adds system:NAME, which is the run's own if a namespace of the given kind confines it. */
-Effect *call_add_system_effect(Call *call, const char *name, Namespace confined_by) NEVER_NULL;
+Effect *call_add_system_effect(Call *call, const char *name, Namespace confined_by)
+    __attribute__((returns_nonnull));
 
 /* Whether the caller has a capability over the host, and not just over namespaces of its own. */
 bool call_has_capability(const Call *call, int capability);

@@ -91,13 +91,25 @@ void decode_make(Call *call)
         call_answer(call, -call_forecast(call));
 }
 
+/* The kernel looks up the old name first, so its error wins if the new one leads nowhere too. */
+static bool add_new_name_effect(Call *call, Op op, int error_of_old_name)
+{
+    if (add_entry_effect(call, op, call->syscall->new_at, call->syscall->new_path))
+        return true;
+    if (call->kind == CALL_ANSWERED && error_of_old_name)
+        call_answer(call, -error_of_old_name);
+    return false;
+}
+
 void decode_rename(Call *call)
 {
     const Syscall *const row = call->syscall;
     call->flags = (uint32_t)call_int(call, row->flags);
     call->forecast = forecast_rename;
-    if (!add_entry_effect(call, OP_RENAME_FROM, row->at, row->path) ||
-        !add_entry_effect(call, OP_RENAME_TO, row->new_at, row->new_path))
+    const Effect *const from = add_entry_effect(call, OP_RENAME_FROM, row->at, row->path);
+    if (!from ||
+        !add_new_name_effect(call, OP_RENAME_TO,
+                             from->place.presence == PLACE_UNREACHABLE ? from->place.error : 0))
         return;
     call->effects[0].exchanges = call->effects[1].exchanges = call->flags & RENAME_EXCHANGE;
 }
@@ -110,6 +122,7 @@ void decode_link(Call *call)
                                 flags & AT_SYMLINK_FOLLOW ? LAST_FOLLOWED : LAST_KEPT,
                                 flags & AT_EMPTY_PATH};
     call->forecast = forecast_link;
-    if (add_path_effect(call, OP_LINK_FROM, source))
-        add_entry_effect(call, OP_LINK_TO, row->new_at, row->new_path);
+    const Effect *const from = add_path_effect(call, OP_LINK_FROM, source);
+    if (from)
+        add_new_name_effect(call, OP_LINK_TO, from->place.error);
 }

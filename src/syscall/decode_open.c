@@ -52,6 +52,15 @@ static void add_open_effects(Call *call, Place *place, const char *as_written)
         call_add_file_effect(call, OP_READ, &for_reading, as_written);
 }
 
+static LastComponent last_component_of(uint64_t flags, const char *path)
+{
+    /* To create "name/" is refused before the name is looked at. */
+    if ((flags & O_CREAT) && ends_with(path, "/"))
+        return LAST_ENTRY;
+    const bool is_exclusive = (flags & O_CREAT) && (flags & O_EXCL);
+    return (flags & O_NOFOLLOW) || is_exclusive ? LAST_KEPT : LAST_FOLLOWED;
+}
+
 static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
 {
     /* A nameless file changes nothing until it is linked in. */
@@ -69,11 +78,10 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
         call->marker = copy_text(marker);
         return;
     }
-    const bool is_exclusive = (flags & O_CREAT) && (flags & O_EXCL);
     const Lookup lookup = {
         .directory = call->syscall->at ? call_int(call, call->syscall->at) : AT_FDCWD,
         .path = path,
-        .last = (flags & O_NOFOLLOW) || is_exclusive ? LAST_KEPT : LAST_FOLLOWED,
+        .last = last_component_of(flags, path),
         .restrictions = restrictions,
     };
     AUTO_PLACE Place place = PLACE_NOWHERE;

@@ -96,8 +96,8 @@ static void emit_trigger(Filter *filter, const Trigger *trigger)
 }
 
 /* A binary search, so that the calls that are checked most, opens, take few steps. */
-static void emit_search(Filter *filter, const Range *ranges,
-                        size_t count) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void emit_search(Filter *filter, const Range *ranges, size_t count)
 {
     if (count == 1) {
         emit_trigger(filter, ranges->trigger);

@@ -25,10 +25,10 @@ int forecast_open(const Call *call)
     const Place *const place = &call->effects[0].place;
     const bool creates = call->flags & O_CREAT;
     const bool writes = call->flags & (O_ACCMODE | O_TRUNC);
-    if (place->presence == PLACE_UNREACHABLE || (place->presence == PLACE_VACANT && !creates))
-        return place->error;
     if (creates && place->ending == ENDS_IN_SLASH)
         return EISDIR;
+    if (place->presence == PLACE_UNREACHABLE || (place->presence == PLACE_VACANT && !creates))
+        return place->error;
     if (place->presence == PLACE_VACANT)
         return permission_to_add(call, place);
     if (creates && (call->flags & O_EXCL))
@@ -118,15 +118,15 @@ static int refusal_of_rename_names(const Place *from, const Place *to, uint64_t 
     if (from->mount_id != to->mount_id && !from->is_mount_root && !to->is_mount_root)
         return EXDEV;
     if (!ends_in_name(from) || !ends_in_name(to))
-        return EBUSY;
+        return ends_in_name(from) && (flags & RENAME_NOREPLACE) ? EEXIST : EBUSY;
     if (from->presence == PLACE_VACANT ||
         (to->presence == PLACE_VACANT && (flags & RENAME_EXCHANGE)))
         return ENOENT;
     if (to->presence == PLACE_OCCUPIED && (flags & RENAME_NOREPLACE))
         return EEXIST;
-    const bool has_slash = from->ending == ENDS_IN_SLASH ||
-                           (to->ending == ENDS_IN_SLASH && !(flags & RENAME_EXCHANGE));
-    if (has_slash && !place_is(from, S_IFDIR))
+    /* A trailing slash demands a directory: of the old file, unless the two are swapped. */
+    if ((from->ending == ENDS_IN_SLASH && !place_is(from, S_IFDIR)) ||
+        (to->ending == ENDS_IN_SLASH && !place_is(flags & RENAME_EXCHANGE ? to : from, S_IFDIR)))
         return ENOTDIR;
     if (path_strictly_below(to->path, from->path))
         return EINVAL;
