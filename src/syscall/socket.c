@@ -43,10 +43,25 @@ void socket_claim(Call *call, const Socket *socket)
     map_put(&call->holdings->sockets, NUMBER_KEY(socket->inode), NULL);
 }
 
+static bool has_second_descriptor(pid_t tid, const Socket *socket)
+{
+    AUTO_LIST StringList names = {0};
+    list_directory_at(AT_FDCWD, proc_path(tid, "fd").text, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const int fd = (int)strtol(names.items[i], NULL, 10);
+        struct stat info;
+        if (fd != socket->fd && stat(proc_descriptor_path(tid, fd).text, &info) == 0 &&
+            S_ISSOCK(info.st_mode) && info.st_ino == socket->inode)
+            return true;
+    }
+    return false;
+}
+
 void socket_watch(Call *call, const Socket *socket)
 {
     map_put(&call->holdings->watched, NUMBER_KEY(socket->inode), NULL);
-    call->descriptor_to_watch = socket->fd;
+    call->descriptor_to_watch =
+        has_second_descriptor(call->tracee.tid, socket) ? WATCH_EVERYTHING : socket->fd;
 }
 
 /* With the time of birth, since inode numbers are used again. */
