@@ -40,10 +40,8 @@ void interruption_keep(Task *task)
 void interruption_undo(Task *task, int signal)
 {
     transfer_abandon(task);
-    if (task->was_stopped) {
-        task->was_stopped = signal == 0;
+    if (task->was_stopped)
         return;
-    }
     struct __ptrace_syscall_info info = {0};
     Registers registers;
     if (ptrace(PTRACE_GET_SYSCALL_INFO, task->tid, (void *)sizeof info, &info) < 0 ||

@@ -160,6 +160,7 @@ void on_call_boundary(Tracer *tracer, Task *task)
         return;
     const long result = info.exit.rval;
     if (info.op != PTRACE_SYSCALL_INFO_EXIT) {
+        task->was_stopped = false;
         if (task->awaiting == AWAIT_TRANSFER_ENTRY)
             task->awaiting = AWAIT_TRANSFER_EXIT;
     } else if (task->awaiting == AWAIT_EXEC_FAILURE) {

@@ -112,8 +112,8 @@ void task_restart(Tracer *tracer, Task *task, int request, int signal)
 
 void task_resume(Tracer *tracer, Task *task, int signal)
 {
-    task_restart(tracer, task, task->awaiting == AWAIT_NOTHING ? PTRACE_CONT : PTRACE_SYSCALL,
-                 signal);
+    const bool wants_boundary = task->awaiting != AWAIT_NOTHING || task->was_stopped;
+    task_restart(tracer, task, wants_boundary ? PTRACE_SYSCALL : PTRACE_CONT, signal);
 }
 
 void task_answer(const Task *task, long result)

@@ -43,7 +43,7 @@ typedef struct {
     /* interruption.c */
     Nanoseconds wait_began;
     bool resumes_wait;
-    bool was_stopped;
+    bool was_stopped; /* since it last began a call, so that an EINTR is a real one */
     uint64_t transferred;
 
     /* watch.c */
