@@ -68,6 +68,9 @@ static bool count_effect(Journal *journal, const EffectRecord *record)
     Buffer *const key = empty_scratch(journal);
     buffer_append(key, numbers, sizeof numbers);
     buffer_append(key, record->effect->target, strlen(record->effect->target) + 1);
+    /* DNS queries all go to one target, and it is the name that tells them apart. */
+    const char *const query = record->effect->op == OP_SEND ? record->effect->detail : NULL;
+    buffer_append(key, query ? query : "", query ? strlen(query) + 1 : 1);
     buffer_append_text(key, test ? test : "");
     return tally_add(&journal->effects, key->data, key->length);
 }
