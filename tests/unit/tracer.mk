@@ -1,0 +1,3 @@
+tests_unit_unit_SOURCES += \
+	tests/unit/test_endpoint.c \
+	tests/unit/test_table.c

@@ -1,0 +1,228 @@
+"""A healthy suite cannot tell that the tracer is there."""
+import os
+import select
+import shutil
+import signal
+
+import pytest
+from tracing import tracee
+from world import PATIENCE, sh
+
+# Calls `wait` while a child sends ignored signals. Each is sent once the last has been taken.
+PESTERED = """
+def pestered(wait, count, finally_do=lambda: None):
+    parent = os.getpid()
+    def pester():
+        for _ in range(count):
+            await_state(parent, "S")
+            os.kill(parent, signal.SIGWINCH)
+            time.sleep(0.01)
+        finally_do()
+    child = in_child(pester)
+    result = wait()
+    os.kill(child, signal.SIGKILL) if count > 100 else os.waitpid(child, 0)
+    return result
+import select
+epoll, (source, sink) = select.epoll(), os.pipe()
+epoll.register(source, select.EPOLLIN)
+only_usr1 = struct.pack("Q", 1 << signal.SIGUSR1 - 1)
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+"""
+
+
+def expect_output(world, code, output):
+    command = tracee(world, PESTERED + code)
+    assert world.bare(*command).stdout == output
+    assert world.audit(*command).expect_clean().stdout == output
+
+
+@pytest.mark.parametrize("wait, wake, result", [
+    ("native(232, epoll.fileno(), bytes(12), 1, -1)", "os.write(sink, b'x')", 1),
+    ("native(128, only_usr1, 0, 0, 8)", "os.kill(os.getppid(), signal.SIGUSR1)", signal.SIGUSR1),
+], ids=["epoll_wait", "sigwaitinfo"])
+def test_an_ignored_signal_causes_no_eintr(user_world, wait, wake, result):
+    expect_output(user_world, f"print(pestered(lambda: {wait}, 5, lambda: {wake}))", f"{result}\n")
+
+
+@pytest.mark.parametrize("wait, result", [
+    ("native(232, epoll.fileno(), bytes(12), 1, 500)", "ok"),
+    ("native(281, epoll.fileno(), bytes(12), 1, 500, 0, 8)", "ok"),
+    ("native(441, epoll.fileno(), bytes(12), 1, struct.pack('2q', 0, 500_000_000), 0, 8)", "ok"),
+    ("native(128, only_usr1, 0, struct.pack('2q', 0, 500_000_000), 8)", "EAGAIN"),
+], ids=["epoll_wait", "epoll_pwait", "epoll_pwait2", "sigtimedwait"])
+def test_ignored_signals_do_not_lengthen_a_timeout(user_world, wait, result):
+    """The signals never stop, so a wait that began anew with each would never end."""
+    expect_output(user_world, f"print(outcome(pestered(lambda: {wait}, 10**9)))", f"{result}\n")
+
+
+def test_a_handled_signal_still_interrupts(user_world):
+    expect_output(user_world, """
+signal.signal(signal.SIGWINCH, lambda *_: None)
+print(outcome(pestered(lambda: native(232, epoll.fileno(), bytes(12), 1, -1), 10**9)))
+""", "EINTR\n")
+
+
+@pytest.mark.parametrize("channel, write", [
+    ("source, sink", "os.write(sink, data)"),
+    ("source, sink", "os.writev(sink, [data[:70000], b'', data[70000:]])"),
+    ("left.fileno(), right.fileno()", "right.send(data)"),
+    ("left.fileno(), right.fileno()", "right.sendmsg([data[:9], data[9:]])"),
+], ids=["write", "writev", "send", "sendmsg"])
+def test_a_blocking_write_is_never_short(user_world, channel, write):
+    expect_output(user_world, f"""
+data, (left, right) = os.urandom(1 << 20), socket.socketpair()
+source, sink = {channel}
+def drain():
+    print(open(source, "rb", closefd=False).read(len(data)) == data, flush=True)
+print(pestered(lambda: {write}, 5, drain))
+""", f"True\n{1 << 20}\n")
+
+
+def test_a_restarted_call_counts_once(user_world):
+    command = tracee(user_world, PESTERED + """
+os.mkfifo("out/fifo")
+pestered(lambda: os.open("out/fifo", os.O_WRONLY), 5, lambda: os.open("out/fifo", os.O_RDONLY))
+""")
+    result = user_world.audit(*command, options=("--allow", "out/")).expect_clean()
+    effects = result.effects_on(user_world.path("out/fifo"))
+    assert [(e["op"], e["count"]) for e in effects] == [("mknod", 1), ("write", 1)]
+
+
+def test_a_child_stops_and_continues(user_world):
+    expect_output(user_world, """
+child = in_child(lambda: (os.kill(os.getpid(), signal.SIGSTOP), print("child", flush=True)))
+print(os.WSTOPSIG(os.waitpid(child, os.WUNTRACED)[1]))
+time.sleep(0.1)
+print("parent", flush=True)
+os.kill(child, signal.SIGCONT)
+print(os.waitpid(child, 0)[1])
+""", f"{signal.SIGSTOP}\nparent\nchild\n0\n")
+
+
+def test_a_stop_interrupts_the_waits_of_its_time_only(user_world):
+    """Bare, too, a stop ends each thread's epoll_wait with EINTR. Only one thread sees SIGCONT."""
+    expect_output(user_world, """
+import threading
+def wait_twice():
+    answers.extend(outcome(native(232, epoll.fileno(), bytes(12), 1, -1)) for _ in range(2))
+def await_wait(tid):
+    while not open(f"/proc/self/task/{tid}/syscall").read().startswith("232 "):
+        time.sleep(0.002)
+def stop_parent():
+    os.kill(os.getppid(), signal.SIGSTOP)
+    await_state(thread.native_id, "Tt")
+    os.kill(os.getppid(), signal.SIGCONT)
+answers, thread = [], threading.Thread(target=wait_twice)
+thread.start()
+await_wait(thread.native_id)
+os.waitpid(in_child(stop_parent), 0)
+while not answers:
+    time.sleep(0.002)
+await_wait(thread.native_id)
+signal.pthread_kill(thread.ident, signal.SIGWINCH)
+time.sleep(0.05)
+os.write(sink, b"x")
+thread.join()
+print(*answers)
+""", "EINTR ok\n")
+
+
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGINT", "SIGTERM", "SIGUSR1"])
+def test_a_signal_is_forwarded_and_the_inventory_written(user_world, name):
+    job = user_world.start_audit(*sh("echo ready; exec sleep 600"))
+    assert job.read_line() == "ready"
+    job.process.send_signal(signal.Signals[name])
+    result = job.finish()
+    assert result.inventory["exit"] == {"signal": signal.Signals[name]}
+    result.expect(128 + signal.Signals[name])
+
+
+def test_signal_state_and_descriptors_are_inherited(world):
+    script = "trap '' USR2; exec \"$@\" sh -c 'grep Sig[BI] /proc/$$/status; ls /proc/$$/fd'"
+    bare = world.bare(*sh(script), "sh").expect(0)
+    assert world.bare(*sh(script), "sh", "unscathed", "audit", "--").stdout == bare.stdout
+
+
+class Terminal:
+    """An interactive shell on a new pseudo-terminal."""
+
+    def __init__(self, world):
+        self.master, slave = os.openpty()
+        world.give(os.ttyname(slave))
+        # A session leader gains the first terminal that it opens.
+        script = f"exec bash --norc --noediting -i <>{os.ttyname(slave)} >&0 2>&0"
+        world.start(*sh(script))
+        self.slave = slave
+
+    def type(self, keys, until):
+        os.write(self.master, keys.encode())
+        seen = ""
+        while until not in seen:
+            assert select.select([self.master], [], [], PATIENCE)[0], f"no {until} in {seen!r}"
+            seen += os.read(self.master, 4096).decode()
+        return seen
+
+    def close(self):
+        os.close(self.master)
+        os.close(self.slave)
+
+
+@pytest.fixture
+def terminal(user_world):
+    made = Terminal(user_world)
+    yield made
+    made.close()
+
+
+def audit_line(world, code):
+    return f"unscathed audit -- {' '.join(map(str, tracee(world, code)))}\n"
+
+
+def test_ctrl_z_and_fg(user_world, terminal):
+    terminal.type(audit_line(user_world, """
+        while True:
+            print("ready", flush=True)
+            print("read", input().upper(), flush=True)
+    """), until="ready")
+    for word in "one", "two":
+        terminal.type("\x1a", until="Stopped")
+        terminal.type("echo shell $((6 * 7))\n", until="shell 42")
+        terminal.type("fg\n", until="unscathed audit")
+        terminal.type(f"{word}\n", until=f"read {word.upper()}")
+
+
+def test_ctrl_c_arrives_once(user_world, terminal):
+    terminal.type(audit_line(user_world, """
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        print("ready", flush=True)
+        signal.sigwait([signal.SIGINT])
+        print("again:", signal.sigtimedwait([signal.SIGINT], 0.3), "end", flush=True)
+        sys.exit(7)
+    """), until="ready")
+    assert "again: None" in terminal.type("\x03", until="end")
+    assert "status 7" in terminal.type('echo status $? $((6 * 7))"!"\n', until="42!")
+
+
+@pytest.mark.parametrize("leaks", [False, True], ids=["healthy", "leaky"])
+def test_leak_sanitizer_works(world, leaks):
+    world.write("leak.c", f"""
+        #include <pthread.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        static void *idle(void *held) {{ for (;;) pause(); return held; }}
+        int main(void) {{
+            pthread_t thread;
+            pthread_create(&thread, NULL, idle, malloc(10));
+            for (int i = 0; i < {10 * leaks}; i++) {{
+                void *volatile lost = malloc(4321);
+                lost = NULL;
+            }}
+        }}
+    """)
+    compile_it = "cc", "-fsanitize=address", "-pthread", "leak.c", "-o", "leak"
+    if not shutil.which("cc") or world.bare(*compile_it).status != 0:
+        pytest.skip("no compiler with AddressSanitizer")
+    script = "ASAN_OPTIONS=exitcode=9 ./leak 2>&1; echo status $?"
+    output = world.audit(*sh(script)).expect_clean().stdout
+    assert output.endswith(f"status {9 * leaks}\n")
+    assert ("detected memory leaks" in output) == leaks
