@@ -93,7 +93,7 @@ bool walk_with_libunwind(Walk *walk)
     accessors.find_proc_info = find_procedure;
     accessors.access_reg = read_register;
     accessors.access_mem = read_memory;
-    const unw_addr_space_t space = unw_create_addr_space(&accessors, 0);
+    unw_addr_space_t space = unw_create_addr_space(&accessors, 0);
     void *const state = _UPT_create(walk->tid);
     current = walk;
     bool goes_on = space && state;
