@@ -138,7 +138,8 @@ def test_a_signal_is_forwarded_and_the_inventory_written(user_world, name):
 
 
 def test_signal_state_and_descriptors_are_inherited(world):
-    script = "trap '' USR2; exec \"$@\" sh -c 'grep Sig[BI] /proc/$$/status; ls /proc/$$/fd'"
+    look = "'ls /proc/self/fd; exec grep Sig[BI] /proc/self/status'"
+    script = f"trap '' USR2; exec \"$@\" sh -c {look}"
     bare = world.bare(*sh(script), "sh").expect(0)
     assert world.bare(*sh(script), "sh", "unscathed", "audit", "--").stdout == bare.stdout
 
