@@ -25,6 +25,7 @@ include src/policy/local.mk
 include src/naming/local.mk
 include src/naming/stack.mk
 include src/history/local.mk
+include src/shadow/local.mk
 include src/inventory/local.mk
 include src/trace/local.mk
 include src/report/local.mk

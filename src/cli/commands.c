@@ -32,6 +32,25 @@ const Subcommand subcommands[] = {
         .run = command_audit,
     },
     {
+        .name = "arm",
+        .operands = "[--] COMMAND...",
+        .summary = "record only: all seems to succeed, and the host stays untouched",
+        .details =
+            "Every write lands in a throw-away shadow of the file system, where later reads\n"
+            "see it. Signals and system-wide changes are faked, and connections to the\n"
+            "outside are refused unless --live names them. The report says what each file\n"
+            "would have become.\n"
+            "\n"
+            "The exit status is COMMAND's own, so that a mutation tool still sees the\n"
+            "suite's verdict. With --check it is as for audit.\n",
+        .examples = "  unscathed arm -- pytest -q\n"
+                    "  unscathed arm --stub sh --sentinel HOME=tests/home -- pytest -q\n"
+                    "  unscathed arm --check --allow out/ --keep out/junit.xml -- make check\n",
+        .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_COMMON,
+        .wraps_command = true,
+        .run = command_arm,
+    },
+    {
         .name = "report",
         .operands = "[RUN]",
         .summary = "show what a run did",

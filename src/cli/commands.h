@@ -30,5 +30,6 @@ const Subcommand *subcommand_named(const char *name, Error *error);
 
 int command_audit(const Arguments *arguments, Error *error);
 int command_report(const Arguments *arguments, Error *error);
+int command_arm(const Arguments *arguments, Error *error);
 int command_hook(const Arguments *arguments, Error *error);
 int command_explain(const Arguments *arguments, Error *error);

@@ -7,7 +7,8 @@
 static int refuse_key(const char *key, Error *error)
 {
     AUTO_FREE char *word = copy_prefix(key, strspn(key, "abcdefghijklmnopqrstuvwxyz-"));
-    const char *const meant = option_suggest(word, GROUP_POLICY | GROUP_RUN | GROUP_COMMON);
+    const char *const meant =
+        option_suggest(word, GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_COMMON);
     if (meant && *word)
         return FAIL(error, STAGE_POLICY, "there is no option '%s'; did you mean '%s'?", key, meant);
     return FAIL(error, STAGE_POLICY,

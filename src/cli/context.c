@@ -29,7 +29,7 @@ static int find_directories(Context *context, Error *error)
     return 0;
 }
 
-static const char *anchor_of(const Context *context, const Choice *choice)
+const char *context_anchor_of(const Context *context, const Choice *choice)
 {
     return choice->origin ? context->config_directory : context->working_directory;
 }
@@ -41,7 +41,7 @@ char *context_path_of(const Context *context, const Choice *choice)
         return path_join(context->home, in_home);
     if (choice->value[0] == '/')
         return copy_text(choice->value);
-    return path_join(anchor_of(context, choice), choice->value);
+    return path_join(context_anchor_of(context, choice), choice->value);
 }
 
 static char *canonical_path_of(const Context *context, const Choice *choice)
@@ -122,7 +122,7 @@ int context_open_project(Context *context, const Choices *flags, Error *error)
 
 static int apply_choice(const Context *context, const Choice *choice, Policy *policy, Error *error)
 {
-    const char *const anchor = anchor_of(context, choice);
+    const char *const anchor = context_anchor_of(context, choice);
     switch (choice->option) {
     case OPTION_ALLOW:
         return policy_add_rule(policy, RULE_ALLOW, choice->value, anchor, choice->origin, error);
@@ -130,6 +130,8 @@ static int apply_choice(const Context *context, const Choice *choice, Policy *po
         return policy_add_rule(policy, RULE_DENY, choice->value, anchor, choice->origin, error);
     case OPTION_HIDE:
         return policy_add_rule(policy, RULE_HIDE, choice->value, anchor, choice->origin, error);
+    case OPTION_LIVE:
+        return policy_add_rule(policy, RULE_LIVE, choice->value, anchor, choice->origin, error);
     case OPTION_PRESET:
         if (policy_force_preset(policy, choice->value, error) == 0)
             return 0;

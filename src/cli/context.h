@@ -23,6 +23,9 @@ int context_open_project(Context *context, const Choices *flags, Error *error);
 /* Returns NULL, with an error, if a rule or a preset is bad. */
 Policy *context_make_policy(const Context *context, Error *error);
 
+/* The directory at which a choice's relative value starts. */
+const char *context_anchor_of(const Context *context, const Choice *choice);
+
 /* The absolute path that a choice's value names. */
 char *context_path_of(const Context *context, const Choice *choice);
 

@@ -73,7 +73,8 @@ static void explain_path(const Explainer *explainer, const char *text)
     if (effect.place.presence == PLACE_VACANT)
         effect.op = ends_with(text, "/") ? OP_MKDIR : OP_CREATE;
     if (is_harmless_device(&effect.place.info)) {
-        print_verdict(explainer, path, (Verdict){RULING_ALLOWED, "a harmless device", false}, NULL);
+        print_verdict(explainer, path,
+                      (Verdict){.ruling = RULING_ALLOWED, .rule = "a harmless device"}, NULL);
         return;
     }
     const Verdict verdict = judge(explainer, &effect);

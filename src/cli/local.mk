@@ -1,7 +1,7 @@
 libunscathed_a_SOURCES += \
 	src/cli/arguments.c \
 	src/cli/arguments.h \
-	src/cli/audit.c \
+	src/cli/run.c \
 	src/cli/choices.c \
 	src/cli/choices.h \
 	src/cli/commands.c \

@@ -15,6 +15,14 @@ typedef enum {
     OPTION_ROOT,
     OPTION_CONFIG,
     OPTION_NO_CONFIG,
+    OPTION_LIVE,
+    OPTION_STUB,
+    OPTION_SCRATCH,
+    OPTION_SENTINEL,
+    OPTION_UNSET,
+    OPTION_SHADOW,
+    OPTION_KEEP,
+    OPTION_CHECK,
     OPTION_OUTPUT,
     OPTION_TIMEOUT,
     OPTION_STACKS,
@@ -36,6 +44,7 @@ typedef enum {
     GROUP_RUN = 1 << 1,
     GROUP_REPORT = 1 << 2,
     GROUP_COMMON = 1 << 3,
+    GROUP_SHADOW = 1 << 4,
 } OptionGroup;
 
 typedef enum {

@@ -106,7 +106,11 @@ void encode_head(const Encoder *encoder, const RunEnding *ending, RunVerdict ver
     emit_integer(out, "version", INVENTORY_VERSION);
     emit_text(out, "id", ending->id);
     emit_text(out, "mode", setup->mode);
-    emit_text(out, "shadow", NULL);
+    emit_text(out, "shadow", ending->shadow);
+    if (ending->shadow) {
+        emit_texts(out, "live", ending->reached);
+        emit_texts(out, "kept", ending->brought_out);
+    }
     encode_argv(encoder, setup->argv, out);
     emit_text(out, "root", setup->root);
     emit_text(out, "home", setup->home);

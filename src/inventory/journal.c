@@ -85,6 +85,16 @@ void journal_add_effect(Journal *journal, const EffectRecord *record)
     spool_add(&journal->spools[SECTION_EFFECTS], members);
 }
 
+void journal_add_sentinel(Journal *journal, const char *variable, const char *path,
+                          const char *state)
+{
+    Buffer *const members = empty_scratch(journal);
+    emit_text(members, "variable", variable);
+    emit_text(members, "path", path);
+    emit_text(members, "state", state);
+    spool_add(&journal->spools[SECTION_SENTINELS], members);
+}
+
 void journal_add_leftover(Journal *journal, const char *target, CommandId command)
 {
     Buffer *const members = empty_scratch(journal);

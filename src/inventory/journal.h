@@ -74,6 +74,9 @@ typedef struct {
     int wait_status; /* COMMAND's */
     bool timed_out;
     bool has_second_wall;
+    const char *shadow;        /* these three are NULL but in the arm */
+    const StringList *reached; /* the outside targets that --live let it reach */
+    const StringList *brought_out;
 } RunEnding;
 
 int journal_open(const JournalSetup *setup, Journal **ret_journal, Error *error);
@@ -82,6 +85,8 @@ int journal_open(const JournalSetup *setup, Journal **ret_journal, Error *error)
 CommandId journal_add_command(Journal *journal, const CommandRecord *record);
 void journal_end_command(Journal *journal, CommandId command, int wait_status);
 void journal_add_effect(Journal *journal, const EffectRecord *record);
+void journal_add_sentinel(Journal *journal, const char *variable, const char *path,
+                          const char *state);
 void journal_add_leftover(Journal *journal, const char *target, CommandId command);
 
 /* Repeats of these two are dropped. A note tells the reader something and changes no verdict. */

@@ -74,6 +74,18 @@ int mounts_read(pid_t pid, MountTable *ret_table)
     return 0;
 }
 
+int mounts_add_view(MountTable *table, pid_t pid)
+{
+    MountTable both;
+    const int result = mounts_read(pid, &both);
+    for (size_t i = 0; i < table->count; i++)
+        APPEND(both.mounts, both.count, table->mounts[i]);
+    free(table->mounts);
+    *table = both;
+    table->has_view = true;
+    return result;
+}
+
 const Mount *mounts_find(const MountTable *table, uint64_t id)
 {
     for (size_t i = 0; i < table->count; i++)

@@ -21,10 +21,14 @@ typedef struct {
 typedef struct {
     Mount *mounts;
     size_t count;
+    bool has_view; /* it also lists a shadow's mounts, and so cannot be read afresh */
 } MountTable;
 
 /* Reads the mounts that a process sees. Returns a negative errno on failure. */
 int mounts_read(pid_t pid, MountTable *ret_table);
+/* Puts the mounts that another process sees in front of those in the table. */
+int mounts_add_view(MountTable *table, pid_t pid);
+
 const Mount *mounts_find(const MountTable *table, uint64_t id);
 void mounts_free(MountTable *table);
 

@@ -108,7 +108,7 @@ static int translate(const MountTable *host, pid_t viewer, Place *place)
 static bool is_new_host_mount(MountTable *host, uint64_t id)
 {
     MountTable fresh;
-    if (mounts_read(getpid(), &fresh) < 0)
+    if (host->has_view || mounts_read(getpid(), &fresh) < 0)
         return false;
     mounts_free(host);
     *host = fresh;

@@ -19,16 +19,16 @@ typedef struct {
     bool holds_below; /* it is allowed, and so is all that could be below it */
 } Answer;
 
-static const Verdict protected_by_default = {RULING_PROTECTED, "default", false};
+static const Verdict protected_by_default = {.ruling = RULING_PROTECTED, .rule = "default"};
 
 static Verdict allowed(const char *rule)
 {
-    return (Verdict){RULING_ALLOWED, rule, false};
+    return (Verdict){.ruling = RULING_ALLOWED, .rule = rule};
 }
 
 static Verdict denied(const char *rule)
 {
-    return (Verdict){RULING_PROTECTED, rule, true};
+    return (Verdict){.ruling = RULING_PROTECTED, .rule = rule, .is_denied = true};
 }
 
 static Verdict allowed_by_owner(Owner owner)
@@ -80,14 +80,24 @@ static Answer find_allowance(const Question *question, const PathFinding *rules)
         return (Answer){allowed(way_to), false};
     const char *const dispensable = presets_find_dispensable(policy->presets, question->path);
     if (dispensable)
-        return (Answer){{RULING_REFUSED_QUIETLY, dispensable, false}, false};
+        return (Answer){{.ruling = RULING_REFUSED_QUIETLY, .rule = dispensable}, false};
     return (Answer){protected_by_default, false};
+}
+
+static bool is_in_sentinel(const Policy *policy, const char *path)
+{
+    for (size_t i = 0; i < policy->sentinels.count; i++)
+        if (path_below(path, policy->sentinels.items[i]))
+            return true;
+    return false;
 }
 
 static Answer judge_path(const Question *question)
 {
     if (temp_is_private(&question->policy->temp, question->path))
         return (Answer){allowed("the run's private directory"), true};
+    if (is_in_sentinel(question->policy, question->path))
+        return (Answer){denied("a sentinel"), false};
     if (threatens_store(question))
         return (Answer){denied("the store"), false};
     const PathFinding rules = path_rules_find(&question->policy->paths, question->path);
@@ -128,11 +138,12 @@ static Verdict judge_moved_tree(const Question *top, const Effect *mover, Verdic
                            ? walk_tree(place->directory, *place->name ? place->name : ".", &visitor)
                            : walk_tree(AT_FDCWD, place->path, &visitor);
     if (result < 0)
-        return (Verdict){RULING_PROTECTED, "what the directory holds cannot be listed", false};
+        return (Verdict){.ruling = RULING_PROTECTED,
+                         .rule = "what the directory holds cannot be listed"};
     return move.verdict;
 }
 
-static bool changes_inherited_file(const Policy *policy, const Effect *effect)
+bool policy_is_inherited(const Policy *policy, const Effect *effect)
 {
     if (effect->place.presence != PLACE_OCCUPIED ||
         (effect->op != OP_WRITE && effect->op != OP_TRUNCATE && effect->op != OP_TIMES))
@@ -151,8 +162,7 @@ static Verdict judge_change(Policy *policy, const Effect *effect, const Effect *
                                effect_adds_name(effect)};
     const Answer answer = judge_path(&question);
     if (answer.verdict.ruling != RULING_ALLOWED) {
-        const bool is_inherited =
-            !answer.verdict.is_denied && changes_inherited_file(policy, effect);
+        const bool is_inherited = !answer.verdict.is_denied && policy_is_inherited(policy, effect);
         return is_inherited ? allowed("inherited open for writing") : answer.verdict;
     }
     if (answer.holds_below)
@@ -174,9 +184,13 @@ static Verdict judge_target(const Policy *policy, const Effect *effect)
         return denied(rule);
     if (!is_outside)
         return allowed_by_owner(effect->owner);
+    rule = target_rules_find(&policy->live_targets, effect->target);
+    if (rule)
+        return (Verdict){.ruling = RULING_ALLOWED, .rule = rule, .is_live = true};
+    rule = target_rules_find(&policy->system_sockets, effect->target);
+    if (rule)
+        return (Verdict){.ruling = RULING_ALLOWED, .rule = rule, .is_standard = true};
     rule = target_rules_find(&policy->allowed_targets, effect->target);
-    if (!rule)
-        rule = target_rules_find(&policy->system_sockets, effect->target);
     return rule ? allowed(rule) : protected_by_default;
 }
 
@@ -212,7 +226,8 @@ bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect, int
     const char *const path = effect->place.path;
     if (abs(error) != ENOENT || effect->kind != TARGET_FILE || !path)
         return false;
-    const bool is_in_home = path_below(path, policy->home) && !path_below(path, policy->root);
+    const bool is_in_home = (path_below(path, policy->home) && !path_below(path, policy->root)) ||
+                            is_in_sentinel(policy, path);
     switch (effect->op) {
     case OP_DELETE:
     case OP_RMDIR:

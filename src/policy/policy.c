@@ -10,6 +10,7 @@ static const char *const rule_names[] = {
     [RULE_ALLOW] = "allow",
     [RULE_DENY] = "deny",
     [RULE_HIDE] = "hide",
+    [RULE_LIVE] = "live",
 };
 
 Policy *policy_new(const Surroundings *surroundings)
@@ -40,6 +41,8 @@ void policy_free(Policy *policy)
     target_rules_free(&policy->allowed_targets);
     target_rules_free(&policy->denied_targets);
     target_rules_free(&policy->system_sockets);
+    target_rules_free(&policy->live_targets);
+    list_free(&policy->sentinels);
     presets_free(policy->presets);
     temp_free(&policy->temp);
     ledger_free(&policy->directories);
@@ -50,7 +53,15 @@ void policy_free(Policy *policy)
 static int add_rule(Policy *policy, RuleKind kind, const char *pattern, Anchor anchor,
                     const char *description, Error *error)
 {
-    if (target_kind_of(pattern) == TARGET_FILE) {
+    const TargetKind target = target_kind_of(pattern);
+    if (kind == RULE_LIVE && target != TARGET_SOCKET && target != TARGET_PROCESS)
+        return FAIL(error, STAGE_POLICY,
+                    "'%s' is no socket or process, such as tcp:localhost:5432, unix:/run/app.sock "
+                    "or pid:812; use --keep to bring a file out",
+                    pattern);
+    if (kind == RULE_LIVE)
+        return target_rules_add(&policy->live_targets, pattern, anchor, description, error);
+    if (target == TARGET_FILE) {
         if (target_check_is_path(pattern, error) < 0)
             return -1;
         return path_rules_add(&policy->paths, kind, pattern, anchor, description, error);
@@ -92,6 +103,17 @@ void policy_make_temp_strict(Policy *policy)
 void policy_add_private_directory(Policy *policy, const char *path)
 {
     list_add_owned(&policy->temp.private_directories, path_canonical("/", path, true));
+}
+
+void policy_add_sentinel(Policy *policy, const char *path)
+{
+    list_add(&policy->sentinels, path);
+}
+
+void policy_list_live_sockets(const Policy *policy, StringList *paths)
+{
+    target_rules_list_sockets(&policy->live_targets, paths);
+    target_rules_list_sockets(&policy->system_sockets, paths);
 }
 
 void policy_add_inherited_file(Policy *policy, const struct stat *info)

@@ -19,7 +19,8 @@ typedef struct {
 typedef enum {
     RULE_ALLOW,
     RULE_DENY,
-    RULE_HIDE
+    RULE_HIDE,
+    RULE_LIVE
 } RuleKind;
 
 /* What a command is to a build: some presets hold only for make's own machinery. */
@@ -46,8 +47,11 @@ typedef enum {
 
 typedef struct {
     Ruling ruling;
-    const char *rule; /* "default", or the rule and where it stands; lives as long as the policy */
-    bool is_denied;   /* a deny, a hide or the store, and not just the default */
+    const char *rule;  /* "default", or the rule and where it stands; lives as long as the policy */
+    bool is_denied;    /* a deny, a hide or the store, and not just the default */
+    bool is_asked_for; /* allowed by an `allow` rule, and not as temp space or a runner's cache */
+    bool is_live;      /* an outside socket or process that even the arm may reach */
+    bool is_standard;  /* one that the C library needs, which it may too */
 } Verdict;
 
 Policy *policy_new(const Surroundings *surroundings);
@@ -62,7 +66,14 @@ void policy_make_temp_strict(Policy *policy);
 
 /* What the run itself adds, before COMMAND starts. */
 void policy_add_private_directory(Policy *policy, const char *path);
+void policy_add_sentinel(Policy *policy, const char *path);
 void policy_add_inherited_file(Policy *policy, const struct stat *info);
+
+/* Whether the effect only writes to a file that COMMAND inherited open for writing. */
+bool policy_is_inherited(const Policy *policy, const Effect *effect);
+
+/* Adds the paths of the existing outside Unix sockets that even the arm may reach. */
+void policy_list_live_sockets(const Policy *policy, StringList *paths);
 
 bool policy_has_strict_temp(const Policy *policy);
 bool policy_hides_anything(const Policy *policy);

@@ -18,7 +18,9 @@ struct Policy {
     PathRules paths;
     TargetRules allowed_targets;
     TargetRules denied_targets;
+    TargetRules live_targets;
     TargetRules system_sockets;
+    StringList sentinels;
     Presets *presets;
     TempSpace temp;
     Ledger directories; /* those allowed only as parents, or only if the run makes them */

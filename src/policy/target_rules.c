@@ -5,6 +5,8 @@
 #include "policy/spelling.h"
 #include "policy/target.h"
 
+#include <glob.h>
+
 int target_rules_add(TargetRules *rules, const char *text, Anchor anchor, const char *description,
                      Error *error)
 {
@@ -45,6 +47,30 @@ void target_rules_list_containers(const TargetRules *rules, StringList *paths)
         AUTO_FREE char *start = copy_prefix(glob, (size_t)(spelling_find(glob, "*") - glob));
         AUTO_FREE char *literal = spelling_to_literal(start);
         list_add_owned(paths, path_parent(*literal ? literal : "/"));
+    }
+}
+
+static void add_if_socket(const char *path, StringList *paths)
+{
+    AUTO_FREE char *real = path_canonical("/", path, true);
+    struct stat info;
+    if (stat(real, &info) == 0 && S_ISSOCK(info.st_mode) && !list_contains(paths, real))
+        list_add(paths, real);
+}
+
+void target_rules_list_sockets(const TargetRules *rules, StringList *paths)
+{
+    for (const MapEntry *entry = map_first(&rules->literals); entry; entry = map_next(entry))
+        if (after_prefix(map_key_text(entry), "unix:/"))
+            add_if_socket(map_key_text(entry) + strlen("unix:"), paths);
+    for (const MapEntry *entry = map_first(&rules->globs); entry; entry = map_next(entry)) {
+        glob_t found;
+        if (!after_prefix(map_key_text(entry), "unix:/") ||
+            glob(map_key_text(entry) + strlen("unix:"), GLOB_NOSORT, NULL, &found) != 0)
+            continue;
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            add_if_socket(found.gl_pathv[i], paths);
+        globfree(&found);
     }
 }
 

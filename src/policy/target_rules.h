@@ -19,4 +19,7 @@ const char *target_rules_find(const TargetRules *rules, const char *target);
 /* Adds the directories below which the rules name Unix sockets. */
 void target_rules_list_containers(const TargetRules *rules, StringList *paths);
 
+/* Adds the paths of the existing Unix sockets that the rules name. */
+void target_rules_list_sockets(const TargetRules *rules, StringList *paths);
+
 void target_rules_free(TargetRules *rules);

@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "run/stubs.h"
 
 #include <errno.h>
 
@@ -10,6 +11,8 @@ typedef struct {
     char *exe;
     char *cwd;
     Role role;
+    Standing standing;
+    bool seeks_interpreter; /* its next exec is that of a #! line */
     Namer *namer;
 
     CommandId *started; /* the commands that end when this process does */
@@ -53,18 +56,13 @@ static void on_process_started(void *context, const Subject *parent, const Subje
         record->exe = copy_optional(elder->exe);
         record->cwd = copy_optional(elder->cwd);
         record->role = elder->role;
+        record->standing = elder->standing;
     }
     *child->process_data = record;
 }
 
-static void on_executing(void *context, const Subject *subject)
-{
-    namer_prepare_exec(&((Session *)context)->naming, namer_of(subject), &subject->tracee);
-    replace_text(&record_of(subject)->next_cwd, proc_link(subject->tracee.tid, "cwd"));
-}
-
 static CommandId add_command(const Session *session, const Subject *subject,
-                             const ExecRequest *request, const char *exe, int error)
+                             const ExecRequest *request, const char *exe, CommandOutcome outcome)
 {
     const ProcessRecord *const record = record_of(subject);
     const CommandRecord command = {
@@ -74,8 +72,8 @@ static CommandId add_command(const Session *session, const Subject *subject,
         .cwd = record->next_cwd,
         .argv = &request->argv,
         .environment = &request->environment,
-        .outcome = error ? COMMAND_FAILED : COMMAND_RAN,
-        .error = error,
+        .outcome = outcome,
+        .error = record->failed_error,
         .test = namer_given(record->namer),
     };
     return journal_add_command(session->journal, &command);
@@ -99,6 +97,27 @@ static void remember_failure(ProcessRecord *record, const ExecRequest *request, 
     record->failed_error = error;
 }
 
+static bool on_executing(void *context, const Subject *subject, const ExecRequest *request)
+{
+    Session *const session = context;
+    ProcessRecord *const record = record_of(subject);
+    namer_prepare_exec(&session->naming, record->namer, &subject->tracee);
+    replace_text(&record->next_cwd, proc_link(subject->tracee.tid, "cwd"));
+    /* A script without a #! line gets its shell after the kernel has refused it. */
+    const bool is_interpreter = record->seeks_interpreter || record->failed_error == ENOEXEC;
+    AUTO_FREE char *stub =
+        is_interpreter ? NULL : stub_match(session, &subject->tracee, record->standing, request);
+    if (!stub)
+        return true;
+    forget_failure(record);
+    namer_exec(record->namer, &(Invocation){&request->argv, &request->environment, stub,
+                                            record->next_cwd, session->settings->root});
+    const CommandId command = add_command(session, subject, request, stub, COMMAND_STUBBED);
+    APPEND(record->started, record->started_count, command);
+    session->has_stubbed = true;
+    return false;
+}
+
 static void on_executed(void *context, const Subject *subject, const ExecRequest *request,
                         int error)
 {
@@ -112,10 +131,12 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     replace_text(&record->exe, proc_link(subject->tracee.tid, "exe"));
     namer_exec(record->namer, &(Invocation){&request->argv, &request->environment, record->exe,
                                             record->next_cwd, session->settings->root});
-    record->command =
-        add_command(session, subject, request, record->exe ? record->exe : request->path, 0);
+    record->command = add_command(session, subject, request,
+                                  record->exe ? record->exe : request->path, COMMAND_RAN);
     APPEND(record->started, record->started_count, record->command);
     replace_text(&record->cwd, take_text(&record->next_cwd));
+    record->standing = standing_after_exec(record->standing, request, record->exe);
+    record->seeks_interpreter = is_script_interpreter_lookup(request->path, record->exe);
     record->role = policy_role_of(record->role, record->exe, &request->argv);
 }
 
@@ -147,9 +168,9 @@ static void on_process_ended(void *context, const Subject *subject, int wait_sta
             record->failed_error == ENOENT && record->failed.argv.count > 0 &&
             same_text(record->failed.argv.items[0], path_base(record->failed.path));
         const char *const exe = was_searched ? record->failed.argv.items[0] : record->failed.path;
-        journal_end_command(
-            session->journal,
-            add_command(session, subject, &record->failed, exe, record->failed_error), wait_status);
+        journal_end_command(session->journal,
+                            add_command(session, subject, &record->failed, exe, COMMAND_FAILED),
+                            wait_status);
     }
     for (size_t i = 0; i < record->started_count; i++)
         journal_end_command(session->journal, record->started[i], wait_status);

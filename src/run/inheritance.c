@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "base/file.h"
+#include "base/pathname.h"
 
 void prepare_environment(const Policy *policy, const char *temp, StringList *environment)
 {
@@ -15,6 +16,35 @@ void prepare_environment(const Policy *policy, const char *temp, StringList *env
     /* Otherwise npm asks DNS about its own updates, and "git status" rewrites the index. */
     environment_set_default(environment, "npm_config_update_notifier", "false");
     environment_set_default(environment, "GIT_OPTIONAL_LOCKS", "0");
+}
+
+void pin_tool_homes(const char *home, StringList *environment)
+{
+    static const struct {
+        const char *variable;
+        const char *path;
+        const char *sign; /* what must exist in the home; NULL for a cache that is made on demand */
+    } homes[] = {
+        {"CARGO_HOME", ".cargo", ".cargo"},
+        {"RUSTUP_HOME", ".rustup", ".rustup"},
+        {"PYENV_ROOT", ".pyenv", ".pyenv"},
+        {"PYTHONUSERBASE", ".local", ".local/lib"},
+        {"RBENV_ROOT", ".rbenv", ".rbenv"},
+        {"NVM_DIR", ".nvm", ".nvm"},
+        {"VOLTA_HOME", ".volta", ".volta"},
+        {"ASDF_DATA_DIR", ".asdf", ".asdf"},
+        {"COREPACK_HOME", ".cache/node/corepack", ".cache/node/corepack"},
+        {"UV_CACHE_DIR", ".cache/uv", ".cache/uv"},
+        {"GOPATH", "go", "go/pkg"},
+        {"GOCACHE", ".cache/go-build", ".cache/go-build"},
+        {"npm_config_userconfig", ".npmrc", ".npmrc"},
+        {"npm_config_cache", ".npm", NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(homes); i++) {
+        AUTO_FREE char *path = path_join(home, homes[i].path);
+        if (!homes[i].sign || path_exists_in(home, homes[i].sign))
+            environment_set_default(environment, homes[i].variable, path);
+    }
 }
 
 int admit_inherited_files(Policy *policy, const Wall *wall, Error *error)

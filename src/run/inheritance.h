@@ -7,3 +7,6 @@ void prepare_environment(const Policy *policy, const char *temp, StringList *env
 
 /* Tells the policy and the wall which files COMMAND inherits open for writing. */
 int admit_inherited_files(Policy *policy, const Wall *wall, Error *error);
+
+/* Before HOME is moved: keeps the tools that live in the real one working. */
+void pin_tool_homes(const char *home, StringList *environment);

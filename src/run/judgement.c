@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "run/commands.h"
+#include "run/decoys.h"
 
 static bool is_first_half(Op op)
 {
@@ -81,6 +82,9 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
         .stack = wants_stack(session, verdict->ruling) ? &judgement->stack.stack : NULL,
     };
     journal_add_effect(session->journal, &record);
+    if (record.is_escape && effect->place.path &&
+        (outcome == OUTCOME_BLOCKED || outcome == OUTCOME_FAILED))
+        sentinels_note_attempt(session, effect->place.path);
 }
 
 void record_call(Session *session, const Subject *subject, const Call *call,

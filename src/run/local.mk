@@ -1,14 +1,25 @@
 libunscathed_a_SOURCES += \
+	src/run/anchored.c \
+	src/run/anchored.h \
+	src/run/arm.c \
 	src/run/audit.c \
-	src/run/audit.h \
+	src/run/bring_out.c \
+	src/run/bring_out.h \
 	src/run/commands.c \
 	src/run/commands.h \
+	src/run/decoys.c \
+	src/run/decoys.h \
+	src/run/fingerprint.c \
+	src/run/fingerprint.h \
 	src/run/inheritance.c \
 	src/run/inheritance.h \
 	src/run/judgement.c \
 	src/run/judgement.h \
+	src/run/keeping.h \
 	src/run/leftovers.c \
 	src/run/leftovers.h \
+	src/run/mode.c \
+	src/run/mode.h \
 	src/run/mount_proxy.c \
 	src/run/mount_proxy.h \
 	src/run/outlet.c \
@@ -16,6 +27,8 @@ libunscathed_a_SOURCES += \
 	src/run/run.c \
 	src/run/run.h \
 	src/run/session.h \
+	src/run/stubs.c \
+	src/run/stubs.h \
 	src/run/wall.c \
 	src/run/wall.h \
 	src/run/workspace.c \

@@ -3,10 +3,12 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "run/audit.h"
 #include "run/commands.h"
+#include "run/decoys.h"
 #include "run/inheritance.h"
+#include "run/keeping.h"
 #include "run/leftovers.h"
+#include "run/mode.h"
 #include "run/outlet.h"
 #include "run/workspace.h"
 
@@ -20,6 +22,7 @@ typedef struct {
     Outlet outlet;
     StringList inherited;
     StringList environment;
+    int host_view;
     RunEnding ending;
     TraceResult trace;
 } Run;
@@ -54,6 +57,26 @@ static int check_proc(Error *error)
     return 0;
 }
 
+static int make_environment(Run *run, Error *error)
+{
+    const RunSettings *const settings = run->session.settings;
+    list_add_all(&run->environment, &run->inherited);
+    for (size_t i = 0; i < settings->unsets.count; i++)
+        environment_unset(&run->environment, settings->unsets.items[i].text);
+    prepare_environment(settings->policy, run->workspace.temp, &run->environment);
+    if (decoys_make(&run->session, &run->environment, error) < 0)
+        return -1;
+    if (same_optional(environment_get(&run->environment, "TMPDIR"), run->workspace.temp))
+        policy_add_private_directory(settings->policy, run->workspace.temp);
+    return 0;
+}
+
+/* The root directory as the run sees it. */
+static int view_of(const Run *run)
+{
+    return run->session.shadow ? run->session.shadow->view : run->host_view;
+}
+
 static int set_up(Run *run, Error *error)
 {
     Session *const session = &run->session;
@@ -65,42 +88,70 @@ static int set_up(Run *run, Error *error)
         outlet_open(settings, run->ending.started, &run->outlet, error) < 0 ||
         workspace_make(&run->inherited, &run->workspace, error) < 0)
         return -1;
-    policy_add_private_directory(settings->policy, run->workspace.temp);
-    list_add_all(&run->environment, &run->inherited);
-    prepare_environment(settings->policy, run->workspace.temp, &run->environment);
+    session->id = run->outlet.id;
+    session->workspace = run->workspace.path;
+    const JournalSetup journal = {settings->mode->name, &settings->command, settings->root,
+                                  settings->home,       &run->inherited,    run->workspace.path,
+                                  settings->redacts};
+    if (make_environment(run, error) < 0 || journal_open(&journal, &session->journal, error) < 0)
+        return -1;
 
     const int result = holdings_init(&session->holdings, policy_hides_anything(settings->policy));
     if (result < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot read the mount table");
-    if (settings->uses_landlock && wall_build(settings->policy, &session->wall, error) < 0)
+    if (settings->mode->set_up && settings->mode->set_up(session, error) < 0)
         return -1;
-    run->ending.id = run->outlet.id;
-    run->ending.has_second_wall = session->wall.ruleset >= 0;
-    const JournalSetup journal = {
-        "audit",         &settings->command,  settings->root,    settings->home,
-        &run->inherited, run->workspace.path, settings->redacts,
-    };
-    if (admit_inherited_files(settings->policy, &session->wall, error) < 0)
+    run->host_view = open("/", O_PATH | O_CLOEXEC);
+    if (sentinels_note_start(session, view_of(run), error) < 0)
         return -1;
-    return journal_open(&journal, &session->journal, error);
+    return admit_inherited_files(settings->policy, &session->wall, error);
 }
 
-static int trace_and_record(Run *run, Error *error)
+/* The inventory is written even if the mode's own ending failed, and that failure is returned. */
+static int record(Run *run, Error *error)
+{
+    Session *const session = &run->session;
+    const Mode *const mode = session->settings->mode;
+    settle_leftovers(session);
+    sentinels_record(session, view_of(run));
+    const int finished = mode->finish ? mode->finish(session, error) : 0;
+    run->ending.id = run->outlet.id;
+    run->ending.wait_status = run->trace.wait_status;
+    run->ending.timed_out = run->trace.timed_out;
+    run->ending.has_second_wall = session->wall.ruleset >= 0;
+    run->ending.shadow = session->shadow ? session->shadow->kind->name : NULL;
+    run->ending.reached = &session->reached;
+    run->ending.brought_out = &session->brought_out;
+    return outlet_write(&run->outlet, session->journal, &run->ending, run->workspace.path, error) <
+                   0
+               ? -1
+               : finished;
+}
+
+static int trace(Run *run, Error *error)
 {
     Session *const session = &run->session;
     Observer observer = {.context = session, .lost_sight = on_lost_sight, .noticed = on_noticed};
     commands_observe(&observer);
-    audit_observe(&observer);
+    mode_observe(&observer);
     const TraceSetup setup = {&session->settings->command, &run->environment,
                               session->settings->timeout, &session->holdings, &observer};
     const Nanoseconds began = clock_now();
-    if (trace_command(&setup, &run->trace, error) < 0)
-        return -1;
+    const int result = trace_command(&setup, &run->trace, error);
     run->ending.seconds = (double)(clock_now() - began) / SECOND;
-    run->ending.wait_status = run->trace.wait_status;
-    run->ending.timed_out = run->trace.timed_out;
-    settle_leftovers(session);
-    return outlet_write(&run->outlet, session->journal, &run->ending, run->workspace.path, error);
+    return result;
+}
+
+/* The shadow goes first, since its layers lie in the workspace. */
+static int clean_up(Run *run, Error *error)
+{
+    Session *const session = &run->session;
+    keeping_free(session);
+    sentinels_free(session);
+    if (session->shadow)
+        session->shadow->kind->free(session->shadow);
+    session->shadow = NULL;
+    return workspace_remove(&run->workspace, error);
 }
 
 static int report(const Run *run, Error *error)
@@ -114,6 +165,7 @@ static int report(const Run *run, Error *error)
                 run->trace.exec_error == ENOENT ? "not found" : strerror(run->trace.exec_error));
     }
     const bool has_news = journal_verdict(journal) != VERDICT_CLEAN || journal_has_notes(journal) ||
+                          run->session.has_stubbed || run->session.reached.count > 0 ||
                           run->trace.timed_out;
     const bool is_wanted = settings->verbosity == VERBOSITY_VERBOSE ||
                            (has_news && settings->verbosity != VERBOSITY_QUIET);
@@ -124,7 +176,8 @@ static int exit_status(const Run *run)
 {
     const RunVerdict verdict = journal_verdict(run->session.journal);
     const int status = run->trace.wait_status;
-    if (verdict != VERDICT_CLEAN)
+    const RunSettings *const settings = run->session.settings;
+    if (verdict != VERDICT_CLEAN && (settings->checks || !settings->mode->only_records))
         return verdict == VERDICT_ESCAPED ? EXIT_ESCAPED : EXIT_INCOMPLETE;
     if (run->trace.timed_out)
         return EXIT_TIMED_OUT;
@@ -139,20 +192,26 @@ static void tear_down(Run *run)
     holdings_free(&run->session.holdings);
     programs_free(&run->session.naming.programs);
     wall_free(&run->session.wall);
+    close_descriptor(&run->host_view);
+    list_free(&run->session.reached);
+    list_free(&run->session.brought_out);
     list_free(&run->inherited);
     list_free(&run->environment);
 }
 
-int run_audit(const RunSettings *settings)
+int run_command(const RunSettings *settings)
 {
-    Run run = {.session = {.settings = settings, .wall = NO_WALL}, .outlet = {.inventory = -1}};
+    Run run = {.session = {.settings = settings, .wall = NO_WALL},
+               .outlet = {.inventory = -1},
+               .host_view = -1};
     Error failure;
     Error unremoved;
     Error unreported;
     trace_hold_signals();
     fatal_set_handler(on_fatal, &run);
-    const bool is_recorded = set_up(&run, &failure) == 0 && trace_and_record(&run, &failure) == 0;
-    const bool is_tidy = workspace_remove(&run.workspace, &unremoved) == 0;
+    const bool is_recorded =
+        set_up(&run, &failure) == 0 && trace(&run, &failure) == 0 && record(&run, &failure) == 0;
+    const bool is_tidy = clean_up(&run, &unremoved) == 0;
     trace_release_signals();
 
     /* A report that cannot be shown changes no verdict: the inventory and the status stand. */

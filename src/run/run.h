@@ -3,6 +3,10 @@
 
 #include "base/clock.h"
 #include "policy/policy.h"
+#include "run/anchored.h"
+
+typedef struct Mode Mode;
+extern const Mode audit_mode, arm_mode;
 
 typedef enum {
     VERBOSITY_NORMAL,
@@ -17,6 +21,7 @@ typedef enum {
 } StackChoice;
 
 typedef struct {
+    const Mode *mode;
     StringList command;
     Policy *policy;
     const char *root; /* these three are canonical */
@@ -30,7 +35,14 @@ typedef struct {
     bool redacts;
     bool has_color; /* on standard error */
     bool uses_landlock;
+    bool checks; /* a mode that only records fails on an escape too */
+    const char *shadow;
+    AnchoredList keeps;
+    AnchoredList stubs;
+    AnchoredList scratches;
+    AnchoredList sentinels;
+    AnchoredList unsets;
 } RunSettings;
 
-/* Runs the command with every escape blocked, reports, and returns our exit status. */
-int run_audit(const RunSettings *settings);
+/* Runs the command, reports, and returns our exit status. */
+int run_command(const RunSettings *settings);

@@ -5,6 +5,7 @@
 #include "naming/naming.h"
 #include "run/run.h"
 #include "run/wall.h"
+#include "shadow/shadow.h"
 #include "trace/trace.h"
 
 typedef struct {
@@ -17,4 +18,12 @@ typedef struct {
     const char *id; /* in the store, or NULL if the store cannot be written */
     const char *workspace;
     struct Keeping *keeping;
+    struct Sentinel *sentinels;
+    size_t sentinel_count;
+    bool has_stubbed;
+
+    /* In the arm. */
+    Shadow *shadow;
+    StringList reached;
+    StringList brought_out;
 } Session;

@@ -6,6 +6,7 @@
 #include "base/tree.h"
 
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 /* Tests bind Unix sockets below TMPDIR, and those names end at 108 bytes. */
@@ -30,8 +31,11 @@ static int furnish(Workspace *workspace)
     workspace->temp = path_join(workspace->path, "tmp");
     AUTO_FREE char *keeper = path_join(workspace->path, "lock");
     /* It also stops a test that prunes empty parents, such as os.removedirs, from coming here. */
-    AUTO_CLOSE int fd = open(keeper, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (fd < 0 || mkdir(workspace->temp, S_IRWXU) < 0 || chmod(workspace->temp, S_IRWXU) < 0)
+    workspace->lock = open(keeper, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (workspace->lock >= 0)
+        flock(workspace->lock, LOCK_EX); /* where there are no locks, gc leaves it alone */
+    if (workspace->lock < 0 || mkdir(workspace->temp, S_IRWXU) < 0 ||
+        chmod(workspace->temp, S_IRWXU) < 0)
         return or_errno(-1);
     /* Root's tests may become another user, who could write to /tmp too. */
     if (geteuid() == 0 && (chmod(workspace->path, 0711) < 0 || chmod(workspace->temp, 01777) < 0))
@@ -45,7 +49,7 @@ int workspace_make(const StringList *environment, Workspace *ret_workspace, Erro
     const bool is_short = inherited && strlen(inherited) <= LONGEST_PARENT;
     const char *const parents[] = {is_short ? inherited : NULL, "/tmp", inherited, "/var/tmp"};
     int result = -ENOENT;
-    *ret_workspace = (Workspace){0};
+    *ret_workspace = (Workspace){.lock = -1};
     for (size_t i = 0; result < 0 && i < COUNT_OF(parents); i++)
         if (parents[i])
             result = make_in(parents[i], ret_workspace);
@@ -64,6 +68,8 @@ int workspace_remove(Workspace *workspace, Error *error)
     if (result < 0)
         error_describe(error, STAGE_CLEAN_UP, "cannot remove %s: %s; remove it by hand",
                        workspace->path, strerror(-result));
+    if (workspace->path)
+        close_descriptor(&workspace->lock);
     free(workspace->path);
     free(workspace->temp);
     *workspace = (Workspace){0};

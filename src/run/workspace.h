@@ -7,6 +7,7 @@
 typedef struct {
     char *path;
     char *temp;
+    int lock; /* held while the run lives */
 } Workspace;
 
 int workspace_make(const StringList *environment, Workspace *ret_workspace, Error *error);

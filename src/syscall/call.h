@@ -26,6 +26,7 @@ enum {
 };
 
 typedef struct {
+    int directory; /* where a relative path starts */
     char *path;
     StringList argv;
     StringList environment;

@@ -15,6 +15,7 @@ void decode_exec(Call *call)
 {
     const Syscall *const row = call->syscall;
     const pid_t tid = call->tracee.tid;
+    call->exec.directory = row->at ? call_int(call, row->at) : AT_FDCWD;
     call->exec.path = call_read_path(call, call_word(call, row->path));
     if (!call->exec.path ||
         !call_check_read(call,

@@ -1,6 +1,8 @@
 libunscathed_a_SOURCES += \
 	src/trace/ending.c \
 	src/trace/ending.h \
+	src/trace/errand.c \
+	src/trace/errand.h \
 	src/trace/interruption.c \
 	src/trace/interruption.h \
 	src/trace/launch.c \

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "syscall/filter.h"
+#include "trace/errand.h"
 #include "trace/interruption.h"
 #include "trace/leak_check.h"
 #include "trace/transfer.h"
@@ -71,6 +72,15 @@ static void pretend_dumpable(Task *task, const Call *call)
         task_answer(task, 0);
 }
 
+static void exit_instead(const Task *task, Abi abi)
+{
+    Registers registers;
+    if (registers_read(task->tid, &registers) < 0)
+        return;
+    registers_set_call(&registers, &(RawCall){abi, syscall_number(abi, "exit_group"), {0}});
+    registers_write(task->tid, &registers);
+}
+
 /* Returns whether the thread may go on now. */
 static bool handle_call(Tracer *tracer, Task *task, Call **slot)
 {
@@ -93,8 +103,10 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
         task_answer(task, call->answer);
         break;
     case CALL_EXEC:
-        observer->executing(observer->context, &subject);
-        keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
+        if (observer->executing(observer->context, &subject, &call->exec))
+            keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
+        else
+            exit_instead(task, call->raw.abi);
         break;
     case CALL_UNTRACED_CLONE:
         keep_child_traced(task, call);
@@ -123,7 +135,7 @@ void on_filter_stop(Tracer *tracer, Task *task)
     if (info.seccomp.ret_data != FILTER_MARK) {
         /* The tracee's own filter asks for a tracer, and this is what it gets without one. */
         task_answer(task, -ENOSYS);
-    } else if (task->awaiting != AWAIT_TRANSFER_EXIT) {
+    } else if (task->awaiting != AWAIT_TRANSFER_EXIT && task->awaiting != AWAIT_ERRAND) {
         RawCall raw = {abi_from_audit_arch(info.arch), (int)info.seccomp.nr, {0}};
         for (size_t i = 0; i < ARGUMENT_COUNT; i++)
             raw.arguments[i] =
@@ -153,6 +165,20 @@ static void finish_exec(Tracer *tracer, Task *task, int error)
     task_finish_call(tracer, task, -error);
 }
 
+static void finish_call(Tracer *tracer, Task *task, Abi abi, long result)
+{
+    const long wanted = task_finish_call(tracer, task, result);
+    Registers registers;
+    if (wanted == result || registers_read(task->tid, &registers) < 0)
+        return;
+    const RawCall original = registers_call(&registers, abi);
+    if (wanted == RESULT_REPEAT)
+        registers_repeat_call(&registers, &original);
+    else
+        registers_set_result(&registers, wanted);
+    registers_write(task->tid, &registers);
+}
+
 void on_call_boundary(Tracer *tracer, Task *task)
 {
     struct __ptrace_syscall_info info;
@@ -163,6 +189,10 @@ void on_call_boundary(Tracer *tracer, Task *task)
         task->was_stopped = false;
         if (task->awaiting == AWAIT_TRANSFER_ENTRY)
             task->awaiting = AWAIT_TRANSFER_EXIT;
+        else if (task->awaiting == AWAIT_NOTHING && task->errands)
+            errand_begin(task, abi_from_audit_arch(info.arch));
+    } else if (task->awaiting == AWAIT_ERRAND) {
+        errand_finish(task, result);
     } else if (task->awaiting == AWAIT_EXEC_FAILURE) {
         finish_exec(tracer, task, (int)-result);
     } else if (task->awaiting == AWAIT_ARGUMENT_REPAIR) {
@@ -172,7 +202,7 @@ void on_call_boundary(Tracer *tracer, Task *task)
     } else if (task->awaiting == AWAIT_TRANSFER_EXIT) {
         transfer_advance(task, result);
     } else {
-        task_finish_call(tracer, task, result);
+        finish_call(tracer, task, abi_from_audit_arch(info.arch), result);
     }
     task_resume(tracer, task, 0);
 }

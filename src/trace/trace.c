@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "trace/ending.h"
+#include "trace/errand.h"
 #include "trace/launch.h"
 #include "trace/relay.h"
 #include "trace/stops.h"
@@ -196,6 +197,12 @@ static void raise_descriptor_limit(void)
         limit.rlim_cur = limit.rlim_max;
         setrlimit(RLIMIT_NOFILE, &limit);
     }
+}
+
+void trace_follow_move(const char *from, const char *to)
+{
+    if (active_tracer)
+        errands_follow_move(active_tracer, from, to);
 }
 
 void trace_abort(void)

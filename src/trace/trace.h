@@ -23,6 +23,11 @@ enum {
     RESULT_UNKNOWN = INT32_MIN
 };
 
+/* In place of a result: the call is to be made again. */
+enum {
+    RESULT_REPEAT = INT32_MIN + 1
+};
+
 typedef struct {
     void *context;
 
@@ -31,8 +36,9 @@ typedef struct {
 
     /* A process began. `parent` is stopped in its fork, or NULL for COMMAND. */
     void (*process_started)(void *context, const Subject *parent, const Subject *child);
-    /* It is about to exec; then `executed` follows with 0, or with the errno. */
-    void (*executing)(void *context, const Subject *subject);
+    /* It is about to exec. True: `executed` follows, with 0 or the errno. False: it exits with 0.
+     */
+    bool (*executing)(void *context, const Subject *subject, const ExecRequest *request);
     void (*executed)(void *context, const Subject *subject, const ExecRequest *request, int error);
     void (*thread_started)(void *context, const Subject *parent, const Subject *child);
     void (*thread_ended)(void *context, const Subject *subject);
@@ -40,9 +46,9 @@ typedef struct {
     /* It outlived COMMAND, and is about to be ended. */
     void (*left_over)(void *context, const Subject *subject);
 
-    /* A call has effects. `completed` follows if it is performed. */
+    /* A call has effects. `completed` follows if it is performed, and returns its result. */
     Decision (*decide)(void *context, const Subject *subject, Call *call);
-    void (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
+    long (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
 
     /* It named its current test, or with "" said that there is none. */
     void (*marked)(void *context, const Subject *subject, const char *name);
@@ -77,3 +83,6 @@ int trace_command(const TraceSetup *setup, TraceResult *ret_result, Error *error
 
 /* Kills every process of the run at once, and waits for them. It allocates nothing. */
 void trace_abort(void);
+
+/* Files were moved by copying them. Whoever holds the old ones is made to take the new. */
+void trace_follow_move(const char *from, const char *to);

@@ -1,6 +1,7 @@
 #include "trace/tracer.h"
 
 #include "base/memory.h"
+#include "trace/errand.h"
 #include "trace/leak_check.h"
 
 #include <sys/ptrace.h>
@@ -50,7 +51,7 @@ void task_start_thread(Tracer *tracer, Task *task, Task *parent)
     tracer->observer->thread_started(tracer->observer->context, &elder, &child);
 }
 
-void task_finish_call(Tracer *tracer, Task *task, long result)
+long task_finish_call(Tracer *tracer, Task *task, long result)
 {
     Call *const call = task->call;
     if (task->awaiting == AWAIT_RESULT) {
@@ -58,12 +59,13 @@ void task_finish_call(Tracer *tracer, Task *task, long result)
         if (call->settle && result >= 0)
             call->settle(call, result);
         if (call->effect_count > 0)
-            tracer->observer->completed(tracer->observer->context, &subject, call, task->ticket,
-                                        result);
+            result = tracer->observer->completed(tracer->observer->context, &subject, call,
+                                                 task->ticket, result);
     }
     call_free(call);
     task->call = NULL;
     task->awaiting = AWAIT_NOTHING;
+    return result;
 }
 
 static void end_thread(Tracer *tracer, Task *task)
@@ -71,6 +73,7 @@ static void end_thread(Tracer *tracer, Task *task)
     const Subject subject = task_subject(task);
     task_finish_call(tracer, task, RESULT_UNKNOWN);
     leak_check_forget(tracer, task);
+    errands_free(task);
     tracer->observer->thread_ended(tracer->observer->context, &subject);
 }
 
@@ -112,7 +115,8 @@ void task_restart(Tracer *tracer, Task *task, int request, int signal)
 
 void task_resume(Tracer *tracer, Task *task, int signal)
 {
-    const bool wants_boundary = task->awaiting != AWAIT_NOTHING || task->was_stopped;
+    const bool wants_boundary =
+        task->awaiting != AWAIT_NOTHING || task->was_stopped || task->errands;
     task_restart(tracer, task, wants_boundary ? PTRACE_SYSCALL : PTRACE_CONT, signal);
 }
 

@@ -23,6 +23,7 @@ typedef enum {
     AWAIT_EXEC_FAILURE,
     AWAIT_ARGUMENT_REPAIR,
     AWAIT_WATCH,
+    AWAIT_ERRAND,
     AWAIT_TRANSFER_ENTRY,
     AWAIT_TRANSFER_EXIT,
 } Awaiting;
@@ -49,6 +50,9 @@ typedef struct {
     /* watch.c */
     int descriptor_to_watch;
     bool needs_no_new_privs;
+
+    /* errand.c */
+    struct Errand *errands;
 
     /* leak_check.c */
     bool starts_inspector;
@@ -96,8 +100,8 @@ void task_take_over(Tracer *tracer, Task *task, pid_t leader);
 
 Subject task_subject(Task *task);
 
-/* Tells the observer how the call in flight ended, and drops it. */
-void task_finish_call(Tracer *tracer, Task *task, long result);
+/* Tells the observer how the call in flight ended, and drops it. Returns what it is to return. */
+long task_finish_call(Tracer *tracer, Task *task, long result);
 
 void task_resume(Tracer *tracer, Task *task, int signal);
 void task_restart(Tracer *tracer, Task *task, int request, int signal);

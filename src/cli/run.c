@@ -1,0 +1,108 @@
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "cli/context.h"
+#include "cli/values.h"
+#include "run/mode.h"
+
+#include <unistd.h>
+
+static Verbosity verbosity_of(const Choices *choices)
+{
+    if (choices_prefer(choices, OPTION_QUIET, OPTION_VERBOSE))
+        return VERBOSITY_QUIET;
+    return choices_last(choices, OPTION_VERBOSE) ? VERBOSITY_VERBOSE : VERBOSITY_NORMAL;
+}
+
+static char *output_of(const Context *context)
+{
+    const Choice *const choice = choices_last(&context->choices, OPTION_OUTPUT);
+    if (!choice)
+        return NULL;
+    const bool needs_anchor = choice->origin || choice->value[0] == '~';
+    return needs_anchor ? context_path_of(context, choice) : copy_text(choice->value);
+}
+
+static AnchoredList values_of(const Context *context, OptionId option)
+{
+    AnchoredList list = {0};
+    for (size_t i = 0; i < context->choices.count; i++) {
+        const Choice *const choice = &context->choices.items[i];
+        if (choice->option == option)
+            APPEND(list.items, list.count,
+                   (Anchored){choice->value, context_anchor_of(context, choice)});
+    }
+    return list;
+}
+
+static int run_with_lists(const Context *context, RunSettings *settings)
+{
+    const struct {
+        OptionId option;
+        AnchoredList *list;
+    } lists[] = {
+        {OPTION_KEEP, &settings->keeps},        {OPTION_STUB, &settings->stubs},
+        {OPTION_SCRATCH, &settings->scratches}, {OPTION_SENTINEL, &settings->sentinels},
+        {OPTION_UNSET, &settings->unsets},
+    };
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        *lists[i].list = values_of(context, lists[i].option);
+    const int status = run_command(settings);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        free(lists[i].list->items);
+    return status;
+}
+
+static int run_in(const Mode *mode, const Context *context, const StringList *command, Error *error)
+{
+    const Choices *const choices = &context->choices;
+    AUTO_FREE char *output = output_of(context);
+    const Choice *const shadow = choices_last(choices, OPTION_SHADOW);
+    RunSettings settings = {
+        .mode = mode,
+        .checks = choices_last(choices, OPTION_CHECK) != NULL,
+        .shadow = shadow ? shadow->value : "auto",
+        .command = *command,
+        .root = context->root,
+        .home = context->home,
+        .store = context->store,
+        .is_store_named = choices_last(choices, OPTION_STORE) != NULL,
+        .output = output,
+        .verbosity = verbosity_of(choices),
+        .redacts = !choices_last(choices, OPTION_NO_REDACT),
+        .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
+    };
+    if (read_timeout(choices, &settings.timeout, error) < 0 ||
+        read_stacks(choices, &settings.stacks, error) < 0 ||
+        read_color(choices, STDERR_FILENO, &settings.has_color, error) < 0)
+        return -1;
+    settings.policy = context_make_policy(context, error);
+    if (!settings.policy)
+        return -1;
+    const int status = run_with_lists(context, &settings);
+    policy_free(settings.policy);
+    return status;
+}
+
+static int run_in_mode(const Mode *mode, const Arguments *arguments, Error *error)
+{
+    if (arguments->operands.count == 0)
+        return FAIL(error, STAGE_USAGE,
+                    "%s needs a command to run, as in: unscathed %s -- make check", mode->name,
+                    mode->name);
+    Context context = {0};
+    int status = context_open_project(&context, &arguments->flags, error);
+    if (status == 0)
+        status = run_in(mode, &context, &arguments->operands, error);
+    context_free(&context);
+    return status;
+}
+
+int command_audit(const Arguments *arguments, Error *error)
+{
+    return run_in_mode(&audit_mode, arguments, error);
+}
+
+int command_arm(const Arguments *arguments, Error *error)
+{
+    return run_in_mode(&arm_mode, arguments, error);
+}

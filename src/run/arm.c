@@ -1,0 +1,163 @@
+/* The arm: everything seems to succeed, and the host stays untouched. */
+#include "run/mode.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "run/bring_out.h"
+#include "run/commands.h"
+#include "run/keeping.h"
+
+#include <unistd.h>
+
+/* From the mildest. A call gets the severest of its effects' fates. */
+typedef enum {
+    FATE_REAL,
+    FATE_SHADOWED,
+    FATE_FAKED,
+    FATE_BLOCKED
+} Fate;
+
+/* Their callers go on to use a descriptor, an id or a reply, which a made-up 0 does not give. */
+static const char unfakeable_calls[] =
+    "socket sendto sendmsg sendmmsg write writev pwritev2 shmget semget msgget shmat msgrcv "
+    "mq_open add_key request_key bpf fanotify_init pidfd_getfd process_vm_writev ptrace";
+
+static int set_up(Session *session, Error *error)
+{
+    const RunSettings *const settings = session->settings;
+    AUTO_FREE char *cwd = getcwd(NULL, 0);
+    if (!cwd)
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot name the working directory");
+    AUTO_LIST StringList vital = {0};
+    AUTO_LIST StringList sockets = {0};
+    const char *const directories[] = {settings->home, settings->root, cwd, session->workspace};
+    for (size_t i = 0; i < COUNT_OF(directories); i++)
+        list_add(&vital, directories[i]);
+    policy_list_live_sockets(settings->policy, &sockets);
+    const ShadowSetup setup = {settings->shadow, session->workspace, cwd,
+                               &vital,           &sockets,           &session->holdings};
+    if (bring_out_check(settings, error) < 0 || shadow_make(&setup, &session->shadow, error) < 0)
+        return -1;
+    return keeping_start(session, session->shadow->view, false, error);
+}
+
+static int confine(Session *session, Error *error)
+{
+    return session->shadow->kind->enter(session->shadow, error);
+}
+
+static int finish(Session *session, Error *error)
+{
+    return keeping_finish(session, error) < 0 ? -1 : bring_out(session, error);
+}
+
+static Fate fate_of_file(const Session *session, const Call *call, Effect *effect,
+                         const Verdict *verdict)
+{
+    Place *const place = &effect->place;
+    const bool is_held = session->shadow->kind->holds(session->shadow, &call->tracee, place);
+    if (effect->op == OP_READ)
+        return verdict->ruling == RULING_PROTECTED ? FATE_BLOCKED : FATE_REAL;
+    if (effect->owner == OWNER_RUN ||
+        (!is_held && policy_is_inherited(session->settings->policy, effect)))
+        return FATE_REAL;
+    /* A shadow has a node of its own for a device, but that leads to the same hardware. */
+    const bool opens_device = (place_is(place, S_IFCHR) || place_is(place, S_IFBLK)) &&
+                              (effect->op == OP_WRITE || effect->op == OP_TRUNCATE);
+    /* A descriptor stays on the host's file, whatever becomes of its name. */
+    return is_held && !opens_device ? FATE_SHADOWED : FATE_BLOCKED;
+}
+
+static Fate fate_of(const Session *session, const Call *call, Effect *effect,
+                    const Verdict *verdict)
+{
+    if (effect->kind == TARGET_FILE)
+        return fate_of_file(session, call, effect, verdict);
+    if (verdict->ruling == RULING_ALLOWED &&
+        (effect->owner != OWNER_OUTSIDE || verdict->is_live || verdict->is_standard))
+        return FATE_REAL;
+    return effect->kind == TARGET_SOCKET || is_one_of(call->syscall->name, unfakeable_calls)
+               ? FATE_BLOCKED
+               : FATE_FAKED;
+}
+
+static void note_live_targets(Session *session, const Call *call, const Judgement *judgement)
+{
+    for (size_t i = 0; i < call->effect_count; i++)
+        if (judgement->verdicts[i].is_live &&
+            !list_contains(&session->reached, call->effects[i].target))
+            list_add(&session->reached, call->effects[i].target);
+}
+
+static void note_difference(const Session *session, const Subject *subject, const Call *call,
+                            const char *difference)
+{
+    if (!difference)
+        return;
+    AUTO_FREE char *detail = format_text("%s of %s went otherwise than on a real disk: %s",
+                                         call->syscall->name, call->effects[0].target, difference);
+    journal_add_gap(session->journal, GAP_SHADOW_DIFFERS, detail, command_of(subject));
+}
+
+static Decision block(Session *session, const Subject *subject, const Call *call,
+                      Judgement *judgement)
+{
+    const Effect *const effect = &call->effects[0];
+    /* An escape is reported as it is. That an allowed write failed must be said too. */
+    if (effect->kind == TARGET_FILE && judgement->worst == RULING_ALLOWED && !call_forecast(call)) {
+        AUTO_FREE char *detail = format_text(
+            "%s of %s is allowed, but was refused because it would not stay in the shadow",
+            call->syscall->name, effect->target);
+        journal_add_gap(session->journal, GAP_UNSHADOWED, detail, command_of(subject));
+    }
+    return refuse_call(session, subject, call, judgement,
+                       effect->kind == TARGET_SOCKET ? ECONNREFUSED : blocking_error(call));
+}
+
+static Decision decide(Session *session, const Subject *subject, Call *call, Judgement *judgement)
+{
+    Fate fate = FATE_REAL;
+    for (size_t i = 0; i < call->effect_count; i++) {
+        const Fate own = fate_of(session, call, &call->effects[i], &judgement->verdicts[i]);
+        fate = own > fate ? own : fate;
+    }
+    if (fate == FATE_REAL)
+        note_live_targets(session, call, judgement);
+    if (call->group.is_mixed)
+        return deliver_to_group(session, subject, call, judgement,
+                                fate == FATE_REAL ? OUTCOME_PERFORMED : OUTCOME_FAKED);
+    /* We own what stands in for other people's directories, which must not gain us anything. */
+    if (fate == FATE_BLOCKED ||
+        ((fate == FATE_FAKED || judgement->worst == RULING_PROTECTED) && call_forecast(call)))
+        return block(session, subject, call, judgement);
+    if (fate == FATE_FAKED) {
+        record_call(session, subject, call, judgement, OUTCOME_FAKED, 0);
+        return answer_call(judgement, 0);
+    }
+    judgement->is_shadowed = fate == FATE_SHADOWED;
+    if (judgement->is_shadowed) {
+        keeping_before(session, subject, call, judgement);
+        note_difference(session, subject, call,
+                        session->shadow->kind->prepare(session->shadow, call));
+    }
+    return perform_call(session, call, judgement);
+}
+
+static long complete(Session *session, const Subject *subject, Call *call, Judgement *judgement,
+                     long result)
+{
+    if (!judgement->is_shadowed) {
+        conclude_call(session, subject, call, judgement, result, OUTCOME_PERFORMED);
+        return result;
+    }
+    const Aftermath aftermath = session->shadow->kind->mend(session->shadow, call, result);
+    result = aftermath.is_to_repeat ? RESULT_REPEAT : aftermath.result;
+    note_difference(session, subject, call, aftermath.difference);
+    for (size_t i = 0; aftermath.has_moved_by_copy && i <= call->effects[0].exchanges; i++)
+        trace_follow_move(call->effects[i].place.path, call->effects[1 - i].place.path);
+    keeping_after(session, call, judgement, has_succeeded(result));
+    conclude_call(session, subject, call, judgement, result, OUTCOME_SHADOWED);
+    return result;
+}
+
+const Mode arm_mode = {"arm", true, set_up, confine, finish, decide, complete};

@@ -1,0 +1,175 @@
+#include "run/keeper.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "history/reach.h"
+#include "run/commands.h"
+
+enum {
+    LARGEST_APPENDED_VERSION = 64 * 1024
+};
+
+typedef enum {
+    WORTH_NOTHING, /* temp space and the runners' caches */
+    WORTH_KEEPING,
+    WORTH_PROTECTING,
+} Worth;
+
+typedef struct {
+    Session *session;
+    const Subject *subject;
+    const Call *call;
+    Keeping *keeping;
+    KeptCall *kept;
+} Keeper;
+
+static Worth worth_of_verdict(Verdict verdict)
+{
+    if (verdict.ruling == RULING_PROTECTED)
+        return WORTH_PROTECTING;
+    return verdict.is_asked_for ? WORTH_KEEPING : WORTH_NOTHING;
+}
+
+static Worth worth_of_path(const Keeper *keeper, const char *path)
+{
+    AUTO_FREE char *copy = copy_text(path);
+    const Effect effect = {
+        .op = OP_CHMOD, .target = copy, .place = {.path = copy, .directory = -1}};
+    const Actor actor = actor_of(keeper->subject);
+    return worth_of_verdict(policy_judge(keeper->session->settings->policy, &effect, NULL, &actor));
+}
+
+static void note_failure(const Keeper *keeper, const char *path, int result)
+{
+    if (result < 0 && !keeper->kept->unsaved) {
+        keeper->kept->unsaved = copy_text(path);
+        keeper->kept->failure = result;
+    }
+}
+
+/* Without this, a log that is opened for every line would fill the store with its beginnings. */
+static bool only_appends(const Keeper *keeper, const Step *step)
+{
+    const Effect *const effect = &keeper->call->effects[0];
+    return step->op == OP_WRITE && (keeper->call->flags & O_APPEND) && !effect->truncates &&
+           effect->place.info.st_size > LARGEST_APPENDED_VERSION &&
+           recorder_knows(&keeper->keeping->recorder, step->path);
+}
+
+/* `place` is NULL for a path that the call does not name. */
+static void keep_path(const Keeper *keeper, Step step, Worth worth, const Place *place)
+{
+    Keeping *const keeping = keeper->keeping;
+    if (worth < (keeping->is_real ? WORTH_KEEPING : WORTH_PROTECTING) ||
+        (keeping->is_real && keeper->kept->unsaved))
+        return;
+    step.is_protected = worth == WORTH_PROTECTING;
+    if (!only_appends(keeper, &step))
+        step.saving = keeping->is_real ? SAVE_OR_FAIL : SAVE_IF_POSSIBLE;
+    AUTO_CLOSE int file = place && place->directory >= 0 && place->name
+                              ? reach_entry(place->directory, place->name)
+                              : reach_path(keeping->recorder.view, step.path);
+    note_failure(keeper, step.path,
+                 recorder_add_step(&keeping->recorder, &keeper->kept->call, &step, file));
+}
+
+static bool changes_file_itself(Op op)
+{
+    return op == OP_WRITE || op == OP_TRUNCATE || op == OP_CHMOD || op == OP_CHOWN ||
+           op == OP_TIMES || op == OP_ATTRIBUTE;
+}
+
+static void search_names(const Keeper *keeper, const Place *place)
+{
+    Keeping *const keeping = keeper->keeping;
+    if (aliases_search(&keeping->aliases, keeping->recorder.view, place->path, &place->info) == 0)
+        return;
+    AUTO_FREE char *note = format_text(
+        "%s has hard links that were not found nearby; changes to it are not listed under those",
+        place->path);
+    journal_add_note(keeper->session->journal, note, NO_COMMAND);
+}
+
+/* A new link's source counts as changed, because writes through the new name can go unseen. */
+static void keep_other_names(const Keeper *keeper, const Effect *effect, Worth worth)
+{
+    Keeping *const keeping = keeper->keeping;
+    const Place *const place = &effect->place;
+    if (place->presence != PLACE_OCCUPIED || place_is(place, S_IFDIR))
+        return;
+    if (effect->op == OP_LINK_FROM && worth != WORTH_NOTHING)
+        aliases_note(&keeping->aliases, place->path, &place->info);
+    if (place->info.st_nlink < 2 ||
+        (!changes_file_itself(effect->op) && effect->op != OP_LINK_FROM))
+        return;
+    if (worth != WORTH_NOTHING)
+        search_names(keeper, place);
+    AUTO_LIST StringList names = {0};
+    aliases_list(&keeping->aliases, keeping->recorder.view, place->path, &place->info, &names);
+    for (size_t i = 0; i < names.count; i++)
+        keep_path(keeper, (Step){names.items[i], effect->op, .other = place->path},
+                  worth_of_path(keeper, names.items[i]), NULL);
+}
+
+/* What is below a directory that moves, by its path relative to either name. */
+static void list_moved(const Keeper *keeper, StringList *below)
+{
+    for (size_t i = 0; i < keeper->call->effect_count; i++) {
+        const Effect *const effect = &keeper->call->effects[i];
+        if (effect_moves_tree(effect))
+            note_failure(
+                keeper, effect->place.path,
+                reach_list_tree(keeper->keeping->recorder.view, effect->place.path, below));
+    }
+    list_sort(below);
+}
+
+static void keep_moved(const Keeper *keeper, const Step *top, const StringList *below)
+{
+    for (size_t i = 0; i < below->count; i++) {
+        if (i > 0 && strcmp(below->items[i], below->items[i - 1]) == 0)
+            continue;
+        AUTO_FREE char *path = path_join(top->path, below->items[i]);
+        AUTO_FREE char *other = path_join(top->other, below->items[i]);
+        keep_path(keeper, (Step){path, top->op, .other = other}, worth_of_path(keeper, path), NULL);
+    }
+}
+
+static bool has_state(const Effect *effect)
+{
+    const Place *const place = &effect->place;
+    if (effect->kind != TARGET_FILE || effect->op == OP_READ || !place->path ||
+        place->path[0] != '/' || place->presence == PLACE_UNREACHABLE || place->is_private ||
+        path_below(place->path, "/proc") || path_below(place->path, "/sys"))
+        return false;
+    const bool writes = effect->op == OP_WRITE || effect->op == OP_TRUNCATE;
+    return !writes || place_is(place, S_IFREG);
+}
+
+void keep_effects(Session *session, const Subject *subject, const Call *call,
+                  const Judgement *judgement, KeptCall *kept)
+{
+    const Keeper keeper = {session, subject, call, session->keeping, kept};
+    const Effect *const effects = call->effects;
+    const bool is_pair = effects[0].op == OP_RENAME_FROM || effects[0].op == OP_LINK_FROM;
+    AUTO_LIST StringList below = {0};
+    if (is_pair && has_state(&effects[0]) && has_state(&effects[1]) &&
+        (worth_of_verdict(judgement->verdicts[0]) != WORTH_NOTHING ||
+         worth_of_verdict(judgement->verdicts[1]) != WORTH_NOTHING))
+        list_moved(&keeper, &below);
+    for (size_t i = 0; i < call->effect_count; i++) {
+        if (!has_state(&effects[i]))
+            continue;
+        const Step step = {effects[i].place.path, effects[i].op,
+                           .other = is_pair ? effects[1 - i].place.path : NULL};
+        Worth worth = worth_of_verdict(judgement->verdicts[i]);
+        const bool has_tree = below.count > 0 && worth != WORTH_NOTHING;
+        /* The verdict on a directory that moves is the worst of those on all that is in it. */
+        if (has_tree)
+            worth = worth_of_path(&keeper, step.path);
+        keep_path(&keeper, step, worth, &effects[i].place);
+        keep_other_names(&keeper, &effects[i], worth);
+        if (has_tree)
+            keep_moved(&keeper, &step, &below);
+    }
+}

@@ -1,0 +1,106 @@
+#include "run/mode.h"
+
+#include "run/commands.h"
+#include "tracee/registers.h"
+
+#include <errno.h>
+#include <signal.h>
+
+Decision answer_call(Judgement *judgement, long result)
+{
+    judgement_free(judgement);
+    return (Decision){.result = result};
+}
+
+int blocking_error(const Call *call)
+{
+    const TargetKind kind = call->effects[0].kind;
+    return kind == TARGET_FILE || kind == TARGET_SOCKET ? EACCES : EPERM;
+}
+
+Decision refuse_call(Session *session, const Subject *subject, const Call *call,
+                     Judgement *judgement, int error)
+{
+    const int foreseen = call_forecast(call);
+    record_call(session, subject, call, judgement, foreseen ? OUTCOME_FAILED : OUTCOME_BLOCKED,
+                foreseen);
+    return answer_call(judgement, -(foreseen ? foreseen : error));
+}
+
+Decision perform_call(Session *session, const Call *call, Judgement *judgement)
+{
+    for (size_t i = 0; i < call->effect_count; i++)
+        if (judgement->verdicts[i].ruling == RULING_ALLOWED)
+            policy_effect_begins(session->settings->policy, &call->effects[i]);
+    return (Decision){.is_performed = true, .ticket = judgement};
+}
+
+bool has_succeeded(long result)
+{
+    return result >= 0 || result == RESULT_UNKNOWN || result == -EINPROGRESS;
+}
+
+void conclude_call(Session *session, const Subject *subject, const Call *call, Judgement *judgement,
+                   long result, Outcome outcome)
+{
+    const bool succeeded = has_succeeded(result);
+    for (size_t i = 0; i < call->effect_count; i++)
+        if (judgement->verdicts[i].ruling == RULING_ALLOWED)
+            policy_effect_ends(session->settings->policy, &call->effects[i], succeeded);
+    /* A call that is started again stops again, and counts once. */
+    if (!is_restart(result) && result != RESULT_REPEAT)
+        record_call(session, subject, call, judgement, succeeded ? outcome : OUTCOME_FAILED,
+                    succeeded ? 0 : (int)-result);
+    judgement_free(judgement);
+}
+
+static void signal_each(const PidList *members, int signal)
+{
+    for (size_t i = 0; i < members->count; i++)
+        kill(members->pids[i], signal);
+}
+
+Decision deliver_to_group(Session *session, const Subject *subject, const Call *call,
+                          Judgement *judgement, Outcome outside)
+{
+    const GroupSignal *const group = &call->group;
+    for (size_t i = 0; i < call->effect_count; i++)
+        record_effect(session, subject, call, judgement, i,
+                      call->effects[i].owner == OWNER_OUTSIDE ? outside : OUTCOME_PERFORMED, 0);
+    signal_each(&group->own, group->signal);
+    if (outside == OUTCOME_PERFORMED)
+        signal_each(&group->outside, group->signal);
+    /* A program that suspends its own job expects the shell to notice, and the shell watches us. */
+    if (group->includes_tracer && group->signal == SIGTSTP)
+        raise(SIGTSTP);
+    return answer_call(judgement, outside != OUTCOME_BLOCKED || group->own.count > 0 ? 0 : -EPERM);
+}
+
+static int on_confine(void *context, Error *error)
+{
+    Session *const session = context;
+    const Mode *const mode = session->settings->mode;
+    return mode->confine ? mode->confine(session, error) : 0;
+}
+
+static Decision on_decide(void *context, const Subject *subject, Call *call)
+{
+    Session *const session = context;
+    call->maker = command_of(subject);
+    return session->settings->mode->decide(session, subject, call,
+                                           judge_call(session, subject, call));
+}
+
+static long on_completed(void *context, const Subject *subject, Call *call, void *ticket,
+                         long result)
+{
+    Session *const session = context;
+    return session->settings->mode->complete(session, subject, call, ticket, result);
+}
+
+void mode_observe(Observer *observer)
+{
+    observer->confine = on_confine;
+    observer->decide = on_decide;
+    observer->completed = on_completed;
+}

@@ -1,0 +1,73 @@
+#include "run/stubs.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
+
+static const char shells[] = "sh dash bash ash ksh zsh";
+static const char wrappers[] = "env timeout nice nohup time setsid stdbuf uv poetry corepack";
+static const char launchers[] = "make gmake npm npx pnpm yarn yarnpkg npm-cli.js npx-cli.js "
+                                "pnpm.cjs pnpm.js pnpm.mjs yarn.js yarn.cjs";
+
+static bool is_launcher(const ExecRequest *request)
+{
+    const char *const name = path_base(request->path);
+    return is_one_of(name, launchers) ||
+           (is_one_of(name, "node nodejs") && request->argv.count > 1 &&
+            is_one_of(path_base(request->argv.items[1]), launchers));
+}
+
+Standing standing_after_exec(Standing before, const ExecRequest *request, const char *exe)
+{
+    const char *const name = path_base(exe ? exe : request->path);
+    if (before == STANDING_SUITE)
+        return STANDING_SUITE;
+    if (is_launcher(request))
+        return STANDING_LAUNCHER;
+    if (!is_one_of(name, shells) && !is_one_of(name, wrappers))
+        return STANDING_SUITE;
+    return before == STANDING_LAUNCHER || before == STANDING_LAUNCHED_SHELL
+               ? STANDING_LAUNCHED_SHELL
+               : STANDING_WRAPPER;
+}
+
+bool is_script_interpreter_lookup(const char *path, const char *exe)
+{
+    return exe && same_text(path_base(exe), "env") && !same_text(path_base(path), "env");
+}
+
+/* A recipe goes on to run scripts, such as a test driver. A command string is a test's own. */
+static bool starts_suite(Standing standing, const ExecRequest *request)
+{
+    if (!is_one_of(path_base(request->path), shells))
+        return false;
+    const bool runs_script = request->argv.count > 1 && request->argv.items[1][0] != '-';
+    return standing == STANDING_LAUNCHER || (standing == STANDING_LAUNCHED_SHELL && runs_script);
+}
+
+static bool matches(const RunSettings *settings, const Anchored *stub, const char *called,
+                    const char *resolved)
+{
+    if (!strchr(stub->text, '/'))
+        return same_text(stub->text, path_base(called)) ||
+               (resolved && same_text(stub->text, path_base(resolved)));
+    AUTO_FREE char *wanted = anchored_path(stub, settings->home);
+    return same_text(stub->text, called) || same_optional(wanted, resolved);
+}
+
+char *stub_match(Session *session, const Tracee *tracee, Standing standing,
+                 const ExecRequest *request)
+{
+    const RunSettings *const settings = session->settings;
+    if (settings->stubs.count == 0 || standing == STANDING_UNSTARTED ||
+        starts_suite(standing, request))
+        return NULL;
+    AUTO_PLACE Place place = PLACE_NOWHERE;
+    const Lookup lookup = {request->directory, *request->path ? request->path : NULL, LAST_FOLLOWED,
+                           0};
+    resolve(&session->holdings.host_mounts, tracee, &lookup, &place);
+    for (size_t i = 0; i < settings->stubs.count; i++)
+        if (matches(settings, &settings->stubs.items[i], request->path, place.path))
+            return copy_text(place.path ? place.path : request->path);
+    return NULL;
+}

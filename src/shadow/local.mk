@@ -1,0 +1,15 @@
+libunscathed_a_SOURCES += \
+	src/shadow/move.c \
+	src/shadow/move.h \
+	src/shadow/namespaces.c \
+	src/shadow/namespaces.h \
+	src/shadow/overlay.c \
+	src/shadow/overlay.h \
+	src/shadow/overlay_mend.c \
+	src/shadow/overlay_mend.h \
+	src/shadow/overlay_mounts.c \
+	src/shadow/overlay_mounts.h \
+	src/shadow/shadow.c \
+	src/shadow/shadow.h \
+	src/shadow/stand_in.c \
+	src/shadow/stand_in.h

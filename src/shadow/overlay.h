@@ -1,0 +1,35 @@
+/* The shadow that is made of overlayfs mounts, in a mount namespace of its own. */
+#pragma once
+
+#include "shadow/shadow.h"
+
+/* One overlay mount. Its directories are NUMBER/upper and NUMBER/work below `Overlay.layers`. */
+typedef struct {
+    char *number;
+    char *point;
+    uint64_t mount_id;
+    uint64_t host_mount_id;
+    dev_t device;
+} Layer;
+
+typedef struct {
+    Shadow shadow;
+    int user_namespace; /* -1 for the machine's real root, who needs none */
+    int mount_namespace;
+    int layers;
+    Layer *layer_list;
+    size_t layer_count;
+    char *working_directory;
+    const MountTable *known_mounts;
+    Map rejoined; /* the paths of files whose hard links have been seen to */
+} Overlay;
+
+extern const ShadowKind overlay_shadow;
+
+/* The layer that shows a path, or NULL. */
+const Layer *overlay_layer_of(const Overlay *overlay, const char *path);
+
+/* Runs a job in a child that is inside the shadow, and returns its result: 0 or a negative errno.
+ */
+int overlay_run_inside(const Overlay *overlay, int (*job)(const void *argument),
+                       const void *argument);

@@ -1,0 +1,28 @@
+#include "shadow/shadow.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "shadow/overlay.h"
+
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const ShadowKind *const kinds[] = {&overlay_shadow};
+
+int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
+{
+    error_describe(error, STAGE_USAGE, "--shadow takes auto or overlay, not '%s'", setup->kind);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if ((same_text(setup->kind, "auto") || same_text(setup->kind, kinds[i]->name)) &&
+            kinds[i]->make(setup, ret_shadow, error) == 0)
+            return 0;
+    return -1;
+}
+
+int view_open(int view, const char *path, int flags)
+{
+    const struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
+                                 .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
+    return or_errno(syscall(SYS_openat2, view, path, &how, sizeof how));
+}

@@ -1,0 +1,53 @@
+/* The throw-away view of the file system in which the arm lets writes land. */
+#pragma once
+
+#include "base/error.h"
+#include "syscall/call.h"
+
+typedef struct {
+    const char *kind; /* "auto", or the name of a ShadowKind */
+    const char *workspace;
+    const char *working_directory;
+    const StringList *vital;   /* directories without which there is no shadow to speak of */
+    const StringList *sockets; /* outside Unix sockets that must stay reachable */
+    Holdings *holdings;        /* it is told what the run will take for the host */
+} ShadowSetup;
+
+/* What a shadow makes of a call that has run. */
+typedef struct {
+    long result;
+    bool is_to_repeat;
+    bool has_moved_by_copy; /* a rename made new files, and whoever held the old ones must follow */
+    const char *difference; /* how the shadow fell short of a real disk, or NULL */
+} Aftermath;
+
+typedef struct Shadow Shadow;
+
+typedef struct {
+    const char *name;
+    int (*make)(const ShadowSetup *setup, Shadow **ret_shadow, Error *error);
+
+    /* In the child, before it becomes COMMAND. */
+    int (*enter)(const Shadow *shadow, Error *error);
+
+    /* Whether a change at this place stays in the shadow. It may correct what the place says. */
+    bool (*holds)(const Shadow *shadow, const Tracee *tracee, Place *place);
+
+    /* Before and after a call that it holds. `prepare` returns a difference, or NULL. */
+    const char *(*prepare)(Shadow *shadow, const Call *call);
+    Aftermath (*mend)(Shadow *shadow, Call *call, long result);
+
+    void (*free)(Shadow *shadow);
+} ShadowKind;
+
+/* Each kind's own state starts with this. */
+struct Shadow {
+    const ShadowKind *kind;
+    int view; /* the root directory as the run sees it */
+};
+
+/* Makes the first kind that was asked for and can be had. */
+int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error);
+
+/* Opens a path below a view, following no symbolic link. Returns a negative errno on failure. */
+int view_open(int view, const char *path, int flags);

@@ -1,0 +1,13 @@
+/* Calls that a thread is made to run, unawares, before its next call of its own. */
+#pragma once
+
+#include "trace/tracer.h"
+
+/* At a call's entry and exit, for a thread that has errands. */
+void errand_begin(Task *task, Abi abi);
+void errand_finish(Task *task, long result);
+
+void errands_free(Task *task);
+
+/* Gives an errand to every thread that holds what used to be at or below `from`. */
+void errands_follow_move(Tracer *tracer, const char *from, const char *to);
