@@ -1,5 +1,29 @@
 libunscathed_a_SOURCES += \
+	src/history/aliases.c \
+	src/history/aliases.h \
+	src/history/attributes.c \
+	src/history/attributes.h \
+	src/history/capture.c \
+	src/history/capture.h \
+	src/history/digest.c \
+	src/history/digest.h \
 	src/history/links.c \
 	src/history/links.h \
+	src/history/log.c \
+	src/history/log.h \
+	src/history/memo.c \
+	src/history/memo.h \
+	src/history/objects.c \
+	src/history/objects.h \
 	src/history/reach.c \
-	src/history/reach.h
+	src/history/reach.h \
+	src/history/record.c \
+	src/history/record.h \
+	src/history/recorder.c \
+	src/history/recorder.h \
+	src/history/retention.c \
+	src/history/retention.h \
+	src/history/state.c \
+	src/history/state.h \
+	src/history/timeline.c \
+	src/history/timeline.h

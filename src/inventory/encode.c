@@ -139,30 +139,29 @@ void encode_command(Encoder *encoder, CommandId id, const CommandRecord *record,
     encode_test(encoder, record->test, out);
 }
 
-static const char *type_name(mode_t mode)
+void encode_state(const char *key, const State *state, Buffer *out)
 {
-    switch (mode & S_IFMT) {
-    case S_IFDIR:
-        return "directory";
-    case S_IFLNK:
-        return "symlink";
-    case S_IFIFO:
-        return "fifo";
-    case S_IFSOCK:
-        return "socket";
-    case S_IFCHR:
-    case S_IFBLK:
-        return "device";
-    default:
-        return "file";
-    }
+    emit_raw(out, key, state_exists(state) ? "{" : "null");
+    if (!state_exists(state))
+        return;
+    AUTO_FREE char *mode = format_text("%04o", state->mode & ALLPERMS);
+    emit_text(out, "type", file_type_name(state->mode));
+    if (S_ISREG(state->mode))
+        emit_integer(out, "size", state->size);
+    emit_text(out, "mode", mode);
+    if (digest_is_set(&state->content))
+        emit_text(out, "sha256", digest_text(&state->content).text);
+    emit_optional_text(out, "target", state->target);
+    emit_integer(out, "uid", state->owner);
+    emit_integer(out, "gid", state->group);
+    buffer_append_byte(out, '}');
 }
 
 static void encode_place(const Place *place, Buffer *out)
 {
     if (place->presence != PLACE_OCCUPIED)
         return;
-    emit_text(out, "type", type_name(place->info.st_mode));
+    emit_text(out, "type", file_type_name(place->info.st_mode));
     if (place_is(place, S_IFREG))
         emit_integer(out, "size", place->info.st_size);
 }

@@ -95,6 +95,16 @@ void journal_add_sentinel(Journal *journal, const char *variable, const char *pa
     spool_add(&journal->spools[SECTION_SENTINELS], members);
 }
 
+void journal_add_change(Journal *journal, const char *path, const State *before, const State *after)
+{
+    Buffer *const members = empty_scratch(journal);
+    emit_text(members, "path", path);
+    emit_text(members, "change", change_name(state_compare(before, after)));
+    encode_state("before", before, members);
+    encode_state("after", after, members);
+    spool_add(&journal->spools[SECTION_CHANGES], members);
+}
+
 void journal_add_leftover(Journal *journal, const char *target, CommandId command)
 {
     Buffer *const members = empty_scratch(journal);
@@ -124,6 +134,20 @@ void journal_add_note(Journal *journal, const char *text, CommandId command)
     emit_text(members, "text", text);
     encode_command_id("command", command, members);
     add_once(journal, SECTION_NOTES, members);
+}
+
+char *journal_redact_text(const Journal *journal, const char *text)
+{
+    const Encoder *const encoder = &journal->encoder;
+    return encoder->setup.redacts ? redact_text(&encoder->redactor, text) : copy_text(text);
+}
+
+void journal_redact_arguments(const Journal *journal, const StringList *argv, StringList *redacted)
+{
+    if (journal->encoder.setup.redacts)
+        redact_arguments(&journal->encoder.redactor, argv, redacted);
+    else
+        list_add_all(redacted, argv);
 }
 
 RunVerdict journal_verdict(const Journal *journal)

@@ -3,9 +3,11 @@
 
 #include "base/error.h"
 #include "base/list.h"
+#include "base/memory.h"
 #include "effect/effect.h"
 #include "effect/gap.h"
 #include "effect/origin.h"
+#include "history/state.h"
 
 #include <time.h>
 
@@ -87,11 +89,17 @@ void journal_end_command(Journal *journal, CommandId command, int wait_status);
 void journal_add_effect(Journal *journal, const EffectRecord *record);
 void journal_add_sentinel(Journal *journal, const char *variable, const char *path,
                           const char *state);
+void journal_add_change(Journal *journal, const char *path, const State *before,
+                        const State *after);
 void journal_add_leftover(Journal *journal, const char *target, CommandId command);
 
 /* Repeats of these two are dropped. A note tells the reader something and changes no verdict. */
 void journal_add_gap(Journal *journal, GapKind kind, const char *detail, CommandId command);
 void journal_add_note(Journal *journal, const char *text, CommandId command);
+
+/* For text that is kept beside the inventory: it as the inventory would show it. */
+char *journal_redact_text(const Journal *journal, const char *text) NEVER_NULL;
+void journal_redact_arguments(const Journal *journal, const StringList *argv, StringList *redacted);
 
 RunVerdict journal_verdict(const Journal *journal);
 bool journal_has_notes(const Journal *journal);

@@ -64,6 +64,7 @@ static void keep_path(const Keeper *keeper, Step step, Worth worth, const Place 
         (keeping->is_real && keeper->kept->unsaved))
         return;
     step.is_protected = worth == WORTH_PROTECTING;
+    step.is_fleeting = path_below(step.path, keeper->session->workspace) != NULL;
     if (!only_appends(keeper, &step))
         step.saving = keeping->is_real ? SAVE_OR_FAIL : SAVE_IF_POSSIBLE;
     AUTO_CLOSE int file = place && place->directory >= 0 && place->name

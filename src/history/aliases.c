@@ -1,0 +1,73 @@
+#include "history/aliases.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "history/links.h"
+#include "history/reach.h"
+
+#define MOST_SEARCH_TIME (10 * SECOND)
+
+typedef struct {
+    StringList names;
+    bool is_hopeless;
+} File;
+
+#define FILE_KEY(info) ((Key){(uint64_t[]){(info)->st_dev, (info)->st_ino}, 2 * sizeof(uint64_t)})
+
+void aliases_note(Aliases *aliases, const char *path, const struct stat *info)
+{
+    File *file = map_get(&aliases->files, FILE_KEY(info));
+    if (!file) {
+        file = NEW(File);
+        map_put(&aliases->files, FILE_KEY(info), file);
+    }
+    if (!list_contains(&file->names, path))
+        list_add(&file->names, path);
+}
+
+static bool leads_to(int view, const char *path, const struct stat *info)
+{
+    AUTO_CLOSE int file = reach_path(view, path);
+    struct stat found;
+    return file >= 0 && fstat(file, &found) == 0 && found.st_dev == info->st_dev &&
+           found.st_ino == info->st_ino;
+}
+
+void aliases_list(const Aliases *aliases, int view, const char *path, const struct stat *info,
+                  StringList *paths)
+{
+    const File *const file = map_get(&aliases->files, FILE_KEY(info));
+    for (size_t i = 0; file && i < file->names.count; i++)
+        if (!same_text(file->names.items[i], path) && leads_to(view, file->names.items[i], info))
+            list_add(paths, file->names.items[i]);
+}
+
+int aliases_search(Aliases *aliases, int view, const char *path, const struct stat *info)
+{
+    AUTO_LIST StringList names = {0};
+    aliases_note(aliases, path, info);
+    aliases_list(aliases, view, path, info, &names);
+    File *const file = map_get(&aliases->files, FILE_KEY(info));
+    int missing = (int)info->st_nlink - 1 - (int)names.count;
+    if (missing <= 0 || file->is_hopeless || aliases->time_spent > MOST_SEARCH_TIME)
+        return missing > 0 ? missing : 0;
+
+    const Nanoseconds began = clock_now();
+    missing = find_other_names(view, path, info, &names);
+    aliases->time_spent += clock_now() - began;
+    file->is_hopeless = missing > 0;
+    for (size_t i = 0; i < names.count; i++)
+        aliases_note(aliases, names.items[i], info);
+    return missing;
+}
+
+static void free_file(void *file)
+{
+    list_free(&((File *)file)->names);
+    free(file);
+}
+
+void aliases_free(Aliases *aliases)
+{
+    map_free(&aliases->files, free_file);
+}
