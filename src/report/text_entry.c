@@ -150,6 +150,9 @@ static void print_remedy(Page *page, const Finding *finding)
     } else if (finding->accept) {
         buffer_printf(&text, "allow %s", finding->accept);
         page_detail(page, "accept", buffer_text(&text));
+    } else if (finding->action.op == OP_MKDIR && !finding->is_only_container) {
+        page_detail(page, "advice",
+                    "too widely shared to allow: make it first, and allow what goes in it");
     }
 }
 
