@@ -8,6 +8,8 @@ libunscathed_a_SOURCES += \
 	src/inventory/field.c \
 	src/inventory/field.h \
 	src/inventory/format.h \
+	src/inventory/identity.c \
+	src/inventory/identity.h \
 	src/inventory/journal.c \
 	src/inventory/journal.h \
 	src/inventory/reader.c \

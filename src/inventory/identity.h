@@ -1,0 +1,41 @@
+/*
+ * What stays the same about an effect from one run to the next, and from one machine to another.
+ * Two things are the same if their identities are equal as text.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "inventory/reader.h"
+
+/* What was peculiar to one run. Start from a zeroed one, and free it whatever the result. */
+typedef struct {
+    Map anchors;      /* from a directory, such as the root, to what stands for it */
+    Map stable_names; /* from a path whose last name differs in each run to that name's pattern */
+    Map pids;         /* from a command's id to its pid, as text */
+} Identities;
+
+/* Learns all of it from a finished run. */
+int identities_load(Identities *identities, const Inventory *inventory, Error *error);
+
+/* The same piece by piece, for a run that is still going. `root` and `home` may be NULL. */
+void identities_set_landmarks(Identities *identities, const char *root, const char *home);
+void identities_add_sentinel(Identities *identities, const char *variable, const char *path);
+void identities_add_command(Identities *identities, int64_t command, pid_t pid);
+void identities_add_target(Identities *identities, const char *target, bool is_unique_name,
+                           int64_t command);
+
+void identities_free(Identities *identities);
+#define AUTO_IDENTITIES __attribute__((cleanup(identities_free)))
+
+/* Such as "./out/tmp*.json", "~/.app", "$WORKSPACE/state", "pid:*" or "tcp:127.0.0.1:*". */
+char *identity_of_target(const Identities *identities, const char *target) NEVER_NULL;
+
+/* The op, the test less its parameters, and the target. `test` may be NULL. */
+char *identity_of_escape(const Identities *identities, const char *op, const char *test,
+                         const char *target) NEVER_NULL;
+
+/* These take an element of the inventory's array of that name. */
+char *identity_of_effect(const Identities *identities, const json_t *effect) NEVER_NULL;
+char *identity_of_change(const Identities *identities, const json_t *change) NEVER_NULL;
+char *identity_of_command(const Identities *identities, const json_t *command) NEVER_NULL;
