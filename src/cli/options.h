@@ -32,6 +32,14 @@ typedef enum {
     OPTION_VERBOSE,
     OPTION_FORMAT,
     OPTION_ALL,
+    OPTION_OLDER_THAN,
+    OPTION_MAX_FILE_SIZE,
+    OPTION_FROM,
+    OPTION_AT,
+    OPTION_JSON,
+    OPTION_TO,
+    OPTION_DRY_RUN,
+    OPTION_FORCE,
     OPTION_STORE,
     OPTION_COLOR,
     OPTION_HELP,
@@ -45,6 +53,11 @@ typedef enum {
     GROUP_REPORT = 1 << 2,
     GROUP_COMMON = 1 << 3,
     GROUP_SHADOW = 1 << 4,
+    GROUP_GC = 1 << 5,
+    GROUP_WATCH = 1 << 6,
+    GROUP_HISTORY = 1 << 7,
+    GROUP_REPLAY = 1 << 8,
+    GROUP_RESTORE = 1 << 9,
 } OptionGroup;
 
 typedef enum {

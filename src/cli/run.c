@@ -72,6 +72,7 @@ static int run_in(const Mode *mode, const Context *context, const StringList *co
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
     };
     if (read_timeout(choices, &settings.timeout, error) < 0 ||
+        read_size_limit(choices, &settings.largest_saved_file, error) < 0 ||
         read_stacks(choices, &settings.stacks, error) < 0 ||
         read_color(choices, STDERR_FILENO, &settings.has_color, error) < 0)
         return -1;
@@ -105,4 +106,9 @@ int command_audit(const Arguments *arguments, Error *error)
 int command_arm(const Arguments *arguments, Error *error)
 {
     return run_in_mode(&arm_mode, arguments, error);
+}
+
+int command_watch(const Arguments *arguments, Error *error)
+{
+    return run_in_mode(&watch_mode, arguments, error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -20,6 +21,28 @@ int read_timeout(const Choices *choices, Nanoseconds *ret_timeout, Error *error)
         return choice_refuse(choice, "a number of seconds, such as 600 or 0.5", error);
     const Nanoseconds timeout = (Nanoseconds)(seconds * (double)SECOND);
     *ret_timeout = timeout == 0 && seconds > 0 ? 1 : timeout;
+    return 0;
+}
+
+int read_size_limit(const Choices *choices, off_t *ret_size, Error *error)
+{
+    static const char units[] = "KMGT";
+    static const double most_bytes = 1e18;
+    const Choice *const choice = choices_last(choices, OPTION_MAX_FILE_SIZE);
+    const char *const text = choice ? choice->value : "4G";
+    const size_t length = strspn(text, "0123456789.");
+    char *end = NULL;
+    double size = strtod(text, &end);
+    const char *rest = text + length + strspn(text + length, " ");
+    const char *const unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+    if (unit) {
+        size *= (double)((uint64_t)1024 << (10 * (unit - units)));
+        rest += rest[1] == 'i' ? 2 : 1;
+    }
+    if (length == 0 || end != text + length || (*rest && strcasecmp(rest, "B") != 0) ||
+        size > most_bytes)
+        return choice_refuse(choice, "a size, such as 4096, 100M or 4GiB", error);
+    *ret_size = (off_t)size;
     return 0;
 }
 

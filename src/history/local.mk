@@ -15,12 +15,18 @@ libunscathed_a_SOURCES += \
 	src/history/memo.h \
 	src/history/objects.c \
 	src/history/objects.h \
+	src/history/plan.c \
+	src/history/plan.h \
+	src/history/put.c \
+	src/history/put.h \
 	src/history/reach.c \
 	src/history/reach.h \
 	src/history/record.c \
 	src/history/record.h \
 	src/history/recorder.c \
 	src/history/recorder.h \
+	src/history/restore.c \
+	src/history/restore.h \
 	src/history/retention.c \
 	src/history/retention.h \
 	src/history/state.c \

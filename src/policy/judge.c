@@ -63,7 +63,8 @@ static Answer find_allowance(const Question *question, const PathFinding *rules)
 {
     Policy *const policy = question->policy;
     if (rules->allowance)
-        return (Answer){allowed(rules->allowance), rules->allows_below};
+        return (Answer){{RULING_ALLOWED, rules->allowance, .is_asked_for = true},
+                        rules->allows_below};
     if (temp_is_own_entry(&policy->temp, question->path, question->is_new))
         return (Answer){allowed("made by the run in a shared temp directory"), true};
 
@@ -99,7 +100,8 @@ static Answer judge_path(const Question *question)
     if (is_in_sentinel(question->policy, question->path))
         return (Answer){denied("a sentinel"), false};
     if (threatens_store(question))
-        return (Answer){denied("the store"), false};
+        return (Answer){{RULING_PROTECTED, "the store", .is_denied = true, .is_store = true},
+                        false};
     const PathFinding rules = path_rules_find(&question->policy->paths, question->path);
     if (rules.refusal)
         return (Answer){denied(rules.refusal), false};

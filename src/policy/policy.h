@@ -49,6 +49,7 @@ typedef struct {
     Ruling ruling;
     const char *rule;  /* "default", or the rule and where it stands; lives as long as the policy */
     bool is_denied;    /* a deny, a hide or the store, and not just the default */
+    bool is_store;     /* which not even `watch` lets a run touch */
     bool is_asked_for; /* allowed by an `allow` rule, and not as temp space or a runner's cache */
     bool is_live;      /* an outside socket or process that even the arm may reach */
     bool is_standard;  /* one that the C library needs, which it may too */

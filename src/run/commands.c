@@ -8,6 +8,7 @@
 
 typedef struct {
     CommandId command; /* its parent's, until it execs */
+    StringList argv;
     char *exe;
     char *cwd;
     Role role;
@@ -33,6 +34,11 @@ CommandId command_of(const Subject *subject)
     return record_of(subject)->command;
 }
 
+const StringList *argv_of(const Subject *subject)
+{
+    return &record_of(subject)->argv;
+}
+
 Namer *namer_of(const Subject *subject)
 {
     return record_of(subject)->namer;
@@ -53,6 +59,7 @@ static void on_process_started(void *context, const Subject *parent, const Subje
     if (parent) {
         const ProcessRecord *const elder = record_of(parent);
         record->command = elder->command;
+        list_add_all(&record->argv, &elder->argv);
         record->exe = copy_optional(elder->exe);
         record->cwd = copy_optional(elder->cwd);
         record->role = elder->role;
@@ -134,6 +141,8 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     record->command = add_command(session, subject, request,
                                   record->exe ? record->exe : request->path, COMMAND_RAN);
     APPEND(record->started, record->started_count, record->command);
+    list_free(&record->argv);
+    list_add_all(&record->argv, &request->argv);
     replace_text(&record->cwd, take_text(&record->next_cwd));
     record->standing = standing_after_exec(record->standing, request, record->exe);
     record->seeks_interpreter = is_script_interpreter_lookup(request->path, record->exe);
@@ -177,6 +186,7 @@ static void on_process_ended(void *context, const Subject *subject, int wait_sta
     forget_failure(record);
     namer_free(record->namer);
     free(record->started);
+    list_free(&record->argv);
     free(record->exe);
     free(record->cwd);
     free(record->next_cwd);

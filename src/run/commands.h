@@ -7,5 +7,6 @@
 void commands_observe(Observer *observer);
 
 CommandId command_of(const Subject *subject);
+const StringList *argv_of(const Subject *subject);
 Namer *namer_of(const Subject *subject);
 Actor actor_of(const Subject *subject);

@@ -35,7 +35,8 @@ int keeping_start(Session *session, int view, bool is_real, Error *error)
     keeping->recorder = (Recorder){
         .view = or_errno(fcntl(view, F_DUPFD_CLOEXEC, 0)),
         .camera = {.objects = -1,
-                   .largest_file = is_real ? NO_SIZE_LIMIT : ARM_LARGEST_FILE,
+                   .largest_file =
+                       is_real ? session->settings->largest_saved_file : ARM_LARGEST_FILE,
                    .room = is_real ? NO_SIZE_LIMIT : ARM_ROOM},
         .log = NO_LOG,
     };
@@ -51,6 +52,18 @@ int keeping_start(Session *session, int view, bool is_real, Error *error)
         log_close(&keeping->recorder.log);
     }
     return 0;
+}
+
+static void log_command(Session *session, const Subject *subject)
+{
+    Keeping *const keeping = session->keeping;
+    const CommandId command = command_of(subject);
+    if (map_contains(&keeping->logged_commands, NUMBER_KEY(command)))
+        return;
+    map_put(&keeping->logged_commands, NUMBER_KEY(command), NULL);
+    AUTO_LIST StringList argv = {0};
+    journal_redact_arguments(session->journal, argv_of(subject), &argv);
+    log_add(&keeping->recorder.log, &(Record){RECORD_COMMAND, command, .argv = &argv});
 }
 
 static void add_gap(Session *session, CommandId command, const KeptCall *kept)
@@ -76,6 +89,8 @@ bool keeping_before(Session *session, const Subject *subject, const Call *call,
                                  .syscall = call->syscall->name,
                                  .test = test};
     keep_effects(session, subject, call, judgement, kept);
+    if (kept->call.track_count > 0)
+        log_command(session, subject);
     if (keeping->is_real && !kept->unsaved && kept->call.track_count > 0) {
         kept->failure = log_flush(&keeping->recorder.log);
         kept->unsaved = kept->failure < 0 ? copy_text(call->effects[0].target) : NULL;

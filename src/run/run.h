@@ -6,7 +6,7 @@
 #include "run/anchored.h"
 
 typedef struct Mode Mode;
-extern const Mode audit_mode, arm_mode;
+extern const Mode audit_mode, arm_mode, watch_mode;
 
 typedef enum {
     VERBOSITY_NORMAL,
@@ -35,7 +35,8 @@ typedef struct {
     bool redacts;
     bool has_color; /* on standard error */
     bool uses_landlock;
-    bool checks; /* a mode that only records fails on an escape too */
+    bool checks;              /* a mode that only records fails on an escape too */
+    off_t largest_saved_file; /* in a watch */
     const char *shadow;
     AnchoredList keeps;
     AnchoredList stubs;

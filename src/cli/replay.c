@@ -1,0 +1,188 @@
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/recall.h"
+#include "cli/values.h"
+#include "history/log.h"
+#include "history/objects.h"
+#include "inventory/store.h"
+#include "report/story.h"
+
+#include <unistd.h>
+
+enum {
+    MOST_SOURCES = 100
+};
+
+/* What one run knows of the path: a history, or else attempts. */
+typedef struct {
+    char *id;
+    const char *path; /* NULL if it knows nothing */
+    History history;
+    Attempts attempts;
+} Findings;
+
+static void findings_free(Findings *findings)
+{
+    free(findings->id);
+    history_free(&findings->history);
+    attempts_free(&findings->attempts);
+    *findings = (Findings){0};
+}
+
+static int find_attempts(const char *inventory, const StringList *meanings, Findings *findings,
+                         Error *error)
+{
+    AUTO_CLOSE int fd = open(inventory, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read the inventory %s", inventory);
+    for (size_t i = 0; i < meanings->count && !findings->path; i++) {
+        attempts_free(&findings->attempts);
+        if (attempts_load(fd, inventory, meanings->items[i], &findings->attempts, error) < 0)
+            return -1;
+        findings->path = findings->attempts.count > 0 ? meanings->items[i] : NULL;
+    }
+    return 0;
+}
+
+static int search_run(const char *store, const char *id, const StringList *meanings,
+                      Findings *findings, Error *error)
+{
+    findings_free(findings);
+    findings->id = copy_text(id);
+    if (history_load(store, id, meanings, &findings->history, error) < 0)
+        return -1;
+    findings->path = recall_touched(&findings->history, meanings);
+    AUTO_FREE char *inventory = NULL;
+    Error unfinished;
+    if (findings->path || store_find_inventory(store, id, &inventory, &unfinished) < 0)
+        return 0;
+    return find_attempts(inventory, meanings, findings, error);
+}
+
+static int search_named(const Context *context, const Choice *from, const StringList *meanings,
+                        Findings *findings, Error *error)
+{
+    AUTO_FREE char *id = NULL;
+    if (recall_named_run(context, from, &id, error) < 0 ||
+        (id ? search_run(context->store, id, meanings, findings, error)
+            : find_attempts(from->value, meanings, findings, error)) < 0)
+        return -1;
+    return findings->path ? 0
+                          : FAIL(error, STAGE_USAGE, "run %s did not touch %s", from->value,
+                                 meanings->items[0]);
+}
+
+static int search_newest(const char *store, const StringList *meanings, Findings *findings,
+                         Error *error)
+{
+    AUTO_LIST StringList ids = {0};
+    if (list_runs(store, &ids, error) < 0)
+        return -1;
+    for (size_t i = ids.count; i > 0; i--) {
+        if (search_run(store, ids.items[i - 1], meanings, findings, error) < 0)
+            return -1;
+        if (findings->path && !same_optional(findings->history.mode, "restore"))
+            return 0;
+    }
+    return FAIL(error, STAGE_USAGE, "no run in the store %s touched %s", store, meanings->items[0]);
+}
+
+static int print_version(const Context *context, const Story *story, Error *error)
+{
+    size_t at;
+    const Timeline *const timeline = history_find(story->history, story->path);
+    if (!timeline)
+        return FAIL(error, STAGE_USAGE,
+                    "that run has no versions of %s itself; leave --at out to see what it has",
+                    story->path);
+    if (recall_version(context, story->history, story->path, &at, error) < 0)
+        return -1;
+    const State *const state = &timeline->versions[at].state;
+    if (!S_ISREG(state->mode))
+        return FAIL(error, STAGE_USAGE, "version %zu of %s has no bytes: it is %s%s", at,
+                    story->path, state_exists(state) ? "a " : "",
+                    state_exists(state) ? file_type_name(state->mode) : "absent");
+    if (!state->is_saved)
+        return FAIL(error, STAGE_RECORD, "version %zu of %s was not saved", at, story->path);
+    AUTO_CLOSE int fd =
+        story->objects < 0 ? story->objects : objects_open_checked(story->objects, &state->content);
+    if (fd == -EBADMSG)
+        return FAIL(error, STAGE_RECORD, "the saved copy of %s is damaged", story->path);
+    const int result = fd < 0 ? fd : copy_contents(fd, STDOUT_FILENO);
+    return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot print the saved copy of %s",
+                                   story->path)
+                      : 0;
+}
+
+/* Loads the history again with the files that were renamed to the path, to say who wrote those. */
+static int add_sources(const char *store, Findings *findings, Error *error)
+{
+    const Timeline *const timeline = history_find(&findings->history, findings->path);
+    AUTO_LIST StringList scope = {0};
+    list_add(&scope, findings->path);
+    for (size_t i = 1; timeline && i < timeline->count && scope.count <= MOST_SOURCES; i++)
+        if (timeline->versions[i].op == OP_RENAME_TO && timeline->versions[i].other)
+            list_add(&scope, timeline->versions[i].other);
+    if (scope.count == 1)
+        return 0;
+    history_free(&findings->history);
+    return history_load(store, findings->id, &scope, &findings->history, error);
+}
+
+static int tell(const Context *context, const Findings *findings, Error *error)
+{
+    AUTO_CLOSE int objects = findings->history.mode ? objects_open(context->store) : -ENOENT;
+    AUTO_BUFFER Buffer restore = {0};
+    if (findings->id)
+        recall_append_command(&restore, context, "restore", findings->id);
+    Story story = {.path = findings->path,
+                   .id = findings->id,
+                   .history = &findings->history,
+                   .attempts = &findings->attempts,
+                   .objects = objects,
+                   .landmarks.home = context->home,
+                   .restore_command = buffer_text(&restore)};
+    if (read_color(&context->choices, STDOUT_FILENO, &story.has_color, error) < 0)
+        return -1;
+    if (choices_last(&context->choices, OPTION_AT))
+        return print_version(context, &story, error);
+    (choices_last(&context->choices, OPTION_JSON) ? story_write_json : story_write_text)(&story,
+                                                                                         stdout);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write to standard output");
+    return 0;
+}
+
+static int replay(const Context *context, const char *typed, Error *error)
+{
+    const Choice *const from = choices_last(&context->choices, OPTION_FROM);
+    AUTO_LIST StringList meanings = {0};
+    Findings findings = {0};
+    recall_meanings(context, typed, &meanings);
+    int status = from ? search_named(context, from, &meanings, &findings, error)
+                      : search_newest(context->store, &meanings, &findings, error);
+    if (status == 0)
+        status = add_sources(context->store, &findings, error);
+    if (status == 0)
+        status = tell(context, &findings, error);
+    findings_free(&findings);
+    return status;
+}
+
+int command_replay(const Arguments *arguments, Error *error)
+{
+    const StringList *const paths = &arguments->operands;
+    if (paths->count != 1 || paths->items[0][0] == '\0')
+        return FAIL(error, STAGE_USAGE,
+                    "replay takes one path, as in: unscathed replay ~/.gitconfig");
+    if (choices_last(&arguments->flags, OPTION_JSON) && choices_last(&arguments->flags, OPTION_AT))
+        return FAIL(error, STAGE_USAGE,
+                    "--at prints a version's bytes, and so cannot go with --json");
+    Context context = {0};
+    int status = context_open(&context, &arguments->flags, error);
+    if (status == 0)
+        status = replay(&context, paths->items[0], error);
+    context_free(&context);
+    return status;
+}

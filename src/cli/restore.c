@@ -1,0 +1,198 @@
+#include "history/restore.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/restore_source.h"
+#include "inventory/store.h"
+#include "report/landmarks.h"
+
+#include <stdio.h>
+
+enum {
+    MOST_LISTED = 20
+};
+
+typedef struct {
+    const Context *context;
+    const Source *source;
+    const Plan *plan;
+    size_t failure_count;
+} Job;
+
+static bool has(const Context *context, OptionId option)
+{
+    return choices_last(&context->choices, option) != NULL;
+}
+
+static void print_path(const Job *job, FILE *out, const char *label, const char *path,
+                       const char *remark)
+{
+    AUTO_BUFFER Buffer text = {0};
+    append_target(&text, &(Landmarks){.home = job->context->home}, path);
+    fprintf(out, "  %-13s %s%s\n", label, buffer_text(&text), remark);
+}
+
+static const char *verb_of(const Task *task, bool is_done)
+{
+    if (!state_exists(task->wanted))
+        return is_done ? "removed" : "would remove";
+    return is_done ? "restored" : "would restore";
+}
+
+static void list_tasks(const Job *job, bool is_done)
+{
+    const Plan *const plan = job->plan;
+    const size_t shown = is_done && plan->count > MOST_LISTED ? MOST_LISTED : plan->count;
+    for (size_t i = 0; i < shown; i++) {
+        const Task *const task = plan->tasks[i];
+        print_path(job, stdout, verb_of(task, is_done), task->path,
+                   task->is_later_work ? "   (over later work)" : "");
+    }
+    if (shown < plan->count)
+        printf("  and %zu more\n", plan->count - shown);
+}
+
+static int check_later_work(const Job *job, Error *error)
+{
+    const Plan *const plan = job->plan;
+    const Task *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->tasks[i]->is_later_work && count++ == 0)
+            first = plan->tasks[i];
+    if (!first || has(job->context, OPTION_FORCE))
+        return 0;
+    const char *reason = "has changed since the run";
+    if (plan->makes_copies)
+        reason = "is there already";
+    else if (job->source->history.ended == 0)
+        reason = "may hold later work: the run was cut off before it noted what it left";
+    AUTO_FREE char *more = format_text(" (%zu more likewise; --dry-run lists them)", count - 1);
+    return FAIL(error, STAGE_USAGE,
+                "%s %s%s. Nothing was changed; --force saves what is there, and overwrites it",
+                first->path, reason, count > 1 ? more : "");
+}
+
+static void on_failed(const char *path, int code, void *context)
+{
+    Job *const job = context;
+    AUTO_FREE char *reason = format_text(": %s", strerror(-code));
+    if (job->failure_count++ < MOST_LISTED)
+        print_path(job, stderr, "failed", path, reason);
+}
+
+static int carry_out(Job *job, Error *error)
+{
+    const char *const store = job->context->store;
+    AUTO_FREE char *id = NULL;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (store_prepare(store, error) < 0 || store_begin_run(store, now, &id, error) < 0)
+        return -1;
+    AUTO_LIST StringList argv = {0};
+    list_add_split(&argv, "unscathed restore --from", " ");
+    list_add(&argv, job->source->id);
+    if (restore_plan(job->plan, store, id, &argv, &(RestoreObserver){on_failed, job}, error) < 0) {
+        store_abandon_run(store, id);
+        return -1;
+    }
+    AUTO_BUFFER Buffer undo = {0};
+    recall_append_command(&undo, job->context, "restore --all", id);
+    if (job->failure_count > 0)
+        return FAIL(error, STAGE_RECORD,
+                    "%zu of %zu paths could not be put back as they were; to undo the rest: %s",
+                    job->failure_count, job->plan->count, buffer_text(&undo));
+    list_tasks(job, true);
+    printf("unscathed: %zu path%s put back from run %s\nunscathed: to undo: %s\n", job->plan->count,
+           plural(job->plan->count), job->source->id, buffer_text(&undo));
+    return 0;
+}
+
+static int act(Job *job, Error *error)
+{
+    const bool is_dry = has(job->context, OPTION_DRY_RUN);
+    if (job->plan->count == 0) {
+        printf("unscathed: nothing to restore from run %s: all is as it was\n", job->source->id);
+        return 0;
+    }
+    if (is_dry)
+        list_tasks(job, false);
+    if (check_later_work(job, error) < 0)
+        return -1;
+    return is_dry ? 0 : carry_out(job, error);
+}
+
+/* As with cp, a file that is sent to a directory goes into it. */
+static int find_destination(const Context *context, const Request *request, char **ret_path,
+                            Error *error)
+{
+    const char *const path = request->paths->items[0];
+    const Timeline *const timeline = history_find(request->history, path);
+    const State *const state = timeline ? &timeline->versions[request->version].state : NULL;
+    if (state && !state_exists(state))
+        return FAIL(error, STAGE_USAGE,
+                    "there was nothing at %s in version %zu; choose another with --at", path,
+                    request->version);
+    const Choice *const to = choices_last(&context->choices, OPTION_TO);
+    AUTO_FREE char *typed = context_path_of(context, to);
+    const bool is_tree = !state || S_ISDIR(state->mode);
+    struct stat info;
+    const bool names_directory =
+        ends_with(to->value, "/") || (stat(typed, &info) == 0 && S_ISDIR(info.st_mode));
+    *ret_path = path_canonical("/", typed, names_directory);
+    if (names_directory && (!is_tree || stat(typed, &info) == 0))
+        replace_text(ret_path, path_join(*ret_path, path_base(path)));
+    return 0;
+}
+
+static int check_no_tree(const Request *request, Error *error)
+{
+    const char *const path = request->paths->items[0];
+    for (size_t i = 0; i < request->history->count; i++)
+        if (path_strictly_below(request->history->timelines[i]->path, path))
+            return FAIL(error, STAGE_USAGE,
+                        "each file below %s has versions of its own; name one, or leave --at out",
+                        path);
+    return 0;
+}
+
+static int restore_from(const Context *context, const Source *source, Error *error)
+{
+    Request request = {&source->history, .paths = source->paths.count > 0 ? &source->paths : NULL};
+    AUTO_FREE char *destination = NULL;
+    if (request.paths &&
+        (recall_version(context, request.history, source->paths.items[0], &request.version, error) <
+             0 ||
+         (request.version > 0 && check_no_tree(&request, error) < 0) ||
+         (has(context, OPTION_TO) && find_destination(context, &request, &destination, error) < 0)))
+        return -1;
+    request.destination = destination;
+    AUTO_PLAN Plan plan;
+    if (plan_make(context->store, &request, &plan, error) < 0)
+        return -1;
+    return act(&(Job){context, source, .plan = &plan}, error);
+}
+
+static int check_usage(const Context *context, const StringList *operands, Error *error)
+{
+    if (has(context, OPTION_ALL) == (operands->count > 0))
+        return FAIL(error, STAGE_USAGE, "restore takes either paths or --all");
+    if ((has(context, OPTION_AT) || has(context, OPTION_TO)) && operands->count != 1)
+        return FAIL(error, STAGE_USAGE, "--at and --to are for one path");
+    if (list_contains(operands, ""))
+        return FAIL(error, STAGE_USAGE, "a path to restore is empty");
+    return 0;
+}
+
+int command_restore(const Arguments *arguments, Error *error)
+{
+    Context context = {0};
+    Source source = {0};
+    const bool is_found = context_open(&context, &arguments->flags, error) == 0 &&
+                          check_usage(&context, &arguments->operands, error) == 0 &&
+                          source_find(&context, &arguments->operands, &source, error) == 0;
+    const int status = is_found ? restore_from(&context, &source, error) : -1;
+    source_free(&source);
+    context_free(&context);
+    return status;
+}

@@ -1,0 +1,211 @@
+#include "history/plan.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/pathname.h"
+#include "history/objects.h"
+#include "history/reach.h"
+
+#include <unistd.h>
+
+static const State nothing;
+
+typedef struct {
+    const Request *request;
+    Plan *plan;
+    Error *error;
+} Planner;
+
+static bool is_a_version(const Timeline *timeline, const State *state)
+{
+    for (size_t i = 0; timeline && i < timeline->count; i++)
+        if (!timeline->versions[i].is_unknown &&
+            state_compare(&timeline->versions[i].state, state) == CHANGE_NONE)
+            return true;
+    return false;
+}
+
+/* Adds none if the path is as wanted already. `timeline` tells what the run left there, or is NULL.
+ */
+static int add_task(const Planner *planner, const char *path, const State *wanted,
+                    const Timeline *timeline)
+{
+    Plan *const plan = planner->plan;
+    AUTO_STATE State present = {0};
+    const int result = capture_path(&plan->camera, plan->view, path, SAVE_NOTHING, &present);
+    if (result < 0)
+        return FAIL_ERRNO(planner->error, STAGE_RECORD, result, "cannot look at %s", path);
+    if (state_compare(&present, wanted) == CHANGE_NONE ||
+        map_contains(&plan->by_path, text_key(path)))
+        return 0;
+    Task *const task = NEW(Task);
+    *task = (Task){copy_text(path), wanted, state_copy(&present),
+                   state_exists(&present) && !is_a_version(timeline, &present)};
+    APPEND(plan->tasks, plan->count, task);
+    map_put(&plan->by_path, text_key(path), task);
+    return 0;
+}
+
+static bool is_asked_for(const Request *request, const Timeline *timeline)
+{
+    for (size_t i = 0; request->paths && i < request->paths->count; i++)
+        if (path_below(timeline->path, request->paths->items[i]))
+            return true;
+    return !request->paths && timeline->is_protected;
+}
+
+static int add_timeline(const Planner *planner, const Timeline *timeline)
+{
+    const Request *const request = planner->request;
+    const State *const wanted = &timeline->versions[request->version].state;
+    if (!request->destination)
+        return request->version > 0 || timeline_may_differ(timeline)
+                   ? add_task(planner, timeline->path, wanted, timeline)
+                   : 0;
+    const char *const rest = path_below(timeline->path, request->paths->items[0]);
+    AUTO_FREE char *path =
+        *rest ? path_join(request->destination, rest) : copy_text(request->destination);
+    return state_exists(wanted) ? add_task(planner, path, wanted, NULL) : 0;
+}
+
+static bool stat_path(const Plan *plan, const char *path, struct stat *ret_info)
+{
+    AUTO_CLOSE int file = reach_path(plan->view, path);
+    return file >= 0 && fstat(file, ret_info) == 0;
+}
+
+/* The parent's own parent has its turn when the new task does. */
+static int add_parent(const Planner *planner, const Task *task)
+{
+    Plan *const plan = planner->plan;
+    AUTO_FREE char *parent = path_parent(task->path);
+    struct stat info;
+    if (map_contains(&plan->by_path, text_key(parent)))
+        return 0;
+    const bool exists = stat_path(plan, parent, &info);
+    if (exists && S_ISDIR(info.st_mode))
+        return 0;
+    const Timeline *const timeline =
+        planner->request->destination ? NULL : history_find(planner->request->history, parent);
+    for (size_t i = 0; timeline && i < timeline->count; i++)
+        if (S_ISDIR(timeline->versions[i].state.mode))
+            return add_task(planner, parent, &timeline->versions[i].state, timeline);
+    if (exists)
+        return FAIL(planner->error, STAGE_USAGE,
+                    "cannot restore %s, because %s is now a %s; move that away, or use --to",
+                    task->path, parent, file_type_name(info.st_mode));
+    return add_task(planner, parent, &plan->plain_directory, NULL);
+}
+
+static bool is_newer_than_run(const Planner *planner, const char *path)
+{
+    const Nanoseconds ended = planner->request->history->ended;
+    struct stat info;
+    return planner->request->destination || !stat_path(planner->plan, path, &info) ||
+           info.st_ctim.tv_sec > ended / SECOND ||
+           (info.st_ctim.tv_sec == ended / SECOND && info.st_ctim.tv_nsec > ended % SECOND);
+}
+
+/* A directory that has to go can hold more than the history knows of: caches, and later work. */
+static int add_contents(const Planner *planner, const Task *task)
+{
+    Plan *const plan = planner->plan;
+    AUTO_CLOSE int directory = reach_path(plan->view, task->path);
+    AUTO_LIST StringList names = {0};
+    const int result = directory < 0 ? directory : reach_list(directory, &names);
+    if (result < 0)
+        return FAIL_ERRNO(planner->error, STAGE_RECORD, result, "cannot list %s", task->path);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = path_join(task->path, names.items[i]);
+        const size_t next = plan->count;
+        if (map_contains(&plan->by_path, text_key(path)))
+            continue;
+        const bool is_newer = is_newer_than_run(planner, path);
+        if (add_task(planner, path, &nothing, NULL) < 0)
+            return -1;
+        if (next < plan->count)
+            plan->tasks[next]->is_later_work = is_newer;
+    }
+    return 0;
+}
+
+static int check_object(const Planner *planner, const Task *task, const Digest *digest)
+{
+    if (!digest_is_set(digest))
+        return 0;
+    AUTO_CLOSE int fd = objects_open_checked(planner->plan->camera.objects, digest);
+    if (fd >= 0)
+        return 0;
+    return FAIL(
+        planner->error, STAGE_RECORD, "the saved copy of %s %s%s; nothing was changed", task->path,
+        fd == -EBADMSG ? "is damaged" : "cannot be read: ", fd == -EBADMSG ? "" : strerror(-fd));
+}
+
+static int complete_task(const Planner *planner, const Task *task)
+{
+    const State *const wanted = task->wanted;
+    if (S_ISDIR(task->present.mode) && !S_ISDIR(wanted->mode) && add_contents(planner, task) < 0)
+        return -1;
+    if (!state_exists(wanted))
+        return 0;
+    if (!wanted->is_saved)
+        return FAIL(planner->error, STAGE_RECORD,
+                    "that version of %s was not saved; nothing was changed", task->path);
+    if (check_object(planner, task, &wanted->content) < 0 ||
+        check_object(planner, task, &wanted->attributes) < 0)
+        return -1;
+    return add_parent(planner, task);
+}
+
+static State plain_directory(void)
+{
+    const mode_t mask = umask(0);
+    umask(mask);
+    return (State){.mode = S_IFDIR | (ACCESSPERMS & ~mask),
+                   .owner = geteuid(),
+                   .group = getegid(),
+                   .modified.tv_nsec = UTIME_OMIT,
+                   .accessed.tv_nsec = UTIME_OMIT,
+                   .is_saved = true};
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp((*(Task *const *)left)->path, (*(Task *const *)right)->path);
+}
+
+int plan_make(const char *store, const Request *request, Plan *ret_plan, Error *error)
+{
+    *ret_plan = (Plan){.view = or_errno(open("/", O_PATH | O_CLOEXEC)),
+                       .camera = {.objects = objects_open(store)},
+                       .makes_copies = request->destination != NULL,
+                       .plain_directory = plain_directory()};
+    if (ret_plan->camera.objects < 0)
+        return FAIL_ERRNO(error, STAGE_RECORD, ret_plan->camera.objects, "cannot open %s/objects",
+                          store);
+    const Planner planner = {request, ret_plan, error};
+    for (size_t i = 0; i < request->history->count; i++) {
+        const Timeline *const timeline = request->history->timelines[i];
+        if (is_asked_for(request, timeline) && add_timeline(&planner, timeline) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < ret_plan->count; i++)
+        if (complete_task(&planner, ret_plan->tasks[i]) < 0)
+            return -1;
+    if (ret_plan->count > 0)
+        qsort(ret_plan->tasks, ret_plan->count, sizeof(Task *), compare_paths);
+    return 0;
+}
+
+void plan_free(Plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        state_free(&plan->tasks[i]->present);
+        free(plan->tasks[i]->path);
+        free(plan->tasks[i]);
+    }
+    free(plan->tasks);
+    map_free(&plan->by_path, NULL);
+    camera_free(&plan->camera);
+    close_descriptor(&plan->view);
+}

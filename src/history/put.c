@@ -1,0 +1,147 @@
+#include "history/put.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "history/attributes.h"
+#include "history/objects.h"
+#include "history/reach.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* A directory that can be written in for as long as this lasts. */
+typedef struct {
+    int fd;
+    Loan loan;
+} Parent;
+
+static Parent open_parent(const Putter *putter, const char *path)
+{
+    AUTO_FREE char *directory = path_parent(path);
+    const int fd = reach_path(putter->view, directory);
+    return (Parent){fd, fd < 0 ? NO_LOAN : loan_take(fd, S_IWUSR | S_IXUSR)};
+}
+
+static void close_parent(Parent *parent)
+{
+    loan_return(&parent->loan);
+    close_descriptor(&parent->fd);
+}
+#define AUTO_PARENT __attribute__((cleanup(close_parent)))
+
+int put_nothing(const Putter *putter, const char *path, bool is_directory)
+{
+    AUTO_PARENT Parent parent = open_parent(putter, path);
+    const int flags = is_directory ? AT_REMOVEDIR : 0;
+    return parent.fd < 0 ? parent.fd : or_errno(unlinkat(parent.fd, path_base(path), flags));
+}
+
+int put_directory(const Putter *putter, const char *path)
+{
+    AUTO_PARENT Parent parent = open_parent(putter, path);
+    return parent.fd < 0 ? parent.fd : or_errno(mkdirat(parent.fd, path_base(path), S_IRWXU));
+}
+
+static int set_attributes(const Putter *putter, int file, const State *state)
+{
+    AUTO_BUFFER Buffer attributes = {0};
+    const int result = digest_is_set(&state->attributes)
+                           ? objects_read(putter->objects, &state->attributes, &attributes)
+                           : 0;
+    return result < 0 ? result : attributes_write(file, &attributes);
+}
+
+/* It does all that it can, and returns the first failure. A new owner clears bits and attributes.
+ */
+static int set_metadata(const Putter *putter, int file, const State *state)
+{
+    const DescriptorPath path = descriptor_path(file);
+    const struct timespec times[] = {state->accessed, state->modified};
+    struct stat info;
+    if (fstat(file, &info) < 0)
+        return or_errno(-1);
+    const int owned = info.st_uid == state->owner && info.st_gid == state->group
+                          ? 0
+                          : or_errno(fchownat(file, "", state->owner, state->group, AT_EMPTY_PATH));
+    const int attributed = set_attributes(putter, file, state);
+    /* A program must not come back set-user-ID to somebody else. */
+    const mode_t mode = state->mode & (owned == 0 ? ALLPERMS : ACCESSPERMS);
+    const int permitted = S_ISLNK(info.st_mode) ? 0 : or_errno(chmod(path.text, mode));
+    const int dated = or_errno(utimensat(AT_FDCWD, path.text, times, 0));
+    return owned < 0 ? owned : attributed < 0 ? attributed : permitted < 0 ? permitted : dated;
+}
+
+int put_metadata(const Putter *putter, const char *path, const State *state)
+{
+    AUTO_CLOSE int file = reach_path(putter->view, path);
+    return file < 0 ? file : set_metadata(putter, file, state);
+}
+
+static int fill(const Putter *putter, int fd, const State *state)
+{
+    AUTO_CLOSE int object =
+        or_errno(openat(putter->objects, digest_text(&state->content).text, O_RDONLY | O_CLOEXEC));
+    return object < 0 ? object : clone_contents(object, fd);
+}
+
+int put_content(const Putter *putter, const char *path, const State *state)
+{
+    AUTO_CLOSE int file = reach_path(putter->view, path);
+    struct stat info;
+    if (file < 0 || fstat(file, &info) < 0 || !S_ISREG(info.st_mode))
+        return file < 0 ? file : -ESTALE;
+    AUTO_CLOSE int fd = reach_open(file, O_WRONLY);
+    const int result = fd < 0 ? fd : or_errno(ftruncate(fd, 0));
+    return result < 0 ? result : fill(putter, fd, state);
+}
+
+/* Returns a descriptor of the new file. */
+static int make_draft(const Putter *putter, int directory, const char *name, const State *state)
+{
+    if (S_ISREG(state->mode)) {
+        AUTO_CLOSE int fd = or_errno(
+            openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+        const int result = fd < 0 ? fd : fill(putter, fd, state);
+        return result < 0 ? result : take_descriptor(&fd);
+    }
+    const int result = S_ISLNK(state->mode)
+                           ? symlinkat(state->target, directory, name)
+                           : mknodat(directory, name, state->mode & S_IFMT, state->device_number);
+    return result < 0 ? or_errno(-1) : reach_entry(directory, name);
+}
+
+static char *draft_name(void)
+{
+    return format_text(".unscathed-%d", getpid());
+}
+
+int put_file(const Putter *putter, const char *path, const State *state)
+{
+    AUTO_PARENT Parent parent = open_parent(putter, path);
+    if (parent.fd < 0)
+        return parent.fd;
+    AUTO_FREE char *name = draft_name();
+    AUTO_CLOSE int draft = make_draft(putter, parent.fd, name, state);
+    /* The bytes are worth having even with the wrong owner. */
+    const int dressed = draft < 0 ? draft : set_metadata(putter, draft, state);
+    const int moved =
+        draft < 0 ? draft : or_errno(renameat(parent.fd, name, parent.fd, path_base(path)));
+    if (moved < 0 && draft != -EEXIST)
+        unlinkat(parent.fd, name, 0);
+    return moved < 0 ? moved : dressed;
+}
+
+int put_link(const Putter *putter, const char *path, const char *existing)
+{
+    AUTO_CLOSE int file = reach_path(putter->view, existing);
+    AUTO_PARENT Parent parent = open_parent(putter, path);
+    if (file < 0 || parent.fd < 0)
+        return file < 0 ? file : parent.fd;
+    AUTO_FREE char *name = draft_name();
+    if (linkat(AT_FDCWD, descriptor_path(file).text, parent.fd, name, AT_SYMLINK_FOLLOW) < 0)
+        return or_errno(-1);
+    const int result = or_errno(renameat(parent.fd, name, parent.fd, path_base(path)));
+    /* A rename between two names of one file leaves both. */
+    unlinkat(parent.fd, name, 0);
+    return result;
+}

@@ -1,0 +1,26 @@
+/*
+ * Makes the file system hold a saved state. No symbolic link is followed on the way to `path`, and
+ * no mode of the user's own directories stands in the way. Failures are negative errnos.
+ */
+#pragma once
+
+#include "history/state.h"
+
+typedef struct {
+    int view;
+    int objects;
+} Putter;
+
+/* Removes a file, or a directory that is empty. */
+int put_nothing(const Putter *putter, const char *path, bool is_directory);
+
+/* It is private until `put_metadata` has been called. */
+int put_directory(const Putter *putter, const char *path);
+
+/* These two replace whatever is there, but a directory, in one step. */
+int put_file(const Putter *putter, const char *path, const State *state);
+int put_link(const Putter *putter, const char *path, const char *existing);
+
+/* These two change the file that is there, and so under all its names. */
+int put_content(const Putter *putter, const char *path, const State *state);
+int put_metadata(const Putter *putter, const char *path, const State *state);

@@ -1,0 +1,194 @@
+#include "history/restore.h"
+
+#include "base/file.h"
+#include "history/aliases.h"
+#include "history/objects.h"
+#include "history/put.h"
+#include "history/reach.h"
+#include "history/recorder.h"
+
+typedef struct {
+    const Plan *plan;
+    const RestoreObserver *observer;
+    Recorder recorder;
+    Putter putter;
+    Map returned; /* from the identity that a file had to the first Task that brought it back */
+    Aliases aliases;
+} Restorer;
+
+static Op op_of(const Task *task)
+{
+    if (!state_exists(task->wanted))
+        return OP_DELETE;
+    return state_exists(&task->present) ? OP_WRITE : OP_CREATE;
+}
+
+static int save_present(Restorer *restorer, const StringList *argv, Error *error)
+{
+    Recorder *const recorder = &restorer->recorder;
+    RecordedCall call = {.record = {.kind = RECORD_CALL, .command = 1, .syscall = "restore"}};
+    log_add(&recorder->log, &(Record){.kind = RECORD_COMMAND, .number = 1, .argv = argv});
+    const char *path = NULL;
+    int result = 0;
+    for (size_t i = 0; i < restorer->plan->count && result == 0; i++) {
+        const Task *const task = restorer->plan->tasks[i];
+        path = task->path;
+        const Step step = {path, op_of(task), .is_protected = true, .saving = SAVE_OR_FAIL};
+        AUTO_CLOSE int file = reach_path(recorder->view, path);
+        result = recorder_add_step(recorder, &call, &step, file);
+    }
+    if (result == 0)
+        result = log_flush(&recorder->log);
+    recorder_end_call(recorder, &call, result == 0);
+    return result < 0
+               ? FAIL_ERRNO(error, STAGE_RECORD, result,
+                            "nothing was changed, because what is now at %s cannot be saved", path)
+               : 0;
+}
+
+static Key identity_key(const Task *task)
+{
+    return (Key){&task->wanted->identity, sizeof(Identity)};
+}
+
+static bool is_file(const State *state)
+{
+    return state_exists(state) && !S_ISDIR(state->mode);
+}
+
+/* Replacing a file would leave its other names behind, with the damage. */
+static bool is_mended_in_place(const Task *task)
+{
+    const State *const present = &task->present;
+    if (!is_file(present) || !is_file(task->wanted) || !same_identity(present, task->wanted))
+        return false;
+    if (state_compare(present, task->wanted) == CHANGE_METADATA)
+        return present->link_count == 1 || task->wanted->link_count > 1;
+    return S_ISREG(present->mode) && S_ISREG(task->wanted->mode) && present->link_count > 1 &&
+           task->wanted->link_count > 1;
+}
+
+static int clear_the_way(Restorer *restorer, const Task *task)
+{
+    const State *const present = &task->present;
+    const bool is_in_the_way = state_exists(present) && (!state_exists(task->wanted) ||
+                                                         is_file(present) != is_file(task->wanted));
+    return is_in_the_way ? put_nothing(&restorer->putter, task->path, !is_file(present)) : 0;
+}
+
+/* Returns the path under which the wanted file has come back already, or NULL. */
+static const char *returned_as(const Restorer *restorer, const Task *task)
+{
+    const Task *const twin = map_get(&restorer->returned, identity_key(task));
+    return twin && state_compare(twin->wanted, task->wanted) == CHANGE_NONE ? twin->path : NULL;
+}
+
+static int note_return(Restorer *restorer, const Task *task, int result)
+{
+    if (result == 0)
+        map_put(&restorer->returned, identity_key(task), (void *)task);
+    return result;
+}
+
+static int mend_in_place(Restorer *restorer, const Task *task)
+{
+    if (!is_mended_in_place(task) || returned_as(restorer, task))
+        return 0;
+    int result = state_compare(&task->present, task->wanted) == CHANGE_MODIFIED
+                     ? put_content(&restorer->putter, task->path, task->wanted)
+                     : 0;
+    if (result == 0)
+        result = put_metadata(&restorer->putter, task->path, task->wanted);
+    return note_return(restorer, task, result);
+}
+
+/* Looks for a name that the file still has, and under which it is as it was. */
+static char *find_survivor(Restorer *restorer, const Task *task)
+{
+    const State *const wanted = task->wanted;
+    Recorder *const recorder = &restorer->recorder;
+    const struct stat info = {
+        .st_dev = wanted->identity.device, .st_ino = wanted->identity.inode, .st_nlink = 2};
+    AUTO_LIST StringList names = {0};
+    aliases_search(&restorer->aliases, recorder->view, task->path, &info);
+    aliases_list(&restorer->aliases, recorder->view, task->path, &info, &names);
+    AUTO_STATE State found = {0};
+    if (names.count == 0 ||
+        capture_path(&recorder->camera, recorder->view, names.items[0], SAVE_NOTHING, &found) < 0 ||
+        !same_identity(&found, wanted) || state_compare(&found, wanted) != CHANGE_NONE)
+        return NULL;
+    return copy_text(names.items[0]);
+}
+
+static int bring_back(Restorer *restorer, const Task *task)
+{
+    const Putter *const putter = &restorer->putter;
+    if (S_ISDIR(task->wanted->mode))
+        return S_ISDIR(task->present.mode) ? 0 : put_directory(putter, task->path);
+    if (!state_exists(task->wanted) || is_mended_in_place(task))
+        return 0;
+    AUTO_FREE char *twin = copy_optional(returned_as(restorer, task));
+    if (!twin && task->wanted->link_count > 1 && !restorer->plan->makes_copies)
+        twin = find_survivor(restorer, task);
+    const bool is_joined = twin && put_link(putter, task->path, twin) == 0;
+    return note_return(restorer, task, is_joined ? 0 : put_file(putter, task->path, task->wanted));
+}
+
+static int finish_directory(Restorer *restorer, const Task *task)
+{
+    return S_ISDIR(task->wanted->mode) ? put_metadata(&restorer->putter, task->path, task->wanted)
+                                       : 0;
+}
+
+static void carry_out(Restorer *restorer)
+{
+    static const struct {
+        int (*act)(Restorer *restorer, const Task *task);
+        bool takes_children_first;
+    } passes[] = {
+        {clear_the_way, true},
+        {mend_in_place, false},
+        {bring_back, false},
+        {finish_directory, true},
+    };
+    const Plan *const plan = restorer->plan;
+    AUTO_FREE bool *has_failed = allocate_zeroed(plan->count, sizeof(bool));
+    for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
+        for (size_t step = 0; step < plan->count; step++) {
+            const size_t i = passes[pass].takes_children_first ? plan->count - 1 - step : step;
+            const int result = has_failed[i] ? 0 : passes[pass].act(restorer, plan->tasks[i]);
+            has_failed[i] |= result < 0;
+            if (result < 0)
+                restorer->observer->failed(plan->tasks[i]->path, result,
+                                           restorer->observer->context);
+        }
+    }
+}
+
+int restore_plan(const Plan *plan, const char *store, const char *id, const StringList *argv,
+                 const RestoreObserver *observer, Error *error)
+{
+    Restorer restorer = {
+        .plan = plan,
+        .observer = observer,
+        .recorder = {.view = plan->view,
+                     .camera = {objects_open(store), NO_SIZE_LIMIT, .room = NO_SIZE_LIMIT},
+                     .log = NO_LOG},
+        .putter = {plan->view, plan->camera.objects},
+    };
+    int result = log_create(store, id, "restore", &restorer.recorder.log);
+    if (result < 0)
+        result = FAIL_ERRNO(error, STAGE_RECORD, result, "cannot begin a history in the store %s",
+                            store);
+    else
+        result = save_present(&restorer, argv, error);
+    if (result == 0) {
+        carry_out(&restorer);
+        /* Without its end the history still undoes the restore, though only with --force. */
+        recorder_finish(&restorer.recorder, NULL, NULL);
+    }
+    recorder_free(&restorer.recorder);
+    aliases_free(&restorer.aliases);
+    map_free(&restorer.returned, NULL);
+    return result;
+}

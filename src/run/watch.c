@@ -1,0 +1,53 @@
+/* The watch: everything happens for real, once what it would destroy has been saved. */
+#include "run/mode.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "run/keeping.h"
+
+static int set_up(Session *session, Error *error)
+{
+    AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
+    if (root < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot open the root directory");
+    return keeping_start(session, root, true, error);
+}
+
+/* The inventory is put together in the workspace, so that must last as long as the run. */
+static bool displaces_workspace(const Session *session, const Effect *effect)
+{
+    return effect->place.path && path_below(session->workspace, effect->place.path) &&
+           (effect->op == OP_RMDIR || effect->op == OP_RENAME_FROM || effect->op == OP_RENAME_TO);
+}
+
+static bool must_refuse(const Session *session, const Call *call, const Judgement *judgement)
+{
+    for (size_t i = 0; i < call->effect_count; i++)
+        if (judgement->verdicts[i].is_store || displaces_workspace(session, &call->effects[i]))
+            return true;
+    return judgement->worst == RULING_REFUSED_QUIETLY;
+}
+
+static Decision decide(Session *session, const Subject *subject, Call *call, Judgement *judgement)
+{
+    if (call->group.is_mixed)
+        return deliver_to_group(session, subject, call, judgement, OUTCOME_PERFORMED);
+    if (must_refuse(session, call, judgement) || !keeping_before(session, subject, call, judgement))
+        return refuse_call(session, subject, call, judgement, blocking_error(call));
+    return perform_call(session, call, judgement);
+}
+
+static long complete(Session *session, const Subject *subject, Call *call, Judgement *judgement,
+                     long result)
+{
+    keeping_after(session, call, judgement, has_succeeded(result));
+    conclude_call(session, subject, call, judgement, result, OUTCOME_PERFORMED);
+    return result;
+}
+
+const Mode watch_mode = {.name = "watch",
+                         .only_records = true,
+                         .set_up = set_up,
+                         .finish = keeping_finish,
+                         .decide = decide,
+                         .complete = complete};
