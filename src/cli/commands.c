@@ -51,6 +51,51 @@ const Subcommand subcommands[] = {
         .run = command_arm,
     },
     {
+        .name = "watch",
+        .operands = "[--] COMMAND...",
+        .summary = "let it all happen for real, and keep what it destroys",
+        .details =
+            "Before a call may change or remove a file, the file is saved in the store. If\n"
+            "that cannot be done the call is refused, and it is a gap. Signals, connections\n"
+            "and system-wide changes really happen, and cannot be undone.\n"
+            "\n"
+            "The exit status is COMMAND's own. With --check it is as for audit.\n",
+        .examples = "  unscathed watch -- pytest -q\n"
+                    "  unscathed watch --check --max-file-size 100M -- make check\n",
+        .groups = GROUP_POLICY | GROUP_RUN | GROUP_WATCH | GROUP_COMMON,
+        .wraps_command = true,
+        .run = command_watch,
+    },
+    {
+        .name = "replay",
+        .operands = "PATH",
+        .summary = "tell who changed a file, and what it held at each step",
+        .details =
+            "Version 0 is the file before the run, and each later one is what one call left\n"
+            "behind. For a directory it lists what changed below it, and for an audit the\n"
+            "attempts that were blocked. The default run is the newest that touched PATH.\n",
+        .examples = "  unscathed replay ~/.app/config.toml\n"
+                    "  unscathed replay --at 0 ~/.app/config.toml | less\n"
+                    "  unscathed replay --from inventory.json --json data/\n",
+        .groups = GROUP_HISTORY | GROUP_REPLAY | GROUP_COMMON,
+        .run = command_replay,
+    },
+    {
+        .name = "restore",
+        .operands = "PATH... | --all",
+        .summary = "put back what a watch run destroyed",
+        .details =
+            "Each PATH, with all below it, becomes what it was before the run: what the run\n"
+            "made there is removed. --all does so for every protected path of the newest\n"
+            "watch run. Copies are checked first, later work is spared unless you give\n"
+            "--force, and what is overwritten is saved, so that a restore can be undone.\n",
+        .examples = "  unscathed restore ~/.app/config.toml\n"
+                    "  unscathed restore --all --dry-run\n"
+                    "  unscathed restore --at 2 --to /tmp/config.toml ~/.app/config.toml\n",
+        .groups = GROUP_HISTORY | GROUP_RESTORE | GROUP_COMMON,
+        .run = command_restore,
+    },
+    {
         .name = "report",
         .operands = "[RUN]",
         .summary = "show what a run did",
@@ -85,6 +130,29 @@ const Subcommand subcommands[] = {
                     "  unscathed audit -- node --require ./unscathed-hook.cjs --test\n",
         .groups = GROUP_COMMON,
         .run = command_hook,
+    },
+    {
+        .name = "runs",
+        .operands = "",
+        .summary = "list the stored runs, oldest first",
+        .details = "RESULT is a run's verdict, or says that it is still running or was killed.\n",
+        .examples = "  unscathed runs\n"
+                    "  unscathed runs --store .ci/store\n",
+        .groups = GROUP_COMMON,
+        .run = command_runs,
+    },
+    {
+        .name = "gc",
+        .operands = "",
+        .summary = "prune the store, and clear what killed runs left",
+        .details = "It removes the temp directories of your killed runs from $TMPDIR, /tmp and\n"
+                   "/var/tmp, the runs before the newest 200, and saved files that no run needs.\n"
+                   "A watch run that holds the only copy of something goes only by --older-than.\n"
+                   "A run that is still going is never touched.\n",
+        .examples = "  unscathed gc\n"
+                    "  unscathed gc --older-than 30d\n",
+        .groups = GROUP_GC | GROUP_COMMON,
+        .run = command_gc,
     },
 };
 

@@ -38,8 +38,8 @@ static void print_option(const Option *option, FILE *out)
 
 void help_print_command(const Subcommand *command, FILE *out)
 {
-    fprintf(out, "Usage: unscathed %s [OPTIONS] %s\n  %s\n\n%s\nOptions:\n", command->name,
-            command->operands, command->summary, command->details);
+    fprintf(out, "Usage: unscathed %s [OPTIONS]%s%s\n  %s\n\n%s\nOptions:\n", command->name,
+            *command->operands ? " " : "", command->operands, command->summary, command->details);
     for (OptionId id = 0; id < OPTION_COUNT; id++)
         if (options[id].group & command->groups)
             print_option(&options[id], out);

@@ -11,11 +11,19 @@ libunscathed_a_SOURCES += \
 	src/cli/context.c \
 	src/cli/context.h \
 	src/cli/explain.c \
+	src/cli/gc.c \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/hook.c \
 	src/cli/options.c \
 	src/cli/options.h \
+	src/cli/recall.c \
+	src/cli/recall.h \
+	src/cli/replay.c \
+	src/cli/restore.c \
+	src/cli/restore_source.c \
+	src/cli/restore_source.h \
 	src/cli/report.c \
+	src/cli/runs.c \
 	src/cli/values.c \
 	src/cli/values.h

@@ -1,5 +1,6 @@
 #include "report/report.h"
 #include "base/file.h"
+#include "base/pathname.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
@@ -24,6 +25,18 @@ static char *full_report_command(const Context *context, const char *run)
     return buffer_take(&line);
 }
 
+/* Only a stored run has a history to replay. */
+static char *replay_for(const Context *context, const char *inventory)
+{
+    AUTO_FREE char *directory = path_parent(inventory);
+    const char *const id = path_base(directory);
+    AUTO_FREE char *stored = store_inventory_path(context->store, id);
+    if (!same_text(stored, inventory))
+        return NULL;
+    return replay_command(choices_last(&context->choices, OPTION_STORE) ? context->store : NULL,
+                          id);
+}
+
 static int report_in(const Context *context, const char *run, Error *error)
 {
     const Choice *const choice = choices_last(&context->choices, OPTION_FORMAT);
@@ -38,6 +51,8 @@ static int report_in(const Context *context, const char *run, Error *error)
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read the inventory %s", path);
     AUTO_FREE char *full_report = settings.shows_all ? NULL : full_report_command(context, run);
     settings.full_report = full_report;
+    AUTO_FREE char *replay = replay_for(context, path);
+    settings.replay = replay;
     return report_write(format, fd, path, &settings, stdout, error) < 0 ? -1 : 0;
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,7 +35,7 @@ static char *run_directory(const char *store, const char *id)
     return format_text("%s/" RUNS "/%s", store, id);
 }
 
-static char *inventory_path(const char *store, const char *id)
+char *store_inventory_path(const char *store, const char *id)
 {
     return format_text("%s/" RUNS "/%s/" INVENTORY_FILE, store, id);
 }
@@ -112,6 +113,71 @@ int store_begin_run(const char *store, struct timespec started, char **ret_id, E
     }
 }
 
+time_t store_run_started(const char *id)
+{
+    struct tm parts = {0};
+    const char *const rest = strptime(id, "%Y%m%d-%H%M%S-", &parts);
+    const bool is_id = rest && strlen(id) == strlen("20261225-100000-123456") &&
+                       rest[strspn(rest, "0123456789")] == '\0';
+    return is_id ? timegm(&parts) : -1;
+}
+
+static int open_run(const char *store, const char *id)
+{
+    AUTO_FREE char *directory = run_directory(store, id);
+    return or_errno(open(directory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+int store_hold_run(const char *store, const char *id)
+{
+    AUTO_FREE char *directory = run_directory(store, id);
+    /* Until it is held it looks abandoned, and gc may take it. */
+    do {
+        AUTO_CLOSE int fd = open_run(store, id);
+        if (fd >= 0 && flock(fd, LOCK_EX) == 0 && access(directory, F_OK) == 0)
+            return take_descriptor(&fd);
+    } while (mkdir(directory, PRIVATE_DIRECTORY) == 0);
+    return -1;
+}
+
+bool store_run_is_held(const char *store, const char *id)
+{
+    AUTO_CLOSE int fd = open_run(store, id);
+    return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
+}
+
+int store_remove_idle_run(const char *store, const char *id)
+{
+    AUTO_CLOSE int fd = open_run(store, id);
+    if (fd < 0 || (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK))
+        return 0;
+    AUTO_FREE char *directory = run_directory(store, id);
+    const int result = remove_tree(directory);
+    return result < 0 ? result : 1;
+}
+
+bool store_has_inventory(const char *store, const char *id)
+{
+    AUTO_FREE char *path = store_inventory_path(store, id);
+    return access(path, F_OK) == 0;
+}
+
+int store_list_runs(const char *store, StringList *ids, Error *error)
+{
+    if (check_format(store, STAGE_USAGE, error) < 0)
+        return -1;
+    AUTO_FREE char *runs = path_join(store, RUNS);
+    AUTO_LIST StringList names = {0};
+    const int result = list_directory_at(AT_FDCWD, runs, &names);
+    if (result < 0 && result != -ENOENT)
+        return FAIL_ERRNO(error, STAGE_USAGE, result, "cannot list %s", runs);
+    list_sort(&names);
+    for (size_t i = 0; i < names.count; i++)
+        if (store_run_started(names.items[i]) >= 0)
+            list_add(ids, names.items[i]);
+    return 0;
+}
+
 void store_abandon_run(const char *store, const char *id)
 {
     AUTO_FREE char *directory = run_directory(store, id);
@@ -120,22 +186,19 @@ void store_abandon_run(const char *store, const char *id)
 
 int store_save_inventory(const char *store, const char *id, int fd, Error *error)
 {
-    AUTO_FREE char *path = inventory_path(store, id);
+    AUTO_FREE char *path = store_inventory_path(store, id);
     const int result = publish_file(fd, path, PRIVATE_FILE);
     return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot write %s", path) : 0;
 }
 
 static int find_newest(const char *store, char **ret_path, Error *error)
 {
-    AUTO_FREE char *runs = path_join(store, RUNS);
     AUTO_LIST StringList ids = {0};
-    const int result = list_directory_at(AT_FDCWD, runs, &ids);
-    if (result < 0 && result != -ENOENT)
-        return FAIL_ERRNO(error, STAGE_USAGE, result, "cannot list %s", runs);
-    list_sort(&ids);
+    if (store_list_runs(store, &ids, error) < 0)
+        return -1;
     /* A run that is still going, or was killed, has no inventory. */
     for (size_t i = ids.count; i > 0; i--) {
-        AUTO_FREE char *path = inventory_path(store, ids.items[i - 1]);
+        AUTO_FREE char *path = store_inventory_path(store, ids.items[i - 1]);
         if (access(path, F_OK) == 0) {
             *ret_path = take_text(&path);
             return 0;
@@ -150,7 +213,7 @@ static int find_newest(const char *store, char **ret_path, Error *error)
 static int find_stored(const char *store, const char *id, char **ret_path, Error *error)
 {
     AUTO_FREE char *directory = run_directory(store, id);
-    AUTO_FREE char *path = inventory_path(store, id);
+    AUTO_FREE char *path = store_inventory_path(store, id);
     if (id[0] == '\0' || id[0] == '.' || strchr(id, '/') || access(directory, F_OK) < 0)
         return FAIL(error, STAGE_USAGE, "'%s' is neither a file nor a run in the store %s", id,
                     store);

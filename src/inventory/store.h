@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/list.h"
 
 #include <time.h>
 
@@ -14,6 +15,22 @@ int store_prepare(const char *store, Error *error);
 
 /* Makes the directory of a new run, safely beside other runs that share the store. */
 int store_begin_run(const char *store, struct timespec started, char **ret_id, Error *error);
+
+/* Returns a descriptor that marks the run as going for as long as it is open, or -1. */
+int store_hold_run(const char *store, const char *id);
+bool store_run_is_held(const char *store, const char *id);
+
+/* Returns 1 if it was removed, 0 if it is held or is no directory, or a negative errno. */
+int store_remove_idle_run(const char *store, const char *id);
+
+/* Adds the ids of the runs, oldest first. A store that is not there has none. */
+int store_list_runs(const char *store, StringList *ids, Error *error);
+
+/* Returns -1 for a name that is no run's id. */
+time_t store_run_started(const char *id);
+
+char *store_inventory_path(const char *store, const char *id);
+bool store_has_inventory(const char *store, const char *id);
 
 /* Takes back a run that never got an inventory. */
 void store_abandon_run(const char *store, const char *id);

@@ -91,6 +91,8 @@ static bool is_fit_to_allow(const Landmarks *landmarks, const char *target, Acce
 {
     if (target[0] != '/')
         return strchr(target, ':') && !after_prefix(target, "pid:");
+    if (sentinel_holding(landmarks, target))
+        return false;
     const bool is_file = shape == ACCEPT_EXACTLY || shape == ACCEPT_UNIQUE_FILE;
     return is_file ? !holds_landmark(landmarks, target) : !is_common_ground(landmarks, target);
 }

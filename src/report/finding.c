@@ -134,6 +134,7 @@ void finding_free(Finding *finding)
     free(finding->target);
     free(finding->accept);
     free(finding->denial);
+    free(finding->net_change);
     free(finding);
 }
 

@@ -15,11 +15,12 @@ enum {
 
 typedef struct {
     char *target;
-    Action action; /* the worst that befell it */
-    uint32_t ops;  /* a bit for each Op */
-    size_t order;  /* of first appearance */
-    char *accept;  /* the pattern to suggest, or NULL */
-    char *denial;  /* the rule that denies it, or NULL */
+    Action action;    /* the worst that befell it */
+    uint32_t ops;     /* a bit for each Op */
+    size_t order;     /* of first appearance */
+    char *accept;     /* the pattern to suggest, or NULL */
+    char *denial;     /* the rule that denies it, or NULL */
+    char *net_change; /* printable, or NULL if the inventory lists none */
     StringList from_env;
     Culprit culprits[MOST_CULPRITS];
     size_t culprit_count;

@@ -37,6 +37,14 @@ bool is_common_ground(const Landmarks *landmarks, const char *path)
                            "/var/cache /var/lib /var/log /var/tmp");
 }
 
+const MapEntry *sentinel_holding(const Landmarks *landmarks, const char *path)
+{
+    const MapEntry *entry = map_first(&landmarks->sentinels);
+    while (entry && !below(path, map_key_text(entry)))
+        entry = map_next(entry);
+    return entry;
+}
+
 static bool has_known_scheme(const char *target)
 {
     AUTO_FREE char *scheme = copy_prefix(target, strcspn(target, ":"));
@@ -51,6 +59,13 @@ void append_target(Buffer *out, const Landmarks *landmarks, const char *target)
     } else if (target[0] != '/' && !has_known_scheme(target)) {
         buffer_append_text(out, "target ");
     }
+    const MapEntry *const sentinel = sentinel_holding(landmarks, target);
+    if (sentinel) {
+        buffer_append_text(out, "sentinel $");
+        append_printable(out, map_value(sentinel));
+        append_printable(out, target + strlen(map_key_text(sentinel)));
+        return;
+    }
     const ShortPath path = shorten_path(landmarks, target);
     buffer_append_text(out, path.anchor);
     append_printable(out, path.rest);
@@ -60,4 +75,5 @@ void landmarks_free(Landmarks *landmarks)
 {
     free(landmarks->root);
     free(landmarks->home);
+    map_free(&landmarks->sentinels, free);
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/map.h"
 
 #include <stdbool.h>
 
-/* Either may be NULL. */
 typedef struct {
-    char *root;
+    char *root; /* these two may be NULL */
     char *home;
+    Map sentinels; /* from a path to its variable */
 } Landmarks;
 
 /* A path as "./" or "~/" or "", and the rest. */
@@ -24,6 +25,9 @@ bool holds_landmark(const Landmarks *landmarks, const char *path);
 
 /* Whether a directory is one that many unrelated things share, such as the home or ~/.config. */
 bool is_common_ground(const Landmarks *landmarks, const char *path);
+
+/* Returns the entry of the sentinel that is or holds the path, or NULL. */
+const MapEntry *sentinel_holding(const Landmarks *landmarks, const char *path);
 
 /* Appends a target for people. It always begins with text of ours, whatever the target says. */
 void append_target(Buffer *out, const Landmarks *landmarks, const char *target);

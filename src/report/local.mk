@@ -15,6 +15,8 @@ libunscathed_a_SOURCES += \
 	src/report/landmarks.h \
 	src/report/lineage.c \
 	src/report/lineage.h \
+	src/report/net_change.c \
+	src/report/net_change.h \
 	src/report/own_frames.c \
 	src/report/own_frames.h \
 	src/report/page.c \
@@ -25,10 +27,23 @@ libunscathed_a_SOURCES += \
 	src/report/rerun.h \
 	src/report/rerun_table.c \
 	src/report/rerun_table.h \
+	src/report/attempts.c \
+	src/report/attempts.h \
+	src/report/story.h \
+	src/report/story_json.c \
+	src/report/story_text.c \
+	src/report/story_version.c \
+	src/report/story_version.h \
+	src/report/unified.c \
+	src/report/unified.h \
 	src/report/text.c \
 	src/report/text_entry.c \
 	src/report/text_entry.h \
+	src/report/text_host.c \
+	src/report/text_host.h \
 	src/report/text_listing.c \
 	src/report/text_listing.h \
 	src/report/text_remarks.c \
-	src/report/text_remarks.h
+	src/report/text_remarks.h \
+	src/report/text_stubs.c \
+	src/report/text_stubs.h

@@ -39,3 +39,16 @@ int report_write(const ReportFormat *format, int fd, const char *name, const Rep
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write the report");
     return 0;
 }
+
+char *replay_command(const char *store, const char *id)
+{
+    Buffer line = {0};
+    buffer_append_text(&line, "unscathed replay");
+    if (store) {
+        buffer_append_text(&line, " --store ");
+        append_shell_word(&line, store);
+    }
+    buffer_append_text(&line, " --from ");
+    append_shell_word(&line, id);
+    return buffer_take(&line);
+}

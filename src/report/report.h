@@ -11,7 +11,11 @@ typedef struct {
     bool has_color;
     bool ends_a_run;         /* it follows COMMAND's own output, and is not asked for later */
     const char *full_report; /* the command line that shows everything, or NULL */
+    const char *replay;      /* the one that tells a file's story, less the file, or NULL */
 } ReportOptions;
+
+/* Makes ReportOptions.replay. `store` is NULL for the default one. */
+char *replay_command(const char *store, const char *id);
 
 typedef struct ReportFormat ReportFormat;
 

@@ -2,9 +2,12 @@
 #include "inventory/field.h"
 #include "report/fold.h"
 #include "report/formats.h"
+#include "report/net_change.h"
 #include "report/text_entry.h"
+#include "report/text_host.h"
 #include "report/text_listing.h"
 #include "report/text_remarks.h"
+#include "report/text_stubs.h"
 
 enum {
     MOST_ENTRIES = 20
@@ -13,6 +16,8 @@ enum {
 typedef struct {
     size_t gaps;
     size_t notes;
+    size_t changes;
+    size_t stubbed;
 } Counts;
 
 static bool is_clean(const Inventory *inventory)
@@ -63,8 +68,9 @@ static void append_suite_ending(Buffer *out, const json_t *head)
     }
 }
 
-static void print_headline(Page *page, const Findings *findings, size_t gaps)
+static void print_headline(Page *page, const Findings *findings, Counts counts)
 {
+    const size_t gaps = counts.gaps;
     const json_t *const head = page->inventory->head;
     AUTO_BUFFER Buffer text = {0};
     Style style = STYLE_WARNING;
@@ -82,8 +88,10 @@ static void print_headline(Page *page, const Findings *findings, size_t gaps)
         buffer_append_text(&text, "no escape is listed, but the verdict is not 'clean'");
     }
     page_heading(page, style, buffer_text(&text));
+    append_host_state(&page->line, head, counts.changes);
     append_suite_ending(&page->line, head);
     page_end_line(page);
+    print_live_and_kept(page);
 }
 
 /* A report that is asked for later has to say which run it is about. */
@@ -135,17 +143,24 @@ static bool suggests_a_rule(const Findings *findings)
     return false;
 }
 
-static int print_footer(Page *page, const Findings *findings, size_t notes, Error *error)
+static int print_footer(Page *page, const Findings *findings, Counts counts, Error *error)
 {
     const char *const full_report = page->options->shows_all ? NULL : page->options->full_report;
     const bool explains_accept = suggests_a_rule(findings);
-    if (notes > 0 || explains_accept || full_report)
+    const char *const replay = counts.changes > 0 ? page->options->replay : NULL;
+    if (counts.notes > 0 || explains_accept || replay || full_report)
         page_end_line(page);
     if (print_notes(page, error) < 0)
         return -1;
     if (explains_accept) {
         buffer_append_text(&page->line,
                            "unscathed: if one is intended, add its allow line to unscathed.conf");
+        page_end_line(page);
+    }
+    if (replay) {
+        buffer_append_text(&page->line, "unscathed: a file's story: ");
+        append_printable(&page->line, replay);
+        buffer_append_text(&page->line, " PATH");
         page_end_line(page);
     }
     if (full_report) {
@@ -159,14 +174,15 @@ static int print_footer(Page *page, const Findings *findings, size_t notes, Erro
 static int print_report(Page *page, const Findings *findings, Counts counts, Error *error)
 {
     const ReportOptions *const options = page->options;
-    print_headline(page, findings, counts.gaps);
+    print_headline(page, findings, counts);
     if (!options->ends_a_run)
         print_run(page);
     print_entries(page, findings);
     if (print_gaps(page, error) < 0 || print_leftovers(page, error) < 0 ||
+        print_stubbed(page, error) < 0 || print_sentinels(page, error) < 0 ||
         (options->shows_all && print_listing(page, error) < 0))
         return -1;
-    return print_footer(page, findings, counts.notes, error);
+    return print_footer(page, findings, counts, error);
 }
 
 static void count_element(const json_t *element, void *count)
@@ -175,21 +191,47 @@ static void count_element(const json_t *element, void *count)
     ++*(size_t *)count;
 }
 
+static void count_stubbed(const json_t *command, void *count)
+{
+    *(size_t *)count += same_optional(field_text(command, "outcome"), "stubbed");
+}
+
+static void note_sentinel(const json_t *sentinel, void *context)
+{
+    Landmarks *const landmarks = context;
+    AUTO_FREE char *path = field_bytes(sentinel, "path");
+    const char *const variable = field_text(sentinel, "variable");
+    if (path && variable)
+        free(map_put(&landmarks->sentinels, text_key(path), copy_text(variable)));
+}
+
+/* Such a run adds only its notes to COMMAND's output. */
+static bool is_uneventful(const Inventory *inventory, Counts counts)
+{
+    return is_clean(inventory) && counts.stubbed == 0 && !has_left_the_arm(inventory->head) &&
+           !field_is_true(inventory->head, "timed_out");
+}
+
 int write_text_report(const Inventory *inventory, const ReportOptions *options, FILE *out,
                       Error *error)
 {
     AUTO_PAGE Page page = {
         .inventory = inventory,
         .options = options,
-        .landmarks = {field_bytes(inventory->head, "root"), field_bytes(inventory->head, "home")},
+        .landmarks = {.root = field_bytes(inventory->head, "root"),
+                      .home = field_bytes(inventory->head, "home")},
         .out = out,
     };
-    if (options->ends_a_run && !options->shows_all && is_clean(inventory))
-        return lineage_load(&page.lineage, inventory, error) < 0 ? -1 : print_notes(&page, error);
-    AUTO_FINDINGS Findings findings = {0};
     Counts counts = {0};
-    if (findings_gather(inventory, &page.landmarks, &findings, error) < 0 ||
-        lineage_load(&page.lineage, inventory, error) < 0 ||
+    if (lineage_load(&page.lineage, inventory, error) < 0 ||
+        inventory_visit(inventory, SECTION_COMMANDS, count_stubbed, &counts.stubbed, error) < 0)
+        return -1;
+    if (options->ends_a_run && !options->shows_all && is_uneventful(inventory, counts))
+        return print_notes(&page, error) < 0 ? -1 : print_sentinels(&page, error);
+    AUTO_FINDINGS Findings findings = {0};
+    if (inventory_visit(inventory, SECTION_SENTINELS, note_sentinel, &page.landmarks, error) < 0 ||
+        findings_gather(inventory, &page.landmarks, &findings, error) < 0 ||
+        net_changes_attach(inventory, &findings, &counts.changes, error) < 0 ||
         inventory_visit(inventory, SECTION_GAPS, count_element, &counts.gaps, error) < 0 ||
         inventory_visit(inventory, SECTION_NOTES, count_element, &counts.notes, error) < 0)
         return -1;

@@ -46,6 +46,12 @@ static void print_title(Page *page, const Finding *finding)
     page_end_line(page);
 }
 
+static void print_net_change(Page *page, const Finding *finding)
+{
+    if (finding->net_change && finding_weight(finding) == 1)
+        page_detail(page, "result", finding->net_change);
+}
+
 static void print_other_name(Page *page, const Finding *finding)
 {
     const Action *const action = &finding->action;
@@ -150,6 +156,9 @@ static void print_remedy(Page *page, const Finding *finding)
     } else if (finding->accept) {
         buffer_printf(&text, "allow %s", finding->accept);
         page_detail(page, "accept", buffer_text(&text));
+    } else if (finding->action.op == OP_MKDIR &&
+               is_common_ground(&page->landmarks, finding->target)) {
+        page_detail(page, "fix", "allow only what the test needs in it; that lets it be made too");
     } else if (finding->action.op == OP_MKDIR && !finding->is_only_container) {
         page_detail(page, "advice",
                     "too widely shared to allow: make it first, and allow what goes in it");
@@ -158,8 +167,8 @@ static void print_remedy(Page *page, const Finding *finding)
 
 /* In the order in which they are shown. Each prints nothing if it has nothing to say. */
 static void (*const parts[])(Page *page, const Finding *finding) = {
-    print_title,    print_other_name, print_examples, print_other_ops,
-    print_culprits, print_variables,  print_rerun,    print_remedy,
+    print_title,    print_net_change, print_other_name, print_examples, print_other_ops,
+    print_culprits, print_variables,  print_rerun,      print_remedy,
 };
 
 void print_entry(Page *page, const Finding *finding)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "inventory/field.h"
+#include "report/net_change.h"
 
 typedef struct {
     Page *page;
@@ -9,7 +10,7 @@ typedef struct {
     bool wants_escapes;
 } Listing;
 
-static void begin_row(Listing *listing, int64_t command)
+static void print_title_once(Listing *listing)
 {
     Page *const page = listing->page;
     if (listing->title) {
@@ -18,8 +19,13 @@ static void begin_row(Listing *listing, int64_t command)
         page_end_line(page);
         listing->title = NULL;
     }
+}
+
+static void begin_row(Listing *listing, int64_t command)
+{
+    print_title_once(listing);
     AUTO_FREE char *number = format_text("  #%-4lld ", (long long)command);
-    page_append(page, STYLE_FAINT, number);
+    page_append(listing->page, STYLE_FAINT, number);
 }
 
 /* Adds to the remarks in parentheses at the end of a row. */
@@ -100,13 +106,28 @@ static void list_effect(const json_t *effect, void *context)
     end_row(page, effect, &remarks);
 }
 
+static void list_change(const json_t *change, void *context)
+{
+    Listing *const listing = context;
+    Page *const page = listing->page;
+    AUTO_FREE char *path = field_bytes(change, "path");
+    print_title_once(listing);
+    buffer_append_text(&page->line, "  ");
+    append_target(&page->line, &page->landmarks, path ? path : "unknown");
+    buffer_append_text(&page->line, "   ");
+    net_change_describe(&page->line, change);
+    page_end_line(page);
+}
+
 int print_listing(Page *page, Error *error)
 {
     Listing commands = {page, "commands", false};
     Listing escapes = {page, "escapes, by command", true};
+    Listing changes = {page, "net changes", false};
     Listing allowed = {page, "allowed effects, by command", false};
     if (inventory_visit(page->inventory, SECTION_COMMANDS, list_command, &commands, error) < 0 ||
-        inventory_visit(page->inventory, SECTION_EFFECTS, list_effect, &escapes, error) < 0)
+        inventory_visit(page->inventory, SECTION_EFFECTS, list_effect, &escapes, error) < 0 ||
+        inventory_visit(page->inventory, SECTION_CHANGES, list_change, &changes, error) < 0)
         return -1;
     return inventory_visit(page->inventory, SECTION_EFFECTS, list_effect, &allowed, error);
 }

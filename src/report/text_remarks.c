@@ -18,6 +18,9 @@ static const struct {
     {GAP_SECCOMP_LISTENER, "turn that program's own sandbox off in tests, or leave its test out"},
     {GAP_UNSEEN_SOCKET, "leave that test out; if sock_diag failed, load inet_diag and unix_diag"},
     {GAP_SECOND_WALL, "look for a path that changes while it is used, or allow the path"},
+    {GAP_UNSHADOWED, "have the test write to a plain file on a writable mount, or use audit"},
+    {GAP_SHADOW_DIFFERS, "do not trust what followed that call; check that test under audit"},
+    {GAP_UNSAVED, "free space in the store, raise --max-file-size, or make the file readable"},
 };
 
 typedef struct {

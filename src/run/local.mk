@@ -15,6 +15,9 @@ libunscathed_a_SOURCES += \
 	src/run/inheritance.h \
 	src/run/judgement.c \
 	src/run/judgement.h \
+	src/run/keeper.c \
+	src/run/keeper.h \
+	src/run/keeping.c \
 	src/run/keeping.h \
 	src/run/leftovers.c \
 	src/run/leftovers.h \
@@ -24,6 +27,8 @@ libunscathed_a_SOURCES += \
 	src/run/mount_proxy.h \
 	src/run/outlet.c \
 	src/run/outlet.h \
+	src/run/pruning.c \
+	src/run/pruning.h \
 	src/run/run.c \
 	src/run/run.h \
 	src/run/session.h \
@@ -31,5 +36,6 @@ libunscathed_a_SOURCES += \
 	src/run/stubs.h \
 	src/run/wall.c \
 	src/run/wall.h \
+	src/run/watch.c \
 	src/run/workspace.c \
 	src/run/workspace.h

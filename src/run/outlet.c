@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "history/retention.h"
 #include "inventory/store.h"
 #include "report/report.h"
 
@@ -50,6 +51,8 @@ int outlet_open(const RunSettings *settings, struct timespec started, Outlet *re
     if (store_prepare(settings->store, &cause) < 0 ||
         store_begin_run(settings->store, started, &ret_outlet->id, &cause) < 0)
         warn_unstored(settings, &cause);
+    else
+        ret_outlet->hold = store_hold_run(settings->store, ret_outlet->id);
     return 0;
 }
 
@@ -97,11 +100,15 @@ int outlet_report(const Outlet *outlet, Error *error)
 {
     const RunSettings *const settings = outlet->settings;
     AUTO_FREE char *command = full_report_command(outlet);
+    AUTO_FREE char *replay = NULL;
+    if (outlet->is_stored)
+        replay = replay_command(settings->is_store_named ? settings->store : NULL, outlet->id);
     const ReportOptions options = {
         .shows_all = settings->verbosity == VERBOSITY_VERBOSE,
         .has_color = settings->has_color,
         .ends_a_run = true,
         .full_report = command,
+        .replay = replay,
     };
     return report_write(report_format_named("text", error), outlet->inventory, "the inventory",
                         &options, stderr, error);
@@ -109,8 +116,12 @@ int outlet_report(const Outlet *outlet, Error *error)
 
 void outlet_close(Outlet *outlet)
 {
-    if (outlet->id && !outlet->is_stored)
+    /* With or without an inventory, a history may be all that is left of somebody's files. */
+    if (outlet->id && !outlet->is_stored &&
+        !history_holds_lost_data(outlet->settings->store, outlet->id))
         store_abandon_run(outlet->settings->store, outlet->id);
+    if (outlet->id)
+        close_descriptor(&outlet->hold);
     close_descriptor(&outlet->inventory);
     replace_text(&outlet->output, NULL);
     replace_text(&outlet->id, NULL);

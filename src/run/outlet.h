@@ -8,6 +8,7 @@ typedef struct {
     const RunSettings *settings;
     char *output;
     char *id; /* NULL if the store cannot be written */
+    int hold; /* keeps gc from the run, if there is an id */
     bool is_stored;
     int inventory; /* the finished document, or -1 */
 } Outlet;

@@ -10,6 +10,7 @@
 #include "run/leftovers.h"
 #include "run/mode.h"
 #include "run/outlet.h"
+#include "run/pruning.h"
 #include "run/workspace.h"
 
 #include <stdio.h>
@@ -166,7 +167,7 @@ static int report(const Run *run, Error *error)
     }
     const bool has_news = journal_verdict(journal) != VERDICT_CLEAN || journal_has_notes(journal) ||
                           run->session.has_stubbed || run->session.reached.count > 0 ||
-                          run->trace.timed_out;
+                          run->session.brought_out.count > 0 || run->trace.timed_out;
     const bool is_wanted = settings->verbosity == VERBOSITY_VERBOSE ||
                            (has_news && settings->verbosity != VERBOSITY_QUIET);
     return is_wanted ? outlet_report(&run->outlet, error) : 0;
@@ -221,6 +222,8 @@ int run_command(const RunSettings *settings)
     if (!is_tidy)
         status = error_print(&unremoved);
     fatal_set_handler(NULL, NULL);
+    if (run.outlet.is_stored)
+        prune_store_in_passing(settings->store);
     tear_down(&run);
     return status;
 }

@@ -3,11 +3,15 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/pathname.h"
+#include "base/text.h"
 #include "base/tree.h"
 
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+#define PREFIX "unsc."
+#define LOCK_FILE "lock"
 
 /* Tests bind Unix sockets below TMPDIR, and those names end at 108 bytes. */
 enum {
@@ -19,7 +23,7 @@ static int make_in(const char *parent, Workspace *workspace)
     AUTO_FREE char *real = parent && parent[0] == '/' ? realpath(parent, NULL) : NULL;
     if (!real)
         return -ENOENT;
-    AUTO_FREE char *path = path_join(real, "unsc.XXXXXX");
+    AUTO_FREE char *path = path_join(real, PREFIX "XXXXXX");
     if (!mkdtemp(path))
         return or_errno(-1);
     workspace->path = take_text(&path);
@@ -29,11 +33,13 @@ static int make_in(const char *parent, Workspace *workspace)
 static int furnish(Workspace *workspace)
 {
     workspace->temp = path_join(workspace->path, "tmp");
-    AUTO_FREE char *keeper = path_join(workspace->path, "lock");
+    AUTO_FREE char *keeper = path_join(workspace->path, LOCK_FILE);
     /* It also stops a test that prunes empty parents, such as os.removedirs, from coming here. */
     workspace->lock = open(keeper, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (workspace->lock >= 0)
-        flock(workspace->lock, LOCK_EX); /* where there are no locks, gc leaves it alone */
+    /* It gets the directory's name only once it is locked. Without that, gc leaves it alone. */
+    const char *const name = path_base(workspace->path);
+    if (workspace->lock >= 0 && flock(workspace->lock, LOCK_EX) == 0)
+        write_all(workspace->lock, name, strlen(name));
     if (workspace->lock < 0 || mkdir(workspace->temp, S_IRWXU) < 0 ||
         chmod(workspace->temp, S_IRWXU) < 0)
         return or_errno(-1);
@@ -74,4 +80,52 @@ int workspace_remove(Workspace *workspace, Error *error)
     free(workspace->temp);
     *workspace = (Workspace){0};
     return result < 0 ? -1 : 0;
+}
+
+/* Returns its lock, now held by us, or -1 for a live run's, another user's, or a look-alike. */
+static int claim_abandoned(const char *path)
+{
+    AUTO_CLOSE int directory = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct stat info;
+    if (directory < 0 || fstat(directory, &info) < 0 || info.st_uid != geteuid() ||
+        fstatat(directory, LOCK_FILE, &info, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(info.st_mode))
+        return -1;
+    const char *const name = path_base(path);
+    AUTO_BUFFER Buffer signature = {0};
+    if (read_file_at(directory, LOCK_FILE, strlen(name) + 1, &signature) < 0 ||
+        !same_text(buffer_text(&signature), name))
+        return -1;
+    AUTO_CLOSE int lock = openat(directory, LOCK_FILE, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+    return lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0 ? take_descriptor(&lock) : -1;
+}
+
+static int clear_in(const char *parent, uint64_t *count, Error *error)
+{
+    AUTO_LIST StringList names = {0};
+    list_directory_at(AT_FDCWD, parent, &names);
+    int status = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        if (!after_prefix(names.items[i], PREFIX))
+            continue;
+        Workspace workspace = {.path = path_join(parent, names.items[i])};
+        workspace.lock = claim_abandoned(workspace.path);
+        if (workspace.lock < 0)
+            free(workspace.path);
+        else if (workspace_remove(&workspace, error) < 0)
+            status = -1;
+        else
+            ++*count;
+    }
+    return status;
+}
+
+int workspace_clear_abandoned(const StringList *environment, uint64_t *ret_count, Error *error)
+{
+    const char *const parents[] = {environment_get(environment, "TMPDIR"), "/tmp", "/var/tmp"};
+    int status = 0;
+    *ret_count = 0;
+    for (size_t i = 0; i < COUNT_OF(parents); i++)
+        if (parents[i] && parents[i][0] == '/' && clear_in(parents[i], ret_count, error) < 0)
+            status = -1;
+    return status;
 }

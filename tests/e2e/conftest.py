@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("naming", "world")
+pytest.register_assert_rewrite("arming", "naming", "world")
 
 from tap import Tap
 from world import SOURCE, World, remove_tree

@@ -15,6 +15,8 @@ E2E_TESTS = \
 	tests/e2e/test_config.py \
 	tests/e2e/test_environment.py \
 	tests/e2e/test_inventory.py \
+	tests/e2e/test_gc.py \
+	tests/e2e/test_arm_report.py \
 	tests/e2e/test_presets.py \
 	tests/e2e/test_report.py \
 	tests/e2e/test_rules.py \
@@ -25,7 +27,7 @@ E2E_TESTS = \
 
 TESTS += $(E2E_TESTS)
 EXTRA_DIST += $(E2E_TESTS) tests/e2e/conftest.py tests/e2e/tap.py tests/e2e/world.py tests/run
-EXTRA_DIST += tests/e2e/naming.py
+EXTRA_DIST += tests/e2e/arming.py tests/e2e/naming.py
 
 TEST_EXTENSIONS = .py
 PY_LOG_DRIVER = $(TAP_DRIVER)
