@@ -32,7 +32,7 @@ const Option options[OPTION_COUNT] = {
                          GROUP_RUN, SET_ANYWHERE, 0},
     [OPTION_UNSET] = {"unset", "GLOB", "drop these inherited variables",
                       GROUP_RUN, SET_ANYWHERE, 0},
-    [OPTION_SHADOW] = {"shadow", "KIND", "auto (the default) or overlay",
+    [OPTION_SHADOW] = {"shadow", "KIND", "auto (the default), overlay or redirect",
                        GROUP_SHADOW, SET_ANYWHERE, 0},
     [OPTION_KEEP] = {"keep", "PATTERN", "copy these files out of the shadow at the end",
                      GROUP_SHADOW, SET_OUTSIDE_CHECKOUT, 0},

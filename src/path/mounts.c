@@ -94,6 +94,14 @@ const Mount *mounts_find(const MountTable *table, uint64_t id)
     return NULL;
 }
 
+bool mount_is_kernel_view(const Mount *mount)
+{
+    return is_one_of(
+        mount->type,
+        "proc sysfs devpts cgroup cgroup2 mqueue debugfs tracefs securityfs bpf autofs configfs "
+        "fusectl pstore efivarfs binfmt_misc hugetlbfs nsfs selinuxfs rpc_pipefs");
+}
+
 bool mounts_have_device(const MountTable *table, dev_t device)
 {
     for (size_t i = 0; i < table->count; i++)

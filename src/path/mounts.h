@@ -32,6 +32,9 @@ int mounts_add_view(MountTable *table, pid_t pid);
 const Mount *mounts_find(const MountTable *table, uint64_t id);
 void mounts_free(MountTable *table);
 
+/* Whether it shows the kernel's state, as /proc does, and holds no files. */
+bool mount_is_kernel_view(const Mount *mount);
+
 /* Whether any mount in the table shows this file system. */
 bool mounts_have_device(const MountTable *table, dev_t device);
 

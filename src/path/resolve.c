@@ -35,6 +35,7 @@ typedef struct {
     unsigned links;
     pid_t viewer;       /* the process whose /proc link was followed last, else the tracee */
     char *foreign_link; /* that link, if the process is outside the run */
+    Bearing bearing;
 } Walk;
 
 static int describe(int directory, const char *name, Place *place)
@@ -68,6 +69,14 @@ static int move_to(Walk *walk, int fd)
     return GO_ON;
 }
 
+static int jump_to(Walk *walk, int fd)
+{
+    const int result = move_to(walk, fd);
+    if (result == GO_ON)
+        bearing_take(&walk->bearing, walk->current);
+    return result;
+}
+
 static int open_start(const Walk *walk)
 {
     const int fd = walk->lookup->directory;
@@ -85,6 +94,27 @@ static int open_root(const Walk *walk)
     return proc_open(walk->tracee->tid, "root", O_PATH);
 }
 
+static int name_in_view(const Walk *walk, Place *place)
+{
+    const Bearing *const bearing = &walk->bearing;
+    place->is_in_view = bearing->here != NULL;
+    place->is_diverted = bearing->is_diverted;
+    if (bearing->here) {
+        place->path = path_join(bearing->here, place->name);
+        return 0;
+    }
+    const int result = name_place(walk->host, walk->viewer, place);
+    const char *const apparent = result < 0 ? NULL : lens_apparent(bearing->lens, place->path);
+    if (result == 0 && apparent != place->path) {
+        /* A deleted file of the view's own. */
+        replace_text(&place->path, copy_text(apparent));
+        place->is_private = true;
+    }
+    if (*place->name)
+        replace_text(&place->last_link, NULL);
+    return result;
+}
+
 /* Ends the walk at `name` in the current directory, or with "" at the current file itself. */
 static int arrive(Walk *walk, const char *name, Presence presence, int error)
 {
@@ -97,7 +127,7 @@ static int arrive(Walk *walk, const char *name, Presence presence, int error)
     place->directory = take_descriptor(&walk->current);
     place->name = copy_text(name);
     if (result == 0)
-        result = name_place(walk->host, walk->viewer, place);
+        result = name_in_view(walk, place);
     if (result < 0)
         return result;
     if (place->is_private && walk->foreign_link && !*name) {
@@ -144,7 +174,7 @@ static int splice_link(Walk *walk, const char *name, const char *target)
     if (target[0] == '/') {
         if (walk->lookup->restrictions & RESOLVE_BENEATH)
             return give_up(walk, name, EXDEV);
-        const int result = move_to(walk, open_root(walk));
+        const int result = jump_to(walk, open_root(walk));
         if (result < 0)
             return result;
     }
@@ -187,7 +217,9 @@ static int follow_magic_link(Walk *walk, const char *name)
         const bool is_foreign = status.pid != walk->tracee->pid && !proc_is_traced_by_us(&status);
         replace_text(&walk->foreign_link, is_foreign ? path_join(directory, name) : NULL);
     }
-    return move_to(walk, target);
+    if (walk->bearing.lens && directory)
+        replace_text(&walk->place->last_link, path_join(directory, name));
+    return jump_to(walk, target);
 }
 
 static int follow_link(Walk *walk, const char *name)
@@ -208,6 +240,12 @@ static int follow_link(Walk *walk, const char *name)
     if (result == -EINVAL) /* it was a link a moment ago: look again */
         return splice_link(walk, name, name);
     return result < 0 ? give_up(walk, name, -result) : splice_link(walk, name, target);
+}
+
+static int advance(Walk *walk, const char *name, int fd)
+{
+    bearing_advance(&walk->bearing, name);
+    return move_to(walk, fd);
 }
 
 /* "." and "..". The tracee's root is its own parent, though it may not be ours. */
@@ -231,7 +269,7 @@ static int step_dots(Walk *walk, const char *name)
             name = ".";
     }
     const int fd = or_errno(openat(walk->current, name, O_PATH | O_CLOEXEC));
-    return fd < 0 ? give_up(walk, "", -fd) : move_to(walk, fd);
+    return fd < 0 ? give_up(walk, "", -fd) : advance(walk, name, fd);
 }
 
 static int step_through(Walk *walk, const char *name)
@@ -239,7 +277,7 @@ static int step_through(Walk *walk, const char *name)
     const int fd =
         or_errno(openat(walk->current, name, O_PATH | O_NOFOLLOW | O_DIRECTORY | O_CLOEXEC));
     if (fd >= 0)
-        return move_to(walk, fd);
+        return advance(walk, name, fd);
     struct stat info;
     if (fd == -ENOTDIR && fstatat(walk->current, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
         S_ISLNK(info.st_mode))
@@ -275,21 +313,29 @@ static void leap(Walk *walk)
     const struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
                                  .resolve = RESOLVE_NO_SYMLINKS};
     *slash = '\0';
-    const int fd = (int)syscall(SYS_openat2, walk->current, start, &how, sizeof how);
+    const bool has_leapt = walk->bearing.lens
+                               ? bearing_leap(&walk->bearing, start, &walk->current)
+                               : move_to(walk, (int)syscall(SYS_openat2, walk->current, start, &how,
+                                                            sizeof how)) == GO_ON;
     *slash = '/';
-    if (move_to(walk, fd) == GO_ON)
+    if (has_leapt)
         walk->rest = slash;
 }
 
 static int step(Walk *walk)
 {
     walk->rest += strspn(walk->rest, "/");
-    if (*walk->rest == '\0')
-        return arrive(walk, "", PLACE_OCCUPIED, 0);
+
     const size_t length = strcspn(walk->rest, "/");
     AUTO_FREE char *name = copy_prefix(walk->rest, length);
     walk->rest += length;
-    if (is_one_of(name, ". ..")) {
+    const bool is_dots = is_one_of(name, ". ..");
+    const int turned = bearing_turn_to(&walk->bearing, is_dots ? "" : name, &walk->current);
+    if (turned < 0)
+        return give_up(walk, is_dots ? "" : name, -turned);
+    if (length == 0)
+        return arrive(walk, "", PLACE_OCCUPIED, 0);
+    if (is_dots) {
         walk->place->ending = length == 1 ? ENDS_IN_DOT : ENDS_IN_DOT_DOT;
         return step_dots(walk, name);
     }
@@ -309,12 +355,15 @@ static int run_walk(Walk *walk)
         walk->place->error = EXDEV;
         return ARRIVED;
     }
-    int result = move_to(walk, is_absolute ? open_root(walk) : open_start(walk));
+    int result = jump_to(walk, is_absolute ? open_root(walk) : open_start(walk));
     if (result == -EBADF) {
         walk->place->error = EBADF;
         return ARRIVED;
     }
-    walk->text = copy_text(path ? path : "");
+    /* The kernel may have let a real path slip, as in the address of a datagram's sender. */
+    const char *const apparent = lens_apparent(walk->bearing.lens, path);
+    walk->bearing.is_diverted = walk->bearing.is_diverted || apparent != path;
+    walk->text = copy_text(apparent ? apparent : "");
     walk->rest = walk->text;
     walk->place->ending = is_absolute ? ENDS_IN_ROOT : ENDS_IN_NAME;
     if (result == GO_ON)
@@ -326,6 +375,12 @@ static int run_walk(Walk *walk)
 
 int resolve(MountTable *host, const Tracee *tracee, const Lookup *lookup, Place *ret_place)
 {
+    return resolve_through(NULL, host, tracee, lookup, ret_place);
+}
+
+int resolve_through(const Lens *lens, MountTable *host, const Tracee *tracee, const Lookup *lookup,
+                    Place *ret_place)
+{
     *ret_place = PLACE_NOWHERE;
     Walk walk = {
         .host = host,
@@ -334,9 +389,11 @@ int resolve(MountTable *host, const Tracee *tracee, const Lookup *lookup, Place 
         .place = ret_place,
         .current = -1,
         .viewer = tracee->tid,
+        .bearing = {.lens = lens},
     };
     const int result = run_walk(&walk);
     close_descriptor(&walk.current);
+    bearing_free(&walk.bearing);
     free(walk.text);
     free(walk.foreign_link);
     if (result >= 0)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "effect/place.h"
+#include "path/lens.h"
 #include "path/mounts.h"
 #include "tracee/tracee.h"
 
@@ -30,3 +31,7 @@ typedef struct {
  * errno means that we could not find out.
  */
 int resolve(MountTable *host, const Tracee *tracee, const Lookup *lookup, Place *ret_place);
+
+/* The same in the view that a lens gives, which may be NULL. */
+int resolve_through(const Lens *lens, MountTable *host, const Tracee *tracee, const Lookup *lookup,
+                    Place *ret_place);

@@ -22,6 +22,15 @@ static const char unfakeable_calls[] =
     "socket sendto sendmsg sendmmsg write writev pwritev2 shmget semget msgget shmat msgrcv "
     "mq_open add_key request_key bpf fanotify_init pidfd_getfd process_vm_writev ptrace";
 
+static int build_wall(Session *session, Error *error)
+{
+    AUTO_LIST StringList writable = {0};
+    if (!session->shadow->only_writable || !session->settings->uses_landlock)
+        return 0;
+    list_add(&writable, session->shadow->only_writable);
+    return wall_build(&writable, &session->wall, error);
+}
+
 static int set_up(Session *session, Error *error)
 {
     const RunSettings *const settings = session->settings;
@@ -38,12 +47,17 @@ static int set_up(Session *session, Error *error)
                                &vital,           &sockets,           &session->holdings};
     if (bring_out_check(settings, error) < 0 || shadow_make(&setup, &session->shadow, error) < 0)
         return -1;
+    session->shadow->follow = trace_follow_move;
+    if (build_wall(session, error) < 0)
+        return -1;
     return keeping_start(session, session->shadow->view, false, error);
 }
 
 static int confine(Session *session, Error *error)
 {
-    return session->shadow->kind->enter(session->shadow, error);
+    const Shadow *const shadow = session->shadow;
+    return shadow->kind->enter ? shadow->kind->enter(shadow, error)
+                               : wall_raise(&session->wall, error);
 }
 
 static int finish(Session *session, Error *error)
@@ -58,13 +72,12 @@ static Fate fate_of_file(const Session *session, const Call *call, Effect *effec
     const bool is_held = session->shadow->kind->holds(session->shadow, &call->tracee, place);
     if (effect->op == OP_READ)
         return verdict->ruling == RULING_PROTECTED ? FATE_BLOCKED : FATE_REAL;
-    if (effect->owner == OWNER_RUN ||
-        (!is_held && policy_is_inherited(session->settings->policy, effect)))
+    if (effect->owner == OWNER_RUN || policy_is_inherited(session->settings->policy, effect))
         return FATE_REAL;
     /* A shadow has a node of its own for a device, but that leads to the same hardware. */
     const bool opens_device = (place_is(place, S_IFCHR) || place_is(place, S_IFBLK)) &&
                               (effect->op == OP_WRITE || effect->op == OP_TRUNCATE);
-    /* A descriptor stays on the host's file, whatever becomes of its name. */
+
     return is_held && !opens_device ? FATE_SHADOWED : FATE_BLOCKED;
 }
 
@@ -114,6 +127,26 @@ static Decision block(Session *session, const Subject *subject, const Call *call
                        effect->kind == TARGET_SOCKET ? ECONNREFUSED : blocking_error(call));
 }
 
+static Decision send_to_shadow(Session *session, const Subject *subject, Call *call,
+                               Judgement *judgement)
+{
+    Shadow *const shadow = session->shadow;
+    const Admission admission =
+        shadow->kind->admit ? shadow->kind->admit(shadow, call, judgement->worst != RULING_ALLOWED)
+                            : (Admission){0};
+    note_difference(session, subject, call, admission.difference);
+    if (admission.refusal) {
+        record_call(session, subject, call, judgement,
+                    admission.difference ? OUTCOME_BLOCKED : OUTCOME_FAILED, admission.refusal);
+        return answer_call(judgement, -admission.refusal);
+    }
+    call->is_shadowed = true;
+    keeping_before(session, subject, call, judgement);
+    if (shadow->kind->prepare)
+        note_difference(session, subject, call, shadow->kind->prepare(shadow, call));
+    return perform_call(session, call, judgement);
+}
+
 static Decision decide(Session *session, const Subject *subject, Call *call, Judgement *judgement)
 {
     Fate fate = FATE_REAL;
@@ -134,19 +167,14 @@ static Decision decide(Session *session, const Subject *subject, Call *call, Jud
         record_call(session, subject, call, judgement, OUTCOME_FAKED, 0);
         return answer_call(judgement, 0);
     }
-    judgement->is_shadowed = fate == FATE_SHADOWED;
-    if (judgement->is_shadowed) {
-        keeping_before(session, subject, call, judgement);
-        note_difference(session, subject, call,
-                        session->shadow->kind->prepare(session->shadow, call));
-    }
-    return perform_call(session, call, judgement);
+    return fate == FATE_SHADOWED ? send_to_shadow(session, subject, call, judgement)
+                                 : perform_call(session, call, judgement);
 }
 
 static long complete(Session *session, const Subject *subject, Call *call, Judgement *judgement,
                      long result)
 {
-    if (!judgement->is_shadowed) {
+    if (!call->is_shadowed) {
         conclude_call(session, subject, call, judgement, result, OUTCOME_PERFORMED);
         return result;
     }
@@ -154,7 +182,7 @@ static long complete(Session *session, const Subject *subject, Call *call, Judge
     result = aftermath.is_to_repeat ? RESULT_REPEAT : aftermath.result;
     note_difference(session, subject, call, aftermath.difference);
     for (size_t i = 0; aftermath.has_moved_by_copy && i <= call->effects[0].exchanges; i++)
-        trace_follow_move(call->effects[i].place.path, call->effects[1 - i].place.path);
+        trace_follow_move(call->effects[i].place.path, call->effects[1 - i].place.path, true);
     keeping_after(session, call, judgement, has_succeeded(result));
     conclude_call(session, subject, call, judgement, result, OUTCOME_SHADOWED);
     return result;

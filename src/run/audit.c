@@ -8,7 +8,11 @@
 static int set_up(Session *session, Error *error)
 {
     const RunSettings *const settings = session->settings;
-    return settings->uses_landlock ? wall_build(settings->policy, &session->wall, error) : 0;
+    AUTO_LIST StringList writable = {0};
+    if (!settings->uses_landlock)
+        return 0;
+    policy_list_writable_trees(settings->policy, &writable);
+    return wall_build(&writable, &session->wall, error);
 }
 
 static int confine(Session *session, Error *error)

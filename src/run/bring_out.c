@@ -64,6 +64,9 @@ static void consider(Search *search, char *path, const struct stat *info)
     if (!S_ISREG(info->st_mode) || !pattern_match(search->pattern, path).covers ||
         is_unchanged(path, info) || list_contains(&session->brought_out, path))
         return;
+    const Shadow *const shadow = session->shadow;
+    if (shadow->kind->is_placeholder && shadow->kind->is_placeholder(shadow, path))
+        return;
     const Effect effect = {
         .op = OP_WRITE, .target = path, .place = {.path = path, .directory = -1}};
     if (policy_judge(session->settings->policy, &effect, NULL, &(Actor){0}).is_denied)

@@ -104,12 +104,18 @@ static void remember_failure(ProcessRecord *record, const ExecRequest *request, 
     record->failed_error = error;
 }
 
+static char *apparent_link(const Session *session, const Subject *subject, const char *entry)
+{
+    AUTO_FREE char *real = proc_link(subject->tracee.tid, entry);
+    return copy_optional(lens_apparent(session->holdings.lens, real));
+}
+
 static bool on_executing(void *context, const Subject *subject, const ExecRequest *request)
 {
     Session *const session = context;
     ProcessRecord *const record = record_of(subject);
     namer_prepare_exec(&session->naming, record->namer, &subject->tracee);
-    replace_text(&record->next_cwd, proc_link(subject->tracee.tid, "cwd"));
+    replace_text(&record->next_cwd, apparent_link(session, subject, "cwd"));
     /* A script without a #! line gets its shell after the kernel has refused it. */
     const bool is_interpreter = record->seeks_interpreter || record->failed_error == ENOEXEC;
     AUTO_FREE char *stub =
@@ -135,7 +141,7 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
         return;
     }
     forget_failure(record);
-    replace_text(&record->exe, proc_link(subject->tracee.tid, "exe"));
+    replace_text(&record->exe, apparent_link(session, subject, "exe"));
     namer_exec(record->namer, &(Invocation){&request->argv, &request->environment, record->exe,
                                             record->next_cwd, session->settings->root});
     record->command = add_command(session, subject, request,

@@ -81,7 +81,11 @@ int sentinels_note_start(Session *session, int view, Error *error)
 {
     for (size_t i = 0; i < session->sentinel_count; i++) {
         struct Sentinel *const sentinel = &session->sentinels[i];
-        sentinel->held = view_open(view, sentinel->path, O_PATH | O_DIRECTORY);
+        Shadow *const shadow = session->shadow;
+        const int revealed =
+            shadow && shadow->kind->reveal ? shadow->kind->reveal(shadow, sentinel->path) : 0;
+        sentinel->held =
+            revealed < 0 ? revealed : view_open(view, sentinel->path, O_PATH | O_DIRECTORY);
         const int result = sentinel->held < 0
                                ? sentinel->held
                                : fingerprint_tree(sentinel->held, &sentinel->contents);

@@ -6,7 +6,7 @@
 typedef struct {
     Verdict *verdicts; /* one for each effect */
     Ruling worst;
-    bool is_shadowed;
+
     TestName test;
     LazyStack stack;
     struct KeptStep *kept; /* keeping.c's, between its before and after */

@@ -65,7 +65,8 @@ char *stub_match(Session *session, const Tracee *tracee, Standing standing,
     AUTO_PLACE Place place = PLACE_NOWHERE;
     const Lookup lookup = {request->directory, *request->path ? request->path : NULL, LAST_FOLLOWED,
                            0};
-    resolve(&session->holdings.host_mounts, tracee, &lookup, &place);
+    resolve_through(session->holdings.lens, &session->holdings.host_mounts, tracee, &lookup,
+                    &place);
     for (size_t i = 0; i < settings->stubs.count; i++)
         if (matches(settings, &settings->stubs.items[i], request->path, place.path))
             return copy_text(place.path ? place.path : request->path);

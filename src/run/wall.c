@@ -51,7 +51,7 @@ void wall_grant_descriptor(const Wall *wall, int fd)
         grant(wall, fd); /* pipes and sockets take no rule, and need none */
 }
 
-int wall_build(const Policy *policy, Wall *wall, Error *error)
+int wall_build(const StringList *writable, Wall *wall, Error *error)
 {
     const long version =
         syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
@@ -63,7 +63,7 @@ int wall_build(const Policy *policy, Wall *wall, Error *error)
     wall->ruleset = or_errno(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0));
     int result = wall->ruleset;
 
-    policy_list_writable_trees(policy, &wall->trees);
+    list_add_all(&wall->trees, writable);
     for (size_t i = 0; i < COUNT_OF(always_writable); i++)
         list_add(&wall->trees, always_writable[i]);
     for (size_t i = 0; result >= 0 && i < wall->trees.count; i++) {

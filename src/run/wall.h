@@ -16,7 +16,7 @@ typedef struct {
 #define NO_WALL ((Wall){.ruleset = -1})
 
 /* Where the kernel has no Landlock to speak of, this succeeds and leaves no wall. */
-int wall_build(const Policy *policy, Wall *wall, Error *error);
+int wall_build(const StringList *writable, Wall *wall, Error *error);
 
 /* Lets the run reopen a file that it inherits. */
 void wall_grant_descriptor(const Wall *wall, int fd);

@@ -182,7 +182,7 @@ static void free_overlay(Shadow *shadow)
 static int make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
 {
     Overlay *const overlay = NEW(Overlay);
-    *overlay = (Overlay){.shadow = {&overlay_shadow, -1},
+    *overlay = (Overlay){.shadow = {.kind = &overlay_shadow, .view = -1},
                          .user_namespace = -1,
                          .mount_namespace = -1,
                          .layers = -1,
@@ -234,5 +234,12 @@ int overlay_run_inside(const Overlay *overlay, int (*job)(const void *argument),
     return -WEXITSTATUS(status);
 }
 
-const ShadowKind overlay_shadow = {"overlay",       make,         enter,       holds,
-                                   overlay_prepare, overlay_mend, free_overlay};
+const ShadowKind overlay_shadow = {
+    .name = "overlay",
+    .make = make,
+    .enter = enter,
+    .holds = holds,
+    .prepare = overlay_prepare,
+    .mend = overlay_mend,
+    .free = free_overlay,
+};

@@ -17,11 +17,6 @@ enum {
     SKELETON_BUDGET = 64 * 1024 * 1024
 };
 
-/* Views of the kernel, which hold no files. The tracer refuses writes to them. */
-static const char kernel_views[] =
-    "proc sysfs devpts cgroup cgroup2 mqueue debugfs tracefs securityfs bpf autofs configfs "
-    "fusectl pstore efivarfs binfmt_misc hugetlbfs nsfs selinuxfs rpc_pipefs";
-
 /* The new tree is put together below `stage`, while the host's stays in view to be its source. */
 typedef struct {
     bool is_privileged;
@@ -185,8 +180,8 @@ static void place_mount(Builder *builder, const Mount *source)
         return;
     /* Devices do not work through an overlay that a user namespace made. */
     const bool loses_devices = !builder->is_privileged && same_text(point, "/dev");
-    if (is_known && S_ISDIR(x.stx_mode) && !source->is_read_only &&
-        !is_one_of(source->type, kernel_views) && !loses_devices)
+    if (is_known && S_ISDIR(x.stx_mode) && !source->is_read_only && !mount_is_kernel_view(source) &&
+        !loses_devices)
         cover(builder, source, point);
     else if (is_hidden(builder, point))
         show_as_is(builder, point);

@@ -3,16 +3,18 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "shadow/overlay.h"
+#include "shadow/redirect.h"
 
 #include <linux/openat2.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static const ShadowKind *const kinds[] = {&overlay_shadow};
+static const ShadowKind *const kinds[] = {&overlay_shadow, &redirect_shadow};
 
 int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
 {
-    error_describe(error, STAGE_USAGE, "--shadow takes auto or overlay, not '%s'", setup->kind);
+    error_describe(error, STAGE_USAGE, "--shadow takes auto, overlay or redirect, not '%s'",
+                   setup->kind);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if ((same_text(setup->kind, "auto") || same_text(setup->kind, kinds[i]->name)) &&
             kinds[i]->make(setup, ret_shadow, error) == 0)

@@ -21,21 +21,39 @@ typedef struct {
     const char *difference; /* how the shadow fell short of a real disk, or NULL */
 } Aftermath;
 
+/* What it makes of a call that is about to. */
+typedef struct {
+    int refusal; /* the errno that the call gets in place of running, or 0 */
+    const char *difference;
+} Admission;
+
 typedef struct Shadow Shadow;
 
 typedef struct {
     const char *name;
     int (*make)(const ShadowSetup *setup, Shadow **ret_shadow, Error *error);
 
-    /* In the child, before it becomes COMMAND. */
+    /* In the child, before it becomes COMMAND. It may be NULL. */
     int (*enter)(const Shadow *shadow, Error *error);
 
     /* Whether a change at this place stays in the shadow. It may correct what the place says. */
     bool (*holds)(const Shadow *shadow, const Tracee *tracee, Place *place);
 
-    /* Before and after a call that it holds. `prepare` returns a difference, or NULL. */
+    /* Before and after a call that it holds. `prepare`, if set, returns a difference or NULL. */
     const char *(*prepare)(Shadow *shadow, const Call *call);
     Aftermath (*mend)(Shadow *shadow, Call *call, long result);
+
+    /* The rest is for a shadow whose `view` has only what the run has changed, and else NULL. */
+
+    /* Makes `view` show a file, a whole tree, or a vacant name. Returns a negative errno. */
+    int (*reveal)(Shadow *shadow, const char *path);
+    bool (*is_placeholder)(const Shadow *shadow, const char *path);
+
+    /* Brings in what a call will change; with `is_recorded`, also what it will throw away. */
+    Admission (*admit)(Shadow *shadow, Call *call, bool is_recorded);
+
+    /* Points any call that is about to run at the files that the run takes them for. */
+    void (*steer)(Shadow *shadow, Call *call);
 
     void (*free)(Shadow *shadow);
 } ShadowKind;
@@ -43,7 +61,9 @@ typedef struct {
 /* Each kind's own state starts with this. */
 struct Shadow {
     const ShadowKind *kind;
-    int view; /* the root directory as the run sees it */
+    int view;                  /* the root directory as the run sees it */
+    const char *only_writable; /* if set, no write outside this directory need ever succeed */
+    void (*follow)(const char *from, const char *to, bool is_deleted); /* as trace_follow_move */
 };
 
 /* Makes the first kind that was asked for and can be had. */

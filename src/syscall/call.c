@@ -1,6 +1,7 @@
 #include "syscall/call.h"
 
 #include "syscall/decode.h"
+#include "syscall/views.h"
 
 static Call *call_new(Holdings *holdings, const Tracee *tracee, const Syscall *syscall)
 {
@@ -16,6 +17,8 @@ Call *call_decode(Holdings *holdings, const Tracee *tracee, const RawCall *raw)
 {
     Call *const call = call_new(holdings, tracee, syscall_by_number(raw->abi, raw->number));
     call->raw = *raw;
+    if (!call->syscall && holdings->lens)
+        call->syscall = view_by_number(raw->abi, raw->number);
     if (call->syscall)
         call->syscall->decode(call);
     else
@@ -49,6 +52,14 @@ void call_free(Call *call)
         return;
     for (size_t i = 0; i < call->effect_count; i++)
         effect_free(&call->effects[i]);
+    for (size_t i = 0; i < call->use_count; i++) {
+        free(call->uses[i].path);
+        free(call->uses[i].last_link);
+    }
+    free(call->uses);
+    buffer_free(&call->rewrite.image);
+    free(call->rewrite.fresh_path);
+    free(call->amend_path);
     free(call->effects);
     free(call->gap_detail);
     free(call->marker);

@@ -43,6 +43,28 @@ typedef struct {
     PidList outside;
 } GroupSignal;
 
+/* Where one of a call's paths led through the lens: the Place, without its descriptor. */
+typedef struct {
+    char *path;
+    char *last_link;
+    int error;
+    Ending ending;
+    bool is_unreachable;
+    bool is_descriptor;
+    bool is_in_view;
+    bool is_diverted;
+} PathUse;
+
+/* See rewrite.h. */
+typedef struct {
+    bool is_wanted;
+    RawCall raw;
+    uint64_t scratch;
+    Buffer image;
+    int stale_descriptor;
+    char *fresh_path;
+} Rewrite;
+
 struct Call {
     Holdings *holdings;
     Tracee tracee;
@@ -73,6 +95,15 @@ struct Call {
     char *marker;
     ExecRequest exec;
     GroupSignal group;
+
+    bool is_shadowed; /* its effects are to land in the shadow */
+
+    /* With a lens. */
+    PathUse *uses;
+    size_t use_count;
+    Rewrite rewrite;
+    void *amend_context; /* these two are for a `settle` that corrects the call's answer */
+    char *amend_path;
 };
 
 Call *call_decode(Holdings *holdings, const Tracee *tracee, const RawCall *raw);

@@ -72,12 +72,32 @@ char *call_read_path(Call *call, uint64_t address)
 
 bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place)
 {
-    const int result = resolve(&call->holdings->host_mounts, &call->tracee, lookup, ret_place);
+    const int result = resolve_through(call->holdings->lens, &call->holdings->host_mounts,
+                                       &call->tracee, lookup, ret_place);
+    if (result == 0 && call->holdings->lens) {
+        const PathUse use = {
+            copy_optional(ret_place->path),
+            copy_optional(ret_place->last_link),
+            ret_place->error,
+            ret_place->ending,
+            ret_place->presence == PLACE_UNREACHABLE,
+            lookup->path == NULL,
+            ret_place->is_in_view,
+            ret_place->is_diverted,
+        };
+        APPEND(call->uses, call->use_count, use);
+    }
     if (result < 0)
         lose_sight_of(call, GAP_UNRESOLVED_PATH, "its path cannot be followed", result);
     else if (!ret_place->path)
         call_answer(call, -ret_place->error);
     return result == 0 && ret_place->path;
+}
+
+bool call_note_path(Call *call, const Lookup *lookup)
+{
+    AUTO_PLACE Place place = PLACE_NOWHERE;
+    return call_resolve(call, lookup, &place);
 }
 
 Effect *call_add_effect(Call *call, Op op, TargetKind kind, char *target)

@@ -64,15 +64,16 @@ static LastComponent last_component_of(uint64_t flags, const char *path)
 static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
 {
     /* A nameless file changes nothing until it is linked in. */
-    if ((flags & O_PATH) || (flags & O_TMPFILE) == O_TMPFILE)
-        return;
-    if (!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)) && !call->holdings->decodes_reads)
+    const bool has_effects =
+        !(flags & O_PATH) && (flags & O_TMPFILE) != O_TMPFILE &&
+        ((flags & (O_ACCMODE | O_CREAT | O_TRUNC)) || call->holdings->decodes_reads);
+    if (!has_effects && !call->holdings->lens)
         return;
     AUTO_FREE char *path = call_read_path(call, call_word(call, call->syscall->path));
     if (!path)
         return;
     const char *const marker = after_prefix(path, "/dev/null/unscathed/");
-    if (marker && (flags & O_ACCMODE)) {
+    if (marker && has_effects && (flags & O_ACCMODE)) {
         call_answer(call, -ENOTDIR);
         call->kind = CALL_MARKER;
         call->marker = copy_text(marker);
@@ -86,7 +87,7 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
     };
     AUTO_PLACE Place place = PLACE_NOWHERE;
     call->flags = flags;
-    if (call_resolve(call, &lookup, &place))
+    if (call_resolve(call, &lookup, &place) && has_effects)
         add_open_effects(call, &place, path);
 }
 

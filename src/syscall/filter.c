@@ -1,7 +1,7 @@
 #include "syscall/filter.h"
 
 #include "base/file.h"
-#include "syscall/table.h"
+#include "syscall/views.h"
 #include "tracee/registers.h"
 
 #include <linux/seccomp.h>
@@ -119,18 +119,21 @@ static const Trigger *trigger_of(const Syscall *syscall, bool stops_reads)
     return syscall->stop.when == STOP_NEVER ? &never : &syscall->stop;
 }
 
-static void emit_abi(Filter *filter, Abi abi, bool stops_reads)
+static void emit_abi(Filter *filter, Abi abi, FilterScope scope)
 {
     bool is_harmless[LAST_KNOWN_NUMBER + 2] = {false};
     for (size_t row = 0; row < harmless_syscall_count; row++)
         if (harmless_syscalls[row].numbers[abi] != NO_NUMBER)
-            is_harmless[harmless_syscalls[row].numbers[abi]] = true;
+            is_harmless[harmless_syscalls[row].numbers[abi]] =
+                scope != FILTER_VIEWS || !view_by_number(abi, harmless_syscalls[row].numbers[abi]);
 
     Range ranges[COUNT_OF(is_harmless)];
     size_t count = 0;
     for (uint32_t number = 0; number < COUNT_OF(is_harmless); number++) {
         const Trigger *const trigger =
-            is_harmless[number] ? &never : trigger_of(syscall_by_number(abi, number), stops_reads);
+            is_harmless[number]
+                ? &never
+                : trigger_of(syscall_by_number(abi, number), scope != FILTER_EFFECTS);
         if (count == 0 || ranges[count - 1].trigger != trigger)
             ranges[count++] = (Range){number, trigger};
     }
@@ -140,14 +143,14 @@ static void emit_abi(Filter *filter, Abi abi, bool stops_reads)
     emit_search(filter, ranges, count);
 }
 
-Filter filter_build(bool stops_reads)
+Filter filter_build(FilterScope scope)
 {
     Filter filter = {0};
     emit_load(&filter, offsetof(struct seccomp_data, arch));
     for (Abi abi = ABI_NATIVE; abi < ABI_COUNT; abi++) {
         emit_branch(&filter, BPF_JEQ, abi_audit_arch(abi), 1, 0);
         const size_t to_next_abi = emit(&filter, BPF_JMP | BPF_JA, 0);
-        emit_abi(&filter, abi, stops_reads);
+        emit_abi(&filter, abi, scope);
         land(&filter, to_next_abi);
     }
     emit(&filter, BPF_RET | BPF_K, RETURN_NO_SUCH_CALL);

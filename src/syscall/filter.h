@@ -16,8 +16,14 @@ typedef struct {
     size_t length;
 } Filter;
 
+typedef enum {
+    FILTER_EFFECTS,
+    FILTER_READS, /* and opens for reading */
+    FILTER_VIEWS, /* and all that look at files */
+} FilterScope;
+
 /* Stops every call that could have an effect. The caller frees `code`. */
-Filter filter_build(bool stops_reads);
+Filter filter_build(FilterScope scope);
 
 /* To be added to that: stops plain writes to one descriptor, or to all if `fd` is negative. */
 Filter filter_build_watch(Abi abi, int fd);

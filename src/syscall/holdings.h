@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "path/lens.h"
 #include "path/mounts.h"
 
 typedef enum {
@@ -19,6 +20,7 @@ typedef enum {
 typedef struct {
     MountTable host_mounts;
     bool decodes_reads;
+    const Lens *lens; /* if set, every call that takes a path stops and is looked up through it */
 
     ino_t host_namespaces[NAMESPACE_COUNT];
     Map made_namespaces;    /* by inode */

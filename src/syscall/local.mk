@@ -36,4 +36,8 @@ libunscathed_a_SOURCES += \
 	src/syscall/socket.c \
 	src/syscall/socket.h \
 	src/syscall/table.c \
-	src/syscall/table.h
+	src/syscall/table.h \
+	src/syscall/rewrite.c \
+	src/syscall/rewrite.h \
+	src/syscall/views.c \
+	src/syscall/views.h

@@ -48,7 +48,8 @@ int permission_to_access(const Call *call, const Place *place, int mode)
 
 int permission_to_add(const Call *call, const Place *place)
 {
-    return check_access(call, place->directory, "", W_OK | X_OK);
+    return place->container ? check_access(call, AT_FDCWD, place->container, W_OK | X_OK)
+                            : check_access(call, place->directory, "", W_OK | X_OK);
 }
 
 int permission_to_remove(const Call *call, const Place *place)

@@ -135,7 +135,7 @@ const Syscall syscalls[] = {
      .op = OP_ATTRIBUTE,
      AT_PATH,
      .flags = ARG(4)},
-    {"ioctl", {16, 54}, .decode = decode_ioctl, UNLESS_ONE_OF(1, everyday_ioctls)},
+    {"ioctl", {16, 54}, .decode = decode_ioctl, UNLESS_ONE_OF(1, everyday_ioctls), .at = ARG(0)},
     {"fcntl", {72, 55}, .decode = decode_fcntl, ONE_OF(1, owner_commands), .watched = ARG(0)},
     {"fcntl64",
      {NO_NUMBER, 221},

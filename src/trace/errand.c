@@ -21,6 +21,7 @@ struct Errand {
     struct Errand *next;
     int fd;
     char *path;
+    char *held; /* what the descriptor led to when the errand was given */
     long flags;
     long position;
     Step step;
@@ -49,12 +50,26 @@ static RawCall next_call(const struct Errand *errand, Abi abi, uint64_t path)
     }
 }
 
+static char *held_by(const Task *task, int fd)
+{
+    char *held = NULL;
+    read_link_at(AT_FDCWD, proc_descriptor_path(task->tid, fd).text, &held);
+    return held;
+}
+
 void errand_begin(Task *task, Abi abi)
 {
-    const char *const path = task->errands->path;
+    struct Errand *const errand = task->errands;
+    const char *const path = errand->path;
     if (registers_read(task->tid, &task->saved) < 0)
         return;
-    const uint64_t scratch = registers_scratch_address(&task->saved, strlen(path) + 1);
+    /* Another thread may have read on, or closed the descriptor and got its number again. */
+    AUTO_FREE char *held = held_by(task, errand->fd);
+    if (!same_optional(held, errand->held) && errand->step != STEP_OPEN)
+        errand->step = STEP_CLOSE;
+    proc_descriptor_field(task->tid, errand->fd, "pos", &errand->position);
+    const uint64_t scratch =
+        task->scratch ? task->scratch : registers_scratch_address(&task->saved, strlen(path) + 1);
     const RawCall call =
         next_call(task->errands, abi,
                   memory_write(task->tid, scratch, path, strlen(path) + 1) < 0 ? 0 : scratch);
@@ -70,6 +85,7 @@ static void drop_first(Task *task)
     struct Errand *const errand = task->errands;
     task->errands = errand->next;
     free(errand->path);
+    free(errand->held);
     free(errand);
 }
 
@@ -78,12 +94,10 @@ void errand_finish(Task *task, long result)
     struct Errand *const errand = task->errands;
     if (errand->step == STEP_OPEN)
         errand->opened = result;
+    task->has_failed_errand = errand->opened < 0;
     if (errand->fd == AT_FDCWD || errand->opened < 0 || ++errand->step == STEP_DONE)
         drop_first(task);
-    const RawCall original = registers_call(&task->saved, task->saved_abi);
-    registers_repeat_call(&task->saved, &original);
-    registers_write(task->tid, &task->saved);
-    task->awaiting = AWAIT_NOTHING;
+    task_repeat_saved_call(task);
 }
 
 void errands_free(Task *task)
@@ -92,40 +106,47 @@ void errands_free(Task *task)
         drop_first(task);
 }
 
-static void follow_one(Task *task, int fd, const char *from, const char *to)
+void errand_add(Task *task, int fd, const char *path)
 {
-    static const char deleted[] = " (deleted)";
-    AUTO_FREE char *held = NULL;
-    if (read_link_at(AT_FDCWD, proc_descriptor_path(task->tid, fd).text, &held) < 0 ||
-        !ends_with(held, deleted))
-        return;
-    held[strlen(held) - strlen(deleted)] = '\0';
-    const char *const rest = path_below(held, from);
-    if (!rest)
-        return;
     struct Errand *const errand = NEW(struct Errand);
-    *errand = (struct Errand){.fd = fd, .path = path_join(to, rest)};
+    *errand = (struct Errand){.fd = fd, .path = copy_text(path), .held = held_by(task, fd)};
     proc_descriptor_field(task->tid, fd, "flags", &errand->flags);
-    proc_descriptor_field(task->tid, fd, "pos", &errand->position);
     struct Errand **end = &task->errands;
     while (*end)
         end = &(*end)->next;
     *end = errand;
+}
+
+static void follow_one(Task *task, int fd, const char *from, const char *to, bool is_deleted)
+{
+    static const char deleted[] = " (deleted)";
+    AUTO_FREE char *held = held_by(task, fd);
+    if (!held || ends_with(held, deleted) != is_deleted)
+        return;
+    if (is_deleted)
+        held[strlen(held) - strlen(deleted)] = '\0';
+    const char *const rest = path_below(held, from);
+    long flags = 0;
+    if (!rest || (!is_deleted && proc_descriptor_field(task->tid, fd, "flags", &flags) &&
+                  (flags & O_ACCMODE) != O_RDONLY))
+        return;
+    AUTO_FREE char *path = path_join(to, rest);
+    errand_add(task, fd, path);
     /* It may be running, and would then make its next call without stopping. */
     ptrace(PTRACE_INTERRUPT, task->tid, NULL, NULL);
 }
 
-void errands_follow_move(Tracer *tracer, const char *from, const char *to)
+void errands_follow_move(Tracer *tracer, const char *from, const char *to, bool is_deleted)
 {
-    /* Threads share these, but whichever of them runs first must find them mended. */
+    /* Threads share these. The leader mends them, and so does the thread that is about to go on. */
     for (const MapEntry *entry = map_first(&tracer->tasks); entry; entry = map_next(entry)) {
         Task *const task = map_value(entry);
         AUTO_LIST StringList descriptors = {0};
-        follow_one(task, AT_FDCWD, from, to);
         if (task->process && task->tid != task->process->pid && task->awaiting != AWAIT_RESULT)
-            continue; /* a descriptor's number may be another file's by the time that it wakes */
+            continue;
+        follow_one(task, AT_FDCWD, from, to, is_deleted);
         list_directory_at(AT_FDCWD, proc_path(task->tid, "fd").text, &descriptors);
         for (size_t i = 0; i < descriptors.count; i++)
-            follow_one(task, (int)strtol(descriptors.items[i], NULL, 10), from, to);
+            follow_one(task, (int)strtol(descriptors.items[i], NULL, 10), from, to, is_deleted);
     }
 }

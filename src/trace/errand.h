@@ -7,7 +7,10 @@
 void errand_begin(Task *task, Abi abi);
 void errand_finish(Task *task, long result);
 
+/* The descriptor, or with AT_FDCWD the working directory, is to be pointed at `path`. */
+void errand_add(Task *task, int fd, const char *path);
+
 void errands_free(Task *task);
 
 /* Gives an errand to every thread that holds what used to be at or below `from`. */
-void errands_follow_move(Tracer *tracer, const char *from, const char *to);
+void errands_follow_move(Tracer *tracer, const char *from, const char *to, bool is_deleted);

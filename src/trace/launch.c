@@ -82,7 +82,8 @@ int launch_start(const TraceSetup *setup, Launch *ret_launch, Error *error)
         return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot make a socket pair");
     AUTO_CLOSE int ours = ends[0];
     AUTO_CLOSE int theirs = ends[1];
-    const Filter filter = filter_build(setup->holdings->decodes_reads);
+    const FilterScope scope = setup->holdings->decodes_reads ? FILTER_READS : FILTER_EFFECTS;
+    const Filter filter = filter_build(setup->holdings->lens ? FILTER_VIEWS : scope);
     const pid_t pid = or_errno(fork());
     if (pid == 0) {
         close_descriptor(&ours);

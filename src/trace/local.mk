@@ -14,6 +14,8 @@ libunscathed_a_SOURCES += \
 	src/trace/stop_call.c \
 	src/trace/stop_signal.c \
 	src/trace/stops.h \
+	src/trace/steering.c \
+	src/trace/steering.h \
 	src/trace/trace.c \
 	src/trace/trace.h \
 	src/trace/tracer.c \

@@ -5,6 +5,7 @@
 #include "trace/errand.h"
 #include "trace/interruption.h"
 #include "trace/leak_check.h"
+#include "trace/steering.h"
 #include "trace/transfer.h"
 #include "trace/watch.h"
 #include "tracee/memory.h"
@@ -31,6 +32,54 @@ static void keep_in_flight(Task *task, Call **call, Awaiting awaiting)
     *call = NULL;
 }
 
+/* Returns whether the call still runs. If not, `answer` holds its result. */
+static bool steer(Tracer *tracer, Task *task, Call *call)
+{
+    const Observer *const observer = tracer->observer;
+    const CallKind kind = call->kind;
+    if (!call->holdings->lens)
+        return true;
+    call->rewrite.scratch = task->scratch;
+    observer->steer(observer->context, call);
+    if (call->kind == kind && steering_apply(task, call))
+        return true;
+    const Subject subject = task_subject(task);
+    if (call->kind == CALL_UNSEEN)
+        observer->lost_sight(observer->context, &subject, call->gap, call->gap_detail);
+    return false;
+}
+
+static void let_run(Tracer *tracer, Task *task, Call **slot)
+{
+    const Call *const call = *slot;
+    const bool had_failed = task->has_failed_errand;
+    task->has_failed_errand = false;
+    if (!steer(tracer, task, *slot)) {
+        const long answer = call->answer;
+        (*slot)->settle = NULL;
+        keep_in_flight(task, slot, AWAIT_RESULT);
+        task_answer(task, task_finish_call(tracer, task, answer));
+    } else if (call->rewrite.fresh_path && !had_failed) {
+        errand_add(task, call->rewrite.stale_descriptor, call->rewrite.fresh_path);
+        errand_begin(task, call->raw.abi);
+    } else if (call->effect_count > 0 || call->settle || task->is_steered) {
+        keep_in_flight(task, slot, AWAIT_RESULT);
+    }
+}
+
+static void finish_exec(Tracer *tracer, Task *task, int error);
+
+static void let_exec(Tracer *tracer, Task *task, Call **slot)
+{
+    const bool runs = steer(tracer, task, *slot);
+    const long answer = (*slot)->answer;
+    keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
+    if (!runs) {
+        finish_exec(tracer, task, (int)-answer);
+        task_answer(task, answer);
+    }
+}
+
 static void handle_plain(Tracer *tracer, Task *task, Call **slot)
 {
     Call *const call = *slot;
@@ -44,8 +93,8 @@ static void handle_plain(Tracer *tracer, Task *task, Call **slot)
     task->ticket = decision.ticket;
     if (!decision.is_performed)
         task_answer(task, decision.result);
-    else if (call->effect_count > 0 || call->settle)
-        keep_in_flight(task, slot, AWAIT_RESULT);
+    else
+        let_run(tracer, task, slot);
 }
 
 static void keep_child_traced(Task *task, const Call *call)
@@ -104,7 +153,7 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
         break;
     case CALL_EXEC:
         if (observer->executing(observer->context, &subject, &call->exec))
-            keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
+            let_exec(tracer, task, slot);
         else
             exit_instead(task, call->raw.abi);
         break;
@@ -135,7 +184,9 @@ void on_filter_stop(Tracer *tracer, Task *task)
     if (info.seccomp.ret_data != FILTER_MARK) {
         /* The tracee's own filter asks for a tracer, and this is what it gets without one. */
         task_answer(task, -ENOSYS);
-    } else if (task->awaiting != AWAIT_TRANSFER_EXIT && task->awaiting != AWAIT_ERRAND) {
+    } else if (task->awaiting != AWAIT_TRANSFER_EXIT && task->awaiting != AWAIT_ERRAND &&
+               !(tracer->setup->holdings->lens &&
+                 steering_provide_scratch(task, abi_from_audit_arch(info.arch)))) {
         RawCall raw = {abi_from_audit_arch(info.arch), (int)info.seccomp.nr, {0}};
         for (size_t i = 0; i < ARGUMENT_COUNT; i++)
             raw.arguments[i] =
@@ -185,12 +236,16 @@ void on_call_boundary(Tracer *tracer, Task *task)
     if (!read_stop(task, &info))
         return;
     const long result = info.exit.rval;
+    if (info.op == PTRACE_SYSCALL_INFO_EXIT)
+        steering_undo(task, result);
     if (info.op != PTRACE_SYSCALL_INFO_EXIT) {
         task->was_stopped = false;
         if (task->awaiting == AWAIT_TRANSFER_ENTRY)
             task->awaiting = AWAIT_TRANSFER_EXIT;
         else if (task->awaiting == AWAIT_NOTHING && task->errands)
             errand_begin(task, abi_from_audit_arch(info.arch));
+    } else if (task->awaiting == AWAIT_SCRATCH) {
+        steering_take_scratch(task, result);
     } else if (task->awaiting == AWAIT_ERRAND) {
         errand_finish(task, result);
     } else if (task->awaiting == AWAIT_EXEC_FAILURE) {
@@ -211,6 +266,7 @@ void on_exec(Tracer *tracer, Task *task)
 {
     task->process->hides_dumpable = false;
     task->process->inspected = 0;
+    steering_forget(task);
     finish_exec(tracer, task, 0);
     task_resume(tracer, task, 0);
 }

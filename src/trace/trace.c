@@ -199,10 +199,10 @@ static void raise_descriptor_limit(void)
     }
 }
 
-void trace_follow_move(const char *from, const char *to)
+void trace_follow_move(const char *from, const char *to, bool is_deleted)
 {
     if (active_tracer)
-        errands_follow_move(active_tracer, from, to);
+        errands_follow_move(active_tracer, from, to, is_deleted);
 }
 
 void trace_abort(void)

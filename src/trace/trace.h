@@ -50,6 +50,10 @@ typedef struct {
     Decision (*decide)(void *context, const Subject *subject, Call *call);
     long (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
 
+    /* With a lens: any call is about to run. It may plan a rewrite, or answer the call after all.
+     */
+    void (*steer)(void *context, Call *call);
+
     /* It named its current test, or with "" said that there is none. */
     void (*marked)(void *context, const Subject *subject, const char *name);
 
@@ -84,5 +88,8 @@ int trace_command(const TraceSetup *setup, TraceResult *ret_result, Error *error
 /* Kills every process of the run at once, and waits for them. It allocates nothing. */
 void trace_abort(void);
 
-/* Files were moved by copying them. Whoever holds the old ones is made to take the new. */
-void trace_follow_move(const char *from, const char *to);
+/*
+ * Files were copied. Whoever holds the old ones is made to take the new: all who hold them if they
+ * were deleted, else those who only read them.
+ */
+void trace_follow_move(const char *from, const char *to, bool is_deleted);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "trace/errand.h"
 #include "trace/leak_check.h"
+#include "trace/steering.h"
 
 #include <sys/ptrace.h>
 
@@ -37,6 +38,7 @@ void task_start_process(Tracer *tracer, Task *task, Task *parent)
         for (size_t i = 0; i < source->watched_count; i++)
             APPEND(process->watched, process->watched_count, source->watched[i]);
         process->inspected = parent->starts_inspector ? source->pid : 0;
+        steering_inherit(task, parent);
         elder = task_subject(parent);
     }
     const Subject child = task_subject(task);
@@ -46,6 +48,7 @@ void task_start_process(Tracer *tracer, Task *task, Task *parent)
 void task_start_thread(Tracer *tracer, Task *task, Task *parent)
 {
     task->process = parent->process;
+    steering_inherit(task, parent);
     const Subject elder = task_subject(parent);
     const Subject child = task_subject(task);
     tracer->observer->thread_started(tracer->observer->context, &elder, &child);
@@ -74,6 +77,7 @@ static void end_thread(Tracer *tracer, Task *task)
     task_finish_call(tracer, task, RESULT_UNKNOWN);
     leak_check_forget(tracer, task);
     errands_free(task);
+    steering_release(task);
     tracer->observer->thread_ended(tracer->observer->context, &subject);
 }
 
@@ -89,6 +93,7 @@ void task_remove(Tracer *tracer, Task *task, int wait_status)
         const Subject subject = task_subject(task);
         tracer->observer->process_ended(tracer->observer->context, &subject, wait_status);
         free(process->watched);
+        free(process->spare_scratch);
         free(process);
     }
     free(task);
@@ -138,4 +143,12 @@ void task_replace_argument(Task *task, Abi abi, Operand operand, uint64_t value)
     registers_write(task->tid, &changed);
     task->saved_abi = abi;
     task->awaiting = AWAIT_ARGUMENT_REPAIR;
+}
+
+void task_repeat_saved_call(Task *task)
+{
+    const RawCall original = registers_call(&task->saved, task->saved_abi);
+    registers_repeat_call(&task->saved, &original);
+    registers_write(task->tid, &task->saved);
+    task->awaiting = AWAIT_NOTHING;
 }

@@ -13,7 +13,9 @@ typedef struct {
     int *watched; /* descriptors on which writes stop */
     size_t watched_count;
 
-    pid_t inspected; /* for a leak checker's helper, the process that it may look at */
+    pid_t inspected;         /* for a leak checker's helper, the process that it may look at */
+    uint64_t *spare_scratch; /* left by threads that have ended */
+    size_t spare_scratch_count;
 } Process;
 
 /* Why the thread's next stop at a call's entry or exit is wanted. */
@@ -24,6 +26,7 @@ typedef enum {
     AWAIT_ARGUMENT_REPAIR,
     AWAIT_WATCH,
     AWAIT_ERRAND,
+    AWAIT_SCRATCH,
     AWAIT_TRANSFER_ENTRY,
     AWAIT_TRANSFER_EXIT,
 } Awaiting;
@@ -53,6 +56,13 @@ typedef struct {
 
     /* errand.c */
     struct Errand *errands;
+    bool has_failed_errand;
+
+    /* steering.c */
+    uint64_t scratch;
+    bool wants_any_scratch;
+    bool lacks_scratch;
+    bool is_steered;
 
     /* leak_check.c */
     bool starts_inspector;
@@ -111,3 +121,6 @@ void task_answer(const Task *task, long result);
 
 /* At a call's entry: it runs with another argument, and the program never sees the change. */
 void task_replace_argument(Task *task, Abi abi, Operand operand, uint64_t value);
+
+/* At the exit of a call that ran in place of the one in `saved`: now that one is made. */
+void task_repeat_saved_call(Task *task);

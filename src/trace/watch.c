@@ -88,7 +88,5 @@ void watch_finish(Tracer *tracer, Task *task, long result)
         process->watches_everything = true;
     else if (result == 0 && !was_prctl)
         APPEND(process->watched, process->watched_count, task->descriptor_to_watch);
-    const RawCall original = registers_call(&task->saved, task->saved_abi);
-    registers_repeat_call(&task->saved, &original);
-    registers_write(task->tid, &task->saved);
+    task_repeat_saved_call(task);
 }

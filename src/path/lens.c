@@ -1,0 +1,115 @@
+#include "path/lens.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
+
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+const char *lens_apparent(const Lens *lens, const char *real)
+{
+    const char *const rest = lens && real ? path_below(real, lens->elsewhere) : NULL;
+    if (!rest)
+        return real;
+    return *rest ? rest - 1 : "/";
+}
+
+static char *locate(Bearing *bearing, const char *path)
+{
+    char *const real = bearing->lens->locate(bearing->lens, path);
+    bearing->is_diverted = bearing->is_diverted || !same_text(real, path);
+    return real;
+}
+
+static int open_real(Bearing *bearing, const char *real, int *fd)
+{
+    if (same_optional(real, bearing->real))
+        return 0;
+    const struct open_how how = {.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
+                                 .resolve = RESOLVE_NO_SYMLINKS};
+    const int opened = or_errno(syscall(SYS_openat2, AT_FDCWD, real, &how, sizeof how));
+    if (opened < 0)
+        return opened;
+    close_descriptor(fd);
+    *fd = opened;
+    replace_text(&bearing->real, copy_text(real));
+    return 0;
+}
+
+void bearing_take(Bearing *bearing, int fd)
+{
+    if (!bearing->lens)
+        return;
+    struct stat info;
+    replace_text(&bearing->here, NULL);
+    replace_text(&bearing->real, NULL);
+    bearing->is_detached = false;
+    if (read_link_at(AT_FDCWD, descriptor_path(fd).text, &bearing->real) < 0 ||
+        bearing->real[0] != '/')
+        return;
+    if (ends_with(bearing->real, " (deleted)") && lstat(bearing->real, &info) < 0)
+        return;
+    const char *const apparent = lens_apparent(bearing->lens, bearing->real);
+    bearing->is_diverted = bearing->is_diverted || apparent != bearing->real;
+    AUTO_FREE char *present = locate(bearing, apparent);
+    bearing->is_detached =
+        !same_text(present, bearing->real) && lstat(present, &info) < 0 && errno != EACCES;
+    if (!bearing->is_detached)
+        bearing->here = copy_text(apparent);
+}
+
+int bearing_turn_to(Bearing *bearing, const char *name, int *fd)
+{
+    if (!bearing->here)
+        return bearing->is_detached && *name ? -ENOENT : 0;
+    AUTO_FREE char *path = path_join(bearing->here, name);
+    AUTO_FREE char *real = locate(bearing, path);
+    if (*name)
+        path_climb(real);
+    return open_real(bearing, real, fd);
+}
+
+void bearing_advance(Bearing *bearing, const char *name)
+{
+    if (!bearing->here || same_text(name, "."))
+        return;
+    if (same_text(name, "..")) {
+        path_climb(bearing->here);
+        path_climb(bearing->real);
+    } else {
+        replace_text(&bearing->here, path_join(bearing->here, name));
+        replace_text(&bearing->real, path_join(bearing->real, name));
+    }
+}
+
+bool bearing_leap(Bearing *bearing, const char *directories, int *fd)
+{
+    if (!bearing->here)
+        return false;
+    AUTO_LIST StringList names = {0};
+    AUTO_FREE char *path = copy_text(bearing->here);
+    list_add_split(&names, directories, "/");
+    for (size_t i = 0; i < names.count; i++)
+        if (!same_text(names.items[i], "."))
+            replace_text(&path, path_join(path, names.items[i]));
+    AUTO_FREE char *real = locate(bearing, path);
+    const struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
+                                 .resolve = RESOLVE_NO_SYMLINKS};
+    const int opened = (int)syscall(SYS_openat2, AT_FDCWD, real, &how, sizeof how);
+    if (opened < 0)
+        return false;
+    close_descriptor(fd);
+    *fd = opened;
+    replace_text(&bearing->here, take_text(&path));
+    replace_text(&bearing->real, take_text(&real));
+    return true;
+}
+
+void bearing_free(Bearing *bearing)
+{
+    free(bearing->here);
+    free(bearing->real);
+}

@@ -1,0 +1,94 @@
+/* The kernel looks a #! interpreter up on the host and tells it the real path, so we do its job. */
+#include "shadow/redirect.h"
+
+#include "syscall/decode.h"
+#include "syscall/rewrite.h"
+
+#include <unistd.h>
+
+enum {
+    MOST_INTERPRETERS = 5,
+    LONGEST_LINE = 256
+};
+
+/* Adds the interpreter and its one optional argument, if the file is a script that may be run. */
+static void read_interpreter(const char *real, StringList *words)
+{
+    char line[LONGEST_LINE] = "";
+    struct stat info;
+    if (stat(real, &info) < 0 || !S_ISREG(info.st_mode))
+        return;
+    AUTO_CLOSE int fd = open(real, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 || read(fd, line, sizeof line - 1) < 2 || !after_prefix(line, "#!") ||
+        faccessat(AT_FDCWD, real, X_OK, AT_EACCESS) < 0)
+        return;
+    size_t end = strcspn(line, "\n");
+    while (end > 2 && strchr(" \t", line[end - 1]))
+        end--;
+    line[end] = '\0';
+    const char *const name = line + 2 + strspn(line + 2, " \t");
+    const size_t length = strcspn(name, " \t");
+    const char *const argument = name + length + strspn(name + length, " \t");
+    if (length > 0)
+        list_add_owned(words, copy_prefix(name, length));
+    if (length > 0 && *argument)
+        list_add(words, argument);
+}
+
+static void rewrite_exec(Call *call, const char *real, const StringList *front)
+{
+    const Syscall *const row = call->syscall;
+    if (row->at)
+        rewrite_argument(call, row->at, (uint64_t)AT_FDCWD);
+    rewrite_argument(call, row->path, rewrite_place(call, real, strlen(real) + 1));
+    if (front->count == 0)
+        return;
+    const size_t word = abi_word_size(call->raw.abi);
+    const size_t kept = call->exec.argv.count > 0 ? call->exec.argv.count - 1 : 0;
+    AUTO_FREE uint64_t *pointers = allocate_zeroed(front->count + kept + 1, sizeof *pointers);
+    for (size_t i = 0; i < front->count; i++)
+        pointers[i] = rewrite_place(call, front->items[i], strlen(front->items[i]) + 1);
+    if (kept > 0 &&
+        !call_read_words(call, call_word(call, row->subject) + word, pointers + front->count, kept))
+        return;
+    AUTO_BUFFER Buffer vector = {0};
+    for (size_t i = 0; i <= front->count + kept; i++)
+        buffer_append(&vector, &pointers[i], word);
+    rewrite_argument(call, row->subject, rewrite_place(call, vector.data, vector.length));
+}
+
+void steer_exec(Redirect *redirect, Call *call)
+{
+    if (*call->exec.path == '\0')
+        return;
+    AUTO_LIST StringList front = {0}; /* what takes the place of argv[0] */
+    AUTO_FREE char *program = NULL;
+    bool is_diverted = false;
+    for (size_t depth = 0; depth <= MOST_INTERPRETERS; depth++) {
+        const Lookup lookup = {.directory = depth == 0 ? call->exec.directory : AT_FDCWD,
+                               .path = depth == 0 ? call->exec.path : front.items[0]};
+        if (!call_note_path(call, &lookup))
+            return;
+        const PathUse *const use = &call->uses[call->use_count - 1];
+        AUTO_FREE char *real = real_path_of(redirect, use);
+        is_diverted = is_diverted || real || use->is_diverted;
+        if (use->error && is_diverted)
+            call_answer(call, -use->error);
+        if (use->error)
+            return;
+        replace_text(&program, real ? take_text(&real)
+                                    : copy_text(use->is_in_view ? use->path : lookup.path));
+        StringList words = {0};
+        if (use->is_in_view)
+            read_interpreter(program, &words);
+        if (words.count == 0)
+            break;
+        if (depth == 0)
+            list_add(&front, call->exec.path);
+        list_add_all(&words, &front);
+        list_free(&front);
+        front = words;
+    }
+    if (is_diverted)
+        rewrite_exec(call, program, &front);
+}

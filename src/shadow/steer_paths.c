@@ -1,0 +1,124 @@
+/* Pointing a call's path arguments at the files that the run takes them for. */
+#include "shadow/redirect.h"
+
+#include "syscall/decode.h"
+#include "syscall/rewrite.h"
+
+#include <limits.h>
+#include <linux/openat2.h>
+#include <unistd.h>
+
+char *real_path_of(const Redirect *redirect, const PathUse *use)
+{
+    if (!use->path || !use->is_in_view)
+        return use->is_diverted ? copy_optional(use->last_link) : NULL;
+    const Lens *const lens = &redirect->upper.lens;
+    AUTO_FREE char *real = lens->locate(lens, use->path);
+    if (!use->is_diverted && same_text(real, use->path))
+        return NULL;
+    const bool is_directory_itself = use->ending == ENDS_IN_DOT || use->ending == ENDS_IN_DOT_DOT;
+    return format_text("%s%s", real,
+                       use->ending == ENDS_IN_SLASH ? "/"
+                       : is_directory_itself        ? "/."
+                                                    : "");
+}
+
+/* A name is removed or replaced in our tree even while it only stands for the host's file. */
+static char *real_path_for(const Redirect *redirect, const Call *call, size_t index)
+{
+    const PathUse *const use = &call->uses[index];
+    const Effect *const effect = index < call->effect_count ? &call->effects[index] : NULL;
+    const bool is_change = effect && effect->op != OP_READ && effect->owner != OWNER_RUN &&
+                           use->is_in_view && redirect_covers(redirect, use->path);
+    if (!is_change || !call->is_shadowed)
+        return real_path_of(redirect, use);
+    AUTO_FREE char *real = upper_path(&redirect->upper, use->path);
+    return format_text("%s%s", real,
+                       use->ending == ENDS_IN_SLASH  ? "/"
+                       : use->ending == ENDS_IN_NAME ? ""
+                                                     : "/.");
+}
+
+/* A nameless file must be made in our tree, to be linked in there later. */
+static bool prepare_nameless_file(Redirect *redirect, Call *call)
+{
+    const PathUse *const use = &call->uses[0];
+    if (use->error || !use->path)
+        return true;
+    int result = use->is_in_view && redirect_covers(redirect, use->path) ? 0 : -EOPNOTSUPP;
+    if (result == 0 && upper_shows_host(&redirect->upper, use->path)) {
+        AUTO_FREE char *inside = format_text("%s/.", use->path);
+        result = or_errno(faccessat(AT_FDCWD, inside, W_OK, AT_EACCESS));
+    }
+    if (result == 0)
+        result = upper_fill(&redirect->upper, use->path);
+    if (result < 0)
+        call_answer(call, result);
+    return result == 0;
+}
+
+/* fchmod becomes chmod, and so on: the descriptor may still be the host's file. */
+static bool turn_into_path_call(Call *call)
+{
+    const char *const name = call->syscall->name;
+    if (after_prefix(name, "ftruncate") || same_text(name, "fallocate"))
+        return false; /* these need a descriptor that was opened for writing, and so is ours */
+    const Syscall *const twin = name[0] == 'f' ? syscall_by_name(name + 1) : NULL;
+    if (twin)
+        rewrite_number(call, twin->numbers[call->raw.abi]);
+    else
+        refuse_to_imitate(call, "its descriptor still leads to the host's file");
+    return twin != NULL;
+}
+
+static bool is_host_descriptor(const Redirect *redirect, const Call *call)
+{
+    AUTO_FREE char *held = NULL;
+    const ProcPath link = proc_descriptor_path(call->tracee.tid, call_int(call, call->syscall->at));
+    return read_link_at(AT_FDCWD, link.text, &held) < 0 ||
+           lens_apparent(&redirect->upper.lens, held) == held;
+}
+
+static void steer_use(Redirect *redirect, Call *call, size_t index)
+{
+    const Syscall *const row = call->syscall;
+    const PathUse *const use = &call->uses[index];
+    const Operand at = index == 0 ? row->at : row->new_at;
+    Operand path = index == 0 ? row->path : row->new_path;
+    if (use->is_unreachable && use->is_diverted) {
+        call_answer(call, -use->error);
+        return;
+    }
+    if (use->is_descriptor &&
+        (!call->is_shadowed || !use->is_in_view || !is_host_descriptor(redirect, call)))
+        return;
+    AUTO_FREE char *real = real_path_for(redirect, call, index);
+    if (!real || (!path && !turn_into_path_call(call)))
+        return;
+    if (strlen(real) >= PATH_MAX) {
+        refuse_to_imitate(call, "the path is too long for the private tree");
+        return;
+    }
+    if (path && at)
+        rewrite_argument(call, at, (uint64_t)AT_FDCWD);
+    path = path ? path : at;
+    rewrite_argument(call, path, rewrite_place(call, real, strlen(real) + 1));
+    /* The restrictions were honoured in our own lookup, and would refuse its result. */
+    struct open_how how;
+    if (same_text(row->name, "openat2") &&
+        call_read(call, call_word(call, ARG(2)), &how, sizeof how)) {
+        how.resolve = 0;
+        rewrite_argument(call, ARG(2), rewrite_place(call, &how, sizeof how));
+        rewrite_argument(call, ARG(3), sizeof how);
+    }
+}
+
+void steer_paths(Redirect *redirect, Call *call)
+{
+    const bool is_open = after_prefix(call->syscall->name, "open");
+    if (call->use_count > 0 && is_open && (call->flags & O_TMPFILE) == O_TMPFILE &&
+        !prepare_nameless_file(redirect, call))
+        return;
+    for (size_t i = 0; i < call->use_count && i < 2 && call->kind == CALL_PLAIN; i++)
+        steer_use(redirect, call, i);
+}
