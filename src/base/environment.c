@@ -45,13 +45,23 @@ void environment_unset(StringList *environment, const char *glob)
     }
 }
 
-bool environment_has_program(const StringList *environment, const char *name)
+char *environment_find_program(const StringList *environment, const char *name)
 {
     const char *const search_path = environment_get(environment, "PATH");
-    AUTO_LIST StringList directories = {0};
-    list_add_split(&directories, search_path ? search_path : "/bin:/usr/bin", ":");
-    for (size_t i = 0; i < directories.count; i++)
-        if (path_exists_in(directories.items[i], name))
-            return true;
-    return false;
+    for (const char *start = search_path ? search_path : "/bin:/usr/bin";;) {
+        const size_t length = strcspn(start, ":");
+        /* An empty entry is the working directory. */
+        AUTO_FREE char *directory = length ? copy_prefix(start, length) : copy_text(".");
+        if (path_exists_in(directory, name))
+            return path_join(directory, name);
+        if (start[length] == '\0')
+            return NULL;
+        start += length + 1;
+    }
+}
+
+bool environment_has_program(const StringList *environment, const char *name)
+{
+    AUTO_FREE char *path = environment_find_program(environment, name);
+    return path != NULL;
 }

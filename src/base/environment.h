@@ -14,5 +14,6 @@ void environment_set_default(StringList *environment, const char *name, const ch
 /* Drops the variables whose names match a glob. */
 void environment_unset(StringList *environment, const char *glob);
 
-/* Whether an executable of this name is on the environment's PATH. */
+/* Returns the first file of this name on the environment's PATH, or NULL. */
+char *environment_find_program(const StringList *environment, const char *name);
 bool environment_has_program(const StringList *environment, const char *name);

@@ -27,7 +27,7 @@ static const char *const named_by_names[] = {
 void encoder_init(Encoder *encoder, const JournalSetup *setup)
 {
     *encoder = (Encoder){.setup = *setup};
-    path_variables_load(&encoder->variables, setup->inherited);
+
     if (setup->redacts)
         redactor_learn(&encoder->redactor, setup->inherited);
 }
@@ -184,7 +184,7 @@ static void encode_stack(const Stack *stack, Buffer *out)
     buffer_append_byte(out, ']');
 }
 
-void encode_effect(const Encoder *encoder, const EffectRecord *record, Buffer *out)
+void encode_effect(Encoder *encoder, const EffectRecord *record, Buffer *out)
 {
     const Effect *const effect = record->effect;
     emit_integer(out, "seq", (int64_t)record->seq);
@@ -206,6 +206,10 @@ void encode_effect(const Encoder *encoder, const EffectRecord *record, Buffer *o
     emit_flag(out, "denied", record->is_denied);
     encode_command_id("command", record->command, out);
     encode_test(encoder, record->test, out);
+    /* Following every variable's path takes a while, and many runs have no effect at all. */
+    if (!encoder->has_variables)
+        path_variables_load(&encoder->variables, encoder->setup.inherited);
+    encoder->has_variables = true;
     emit_texts(out, "from_env", path_variables_leading_to(&encoder->variables, effect->target));
     encode_stack(record->stack, out);
 }

@@ -10,6 +10,7 @@ typedef struct {
     JournalSetup setup;
     Redactor redactor;
     PathVariables variables;
+    bool has_variables;
 } Encoder;
 
 void encoder_init(Encoder *encoder, const JournalSetup *setup);
@@ -20,7 +21,7 @@ void encode_head(const Encoder *encoder, const RunEnding *ending, RunVerdict ver
 
 /* These leave out a command's `exit` and an effect's `count`, which are known only later. */
 void encode_command(Encoder *encoder, CommandId id, const CommandRecord *record, Buffer *out);
-void encode_effect(const Encoder *encoder, const EffectRecord *record, Buffer *out);
+void encode_effect(Encoder *encoder, const EffectRecord *record, Buffer *out);
 
 void encode_state(const char *key, const State *state, Buffer *out);
 void encode_exit(int wait_status, Buffer *out);

@@ -28,7 +28,7 @@ static int build_wall(Session *session, Error *error)
     if (!session->shadow->only_writable || !session->settings->uses_landlock)
         return 0;
     list_add(&writable, session->shadow->only_writable);
-    return wall_build(&writable, &session->wall, error);
+    return wall_build(&writable, true, &session->wall, error);
 }
 
 static int set_up(Session *session, Error *error)

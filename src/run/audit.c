@@ -12,7 +12,7 @@ static int set_up(Session *session, Error *error)
     if (!settings->uses_landlock)
         return 0;
     policy_list_writable_trees(settings->policy, &writable);
-    return wall_build(&writable, &session->wall, error);
+    return wall_build(&writable, policy_has_strict_temp(settings->policy), &session->wall, error);
 }
 
 static int confine(Session *session, Error *error)

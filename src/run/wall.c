@@ -51,14 +51,15 @@ void wall_grant_descriptor(const Wall *wall, int fd)
         grant(wall, fd); /* pipes and sockets take no rule, and need none */
 }
 
-int wall_build(const StringList *writable, Wall *wall, Error *error)
+int wall_build(const StringList *writable, bool is_tight, Wall *wall, Error *error)
 {
     const long version =
         syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
     if (version < VERSION_WITH_REFER)
         return 0;
     wall->rights = directory_rights |
-                   (version >= VERSION_WITH_TRUNCATE ? file_rights : LANDLOCK_ACCESS_FS_WRITE_FILE);
+                   (is_tight && version >= VERSION_WITH_TRUNCATE ? file_rights
+                                                                 : LANDLOCK_ACCESS_FS_WRITE_FILE);
     const struct landlock_ruleset_attr handled = {.handled_access_fs = wall->rights};
     wall->ruleset = or_errno(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0));
     int result = wall->ruleset;

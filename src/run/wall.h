@@ -15,8 +15,11 @@ typedef struct {
 
 #define NO_WALL ((Wall){.ruleset = -1})
 
-/* Where the kernel has no Landlock to speak of, this succeeds and leaves no wall. */
-int wall_build(const StringList *writable, Wall *wall, Error *error);
+/*
+ * Where the kernel has no Landlock to speak of, this succeeds and leaves no wall. Only a tight wall
+ * covers truncate(2), since the kernel then checks every open for reading as well.
+ */
+int wall_build(const StringList *writable, bool is_tight, Wall *wall, Error *error);
 
 /* Lets the run reopen a file that it inherits. */
 void wall_grant_descriptor(const Wall *wall, int fd);

@@ -1,5 +1,6 @@
 #include "trace/launch.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "syscall/filter.h"
 #include "trace/relay.h"
@@ -48,11 +49,18 @@ static _Noreturn void become_command(const TraceSetup *setup, const Filter *filt
     /* No byte means that the parent could not attach, or died. */
     if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
         _exit(EXIT_OWN_ERROR);
+    /* Once the filter is in place, each miss of a PATH search would cost two stops. */
+    char *const *const argv = setup->command->items;
+    AUTO_FREE char *found = strchr(argv[0], '/') || !*argv[0]
+                                ? NULL
+                                : environment_find_program(setup->environment, argv[0]);
     if (observer->confine(observer->context, &complaint.error) == 0 &&
         install_filter(filter, &complaint.error) == 0) {
         relay_restore_inherited();
         environ = setup->environment->items;
-        execvp(setup->command->items[0], setup->command->items);
+        if (found)
+            execvp(found, argv);
+        execvp(argv[0], argv);
         complaint.exec_error = errno;
     }
     write_all(channel, &complaint, sizeof complaint);
