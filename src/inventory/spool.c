@@ -35,10 +35,17 @@ void spool_add(Spool *spool, const Buffer *members)
         return;
     buffer_append(&spool->pending, members->data, members->length);
     buffer_append_byte(&spool->pending, '\n');
-    if (spool->pending.length >= CHUNK) {
-        spool->failure = flush_pending(spool);
-        buffer_truncate(&spool->pending, 0);
-    }
+    if (spool->pending.length < CHUNK || spool->is_disk_full)
+        return;
+    const int result = flush_pending(spool);
+    /* A run that fills the disk is one whose record is wanted. */
+    spool->is_disk_full = (result == -ENOSPC || result == -EDQUOT) &&
+                          (!spool->has_file || ftruncate(spool->fd, spool->file_size) == 0);
+    if (spool->is_disk_full)
+        return;
+    spool->failure = result;
+    spool->file_size += (off_t)spool->pending.length;
+    buffer_truncate(&spool->pending, 0);
 }
 
 /* Turns spooled lines into objects. `bytes` may begin and end in the middle of one. */

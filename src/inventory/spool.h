@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* A zeroed Spool with a `directory` is an empty one. A short one never touches the disk. */
 typedef struct {
@@ -12,7 +13,9 @@ typedef struct {
     size_t count;
     bool has_file;
     int fd;
-    int failure; /* the first negative errno */
+    off_t file_size;
+    bool is_disk_full; /* the rest stays in memory */
+    int failure;       /* the first negative errno */
 } Spool;
 
 /* Adds an object, given as its members without the braces. */

@@ -7,6 +7,7 @@
 #include "inventory/store.h"
 #include "report/report.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void warn_unstored(const RunSettings *settings, const Error *cause)
@@ -61,11 +62,16 @@ int outlet_write(Outlet *outlet, Journal *journal, const RunEnding *ending,
 {
     const RunSettings *const settings = outlet->settings;
     AUTO_CLOSE int fd = open_nameless_file(spool_directory);
-    if (fd < 0)
-        return FAIL_ERRNO(error, STAGE_RECORD, fd, "cannot write the inventory in %s",
-                          spool_directory);
-    if (journal_write_inventory(journal, ending, fd, error) < 0)
-        return -1;
+    if (fd < 0 || journal_write_inventory(journal, ending, fd, error) < 0) {
+        /* The run may have filled the disk. */
+        close_descriptor(&fd);
+        fd = memfd_create("inventory", MFD_CLOEXEC);
+        if (fd < 0)
+            return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write the inventory in %s",
+                              spool_directory);
+        if (journal_write_inventory(journal, ending, fd, error) < 0)
+            return -1;
+    }
     outlet->inventory = take_descriptor(&fd);
 
     Error cause;

@@ -11,6 +11,8 @@ libunscathed_a_SOURCES += \
 	src/shadow/overlay_mounts.h \
 	src/shadow/redirect.c \
 	src/shadow/redirect.h \
+	src/shadow/rejoin.c \
+	src/shadow/rejoin.h \
 	src/shadow/shadow.c \
 	src/shadow/shadow.h \
 	src/shadow/stand_in.c \

@@ -9,8 +9,10 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/statvfs.h>
 #include <sys/sysmacros.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -133,6 +135,8 @@ static bool holds(const Shadow *shadow, const Tracee *tracee, Place *place)
     if (layer) {
         /* Two layers that are one mount on the host must not seem to be two. */
         place->mount_id = layer->host_mount_id;
+        if (overlay->user_namespace >= 0 && is_kept_by_real_directory(place))
+            place->is_pinned = true;
         return true;
     }
     if (mounts_find(overlay->known_mounts, place->mount_id))
@@ -189,8 +193,8 @@ static int make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
                          .working_directory = copy_text(setup->working_directory)};
     int result = build(overlay, setup, error);
     /* Before anything is looked up: a directory that is in use can no longer get a stand-in. */
-    for (size_t i = 0; result == 0 && overlay->user_namespace >= 0 && i < setup->vital->count; i++)
-        stand_in_make(overlay, setup->vital->items[i]);
+    if (result == 0 && overlay->user_namespace >= 0)
+        stand_in_make_early(overlay, setup->vital);
     for (size_t i = 0; result == 0 && i < setup->vital->count; i++)
         result = check_vital(overlay, setup->vital->items[i], error);
     if (result < 0)
@@ -232,6 +236,21 @@ int overlay_run_inside(const Overlay *overlay, int (*job)(const void *argument),
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || !WIFEXITED(status))
         return -EIO;
     return -WEXITSTATUS(status);
+}
+
+static int remount(const void *point)
+{
+    struct statvfs info;
+    if (statvfs(point, &info) < 0)
+        return or_errno(-1);
+    return or_errno(mount(NULL, point, NULL,
+                          MS_REMOUNT | (info.f_flag & (MS_NOSUID | MS_NODEV | MS_NOEXEC)), NULL));
+}
+
+bool overlay_forget_lookups(const Overlay *overlay, const char *path)
+{
+    const Layer *const layer = overlay_layer_of(overlay, path);
+    return layer && overlay_run_inside(overlay, remount, layer->point) == 0;
 }
 
 const ShadowKind overlay_shadow = {

@@ -21,7 +21,8 @@ typedef struct {
     size_t layer_count;
     char *working_directory;
     const MountTable *known_mounts;
-    Map rejoined; /* the paths of files whose hard links have been seen to */
+    Map rejoined;                /* the paths of files whose hard links have been seen to */
+    unsigned fruitless_searches; /* for such links */
 } Overlay;
 
 extern const ShadowKind overlay_shadow;
@@ -33,3 +34,6 @@ const Layer *overlay_layer_of(const Overlay *overlay, const char *path);
  */
 int overlay_run_inside(const Overlay *overlay, int (*job)(const void *argument),
                        const void *argument);
+
+/* Drops the cached lookups that are not in use, in the layer that shows a path. */
+bool overlay_forget_lookups(const Overlay *overlay, const char *path);

@@ -62,3 +62,21 @@ bool stand_in_make(const Overlay *overlay, const char *path)
     }
     return has_made;
 }
+
+void stand_in_make_early(const Overlay *overlay, const StringList *vital)
+{
+    static const char *const shared_temp[] = {"/tmp", "/var/tmp", "/run/lock"};
+    for (size_t i = 0; i < vital->count; i++)
+        stand_in_make(overlay, vital->items[i]);
+    for (size_t i = 0; i < COUNT_OF(shared_temp); i++)
+        stand_in_make(overlay, shared_temp[i]);
+}
+
+bool is_kept_by_real_directory(const Place *place)
+{
+    if (place->presence != PLACE_OCCUPIED || place->info.st_uid == geteuid() || !place->path)
+        return false;
+    AUTO_FREE char *parent = path_parent(place->path);
+    struct stat info;
+    return lstat(parent, &info) == 0 && (info.st_mode & S_ISVTX) && info.st_uid != geteuid();
+}

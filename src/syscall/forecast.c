@@ -13,6 +13,12 @@ static bool ends_in_name(const Place *place)
     return place->ending == ENDS_IN_NAME || place->ending == ENDS_IN_SLASH;
 }
 
+/* A vacant place has the flag of its directory. */
+static bool is_mounted_on(const Place *place)
+{
+    return place->presence == PLACE_OCCUPIED && place->is_mount_root;
+}
+
 static bool has_entries(const Place *place)
 {
     AUTO_LIST StringList names = {0};
@@ -115,7 +121,7 @@ static int refusal_of_rename_names(const Place *from, const Place *to, uint64_t 
         return from->error;
     if (to->presence == PLACE_UNREACHABLE)
         return to->error;
-    if (from->mount_id != to->mount_id && !from->is_mount_root && !to->is_mount_root)
+    if (from->mount_id != to->mount_id && !is_mounted_on(from) && !is_mounted_on(to))
         return EXDEV;
     if (!ends_in_name(from) || !ends_in_name(to))
         return ends_in_name(from) && (flags & RENAME_NOREPLACE) ? EEXIST : EBUSY;
@@ -135,21 +141,45 @@ static int refusal_of_rename_names(const Place *from, const Place *to, uint64_t 
     return 0;
 }
 
+/* A directory that gets another parent has its ".." rewritten. */
+static int permission_to_move(const Call *call, const Place *from, const Place *to)
+{
+    AUTO_FREE char *old_parent = path_parent(from->path);
+    AUTO_FREE char *new_parent = path_parent(to->path);
+    return place_is(from, S_IFDIR) && !same_text(old_parent, new_parent)
+               ? permission_to_access(call, from, W_OK)
+               : 0;
+}
+
+static bool is_same_file(const Place *left, const Place *right)
+{
+    return left->presence == PLACE_OCCUPIED && right->presence == PLACE_OCCUPIED &&
+           left->info.st_dev == right->info.st_dev && left->info.st_ino == right->info.st_ino;
+}
+
 int forecast_rename(const Call *call)
 {
     const Place *const from = &call->effects[0].place;
     const Place *const to = &call->effects[1].place;
     int refusal = refusal_of_rename_names(from, to, call->flags);
-    if (!refusal)
-        refusal = permission_to_remove(call, from);
+    if (refusal)
+        return refusal;
+    refusal = permission_to_remove(call, from);
+    if (refusal != EROFS && is_same_file(from, to))
+        return 0;
     if (!refusal)
         refusal = to->presence == PLACE_VACANT ? permission_to_add(call, to)
                                                : permission_to_remove(call, to);
-    if (refusal || to->presence == PLACE_VACANT || (call->flags & RENAME_EXCHANGE) ||
-        same_text(from->path, to->path))
-        return refusal;
-    if (place_is(from, S_IFDIR) != place_is(to, S_IFDIR))
+    const bool exchanges = call->flags & RENAME_EXCHANGE;
+    const bool replaces = to->presence == PLACE_OCCUPIED && !exchanges;
+    if (!refusal && replaces && place_is(from, S_IFDIR) != place_is(to, S_IFDIR))
         return place_is(from, S_IFDIR) ? ENOTDIR : EISDIR;
+    if (!refusal)
+        refusal = permission_to_move(call, from, to);
+    if (!refusal && exchanges)
+        refusal = permission_to_move(call, to, from);
+    if (refusal || !replaces)
+        return refusal;
     if (from->is_mount_root || to->is_mount_root)
         return EBUSY;
     return place_is(to, S_IFDIR) && has_entries(to) ? ENOTEMPTY : 0;
