@@ -6,6 +6,7 @@
 #include "history/log.h"
 #include "history/objects.h"
 #include "inventory/store.h"
+#include "inventory/survey_file.h"
 #include "report/story.h"
 
 #include <unistd.h>
@@ -36,6 +37,8 @@ static int find_attempts(const char *inventory, const StringList *meanings, Find
     AUTO_CLOSE int fd = open(inventory, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read the inventory %s", inventory);
+    if (holds_survey(fd)) /* its mutants' runs tell the stories */
+        return 0;
     for (size_t i = 0; i < meanings->count && !findings->path; i++) {
         attempts_free(&findings->attempts);
         if (attempts_load(fd, inventory, meanings->items[i], &findings->attempts, error) < 0)

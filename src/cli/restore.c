@@ -24,14 +24,6 @@ static bool has(const Context *context, OptionId option)
     return choices_last(&context->choices, option) != NULL;
 }
 
-static void print_path(const Job *job, FILE *out, const char *label, const char *path,
-                       const char *remark)
-{
-    AUTO_BUFFER Buffer text = {0};
-    append_target(&text, &(Landmarks){.home = job->context->home}, path);
-    fprintf(out, "  %-13s %s%s\n", label, buffer_text(&text), remark);
-}
-
 static const char *verb_of(const Task *task, bool is_done)
 {
     if (!state_exists(task->wanted))
@@ -45,8 +37,10 @@ static void list_tasks(const Job *job, bool is_done)
     const size_t shown = is_done && plan->count > MOST_LISTED ? MOST_LISTED : plan->count;
     for (size_t i = 0; i < shown; i++) {
         const Task *const task = plan->tasks[i];
-        print_path(job, stdout, verb_of(task, is_done), task->path,
-                   task->is_later_work ? "   (over later work)" : "");
+        AUTO_BUFFER Buffer path = {0};
+        append_target(&path, &(Landmarks){.home = job->context->home}, task->path);
+        printf("  %-13s %s%s\n", verb_of(task, is_done), buffer_text(&path),
+               task->is_later_work ? "   (over later work)" : "");
     }
     if (shown < plan->count)
         printf("  and %zu more\n", plan->count - shown);
@@ -76,9 +70,10 @@ static int check_later_work(const Job *job, Error *error)
 static void on_failed(const char *path, int code, void *context)
 {
     Job *const job = context;
-    AUTO_FREE char *reason = format_text(": %s", strerror(-code));
+    AUTO_BUFFER Buffer text = {0};
+    append_target(&text, &(Landmarks){.home = job->context->home}, path);
     if (job->failure_count++ < MOST_LISTED)
-        print_path(job, stderr, "failed", path, reason);
+        fprintf(stderr, "unscathed: cannot put back %s: %s\n", buffer_text(&text), strerror(-code));
 }
 
 static int carry_out(Job *job, Error *error)

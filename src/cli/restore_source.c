@@ -66,7 +66,9 @@ static int choose_run(const Context *context, const StringList *operands, char *
     int result = list_runs(context->store, &ids, error);
     for (size_t i = 0; i < ids.count && result == 0; i++) {
         const char *untouched;
-        if (!same_text(history_summarize(context->store, ids.items[i]).mode, "watch"))
+        const RunSummary summary = history_summarize(context->store, ids.items[i]);
+        /* One that cannot be read may be the one that is wanted, and loading it says why. */
+        if (!same_text(summary.mode, "watch") && !summary.is_unreadable)
             continue;
         if (operands->count > 0)
             result = load(context, ids.items[i], operands, &source, &untouched, error);

@@ -54,6 +54,8 @@ int aliases_search(Aliases *aliases, int view, const char *path, const struct st
 
     const Nanoseconds began = clock_now();
     missing = find_other_names(view, path, info, &names);
+    if (missing > 0)
+        missing = find_other_names_everywhere(view, path, info, &names);
     aliases->time_spent += clock_now() - began;
     file->is_hopeless = missing > 0;
     for (size_t i = 0; i < names.count; i++)

@@ -19,6 +19,7 @@ typedef struct {
     StringList queue; /* directories, in order of their distance from the path */
     size_t entries_left;
     int missing;
+    bool takes_loans;
 } Search;
 
 static bool is_over(const Search *search)
@@ -56,7 +57,9 @@ static bool is_mount_root(int directory)
 
 static void search_directory(Search *search, const char *path)
 {
-    AUTO_CLOSE int directory = reach_path(search->view, path);
+    AUTO_CLOSE int directory =
+        (search->takes_loans ? reach_path : reach_path_untouched)(search->view, path);
+    AUTO_LOAN Loan loan = search->takes_loans ? loan_take(directory, S_IRUSR | S_IXUSR) : NO_LOAN;
     AUTO_LIST StringList names = {0};
     if (directory >= 0)
         list_directory_at(directory, ".", &names);
@@ -67,14 +70,26 @@ static void search_directory(Search *search, const char *path)
         list_add_owned(&search->queue, path_parent(path));
 }
 
-int find_other_names(int view, const char *path, const struct stat *info, StringList *paths)
+static int search_outward(Search search)
 {
-    if (S_ISDIR(info->st_mode) || info->st_nlink < 2)
+    if (S_ISDIR(search.info->st_mode) || search.info->st_nlink < 2)
         return 0;
-    Search search = {view, path, info, paths, {0}, MOST_ENTRIES, (int)info->st_nlink - 1};
-    list_add_owned(&search.queue, path_parent(path));
+    search.entries_left = MOST_ENTRIES;
+    search.missing = (int)search.info->st_nlink - 1;
+    list_add_owned(&search.queue, path_parent(search.path));
     for (size_t i = 0; i < search.queue.count && !is_over(&search); i++)
         search_directory(&search, search.queue.items[i]);
     list_free(&search.queue);
     return search.missing;
+}
+
+int find_other_names(int view, const char *path, const struct stat *info, StringList *paths)
+{
+    return search_outward((Search){view, path, info, paths, .takes_loans = false});
+}
+
+int find_other_names_everywhere(int view, const char *path, const struct stat *info,
+                                StringList *paths)
+{
+    return search_outward((Search){view, path, info, paths, .takes_loans = true});
 }

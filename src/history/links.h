@@ -12,3 +12,7 @@
  * many it could not find. It changes nothing, so it does not look in what it may not read.
  */
 int find_other_names(int view, const char *path, const struct stat *info, StringList *paths);
+
+/* The same, but it opens the user's own closed directories for a moment, to look in them too. */
+int find_other_names_everywhere(int view, const char *path, const struct stat *info,
+                                StringList *paths);

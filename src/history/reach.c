@@ -29,37 +29,55 @@ void loan_return(Loan *loan)
     *loan = NO_LOAN;
 }
 
-int reach_entry(int directory, const char *name)
+typedef int EntryOpener(int directory, const char *name);
+
+static int open_entry(int directory, const char *name)
 {
     if (name[0] == '\0')
         return or_errno(fcntl(directory, F_DUPFD_CLOEXEC, 0));
     const int file = or_errno(openat(directory, name, LOOK_ONLY));
-    if (file != -EACCES)
-        return file == -ENOTDIR ? -ENOENT : file;
-    AUTO_LOAN Loan loan = loan_take(directory, S_IXUSR);
-    return or_errno(openat(directory, name, LOOK_ONLY));
+    return file == -ENOTDIR ? -ENOENT : file;
 }
 
-static int reach_step_by_step(int view, const char *path)
+int reach_entry(int directory, const char *name)
+{
+    const int file = open_entry(directory, name);
+    if (file != -EACCES)
+        return file;
+    AUTO_LOAN Loan loan = loan_take(directory, S_IXUSR);
+    return open_entry(directory, name);
+}
+
+static int open_step_by_step(int view, const char *path, EntryOpener *step)
 {
     AUTO_LIST StringList names = {0};
     list_add_split(&names, path, "/");
-    int current = reach_entry(view, "");
+    int current = step(view, "");
     for (size_t i = 0; i < names.count && current >= 0; i++) {
         AUTO_CLOSE int directory = current;
-        current = reach_entry(directory, names.items[i]);
+        current = step(directory, names.items[i]);
     }
     return current;
 }
 
-int reach_path(int view, const char *path)
+static int open_path(int view, const char *path, EntryOpener *step)
 {
     const struct open_how how = {.flags = LOOK_ONLY,
                                  .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
     const int file = or_errno(syscall(SYS_openat2, view, path, &how, sizeof how));
     if (file == -ENOENT || file == -ENOTDIR || file == -ELOOP)
         return -ENOENT;
-    return file >= 0 ? file : reach_step_by_step(view, path);
+    return file >= 0 ? file : open_step_by_step(view, path, step);
+}
+
+int reach_path(int view, const char *path)
+{
+    return open_path(view, path, reach_entry);
+}
+
+int reach_path_untouched(int view, const char *path)
+{
+    return open_path(view, path, open_entry);
 }
 
 int reach_open(int file, int access)

@@ -25,6 +25,9 @@ void loan_return(Loan *loan);
 int reach_entry(int directory, const char *name);
 int reach_path(int view, const char *path);
 
+/* The same, but with no loan, so that it changes nothing at all. */
+int reach_path_untouched(int view, const char *path);
+
 /* Opens the regular file or directory behind an O_PATH descriptor, O_RDONLY or O_WRONLY. */
 int reach_open(int file, int access);
 

@@ -15,10 +15,16 @@ static bool is_in_new_directory(const Recorder *recorder, const char *path)
     return track && !S_ISDIR(track->origin.mode);
 }
 
-static Track *add_track(Recorder *recorder, const char *path, const State *origin)
+/* A file may have been changed already, through one name, when another first comes to light. */
+static Track *add_track(Recorder *recorder, const char *path, const State *state)
 {
+    const Key identity = {&state->identity, sizeof state->identity};
+    const Track *const twin = map_get(&recorder->linked, identity);
     Track *const track = NEW(Track);
-    track->origin = state_copy(origin);
+    track->origin = state_copy(twin ? &twin->origin : state);
+    /* Without a time of birth, a new file could be taken for the one whose number it got. */
+    if (!twin && state->link_count > 1 && !S_ISDIR(state->mode) && state->identity.born != 0)
+        map_put(&recorder->linked, identity, track);
     map_put(&recorder->tracks, text_key(path), track);
     return track;
 }
@@ -101,5 +107,6 @@ void recorder_free(Recorder *recorder)
 {
     log_close(&recorder->log);
     camera_free(&recorder->camera);
+    map_free(&recorder->linked, NULL);
     map_free(&recorder->tracks, free_track);
 }

@@ -17,6 +17,7 @@ typedef struct {
     Camera camera;
     Log log;
     Map tracks;
+    Map linked; /* from the identity of a file with several names to its first Track */
     int64_t call_count;
 } Recorder;
 

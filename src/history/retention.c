@@ -21,7 +21,7 @@ RunSummary history_summarize(const char *store, const char *id)
 {
     RunSummary summary = {.is_being_written = log_is_being_written(store, id)};
     Error ignored;
-    log_read(store, id, take_mode, &summary, &ignored);
+    summary.is_unreadable = log_read(store, id, take_mode, &summary, &ignored) < 0;
     summary.has_ended = log_has_ended(store, id);
     return summary;
 }

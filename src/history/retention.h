@@ -8,6 +8,7 @@
 
 typedef struct {
     char mode[16]; /* "arm", "watch" or "restore", which has no inventory; "" without a history */
+    bool is_unreadable;
     bool is_being_written;
     bool has_ended; /* if neither, its recorder was killed */
 } RunSummary;
