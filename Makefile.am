@@ -30,6 +30,7 @@ include src/inventory/local.mk
 include src/trace/local.mk
 include src/report/local.mk
 include src/run/local.mk
+include src/survey/local.mk
 include src/cli/local.mk
 
 check_PROGRAMS =

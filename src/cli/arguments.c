@@ -69,13 +69,16 @@ int arguments_parse(const Subcommand *command, char *const *words, Arguments *ar
 {
     Parser parser = {command, words, arguments};
     bool takes_options = true;
+    bool has_dashes = false;
     while (*parser.next) {
         const char *const word = *parser.next++;
         if (!takes_options || word[0] != '-' || word[1] == '\0') {
             list_add(&arguments->operands, word);
+            arguments->after_dashes += has_dashes;
             takes_options &= !command->wraps_command;
         } else if (same_text(word, "--")) {
             takes_options = false;
+            has_dashes = true;
         } else if ((word[1] == '-' ? parse_long : parse_letters)(&parser, word, error) < 0) {
             return -1;
         }

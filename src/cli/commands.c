@@ -96,6 +96,37 @@ const Subcommand subcommands[] = {
         .run = command_restore,
     },
     {
+        .name = "survey",
+        .operands = "REGISTRY... [-- COMMAND...]",
+        .summary = "one arm for each mutation: its verdict, and what it let loose",
+        .details =
+            "A REGISTRY is a JSON list of find-and-replace mutations, a unified diff, or a\n"
+            "report in the mutation-testing-report format. Each mutation is made only in a\n"
+            "shadow of its own. COMMAND, run in the root, overrides the registries' commands.\n"
+            "--timeout is for each run; by default it follows from the control run's time.\n"
+            "\n"
+            "Exit status, the first that applies:\n"
+            "  125    a registry is invalid, the control run is red, or unscathed failed\n"
+            "  128+N  signal N stopped the survey; the verdicts so far are kept\n"
+            "  123    a mutant had an escape that the control did not\n"
+            "  122    something could not be seen\n"
+            "  1      a mutant was not killed\n",
+        .examples = "  unscathed survey -j4 mutations.json\n"
+                    "  unscathed survey mutants.out/diff/*.diff -- cargo test\n"
+                    "  unscathed survey --shard 1/4 -o shard-1.json mutation.json -- npm test\n",
+        .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_SURVEY | GROUP_COMMON,
+        .run = command_survey,
+    },
+    {
+        .name = "merge",
+        .operands = "-o OUT FILE...",
+        .summary = "join the surveys of several shards",
+        .details = "The exit status says only whether they could be joined.\n",
+        .examples = "  unscathed merge -o survey.json shard-*.json\n",
+        .groups = GROUP_MERGE | GROUP_COMMON,
+        .run = command_merge,
+    },
+    {
         .name = "report",
         .operands = "[RUN]",
         .summary = "show what a run did",

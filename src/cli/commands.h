@@ -8,6 +8,7 @@
 typedef struct {
     Choices flags;
     StringList operands;
+    size_t after_dashes; /* how many of them follow "--" */
 } Arguments;
 
 typedef struct {
@@ -32,6 +33,8 @@ int command_audit(const Arguments *arguments, Error *error);
 int command_report(const Arguments *arguments, Error *error);
 int command_arm(const Arguments *arguments, Error *error);
 int command_watch(const Arguments *arguments, Error *error);
+int command_survey(const Arguments *arguments, Error *error);
+int command_merge(const Arguments *arguments, Error *error);
 int command_replay(const Arguments *arguments, Error *error);
 int command_restore(const Arguments *arguments, Error *error);
 int command_hook(const Arguments *arguments, Error *error);

@@ -1,7 +1,6 @@
 libunscathed_a_SOURCES += \
 	src/cli/arguments.c \
 	src/cli/arguments.h \
-	src/cli/run.c \
 	src/cli/choices.c \
 	src/cli/choices.h \
 	src/cli/commands.c \
@@ -15,15 +14,19 @@ libunscathed_a_SOURCES += \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/hook.c \
+	src/cli/merge.c \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/recall.c \
 	src/cli/recall.h \
 	src/cli/replay.c \
+	src/cli/report.c \
 	src/cli/restore.c \
 	src/cli/restore_source.c \
 	src/cli/restore_source.h \
-	src/cli/report.c \
+	src/cli/run.c \
+	src/cli/run.h \
 	src/cli/runs.c \
+	src/cli/survey.c \
 	src/cli/values.c \
 	src/cli/values.h

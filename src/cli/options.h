@@ -30,6 +30,10 @@ typedef enum {
     OPTION_NO_LANDLOCK,
     OPTION_QUIET,
     OPTION_VERBOSE,
+    OPTION_JOBS,
+    OPTION_ONLY,
+    OPTION_SHARD,
+    OPTION_RED_CONTROL,
     OPTION_FORMAT,
     OPTION_ALL,
     OPTION_OLDER_THAN,
@@ -58,6 +62,8 @@ typedef enum {
     GROUP_HISTORY = 1 << 7,
     GROUP_REPLAY = 1 << 8,
     GROUP_RESTORE = 1 << 9,
+    GROUP_SURVEY = 1 << 10,
+    GROUP_MERGE = 1 << 11,
 } OptionGroup;
 
 typedef enum {

@@ -53,6 +53,7 @@ static int report_in(const Context *context, const char *run, Error *error)
     settings.full_report = full_report;
     AUTO_FREE char *replay = replay_for(context, path);
     settings.replay = replay;
+    settings.store = choices_last(&context->choices, OPTION_STORE) ? context->store : NULL;
     return report_write(format, fd, path, &settings, stdout, error) < 0 ? -1 : 0;
 }
 

@@ -1,6 +1,7 @@
+#include "cli/run.h"
+
 #include "base/memory.h"
 #include "cli/commands.h"
-#include "cli/context.h"
 #include "cli/values.h"
 #include "run/mode.h"
 
@@ -34,7 +35,8 @@ static AnchoredList values_of(const Context *context, OptionId option)
     return list;
 }
 
-static int run_with_lists(const Context *context, RunSettings *settings)
+static int run_with_lists(const Context *context, RunSettings *settings, RunAction *action,
+                          void *argument, Error *error)
 {
     const struct {
         OptionId option;
@@ -46,13 +48,14 @@ static int run_with_lists(const Context *context, RunSettings *settings)
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         *lists[i].list = values_of(context, lists[i].option);
-    const int status = run_command(settings);
+    const int status = action(settings, argument, error);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i].list->items);
     return status;
 }
 
-static int run_in(const Mode *mode, const Context *context, const StringList *command, Error *error)
+int with_run_settings(const Mode *mode, const Context *context, const StringList *command,
+                      RunAction *action, void *argument, Error *error)
 {
     const Choices *const choices = &context->choices;
     AUTO_FREE char *output = output_of(context);
@@ -79,9 +82,16 @@ static int run_in(const Mode *mode, const Context *context, const StringList *co
     settings.policy = context_make_policy(context, error);
     if (!settings.policy)
         return -1;
-    const int status = run_with_lists(context, &settings);
+    const int status = run_with_lists(context, &settings, action, argument, error);
     policy_free(settings.policy);
     return status;
+}
+
+static int run_once(const RunSettings *settings, void *argument, Error *error)
+{
+    (void)argument;
+    (void)error;
+    return run_command(settings);
 }
 
 static int run_in_mode(const Mode *mode, const Arguments *arguments, Error *error)
@@ -93,7 +103,7 @@ static int run_in_mode(const Mode *mode, const Arguments *arguments, Error *erro
     Context context = {0};
     int status = context_open_project(&context, &arguments->flags, error);
     if (status == 0)
-        status = run_in(mode, &context, &arguments->operands, error);
+        status = with_run_settings(mode, &context, &arguments->operands, run_once, NULL, error);
     context_free(&context);
     return status;
 }

@@ -6,6 +6,7 @@
 #include "inventory/field.h"
 #include "inventory/reader.h"
 #include "inventory/store.h"
+#include "inventory/survey_file.h"
 
 #include <stdio.h>
 
@@ -20,12 +21,30 @@ static void print_row(const char *id, const char *mode, const char *state, const
     printf(ROW, id, buffer_text(&shown_mode), buffer_text(&shown_state), command);
 }
 
+static bool print_from_survey(int fd, const char *id)
+{
+    Error ignored;
+    AUTO_JSON json_t *survey = survey_read(fd, id, &ignored);
+    if (!survey)
+        return false;
+    const SurveyTotals totals = survey_totals(survey);
+    const char *const root = field_text(survey, "root");
+    AUTO_BUFFER Buffer text = {0};
+    buffer_printf(&text, "%zu of %zu killed   in ", totals.verdicts[MUTANT_KILLED], totals.mutants);
+    append_printable(&text, root ? root : "-");
+    const char *const unless_escaped = totals.gaps > 0 ? "incomplete" : "clean";
+    print_row(id, "survey", totals.dangerous > 0 ? "escaped" : unless_escaped, buffer_text(&text));
+    return true;
+}
+
 static bool print_from_inventory(const char *store, const char *id)
 {
     AUTO_FREE char *path = store_inventory_path(store, id);
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     AUTO_INVENTORY Inventory inventory = {0};
     Error ignored;
+    if (fd >= 0 && holds_survey(fd))
+        return print_from_survey(fd, id);
     if (fd < 0 || inventory_open(fd, path, &inventory, &ignored) < 0)
         return false;
     AUTO_LIST StringList argv = {0};

@@ -24,5 +24,7 @@ libunscathed_a_SOURCES += \
 	src/inventory/spool.h \
 	src/inventory/store.c \
 	src/inventory/store.h \
+	src/inventory/survey_file.c \
+	src/inventory/survey_file.h \
 	src/inventory/tally.c \
 	src/inventory/tally.h

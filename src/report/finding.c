@@ -102,6 +102,14 @@ int findings_gather(const Inventory *inventory, const Landmarks *landmarks, Find
     return result;
 }
 
+void findings_gather_array(const json_t *effects, const Landmarks *landmarks, Findings *findings)
+{
+    Gathering gathering = {.landmarks = landmarks, .findings = findings};
+    for (size_t i = 0; i < json_array_size(effects); i++)
+        gather_effect(json_array_get(effects, i), &gathering);
+    map_free(&gathering.by_target, NULL);
+}
+
 size_t finding_weight(const Finding *finding)
 {
     return finding->files + finding->directories + !finding->is_only_container;

@@ -42,6 +42,9 @@ typedef struct {
 int findings_gather(const Inventory *inventory, const Landmarks *landmarks, Findings *findings,
                     Error *error);
 
+/* The same for effects that are at hand. */
+void findings_gather_array(const json_t *effects, const Landmarks *landmarks, Findings *findings);
+
 /* Most destructive first. */
 void findings_sort(Findings *findings);
 

@@ -9,3 +9,12 @@ typedef int ReportWriter(const Inventory *inventory, const ReportOptions *option
 
 ReportWriter write_text_report;
 ReportWriter write_json_report;
+ReportWriter write_output_report;
+
+/* `survey` has passed `survey_read`. */
+typedef int SurveyWriter(const json_t *survey, const ReportOptions *options, FILE *out,
+                         Error *error);
+
+SurveyWriter write_text_survey;
+SurveyWriter write_json_survey;
+SurveyWriter write_mutation_survey;

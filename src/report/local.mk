@@ -3,6 +3,8 @@ libunscathed_a_SOURCES += \
 	src/report/accept.h \
 	src/report/action.c \
 	src/report/action.h \
+	src/report/attempts.c \
+	src/report/attempts.h \
 	src/report/culprit.c \
 	src/report/culprit.h \
 	src/report/finding.c \
@@ -17,6 +19,8 @@ libunscathed_a_SOURCES += \
 	src/report/lineage.h \
 	src/report/net_change.c \
 	src/report/net_change.h \
+	src/report/output.c \
+	src/report/output.h \
 	src/report/own_frames.c \
 	src/report/own_frames.h \
 	src/report/page.c \
@@ -27,15 +31,18 @@ libunscathed_a_SOURCES += \
 	src/report/rerun.h \
 	src/report/rerun_table.c \
 	src/report/rerun_table.h \
-	src/report/attempts.c \
-	src/report/attempts.h \
 	src/report/story.h \
 	src/report/story_json.c \
 	src/report/story_text.c \
 	src/report/story_version.c \
 	src/report/story_version.h \
-	src/report/unified.c \
-	src/report/unified.h \
+	src/report/survey_dangers.c \
+	src/report/survey_dangers.h \
+	src/report/survey_harm.c \
+	src/report/survey_harm.h \
+	src/report/survey_json.c \
+	src/report/survey_mutation.c \
+	src/report/survey_text.c \
 	src/report/text.c \
 	src/report/text_entry.c \
 	src/report/text_entry.h \
@@ -46,4 +53,6 @@ libunscathed_a_SOURCES += \
 	src/report/text_remarks.c \
 	src/report/text_remarks.h \
 	src/report/text_stubs.c \
-	src/report/text_stubs.h
+	src/report/text_stubs.h \
+	src/report/unified.c \
+	src/report/unified.h

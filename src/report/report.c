@@ -1,18 +1,22 @@
 #include "report/report.h"
 
 #include "base/text.h"
+#include "inventory/survey_file.h"
 #include "report/formats.h"
 
 #include <errno.h>
 
 struct ReportFormat {
     const char *name;
-    ReportWriter *write;
+    ReportWriter *write; /* either is NULL if the format is not for that kind of document */
+    SurveyWriter *write_survey;
 };
 
 static const ReportFormat formats[] = {
-    {"text", write_text_report},
-    {"json", write_json_report},
+    {"text", write_text_report, write_text_survey},
+    {"json", write_json_report, write_json_survey},
+    {"mutation", NULL, write_mutation_survey},
+    {"output", write_output_report, NULL},
 };
 
 const ReportFormat *report_format_named(const char *name, Error *error)
@@ -28,12 +32,36 @@ const ReportFormat *report_format_named(const char *name, Error *error)
     return NULL;
 }
 
+static int write_inventory(const ReportFormat *format, int fd, const char *name,
+                           const ReportOptions *options, FILE *out, Error *error)
+{
+    AUTO_INVENTORY Inventory inventory = {0};
+    if (inventory_open(fd, name, &inventory, error) < 0)
+        return -1;
+    if (!format->write)
+        return FAIL(error, STAGE_USAGE,
+                    "--format %s is for a survey, and %s is one run's inventory", format->name,
+                    name);
+    return format->write(&inventory, options, out, error);
+}
+
+static int write_survey(const ReportFormat *format, int fd, const char *name,
+                        const ReportOptions *options, FILE *out, Error *error)
+{
+    if (!format->write_survey)
+        return FAIL(error, STAGE_USAGE,
+                    "--format %s is for one run, and %s is a survey; 'unscathed report --all' "
+                    "lists its runs",
+                    format->name, name);
+    AUTO_JSON json_t *survey = survey_read(fd, name, error);
+    return survey ? format->write_survey(survey, options, out, error) : -1;
+}
+
 int report_write(const ReportFormat *format, int fd, const char *name, const ReportOptions *options,
                  FILE *out, Error *error)
 {
-    AUTO_INVENTORY Inventory inventory = {0};
-    if (inventory_open(fd, name, &inventory, error) < 0 ||
-        format->write(&inventory, options, out, error) < 0)
+    if ((holds_survey(fd) ? write_survey : write_inventory)(format, fd, name, options, out, error) <
+        0)
         return -1;
     if (fflush(out) != 0 || ferror(out))
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write the report");

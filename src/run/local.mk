@@ -27,6 +27,8 @@ libunscathed_a_SOURCES += \
 	src/run/mount_proxy.h \
 	src/run/outlet.c \
 	src/run/outlet.h \
+	src/run/planting.c \
+	src/run/planting.h \
 	src/run/pruning.c \
 	src/run/pruning.h \
 	src/run/run.c \

@@ -19,22 +19,22 @@ static void warn_unstored(const RunSettings *settings, const Error *cause)
 }
 
 /* A link is followed now, so that one which the run plants there is replaced and not followed. */
-static int check_output(Outlet *outlet, const char *name, Error *error)
+int resolve_output(const char *name, char **ret_path, Error *error)
 {
     AUTO_FREE char *cwd = getcwd(NULL, 0);
-    outlet->output = path_canonical(cwd ? cwd : "/", name, true);
+    *ret_path = path_canonical(cwd ? cwd : "/", name, true);
     const char *const stream = is_one_of(name, "/dev/stdout /dev/stderr")
                                    ? (same_text(name, "/dev/stdout") ? "1" : "2")
                                    : after_prefix(name, "/dev/fd/");
     if (stream)
-        replace_text(&outlet->output, path_join("/proc/self/fd", stream));
-    AUTO_FREE char *parent = path_parent(outlet->output);
+        replace_text(ret_path, path_join("/proc/self/fd", stream));
+    AUTO_FREE char *parent = path_parent(*ret_path);
     struct stat info;
-    const bool exists = stat(outlet->output, &info) == 0;
+    const bool exists = stat(*ret_path, &info) == 0;
     if ((exists && S_ISDIR(info.st_mode)) || ends_with(name, "/"))
         return FAIL(error, STAGE_SET_UP, "--output %s is a directory; name a file", name);
     const bool is_replaced = !stream && (!exists || S_ISREG(info.st_mode));
-    if (faccessat(AT_FDCWD, is_replaced ? parent : outlet->output, W_OK, AT_EACCESS) < 0)
+    if (faccessat(AT_FDCWD, is_replaced ? parent : *ret_path, W_OK, AT_EACCESS) < 0)
         return FAIL(
             error, STAGE_SET_UP,
             "cannot write --output %s: %s; name a file in a directory that exists and is writable",
@@ -46,7 +46,7 @@ int outlet_open(const RunSettings *settings, struct timespec started, Outlet *re
                 Error *error)
 {
     *ret_outlet = (Outlet){.settings = settings, .inventory = -1};
-    if (settings->output && check_output(ret_outlet, settings->output, error) < 0)
+    if (settings->output && resolve_output(settings->output, &ret_outlet->output, error) < 0)
         return -1;
     Error cause;
     if (store_prepare(settings->store, &cause) < 0 ||
@@ -60,7 +60,6 @@ int outlet_open(const RunSettings *settings, struct timespec started, Outlet *re
 int outlet_write(Outlet *outlet, Journal *journal, const RunEnding *ending,
                  const char *spool_directory, Error *error)
 {
-    const RunSettings *const settings = outlet->settings;
     AUTO_CLOSE int fd = open_nameless_file(spool_directory);
     if (fd < 0 || journal_write_inventory(journal, ending, fd, error) < 0) {
         /* The run may have filled the disk. */
@@ -72,8 +71,13 @@ int outlet_write(Outlet *outlet, Journal *journal, const RunEnding *ending,
         if (journal_write_inventory(journal, ending, fd, error) < 0)
             return -1;
     }
-    outlet->inventory = take_descriptor(&fd);
+    return outlet_deliver(outlet, take_descriptor(&fd), error);
+}
 
+int outlet_deliver(Outlet *outlet, int fd, Error *error)
+{
+    const RunSettings *const settings = outlet->settings;
+    outlet->inventory = fd;
     Error cause;
     outlet->is_stored = outlet->id && store_save_inventory(settings->store, outlet->id,
                                                            outlet->inventory, &cause) == 0;

@@ -13,12 +13,18 @@ typedef struct {
     int inventory; /* the finished document, or -1 */
 } Outlet;
 
+/* Checks that --output can be written, and gives the path for `publish_file`. Free it anyway. */
+int resolve_output(const char *name, char **ret_path, Error *error);
+
 /* Checks, before COMMAND starts, that the inventory will have somewhere to go. */
 int outlet_open(const RunSettings *settings, struct timespec started, Outlet *ret_outlet,
                 Error *error);
 
 int outlet_write(Outlet *outlet, Journal *journal, const RunEnding *ending,
                  const char *spool_directory, Error *error);
+
+/* The same for a document that is written already. It takes `fd` over. */
+int outlet_deliver(Outlet *outlet, int fd, Error *error);
 
 /* Prints the report on standard error. */
 int outlet_report(const Outlet *outlet, Error *error);

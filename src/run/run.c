@@ -222,7 +222,7 @@ int run_command(const RunSettings *settings)
     if (!is_tidy)
         status = error_print(&unremoved);
     fatal_set_handler(NULL, NULL);
-    if (run.outlet.is_stored)
+    if (run.outlet.is_stored && !settings->is_in_survey)
         prune_store_in_passing(settings->store);
     tear_down(&run);
     return status;

@@ -43,6 +43,11 @@ typedef struct {
     AnchoredList scratches;
     AnchoredList sentinels;
     AnchoredList unsets;
+
+    /* In a survey, which prunes the store itself. */
+    bool is_in_survey;
+    const struct PlantedFile *planted;
+    size_t planted_count;
 } RunSettings;
 
 /* Runs the command, reports, and returns our exit status. */

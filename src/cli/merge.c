@@ -1,0 +1,44 @@
+#include "survey/merge.h"
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/context.h"
+#include "inventory/survey_file.h"
+#include "run/outlet.h"
+
+/* Returns a nameless file that holds the joined document, or -1 with an error. */
+static int join_surveys(const StringList *paths, Error *error)
+{
+    AUTO_JSON json_t *survey = merge_surveys(paths, error);
+    if (!survey)
+        return -1;
+    const int fd = survey_spool(survey);
+    return fd < 0 ? FAIL_ERRNO(error, STAGE_RECORD, fd, "cannot write the survey") : fd;
+}
+
+static int merge_into(const char *output, const StringList *paths, Error *error)
+{
+    AUTO_FREE char *path = NULL;
+    if (resolve_output(output, &path, error) < 0)
+        return -1;
+    AUTO_CLOSE int joined = join_surveys(paths, error);
+    if (joined < 0)
+        return -1;
+    const int result = publish_file(joined, path, 0666);
+    return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot write %s", output) : 0;
+}
+
+int command_merge(const Arguments *arguments, Error *error)
+{
+    const Choice *const output = choices_last(&arguments->flags, OPTION_OUTPUT);
+    if (!output || arguments->operands.count == 0)
+        return FAIL(error, STAGE_USAGE,
+                    "merge needs -o and the files to join, as in: unscathed merge -o all.json "
+                    "shard-*.json");
+    Context context = {0};
+    int status = context_open(&context, &arguments->flags, error);
+    AUTO_FREE char *path = status == 0 ? context_path_of(&context, output) : NULL;
+    if (status == 0)
+        status = merge_into(path, &arguments->operands, error);
+    context_free(&context);
+    return status;
+}

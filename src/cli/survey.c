@@ -1,0 +1,79 @@
+#include "survey/survey.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/run.h"
+
+#include <ctype.h>
+
+enum {
+    MOST_JOBS = 256,
+    MOST_SHARDS = 1000000,
+};
+
+/* Reads a number from 1 to `most`. Returns what follows it, or NULL. */
+static const char *read_count(const char *text, size_t most, size_t *ret_count)
+{
+    if (!text || !isdigit((unsigned char)*text))
+        return NULL;
+    char *end = NULL;
+    *ret_count = strtoul(text, &end, 10);
+    return *ret_count >= 1 && *ret_count <= most ? end : NULL;
+}
+
+static int read_shard(const Choice *choice, Selection *selection, Error *error)
+{
+    if (!choice)
+        return 0;
+    const char *rest = read_count(choice->value, MOST_SHARDS, &selection->shard);
+    rest = read_count(rest ? after_prefix(rest, "/") : NULL, MOST_SHARDS, &selection->shard_count);
+    if (!rest || *rest || selection->shard > selection->shard_count)
+        return choice_refuse(choice, "K/N with K from 1 to N, such as 1/4", error);
+    return 0;
+}
+
+static int read_options(const Choices *choices, SurveySettings *settings, Error *error)
+{
+    const Choice *const jobs = choices_last(choices, OPTION_JOBS);
+    if (jobs && !same_optional(read_count(jobs->value, MOST_JOBS, &settings->rules.jobs), ""))
+        return choice_refuse(jobs, "a number from 1 to 256", error);
+    if (choices_last(choices, OPTION_KEEP))
+        return FAIL(error, STAGE_USAGE,
+                    "survey takes no --keep: nothing that a mutant wrote may reach the host");
+    settings->rules.allows_red_control = choices_last(choices, OPTION_RED_CONTROL) != NULL;
+    for (size_t i = 0; i < choices->count; i++)
+        if (choices->items[i].option == OPTION_ONLY)
+            list_add(&settings->selection.only, choices->items[i].value);
+    return read_shard(choices_last(choices, OPTION_SHARD), &settings->selection, error);
+}
+
+static int survey(const RunSettings *run, void *argument, Error *error)
+{
+    SurveySettings settings = *(const SurveySettings *)argument;
+    settings.run = run;
+    return survey_run(&settings, error);
+}
+
+int command_survey(const Arguments *arguments, Error *error)
+{
+    AUTO_LIST StringList registries = {0};
+    AUTO_LIST StringList command = {0};
+    const StringList *const operands = &arguments->operands;
+    for (size_t i = 0; i < operands->count; i++)
+        list_add(i < operands->count - arguments->after_dashes ? &registries : &command,
+                 operands->items[i]);
+    if (registries.count == 0)
+        return FAIL(
+            error, STAGE_USAGE,
+            "survey needs a registry, as in: unscathed survey mutations.json -- make check");
+    SurveySettings settings = {
+        .registries = &registries, .selection = {.shard = 1, .shard_count = 1}, .rules.jobs = 1};
+    Context context = {0};
+    int status = context_open_project(&context, &arguments->flags, error);
+    if (status == 0)
+        status = read_options(&context.choices, &settings, error);
+    if (status == 0)
+        status = with_run_settings(&arm_mode, &context, &command, survey, &settings, error);
+    list_free(&settings.selection.only);
+    context_free(&context);
+    return status;
+}

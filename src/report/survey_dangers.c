@@ -1,0 +1,165 @@
+#include "report/survey_dangers.h"
+
+#include "base/text.h"
+#include "inventory/field.h"
+#include "report/survey_harm.h"
+
+enum {
+    MOST_TESTS = 20,
+    MOST_MUTANTS = 3,
+    MOST_FINDINGS = 3,
+};
+
+/* What one test did under one mutant. */
+typedef struct {
+    const json_t *mutant;
+    json_t *escapes;
+    Harm worst;
+    size_t order;
+} Incident;
+
+typedef struct {
+    const char *test; /* or NULL */
+    Incident *incidents;
+    size_t count;
+} Danger;
+
+static void add_escape(Map *dangers, const json_t *mutant, size_t order, json_t *escape)
+{
+    const char *const test = field_text(escape, "test");
+    Danger *danger = map_get(dangers, text_key(test ? test : ""));
+    if (!danger) {
+        danger = NEW(Danger);
+        danger->test = test;
+        map_put(dangers, text_key(test ? test : ""), danger);
+    }
+    if (danger->count == 0 || danger->incidents[danger->count - 1].mutant != mutant)
+        APPEND(danger->incidents, danger->count,
+               (Incident){mutant, allocated(json_array()), HARM_UNKNOWN, order});
+    Incident *const incident = &danger->incidents[danger->count - 1];
+    json_array_append(incident->escapes, escape);
+    Action action;
+    action_read(escape, &action);
+    incident->worst = action.harm < incident->worst ? action.harm : incident->worst;
+    action_free(&action);
+}
+
+static void danger_free(void *item)
+{
+    Danger *const danger = item;
+    for (size_t i = 0; i < danger->count; i++)
+        json_decref(danger->incidents[i].escapes);
+    free(danger->incidents);
+    free(danger);
+}
+
+static int compare_incidents(const void *left_item, const void *right_item)
+{
+    const Incident *const left = left_item;
+    const Incident *const right = right_item;
+    if (left->worst != right->worst)
+        return left->worst < right->worst ? -1 : 1;
+    return (left->order > right->order) - (left->order < right->order);
+}
+
+static int compare_dangers(const void *left, const void *right)
+{
+    return compare_incidents((*(Danger *const *)left)->incidents,
+                             (*(Danger *const *)right)->incidents);
+}
+
+static void print_rest(Page *page, size_t count, const char *noun)
+{
+    AUTO_FREE char *text = format_text("%zu more %s%s", count, noun, plural(count));
+    if (count > 0)
+        page_detail(page, "and", text);
+}
+
+static size_t shown_of(const Page *page, size_t count, size_t most)
+{
+    return page->options->shows_all || count < most ? count : most;
+}
+
+static const char *command_behind(const json_t *escapes, const Finding *finding)
+{
+    for (size_t i = 0; i < json_array_size(escapes); i++)
+        if (field_integer(json_array_get(escapes, i), "command", 0) == finding->culprits[0].command)
+            return field_text(json_array_get(escapes, i), "by");
+    return NULL;
+}
+
+void print_harm(Page *page, const json_t *escapes)
+{
+    AUTO_FINDINGS Findings findings = {0};
+    gather_harm(escapes, &page->landmarks, &findings);
+    const size_t shown = shown_of(page, findings.count, MOST_FINDINGS);
+    for (size_t i = 0; i < shown; i++) {
+        AUTO_BUFFER Buffer text = {0};
+        append_harm(&text, &page->landmarks, findings.items[i]);
+        page_detail(page, "escape", buffer_text(&text));
+    }
+    print_rest(page, findings.count - shown, "escape");
+    const char *const command = shown > 0 ? command_behind(escapes, findings.items[0]) : NULL;
+    AUTO_BUFFER Buffer text = {0};
+    append_printable(&text, command ? command : "");
+    if (command)
+        page_detail(page, "by", buffer_text(&text));
+}
+
+static void print_incident(Page *page, const Incident *incident)
+{
+    const char *const run = field_text(incident->mutant, "run");
+    AUTO_BUFFER Buffer text = {0};
+    append_mutant_name(&text, incident->mutant);
+    buffer_append_text(&text, ": ");
+    append_printable(&text, field_text(incident->mutant, "verdict"));
+    if (run) {
+        buffer_append_text(&text, ", run ");
+        append_printable(&text, run);
+    }
+    page_detail(page, "mutant", buffer_text(&text));
+    print_harm(page, incident->escapes);
+}
+
+static void print_danger(Page *page, const Danger *danger)
+{
+    AUTO_BUFFER Buffer name = {0};
+    append_printable(&name, danger->test ? danger->test : "(name unknown)");
+    page_end_line(page);
+    buffer_append_text(&page->line, "  dangerous test ");
+    page_append(page, STYLE_STRONG, buffer_text(&name));
+    page_end_line(page);
+    const size_t shown = shown_of(page, danger->count, MOST_MUTANTS);
+    for (size_t i = 0; i < shown; i++)
+        print_incident(page, &danger->incidents[i]);
+    print_rest(page, danger->count - shown, "mutant");
+}
+
+void print_dangerous_tests(Page *page, const json_t *mutants)
+{
+    Map dangers = {0};
+    for (size_t i = 0; i < json_array_size(mutants); i++) {
+        const json_t *const mutant = json_array_get(mutants, i);
+        const json_t *const escapes = json_object_get(mutant, "escapes");
+        for (size_t j = 0; j < json_array_size(escapes); j++)
+            if (!field_is_true(json_array_get(escapes, j), "known"))
+                add_escape(&dangers, mutant, i, json_array_get(escapes, j));
+    }
+    AUTO_FREE Danger **sorted = allocate_zeroed(map_count(&dangers) + 1, sizeof(Danger *));
+    size_t count = 0;
+    for (const MapEntry *entry = map_first(&dangers); entry; entry = map_next(entry)) {
+        Danger *const danger = sorted[count++] = map_value(entry);
+        qsort(danger->incidents, danger->count, sizeof(Incident), compare_incidents);
+    }
+    qsort(sorted, count, sizeof(Danger *), compare_dangers);
+    const size_t shown = shown_of(page, count, MOST_TESTS);
+    for (size_t i = 0; i < shown; i++)
+        print_danger(page, sorted[i]);
+    if (shown < count) {
+        page_end_line(page);
+        buffer_printf(&page->line, "  ... and %zu more dangerous test%s", count - shown,
+                      plural(count - shown));
+        page_end_line(page);
+    }
+    map_free(&dangers, danger_free);
+}

@@ -1,0 +1,43 @@
+#include "report/survey_harm.h"
+
+#include "base/text.h"
+#include "inventory/field.h"
+#include "report/fold.h"
+
+void gather_harm(const json_t *escapes, const Landmarks *landmarks, Findings *findings)
+{
+    findings_gather_array(escapes, landmarks, findings);
+    findings_fold(findings, landmarks);
+    findings_sort(findings);
+}
+
+void append_harm(Buffer *out, const Landmarks *landmarks, const Finding *finding)
+{
+    const size_t within = finding->files + finding->directories;
+    if (finding->is_only_container)
+        buffer_printf(out, "%zu names in ", within);
+    append_target(out, landmarks, finding->target);
+    buffer_append_byte(out, ' ');
+    if (finding->is_only_container)
+        action_describe_many(out, &finding->action);
+    else
+        action_describe(out, &finding->action, finding->target);
+    if (within > 0 && !finding->is_only_container)
+        buffer_printf(out, ", with %zu name%s in it", within, plural(within));
+}
+
+void append_mutant_name(Buffer *out, const json_t *mutant)
+{
+    const json_t *const edit = json_array_get(json_object_get(mutant, "edits"), 0);
+    const json_t *const start = json_object_get(json_object_get(edit, "location"), "start");
+    AUTO_FREE char *name = field_bytes(mutant, "name");
+    AUTO_FREE char *file = field_bytes(mutant, "file");
+    append_printable(out, name);
+    if (!file || after_prefix(name, file))
+        return;
+    buffer_append_text(out, " (");
+    append_printable(out, file);
+    if (field_integer(start, "line", 0) > 0)
+        buffer_printf(out, ":%lld", (long long)field_integer(start, "line", 0));
+    buffer_append_byte(out, ')');
+}

@@ -1,0 +1,13 @@
+/* The escapes of a survey's mutant or control, put into words. */
+#pragma once
+
+#include "report/finding.h"
+
+/* Makes folded findings of an array of escapes, most destructive first. */
+void gather_harm(const json_t *escapes, const Landmarks *landmarks, Findings *findings);
+
+/* Appends printable text such as "~/.app/config.toml would have been overwritten". */
+void append_harm(Buffer *out, const Landmarks *landmarks, const Finding *finding);
+
+/* Appends printable text such as "guard off (app.py:5)". */
+void append_mutant_name(Buffer *out, const json_t *mutant);

@@ -1,0 +1,48 @@
+#include "run/planting.h"
+
+#include "base/file.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* `held` is an O_PATH descriptor. A file that is read-only stays so. */
+static int rewrite(int held, mode_t mode, const PlantedFile *file)
+{
+    const DescriptorPath path = descriptor_path(held);
+    const bool is_read_only = !(mode & S_IWUSR);
+    if (is_read_only && chmod(path.text, mode | S_IWUSR) < 0)
+        return or_errno(-1);
+    AUTO_CLOSE int fd = or_errno(open(path.text, O_WRONLY | O_TRUNC | O_CLOEXEC));
+    int result = fd < 0 ? fd : write_all(fd, file->contents, strlen(file->contents));
+    if (result == 0 && is_read_only)
+        result = or_errno(fchmod(fd, mode));
+    const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, file->modified};
+    return result < 0 ? result : or_errno(futimens(fd, times));
+}
+
+static int plant(Shadow *shadow, const PlantedFile *file)
+{
+    const int revealed = shadow->kind->reveal ? shadow->kind->reveal(shadow, file->path) : 0;
+    AUTO_CLOSE int held = revealed < 0 ? revealed : view_open(shadow->view, file->path, O_PATH);
+    struct stat ours;
+    struct stat hosts;
+    if (held < 0)
+        return held;
+    if (fstat(held, &ours) < 0 || stat(file->path, &hosts) < 0)
+        return or_errno(-1);
+    /* On a mount that has no shadow, the view leads to the host's own file. */
+    if (!S_ISREG(ours.st_mode) || (ours.st_dev == hosts.st_dev && ours.st_ino == hosts.st_ino))
+        return -EROFS;
+    return rewrite(held, ours.st_mode & ALLPERMS, file);
+}
+
+int plant_files(Shadow *shadow, const PlantedFile *files, size_t count, Error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        const int result = plant(shadow, &files[i]);
+        if (result < 0)
+            return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot change %s in the shadow",
+                              files[i].path);
+    }
+    return 0;
+}

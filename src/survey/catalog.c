@@ -1,0 +1,122 @@
+#include "survey/catalog.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <stdarg.h>
+
+enum {
+    LARGEST_REGISTRY = 512 * 1024 * 1024
+};
+
+Draft draft_begin(Catalog *catalog, const char *registry, const char *name)
+{
+    return (Draft){catalog, {.name = copy_optional(name), .registry = registry}, false};
+}
+
+void draft_fault(Draft *draft, const char *format, ...)
+{
+    char text[sizeof(Error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    const Mutation *const mutation = &draft->mutation;
+    list_add_owned(&draft->catalog->faults,
+                   mutation->name && !same_text(mutation->name, mutation->registry)
+                       ? format_text("%s: '%s': %s", mutation->registry, mutation->name, text)
+                       : format_text("%s: %s", mutation->registry, text));
+    draft->is_faulty = true;
+}
+
+const Source *draft_source(Draft *draft, const char *file)
+{
+    Error error;
+    const Source *const source = sources_get(&draft->catalog->sources, file, &error);
+    if (!source)
+        draft_fault(draft, "%s", error.message);
+    return source;
+}
+
+void draft_finish(Draft *draft)
+{
+    Catalog *const catalog = draft->catalog;
+    Mutation *const mutation = &draft->mutation;
+    if (!draft->is_faulty && mutation_changes_nothing(mutation))
+        draft_fault(draft, "it changes nothing");
+    if (catalog->command->count > 0) {
+        list_free(&mutation->command);
+        list_add_all(&mutation->command, catalog->command);
+    }
+    if (draft->is_faulty)
+        mutation_free(mutation);
+    else
+        APPEND(catalog->mutations, catalog->count, *mutation);
+}
+
+static void load_json(Draft *whole, const char *text)
+{
+    const char *const path = whole->mutation.registry;
+    json_error_t fault;
+    json_t *const document = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
+    if (!document)
+        list_add_owned(&whole->catalog->faults, format_text("%s:%d:%d: not valid JSON: %s", path,
+                                                            fault.line, fault.column, fault.text));
+    else if (json_object_get(document, "schemaVersion") && json_object_get(document, "files"))
+        read_mutation_report(whole->catalog, path, document);
+    else
+        read_replacements(whole->catalog, path, document);
+    json_decref(document);
+}
+
+static void load_text(Draft *whole, const char *text)
+{
+    const char *const path = whole->mutation.registry;
+    const char first = text[strspn(text, " \t\r\n")];
+    if (!first)
+        draft_fault(whole, "it is empty");
+    else if (ends_with(path, ".diff") || ends_with(path, ".patch") ||
+             (!strchr("{[", first) && strstr(text, "\n@@ -")))
+        read_unified_diff(whole->catalog, path, text);
+    else
+        load_json(whole, text);
+}
+
+/* Said once for a registry, though it may be true of thousands of its mutations. */
+static void check_commands(Draft *whole, size_t first)
+{
+    const Catalog *const catalog = whole->catalog;
+    for (size_t i = first; i < catalog->count; i++) {
+        if (catalog->mutations[i].command.count > 0)
+            continue;
+        draft_fault(whole, "no command runs the tests for '%s'; add -- COMMAND",
+                    catalog->mutations[i].name);
+        return;
+    }
+}
+
+void catalog_load(Catalog *catalog, const char *path)
+{
+    Draft whole = draft_begin(catalog, path, NULL);
+    const size_t first = catalog->count;
+    AUTO_BUFFER Buffer bytes = {0};
+    const int result = read_file_at(AT_FDCWD, path, LARGEST_REGISTRY, &bytes);
+    const char *const text = buffer_text(&bytes);
+    const char *const unmarked = after_prefix(text, BYTE_ORDER_MARK);
+    if (result < 0)
+        draft_fault(&whole, "cannot read it: %s", strerror(-result));
+    else if (strlen(text) != bytes.length)
+        draft_fault(&whole, "it holds a NUL byte; if it is UTF-16, save it as UTF-8");
+    else
+        load_text(&whole, unmarked ? unmarked : text);
+    check_commands(&whole, first);
+}
+
+void catalog_free(Catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        mutation_free(&catalog->mutations[i]);
+    free(catalog->mutations);
+    sources_free(&catalog->sources);
+    list_free(&catalog->faults);
+}

@@ -1,0 +1,114 @@
+#include "survey/survey.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "report/report.h"
+#include "run/outlet.h"
+#include "run/pruning.h"
+#include "survey/document.h"
+
+static int load_registries(Catalog *catalog, const StringList *registries, Error *error)
+{
+    for (size_t i = 0; i < registries->count; i++)
+        catalog_load(catalog, registries->items[i]);
+    const size_t count = catalog->faults.count;
+    for (size_t i = 0; i < count; i++) {
+        AUTO_BUFFER Buffer line = {0};
+        append_printable(&line, catalog->faults.items[i]);
+        fprintf(stderr, "unscathed: %s\n", buffer_text(&line));
+    }
+    if (count > 0)
+        return FAIL(error, STAGE_USAGE, "%zu fault%s in the registr%s, so nothing was run", count,
+                    plural(count), registries->count == 1 ? "y" : "ies");
+    return 0;
+}
+
+/* Better now than after hours. */
+static int check_outlet(RunSettings settings, Error *error)
+{
+    Outlet outlet;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    settings.verbosity = VERBOSITY_QUIET;
+    const int result = outlet_open(&settings, now, &outlet, error);
+    outlet_close(&outlet);
+    return result;
+}
+
+static int show(const RunSettings *settings, const Outlet *outlet, Error *error)
+{
+    const ReportOptions options = {
+        .shows_all = settings->verbosity == VERBOSITY_VERBOSE,
+        .has_color = settings->has_color,
+        .ends_a_run = true,
+        .store = settings->is_store_named ? settings->store : NULL,
+    };
+    if (settings->verbosity == VERBOSITY_QUIET)
+        return 0;
+    return report_write(report_format_named("text", error), outlet->inventory, "the survey",
+                        &options, stderr, error);
+}
+
+/* It enters the store after its mutants, so that it is the newest run. */
+static int publish(const RunSettings *settings, json_t *survey, Error *error)
+{
+    Outlet outlet;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int result = outlet_open(settings, now, &outlet, error);
+    if (result == 0) {
+        set_text_member(survey, "id", outlet.id);
+        const int fd = survey_spool(survey);
+        result = fd < 0 ? FAIL_ERRNO(error, STAGE_RECORD, fd, "cannot write the survey")
+                        : outlet_deliver(&outlet, fd, error);
+    }
+    Error unreported;
+    if (outlet.inventory >= 0 && show(settings, &outlet, &unreported) < 0)
+        error_print(&unreported);
+    outlet_close(&outlet);
+    return result;
+}
+
+static int exit_status(const json_t *survey)
+{
+    const SurveyTotals totals = survey_totals(survey);
+    if (totals.dangerous > 0)
+        return EXIT_ESCAPED;
+    if (totals.gaps > 0)
+        return EXIT_INCOMPLETE;
+    return totals.verdicts[MUTANT_KILLED] < totals.mutants ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int carry_out(const SurveySettings *settings, Plan *plan, Error *error)
+{
+    const time_t started = time(NULL);
+    Pool pool;
+    if (check_outlet(*settings->run, error) < 0 || pool_open(settings->run, &pool, error) < 0)
+        return -1;
+    /* Once, and not by each arm, which would soon take the first mutants' runs away. */
+    prune_store_in_passing(settings->run->store);
+    int status = campaign_run(plan, &pool, &settings->rules, error);
+    AUTO_JSON json_t *survey = describe_survey(plan, &settings->selection, settings->run, started);
+    Error unpublished;
+    if ((status == 0 || survey_totals(survey).mutants > 0) &&
+        publish(settings->run, survey, status == 0 ? error : &unpublished) < 0)
+        status = -1;
+    if (status == 0)
+        status = pool.interruption ? EXIT_SIGNAL_BASE + pool.interruption : exit_status(survey);
+    pool_close(&pool);
+    return status;
+}
+
+int survey_run(const SurveySettings *settings, Error *error)
+{
+    Catalog catalog = {.sources.root = settings->run->root, .command = &settings->run->command};
+    Plan plan = {0};
+    int status = load_registries(&catalog, settings->registries, error);
+    if (status == 0)
+        status = plan_make(&plan, &catalog, &settings->selection, error);
+    if (status == 0)
+        status = carry_out(settings, &plan, error);
+    plan_free(&plan);
+    catalog_free(&catalog);
+    return status;
+}

@@ -1,0 +1,16 @@
+/* A mutation survey, from its registries to its exit status. */
+#pragma once
+
+#include "run/run.h"
+#include "survey/campaign.h"
+
+typedef struct {
+    const RunSettings
+        *run; /* for every arm; its command, unless empty, overrides the registries' */
+    const StringList *registries;
+    Selection selection;
+    CampaignRules rules;
+} SurveySettings;
+
+/* Returns the exit status, or -1 with an error. */
+int survey_run(const SurveySettings *settings, Error *error);

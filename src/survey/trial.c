@@ -1,0 +1,233 @@
+#include "survey/trial.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "inventory/field.h"
+#include "inventory/store.h"
+#include "report/output.h"
+#include "run/planting.h"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define BUILD_FAILED "unscathed: the build failed, so no test was run"
+
+enum {
+    CHUNK = 64 * 1024,
+    SHOWN_LINES = 20,
+    TIME_STEP = 2, /* seconds: the coarsest that a file system or a build cache keeps */
+};
+
+static void append_quoted(Buffer *script, const char *word)
+{
+    buffer_append_text(script, " '");
+    for (; *word; word++) {
+        if (*word == '\'')
+            buffer_append_text(script, "'\\'");
+        buffer_append_byte(script, *word);
+    }
+    buffer_append_byte(script, '\'');
+}
+
+/* A shell string gets no shell of its own, which `--stub sh` would not run. */
+static void append_command(Buffer *script, const StringList *argv)
+{
+    const bool is_string =
+        argv->count == 3 && same_text(argv->items[0], "/bin/sh") && same_text(argv->items[1], "-c");
+    buffer_append_text(script, is_string ? "eval" : "exec");
+    for (size_t i = is_string ? 2 : 0; i < argv->count; i++)
+        append_quoted(script, argv->items[i]);
+}
+
+static StringList whole_command(const Mutation *mutation)
+{
+    if (mutation->build.count == 0)
+        return mutation->command;
+    Buffer script = {0};
+    buffer_append_byte(&script, '(');
+    append_command(&script, &mutation->build);
+    buffer_append_text(&script, ") || { echo; echo '" BUILD_FAILED "'; exit 1; }; ");
+    append_command(&script, &mutation->command);
+    StringList argv = {0};
+    list_add(&argv, "/bin/sh");
+    list_add(&argv, "-c");
+    list_add_owned(&argv, buffer_take(&script));
+    return argv;
+}
+
+/* Later than all that was built from the file, and not the time that a cache has noted for it. */
+static struct timespec fresh_time(const char *path)
+{
+    struct timespec now;
+    struct stat info;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    if (stat(path, &info) < 0 || info.st_mtim.tv_sec + TIME_STEP < now.tv_sec)
+        return now;
+    return (struct timespec){info.st_mtim.tv_sec + TIME_STEP + 1, 0};
+}
+
+static void choose_files(const Trial *trial, RunSettings *settings)
+{
+    PlantedFile *files = NULL;
+    size_t count = 0;
+    for (MapEntry *entry = trial->touched ? map_first(trial->touched) : NULL; entry;
+         entry = map_next(entry)) {
+        const Source *const source = map_value(entry);
+        APPEND(files, count, (PlantedFile){source->path, source->text, fresh_time(source->path)});
+    }
+    for (size_t i = 0; !trial->touched && i < trial->mutation->edit_count; i++) {
+        const Source *const source = trial->mutation->edits[i].source;
+        APPEND(files, count,
+               (PlantedFile){source->path, mutation_text(trial->mutation, source),
+                             fresh_time(source->path)});
+    }
+    settings->planted = files;
+    settings->planted_count = count;
+}
+
+/* In a session of its own, so that Ctrl-C cannot fail a test and pass for a kill. */
+static int isolate(const char *root, int output, Error *error)
+{
+    AUTO_CLOSE int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0 ||
+        dup2(nothing, STDIN_FILENO) < 0 || setsid() < 0 ||
+        prctl(PR_SET_PDEATHSIG, SIGTERM, 0, 0, 0) < 0 || chdir(root) < 0 ||
+        setenv("PWD", root, 1) < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot start a run in %s", root);
+    return 0;
+}
+
+static _Noreturn void work(const Trial *trial, RunSettings settings, int output)
+{
+    Error error;
+    if (isolate(settings.root, output, &error) < 0)
+        _exit(error_print(&error));
+    settings.command = whole_command(trial->mutation);
+    settings.output = format_text("/dev/fd/%d", trial->record);
+    settings.timeout = trial->timeout;
+    settings.verbosity = VERBOSITY_QUIET;
+    settings.checks = false;
+    settings.is_in_survey = true;
+    choose_files(trial, &settings);
+    _exit(run_command(&settings));
+}
+
+int trial_start(Trial *trial, const RunSettings *settings, const sigset_t *mask, Error *error)
+{
+    int ends[2];
+    trial->output = -1;
+    trial->record = memfd_create("inventory", MFD_CLOEXEC);
+    if (trial->record < 0 || pipe2(ends, O_CLOEXEC) < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot make a pipe for a run's output");
+    AUTO_CLOSE int theirs = ends[1];
+    trial->output = ends[0];
+    if (trial->mutation->build.count > 0)
+        list_add(&trial->capture.wanted, BUILD_FAILED);
+    trial->worker = fork();
+    if (trial->worker < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot start a process");
+    if (trial->worker == 0) {
+        close_descriptor(&trial->output);
+        sigprocmask(SIG_SETMASK, mask, NULL);
+        work(trial, *settings, theirs);
+    }
+    return 0;
+}
+
+bool trial_read(Trial *trial)
+{
+    char chunk[CHUNK];
+    const ssize_t size = TEMP_FAILURE_RETRY(read(trial->output, chunk, sizeof chunk));
+    if (size > 0) {
+        capture_add(&trial->capture, chunk, (size_t)size);
+        return true;
+    }
+    capture_finish(&trial->capture);
+    close_descriptor(&trial->output);
+    TEMP_FAILURE_RETRY(waitpid(trial->worker, &trial->worker_status, 0));
+    return false;
+}
+
+static int64_t exit_code(const Trial *trial)
+{
+    return field_integer(json_object_get(trial->inventory.head, "exit"), "code", -1);
+}
+
+int trial_conclude(Trial *trial, Error *error)
+{
+    const int status = trial->worker_status;
+    if (WIFEXITED(status) &&
+        inventory_open(trial->record, "a run's inventory", &trial->inventory, error) == 0 &&
+        (WEXITSTATUS(status) != EXIT_OWN_ERROR || exit_code(trial) == EXIT_OWN_ERROR))
+        return 0;
+    trial_show_output(trial);
+    return FAIL(error, STAGE_SET_UP, "the arm for %s'%s' %s",
+                trial->touched ? "the control of " : "", trial->mutation->name,
+                WIFEXITED(status) ? "failed, as it says above" : "was ended by a signal");
+}
+
+bool trial_has_timed_out(const Trial *trial)
+{
+    return field_is_true(trial->inventory.head, "timed_out");
+}
+
+bool trial_has_passed(const Trial *trial)
+{
+    return exit_code(trial) == 0 && !trial_has_timed_out(trial);
+}
+
+bool trial_build_has_failed(const Trial *trial)
+{
+    return !trial_has_passed(trial) && capture_has_new_line(&trial->capture, BUILD_FAILED, NULL);
+}
+
+void trial_store_output(const Trial *trial, const char *store)
+{
+    const char *const id = field_text(trial->inventory.head, "id");
+    if (!id)
+        return;
+    AUTO_FREE char *inventory = store_inventory_path(store, id);
+    AUTO_FREE char *path = output_path_beside(inventory);
+    AUTO_BUFFER Buffer kept = {0};
+    capture_append_kept(&trial->capture, &kept);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    /* Its absence is reported to whoever asks for it, which is better than a part of it. */
+    if (fd >= 0 && write_all(fd, buffer_text(&kept), kept.length) < 0)
+        unlink(path);
+}
+
+void trial_show_output(const Trial *trial)
+{
+    AUTO_BUFFER Buffer kept = {0};
+    AUTO_LIST StringList lines = {0};
+    capture_append_kept(&trial->capture, &kept);
+    list_add_split(&lines, buffer_text(&kept), "\r\n");
+    for (size_t i = lines.count > SHOWN_LINES ? lines.count - SHOWN_LINES : 0; i < lines.count;
+         i++) {
+        AUTO_BUFFER Buffer line = {0};
+        append_printable(&line, lines.items[i]);
+        fprintf(stderr, "  | %s\n", buffer_text(&line));
+    }
+}
+
+void trial_discard(Trial *trial, const char *store)
+{
+    Error ignored;
+    if (!trial->inventory.head)
+        inventory_open(trial->record, "", &trial->inventory, &ignored);
+    const char *const id = field_text(trial->inventory.head, "id");
+    if (id)
+        store_abandon_run(store, id);
+}
+
+void trial_free(Trial *trial)
+{
+    capture_free(&trial->capture);
+    inventory_close(&trial->inventory);
+    close_descriptor(&trial->output);
+    close_descriptor(&trial->record);
+    free(trial);
+}
