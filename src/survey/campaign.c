@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct {
-    Plan *plan;
+    Roster *roster;
     Pool *pool;
     const CampaignRules *rules;
     Progress progress;
@@ -38,7 +38,7 @@ static bool is_spoiled(const Campaign *campaign, Trial *trial, const json_t *out
 static void prepare_control(Trial *trial, void *context)
 {
     const Campaign *const campaign = context;
-    const Control *const control = campaign->plan->controls[campaign->queue[trial->number]];
+    const Control *const control = campaign->roster->controls[campaign->queue[trial->number]];
     trial->mutation = control->first;
     trial->touched = &control->touched;
     trial->timeout = campaign->pool->settings->timeout;
@@ -67,8 +67,8 @@ static int check_control(const Campaign *campaign, const Control *control, const
         return refuse_control(trial, "failed in its build", "make that pass first", error);
     if (!campaign->rules->allows_red_control)
         return refuse_control(trial, "failed", "make it pass, or use --red-control", error);
-    for (size_t i = 0; i < campaign->plan->mutant_count; i++) {
-        const Mutant *const mutant = &campaign->plan->mutants[i];
+    for (size_t i = 0; i < campaign->roster->mutant_count; i++) {
+        const Mutant *const mutant = &campaign->roster->mutants[i];
         if (mutant->control == control && !mutant->mutation->expect_red)
             return FAIL(error, STAGE_USAGE,
                         "the control run is red, so only \"expectRed\" can decide, and '%s' in %s "
@@ -81,7 +81,7 @@ static int check_control(const Campaign *campaign, const Control *control, const
 static int conclude_control(Trial *trial, void *context, Error *error)
 {
     const Campaign *const campaign = context;
-    Control *const control = campaign->plan->controls[campaign->queue[trial->number]];
+    Control *const control = campaign->roster->controls[campaign->queue[trial->number]];
     const json_t *const head = trial->inventory.head;
     AUTO_JSON json_t *outcome = describe_control(head);
     familiar_free(&control->familiar);
@@ -116,7 +116,7 @@ static Nanoseconds timeout_after(const Campaign *campaign, const Control *contro
 static void prepare_mutant(Trial *trial, void *context)
 {
     const Campaign *const campaign = context;
-    const Mutant *const mutant = &campaign->plan->mutants[campaign->queue[trial->number]];
+    const Mutant *const mutant = &campaign->roster->mutants[campaign->queue[trial->number]];
     const Nanoseconds given = campaign->pool->settings->timeout;
     trial->mutation = mutant->mutation;
     trial->timeout = given ? given : timeout_after(campaign, mutant->control);
@@ -141,7 +141,7 @@ static MutantVerdict verdict_of(const Mutant *mutant, const Trial *trial)
 static int conclude_mutant(Trial *trial, void *context, Error *error)
 {
     Campaign *const campaign = context;
-    Mutant *const mutant = &campaign->plan->mutants[campaign->queue[trial->number]];
+    Mutant *const mutant = &campaign->roster->mutants[campaign->queue[trial->number]];
     AUTO_JSON json_t *outcome =
         describe_mutant(mutant, verdict_of(mutant, trial), trial->inventory.head);
     if (familiar_compare(&mutant->control->familiar, &trial->inventory, outcome, error) < 0)
@@ -157,8 +157,8 @@ static int conclude_mutant(Trial *trial, void *context, Error *error)
 static int run_controls(Campaign *campaign, size_t width, Error *error)
 {
     Batch batch = {0, width, prepare_control, conclude_control, campaign};
-    for (size_t i = 0; i < campaign->plan->control_count; i++)
-        if (!campaign->plan->controls[i]->outcome)
+    for (size_t i = 0; i < campaign->roster->control_count; i++)
+        if (!campaign->roster->controls[i]->outcome)
             campaign->queue[batch.count++] = i;
     return pool_run(campaign->pool, &batch, error);
 }
@@ -166,17 +166,17 @@ static int run_controls(Campaign *campaign, size_t width, Error *error)
 static int run_mutants(Campaign *campaign, size_t width, Error *error)
 {
     Batch batch = {0, width, prepare_mutant, conclude_mutant, campaign};
-    for (size_t i = 0; i < campaign->plan->mutant_count; i++)
-        if (!campaign->plan->mutants[i].outcome)
+    for (size_t i = 0; i < campaign->roster->mutant_count; i++)
+        if (!campaign->roster->mutants[i].outcome)
             campaign->queue[batch.count++] = i;
     return pool_run(campaign->pool, &batch, error);
 }
 
-static Nanoseconds expected_duration(const Plan *plan, size_t jobs)
+static Nanoseconds expected_duration(const Roster *roster, size_t jobs)
 {
     Nanoseconds sum = 0;
-    for (size_t i = 0; i < plan->mutant_count; i++)
-        sum += plan->mutants[i].control->duration;
+    for (size_t i = 0; i < roster->mutant_count; i++)
+        sum += roster->mutants[i].control->duration;
     return sum / (Nanoseconds)jobs;
 }
 
@@ -184,18 +184,18 @@ static Nanoseconds expected_duration(const Plan *plan, size_t jobs)
 static int run_rounds(Campaign *campaign, Error *error)
 {
     const size_t jobs = campaign->rules->jobs;
-    progress_announce_controls(&campaign->progress, campaign->plan->control_count);
+    progress_announce_controls(&campaign->progress, campaign->roster->control_count);
     if (run_controls(campaign, jobs, error) < 0 || run_controls(campaign, 1, error) < 0)
         return -1;
-    progress_begin(&campaign->progress, expected_duration(campaign->plan, jobs));
+    progress_begin(&campaign->progress, expected_duration(campaign->roster, jobs));
     return run_mutants(campaign, jobs, error) < 0 ? -1 : run_mutants(campaign, 1, error);
 }
 
-int campaign_run(Plan *plan, Pool *pool, const CampaignRules *rules, Error *error)
+int campaign_run(Roster *roster, Pool *pool, const CampaignRules *rules, Error *error)
 {
-    AUTO_FREE size_t *queue = allocate_zeroed(plan->mutant_count + 1, sizeof(size_t));
+    AUTO_FREE size_t *queue = allocate_zeroed(roster->mutant_count + 1, sizeof(size_t));
     const bool is_quiet = pool->settings->verbosity == VERBOSITY_QUIET;
-    Campaign campaign = {plan, pool, rules, progress_make(plan->mutant_count, is_quiet), queue};
+    Campaign campaign = {roster, pool, rules, progress_make(roster->mutant_count, is_quiet), queue};
     const int result = run_rounds(&campaign, error);
     progress_end(&campaign.progress);
     return result;

@@ -153,24 +153,24 @@ static void add_head(json_t *survey, const RunSettings *settings, time_t started
     set_text_member(survey, "started", text);
 }
 
-json_t *describe_survey(const Plan *plan, const Selection *selection, const RunSettings *settings,
-                        time_t started)
+json_t *describe_survey(const Roster *roster, const Selection *selection,
+                        const RunSettings *settings, time_t started)
 {
     json_t *const survey = survey_new();
     add_head(survey, settings, started);
-    json_object_set_new(survey, "planned", json_integer((json_int_t)plan->mutant_count));
+    json_object_set_new(survey, "planned", json_integer((json_int_t)roster->mutant_count));
     json_object_set_new(survey, "shard_count", json_integer((json_int_t)selection->shard_count));
     json_array_append_new(json_object_get(survey, "shards"),
                           json_integer((json_int_t)selection->shard));
-    for (size_t i = 0; i < plan->control_count; i++)
-        if (plan->controls[i]->outcome)
-            add_control(survey, plan->controls[i]);
+    for (size_t i = 0; i < roster->control_count; i++)
+        if (roster->controls[i]->outcome)
+            add_control(survey, roster->controls[i]);
     Map added = {0};
-    for (size_t i = 0; i < plan->mutant_count; i++) {
-        if (!plan->mutants[i].outcome)
+    for (size_t i = 0; i < roster->mutant_count; i++) {
+        if (!roster->mutants[i].outcome)
             continue;
-        json_array_append(json_object_get(survey, "mutants"), plan->mutants[i].outcome);
-        add_sources(json_object_get(survey, "sources"), plan->mutants[i].mutation, &added);
+        json_array_append(json_object_get(survey, "mutants"), roster->mutants[i].outcome);
+        add_sources(json_object_get(survey, "sources"), roster->mutants[i].mutation, &added);
     }
     map_free(&added, NULL);
     return survey;

@@ -13,8 +13,6 @@ libunscathed_a_SOURCES += \
 	src/survey/mutation.h \
 	src/survey/novelty.c \
 	src/survey/novelty.h \
-	src/survey/plan.c \
-	src/survey/plan.h \
 	src/survey/pool.c \
 	src/survey/pool.h \
 	src/survey/progress.c \
@@ -22,6 +20,8 @@ libunscathed_a_SOURCES += \
 	src/survey/read_diff.c \
 	src/survey/read_replacements.c \
 	src/survey/read_report.c \
+	src/survey/roster.c \
+	src/survey/roster.h \
 	src/survey/source.c \
 	src/survey/source.h \
 	src/survey/survey.c \

@@ -79,7 +79,7 @@ static int exit_status(const json_t *survey)
     return totals.verdicts[MUTANT_KILLED] < totals.mutants ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int carry_out(const SurveySettings *settings, Plan *plan, Error *error)
+static int carry_out(const SurveySettings *settings, Roster *roster, Error *error)
 {
     const time_t started = time(NULL);
     Pool pool;
@@ -87,8 +87,9 @@ static int carry_out(const SurveySettings *settings, Plan *plan, Error *error)
         return -1;
     /* Once, and not by each arm, which would soon take the first mutants' runs away. */
     prune_store_in_passing(settings->run->store);
-    int status = campaign_run(plan, &pool, &settings->rules, error);
-    AUTO_JSON json_t *survey = describe_survey(plan, &settings->selection, settings->run, started);
+    int status = campaign_run(roster, &pool, &settings->rules, error);
+    AUTO_JSON json_t *survey =
+        describe_survey(roster, &settings->selection, settings->run, started);
     Error unpublished;
     if ((status == 0 || survey_totals(survey).mutants > 0) &&
         publish(settings->run, survey, status == 0 ? error : &unpublished) < 0)
@@ -102,13 +103,13 @@ static int carry_out(const SurveySettings *settings, Plan *plan, Error *error)
 int survey_run(const SurveySettings *settings, Error *error)
 {
     Catalog catalog = {.sources.root = settings->run->root, .command = &settings->run->command};
-    Plan plan = {0};
+    Roster roster = {0};
     int status = load_registries(&catalog, settings->registries, error);
     if (status == 0)
-        status = plan_make(&plan, &catalog, &settings->selection, error);
+        status = roster_make(&roster, &catalog, &settings->selection, error);
     if (status == 0)
-        status = carry_out(settings, &plan, error);
-    plan_free(&plan);
+        status = carry_out(settings, &roster, error);
+    roster_free(&roster);
     catalog_free(&catalog);
     return status;
 }

@@ -37,9 +37,9 @@ typedef struct {
     size_t control_count;
     Mutant *mutants;
     size_t mutant_count;
-} Plan;
+} Roster;
 
-/* A shard may be empty, but a glob that matches nothing is an error. `plan` starts zeroed. */
-int plan_make(Plan *plan, const Catalog *catalog, const Selection *selection, Error *error);
+/* A shard may be empty, but a glob that matches nothing is an error. `roster` starts zeroed. */
+int roster_make(Roster *roster, const Catalog *catalog, const Selection *selection, Error *error);
 
-void plan_free(Plan *plan);
+void roster_free(Roster *roster);

@@ -1,4 +1,4 @@
-#include "survey/plan.h"
+#include "survey/roster.h"
 
 #include "base/text.h"
 
@@ -30,7 +30,7 @@ static int check_glob(const char *glob, const Catalog *catalog, Error *error)
                 glob);
 }
 
-static Control *control_for(Plan *plan, Map *by_commands, const Mutation *mutation)
+static Control *control_for(Roster *roster, Map *by_commands, const Mutation *mutation)
 {
     AUTO_BUFFER Buffer key = {0};
     append_shell_words(&key, &mutation->build);
@@ -42,11 +42,11 @@ static Control *control_for(Plan *plan, Map *by_commands, const Mutation *mutati
     control = NEW(Control);
     control->first = mutation;
     map_put(by_commands, text_key(key.data), control);
-    APPEND(plan->controls, plan->control_count, control);
+    APPEND(roster->controls, roster->control_count, control);
     return control;
 }
 
-static void add_mutant(Plan *plan, Control *control, const Mutation *mutation, size_t index)
+static void add_mutant(Roster *roster, Control *control, const Mutation *mutation, size_t index)
 {
     for (size_t i = 0; i < mutation->edit_count; i++) {
         const Source *const source = mutation->edits[i].source;
@@ -54,10 +54,10 @@ static void add_mutant(Plan *plan, Control *control, const Mutation *mutation, s
     }
     if (mutation->expect_red && !list_contains(&control->capture.wanted, mutation->expect_red))
         list_add(&control->capture.wanted, mutation->expect_red);
-    APPEND(plan->mutants, plan->mutant_count, (Mutant){mutation, index, control, NULL});
+    APPEND(roster->mutants, roster->mutant_count, (Mutant){mutation, index, control, NULL});
 }
 
-int plan_make(Plan *plan, const Catalog *catalog, const Selection *selection, Error *error)
+int roster_make(Roster *roster, const Catalog *catalog, const Selection *selection, Error *error)
 {
     for (size_t i = 0; i < selection->only.count; i++)
         if (check_glob(selection->only.items[i], catalog, error) < 0)
@@ -68,24 +68,24 @@ int plan_make(Plan *plan, const Catalog *catalog, const Selection *selection, Er
         const Mutation *const mutation = &catalog->mutations[i];
         if (is_wanted(&selection->only, mutation) &&
             dealt++ % selection->shard_count == selection->shard - 1)
-            add_mutant(plan, control_for(plan, &by_commands, mutation), mutation, i);
+            add_mutant(roster, control_for(roster, &by_commands, mutation), mutation, i);
     }
     map_free(&by_commands, NULL);
     return 0;
 }
 
-void plan_free(Plan *plan)
+void roster_free(Roster *roster)
 {
-    for (size_t i = 0; i < plan->control_count; i++) {
-        Control *const control = plan->controls[i];
+    for (size_t i = 0; i < roster->control_count; i++) {
+        Control *const control = roster->controls[i];
         map_free(&control->touched, NULL);
         capture_free(&control->capture);
         familiar_free(&control->familiar);
         json_decref(control->outcome);
         free(control);
     }
-    for (size_t i = 0; i < plan->mutant_count; i++)
-        json_decref(plan->mutants[i].outcome);
-    free(plan->controls);
-    free(plan->mutants);
+    for (size_t i = 0; i < roster->mutant_count; i++)
+        json_decref(roster->mutants[i].outcome);
+    free(roster->controls);
+    free(roster->mutants);
 }
