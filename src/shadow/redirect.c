@@ -151,7 +151,8 @@ static Admission admit(Shadow *shadow, Call *call, bool is_recorded)
         if (is_changed_in_view(&call->effects[i]))
             result = bring_in_one(upper, &call->effects[i], is_recorded);
     if (result < 0)
-        return (Admission){-result, "it could not be copied into the shadow"};
+        return (Admission){-result,
+                           is_full(result) ? full_disk : "it could not be copied into the shadow"};
 
     for (size_t i = 0; i < call->effect_count; i++) {
         Effect *const effect = &call->effects[i];
@@ -185,8 +186,8 @@ static Aftermath mend(Shadow *shadow, Call *call, long result)
     Upper *const upper = &((Redirect *)shadow)->upper;
     Aftermath aftermath = {.result = result};
     const Effect *const first = &call->effects[0];
-    if (result == -ENOSPC || result == -EDQUOT)
-        aftermath.difference = "the disk that holds the shadow is full";
+    if (is_full(result))
+        aftermath.difference = full_disk;
     if (result < 0 ||
         (first->op == OP_RENAME_FROM && same_text(first->place.path, call->effects[1].place.path)))
         return aftermath;

@@ -11,6 +11,13 @@
 
 static const ShadowKind *const kinds[] = {&overlay_shadow, &redirect_shadow};
 
+const char full_disk[] = "the disk that holds the shadow is full";
+
+bool is_full(long result)
+{
+    return result == -ENOSPC || result == -EDQUOT;
+}
+
 int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
 {
     error_describe(error, STAGE_USAGE, "--shadow takes auto, overlay or redirect, not '%s'",

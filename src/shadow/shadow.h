@@ -27,6 +27,10 @@ typedef struct {
     const char *difference;
 } Admission;
 
+/* The difference for a call that fails for want of room, which the host may well have had. */
+extern const char full_disk[];
+bool is_full(long result);
+
 typedef struct Shadow Shadow;
 
 typedef struct {

@@ -1,9 +1,11 @@
-"""What the tests of the arm share."""
+"""What the tests of the arm and its overlay shadow share."""
 import functools
 import subprocess
 
 import pytest
 from world import python
+
+SHADOW = "overlay"  # test_redirect.py runs many of the same tests in the other one
 
 
 @functools.cache
@@ -19,7 +21,10 @@ def need_shadow(world):
 
 def start_run(world, mode, *argv, options=(), within=(), **how):
     """`within` is a command that goes on to run its arguments, such as `pretend_host` gives."""
-    need_shadow(world)
+    if SHADOW == "overlay":
+        need_shadow(world)
+    if mode == "arm":
+        options = "--shadow", SHADOW, *options
     file = world.base / f"results/{len(world.jobs)}.json"
     arguments = mode, "-o", file, *options, "--", *argv
     if within:

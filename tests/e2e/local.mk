@@ -4,6 +4,10 @@ E2E_TESTS = \
 	tests/e2e/test_naming_native.py \
 	tests/e2e/test_naming.py \
 	tests/e2e/test_stacks.py \
+	tests/e2e/test_redirect.py \
+	tests/e2e/test_arm_files.py \
+	tests/e2e/test_arm_options.py \
+	tests/e2e/test_arm_random.py \
 	tests/e2e/test_files.py \
 	tests/e2e/test_paths.py \
 	tests/e2e/test_namespaces.py \
