@@ -50,6 +50,7 @@ TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/
 LOG_DRIVER = $(TAP_DRIVER)
 
 include examples/local.mk
+include tests/bench/local.mk
 include tests/e2e/local.mk
 include tests/tracees/local.mk
 include tests/unit/local.mk

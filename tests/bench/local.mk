@@ -1,0 +1,12 @@
+# These print the figures of doc/performance.md. Run them on a machine that is otherwise idle.
+EXTRA_PROGRAMS = tests/bench/floor tests/bench/load
+tests_bench_load_LDADD = -lpthread
+EXTRA_DIST += tests/bench/measure.py tests/bench/overhead.py tests/bench/scale.py
+
+bench: unscathed tests/bench/floor tests/bench/load
+	$(PYTHON) -B $(srcdir)/tests/bench/overhead.py .
+
+bench-scale: unscathed tests/bench/load
+	$(PYTHON) -B $(srcdir)/tests/bench/scale.py .
+
+.PHONY: bench bench-scale

@@ -1,0 +1,72 @@
+"""Usage: overhead.py BUILD-DIRECTORY. Prints what each tracer costs, as ratios to a bare run."""
+import os
+import re
+import shutil
+import sys
+import time
+from pathlib import Path
+
+from measure import PYTHON, Stage
+
+SOURCE = Path(__file__).resolve().parents[2]
+CPYTHON = "test_pathlib test_glob test_fileinput test_csv test_configparser".split()
+
+
+def strace():
+    """On the calls that always or sometimes stop, as far as it knows their names."""
+    table = (SOURCE / "src/syscall/table.c").read_text()
+    rows = re.findall(r'\{\s*"(\w+)",\s*\{\d+,[^}]*\},([^}]*)', table)
+    everyday = "WATCHED|ONE_OF|NOT_NULL|POSITIVE|ANY_BITS"  # strace cannot look at arguments
+    names = ",".join("?" + name for name, rest in rows if not re.search(everyday, rest))
+    return ["strace", "-f", "--seccomp-bpf", "-o", "/dev/null", "-e", f"trace={names}"]
+
+
+def compare(stage, title, command, rounds, statuses=(0,), with_slow=False):
+    tracers = {
+        "bare": [],
+        "floor": [str(stage.build / "tests/bench/floor")],
+        "strace": strace(),
+        "audit": stage.guarded("audit"),
+        "overlay": stage.guarded("arm", "--shadow", "overlay"),
+    }
+    results = stage.race({name: [*front, *command] for name, front in tracers.items()}, rounds, statuses)
+    if with_slow:
+        slow = {"redirect": [*stage.guarded("arm", "--shadow", "redirect"), *command]}
+        if shutil.which("proot"):
+            slow["proot"] = ["proot", *command]
+        # proot fails a few of CPython's tests.
+        results.update(stage.race(slow, 1, (*statuses, 2)))
+    bare = results["bare"][0]
+    print(f"{title}: {bare * 1000:.1f} ms bare")
+    for name, (best, spread) in results.items():
+        print(f"  {name:9}{best / bare:6.2f}   median +{spread - 1:.0%}", flush=True)
+
+
+def share_of_a_core(stage):
+    """The tracer is one thread, so this says how many such cores it could serve."""
+    cores = os.cpu_count()
+    for number in range(100):
+        (stage.root / f"{number}.c").write_text("#include <stdio.h>\nint main(void) { return puts(\"\"); }\n")
+    targets = [f"{number}.o" for number in range(100)]
+    began = time.perf_counter()
+    process = stage.start([*stage.guarded("audit", "--allow", "*.o"), "make", f"-j{cores}", *targets])
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+    own = int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
+    seconds = time.perf_counter() - began
+    if process.wait() != 0:
+        sys.exit("the parallel build failed")
+    print(f"make -j{cores} of 100 small C files: the tracer takes {own / seconds:.0%} of a core")
+
+
+def main():
+    stage = Stage(sys.argv[1])
+    compare(stage, "grep -r over /usr/include", ["grep", "-r", "no such text", "/usr/include"], 25, (1,), True)
+    compare(stage, "five of CPython's test modules", [PYTHON, "-m", "test", *CPYTHON], 3, (0, 123), True)
+    loop = "i=0; while [ $i -lt 500 ]; do /bin/true; i=$((i + 1)); done"
+    compare(stage, "500 runs of /bin/true", ["sh", "-c", loop], 5)
+    compare(stage, "5,000 files created and deleted", [stage.load, "files", "5000"], 3)
+    compare(stage, "true", ["true"], 50)
+    share_of_a_core(stage)
+
+
+main()

@@ -1,0 +1,58 @@
+"""Usage: scale.py BUILD-DIRECTORY. Prints time and memory at sizes that few suites reach."""
+import os
+import resource
+import sys
+import time
+
+from measure import Stage
+
+
+def show(title, usage):
+    print(f"  {title:34}{usage.seconds:7.2f} s {usage.mebibytes:6.0f} MiB", flush=True)
+
+
+def many_effects(stage, count):
+    print(f"{count:,} distinct effects")
+    inventory, merged = stage.base / "inventory.json", stage.base / "merged.json"
+    show("audit", stage.run([*stage.guarded("audit", "-o", inventory), stage.load, "files", str(count // 2)]))
+    show("report", stage.run([stage.unscathed, "report", inventory]))
+    show("diff with itself", stage.run([stage.unscathed, "diff", inventory, inventory]))
+    show("merge", stage.run([stage.unscathed, "merge", "-o", merged, inventory]))
+
+
+def many_processes(stage):
+    process = stage.start([*stage.guarded("audit"), stage.load, "processes", "50000"])
+    counts = []
+    while process.poll() is None:
+        counts.append(len(os.listdir(f"/proc/{process.pid}/fd")))
+        time.sleep(0.2)
+    half = len(counts) // 2
+    print(f"50,000 processes: status {process.returncode}; at most {max(counts[:half])} descriptors", end="")
+    print(f" in the first half, {max(counts[half:])} in the second", flush=True)
+
+
+def many_rules(stage):
+    config = stage.base / "rules.conf"
+    config.write_text("".join(f"allow generated/{number}/\n" for number in range(10000)))
+    rules = {"none": stage.guarded("audit"), "many": stage.guarded("audit", "--config", config)}
+    loads = {"idle": ["true"], "busy": [stage.load, "files", "5000"]}
+    best = stage.race({(r, l): [*rules[r], *loads[l]] for r in rules for l in loads}, 3)
+    cost = {name: best[name, "busy"][0] - best[name, "idle"][0] for name in rules}
+    print(f"10,000 rules: each call takes {cost['many'] / cost['none']:.2f} times as long;", end="")
+    print(f" start-up takes {best['many', 'idle'][0] * 1000:.0f} ms")
+
+
+def main():
+    stage = Stage(sys.argv[1])
+    many_effects(stage, 100_000)
+    many_effects(stage, 1_000_000)
+    many_processes(stage)
+    many_rules(stage)
+    print("other sizes")
+    show("1,000 threads at once", stage.run([*stage.guarded("audit"), stage.load, "threads", "1000"]))
+    # The kernel gives arguments a quarter of the stack limit.
+    resource.setrlimit(resource.RLIMIT_STACK, (16 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1]))
+    show("a 2 MiB argument list", stage.run([*stage.guarded("audit"), "true", *["x" * 1023] * 2048]))
+
+
+main()
