@@ -53,6 +53,10 @@ int forecast_attribute(const Call *call)
 {
     const Effect *const effect = &call->effects[0];
     const Place *const place = &effect->place;
+    /* A negative length is refused before anything is looked up. */
+    if (is_one_of(call->syscall->name, "truncate ftruncate") &&
+        (int64_t)call_word(call, ARG(1)) < 0)
+        return EINVAL;
     if (place->error)
         return place->error;
     long mode = 0;

@@ -109,7 +109,7 @@ def test_hard_links_from_before_the_run_stay_joined(world):
     assert set(changes(result)) == world.paths("~/diary", "~/.app/alias", "data/alias")
 
 
-@pytest.mark.parametrize("first", ["rm data/alias", "mv data moved", "mv ~/.app/settings data/alias"])
+@pytest.mark.parametrize("first", ["rm data/alias", "mv data moved", "mv .git/HEAD data/alias"])
 def test_hard_links_after_one_name_has_gone_or_moved(world, first):
     world.prepare("ln ~/diary data/alias")
     assert_as_for_real(world, *sh(f"{first}; echo more >> ~/diary"))
@@ -123,7 +123,8 @@ def test_directory_of_another_owner(world):
         (directory / "theirs").write_text("theirs\n")
         directory.chmod(mode)
     script = f"""echo new > {shared}/f; cd {shared}; mkdir d; mv f d; cat d/f; rm -r d
-        rm -f theirs; ls; touch {closed}/new; rm -f {closed}/theirs; chmod 700 {closed}; ls {closed}"""
+        rm -f theirs; ls; touch {closed}/new; rm -f {closed}/theirs
+        chmod 700 {closed}; ls {closed}"""
     armed = arm(world, *sh(script), options=["-q"])
     assert os.listdir(shared) == os.listdir(closed) == ["theirs"]
     real = world.bare(*sh(script))
@@ -160,7 +161,8 @@ def test_var_tmp_which_is_roots_and_no_mount(world):
 def test_every_mount_is_shadowed(world, point):
     host = pretend_host(world, f"mount -t tmpfs none {point}; echo old > {point}/f",
                         after=f"ls {point}; cat {point}/f")
-    script = f"cd {point}; echo new > f; touch g; cat f; echo x > ~/diary; rm ~/.app/settings; cat ~/diary"
+    script = f"cd {point}; echo new > f; touch g; cat f"
+    script += "; echo x > ~/diary; rm ~/.app/settings; cat ~/diary"
     result = arm(world, *sh(script), within=host).expect(0)
     assert result.stdout == "new\nx\nf\nold\n"
     assert changes(result)[str(world.settings)] == "deleted"

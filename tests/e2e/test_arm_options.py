@@ -134,7 +134,8 @@ def test_stub_spares_what_starts_the_suite(world, command):
     world.write("suite.py", SUITE)
     world.write("by-sh", f"#!/bin/sh\n{PYTHON} suite.py\n", 0o755)
     world.write("by-env", f"#!/usr/bin/env sh\n{PYTHON} suite.py\n", 0o755)
-    world.write("Makefile", f"all:\n\tcd . && {PYTHON} suite.py\ndriver:\n\tcd . && sh by-sh\n".encode())
+    rules = f"all:\n\tcd . && {PYTHON} suite.py\ndriver:\n\tcd . && sh by-sh\n"
+    world.write("Makefile", rules.encode())
     assert_only_the_tests_shell_is_stubbed(world, *command.split())
 
 
@@ -202,7 +203,8 @@ def test_moved_home_does_not_break_cargo(own_world):
     own_world.write("Cargo.toml", '[package]\nname = "p"\nversion = "0.1.0"\nedition = "2021"\n')
     own_world.write("src/lib.rs", "#[test]\nfn passes() {}\n")
     command = "cargo", "test", "--offline", "--lib"
-    assert "1 passed" in arm(own_world, *command, options=["--scratch", "HOME"]).expect_clean().stdout
+    result = arm(own_world, *command, options=["--scratch", "HOME"])
+    assert "1 passed" in result.expect_clean().stdout
 
 
 def test_moved_home_does_not_break_npm(own_world):
@@ -214,7 +216,8 @@ def test_moved_home_does_not_break_npm(own_world):
 
 def test_keep_brings_out_only_what_it_names(world):
     world.write("out/old.xml", "old")
-    script = "cd out; mkdir -p a/b; echo 1 > a/b/r.xml; echo 2 > log; rm old.xml; ln -s ~/diary l.xml"
+    script = "cd out; mkdir -p a/b; echo 1 > a/b/r.xml; echo 2 > log; rm old.xml"
+    script += "; ln -s ~/diary link.xml"
     result = arm(world, *sh(script), options=["--allow", "out", "--keep", "out/**/*.xml"])
     assert result.expect_clean().inventory["kept"] == [str(world.path("out/a/b/r.xml"))]
     assert sorted(os.listdir(world.path("out"))) == ["a", "old.xml"]

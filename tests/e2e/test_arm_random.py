@@ -9,7 +9,7 @@ from world import PYTHON, SOURCE
 
 SEEDS = range(int(os.environ.get("ARM_SEEDS", "8")))
 CALL_COUNT = "300"
-TYPES = {stat.S_IFREG: "file", stat.S_IFDIR: "directory", stat.S_IFLNK: "symlink", stat.S_IFIFO: "fifo"}
+TYPES = {"-": "file", "d": "directory", "l": "symlink", "p": "fifo"}
 PLANT = """
     mkdir -p a/a/a a/b b/a b/d d
     for name in c a/c a/a/b a/a/c b/b b/a/a; do echo "$name" > "$name"; done
@@ -21,8 +21,8 @@ PLANT = """
 def state_of(path):
     """What the inventory shows of a path, then the rest of what makes a change."""
     info = path.lstat()
-    shown = {"type": TYPES[stat.S_IFMT(info.st_mode)], "mode": f"{stat.S_IMODE(info.st_mode):04o}"}
-    shown.update(uid=info.st_uid, gid=info.st_gid)
+    shown = {"type": TYPES[stat.filemode(info.st_mode)[0]]}
+    shown.update(mode=f"{stat.S_IMODE(info.st_mode):04o}", uid=info.st_uid, gid=info.st_gid)
     if path.is_symlink():
         return {**shown, "target": os.readlink(path)}, None
     attributes = {name: os.getxattr(path, name) for name in os.listxattr(path)}
@@ -47,7 +47,8 @@ def difference(before, after):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_same_results_same_changes_and_an_untouched_host(world, seed):
-    script = world.write(world.base / "calls.py", (SOURCE / "tests/tracees/random_story.py").read_bytes())
+    code = (SOURCE / "tests/tracees/random_story.py").read_bytes()
+    script = world.write(world.base / "calls.py", code)
     command = PYTHON, "-IS", script, str(seed), CALL_COUNT
     copy, original = world.mkdir("~/copy"), world.mkdir("~/original")
     world.prepare(f"cd {copy}; {PLANT}\ncd {original}; {PLANT}")

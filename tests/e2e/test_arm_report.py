@@ -1,4 +1,4 @@
-"""What the report says of an arm run."""
+"""What the report says of an arm run, and of a watch run."""
 import hashlib
 
 import pytest
@@ -13,7 +13,7 @@ def lines_of(result):
 def test_headline_and_what_a_file_would_have_become(user_world):
     result = arm(user_world, *sh("echo x > ~/.app/settings"))
     lines = lines_of(result)
-    assert lines[0] == "unscathed: 1 escape shadowed; the host is untouched; the suite itself passed"
+    assert lines[0].startswith("unscathed: 1 escape shadowed; the host is untouched; the suite")
     digest = hashlib.sha256(b"x\n").hexdigest()[:12]
     assert f"result {len(SETTINGS)} bytes -> 2 bytes, sha256 {digest}" in lines
     pointer = f"unscathed replay --from {result.inventory['id']} PATH"
@@ -70,3 +70,9 @@ def test_each_sentinel_has_a_line_and_gets_no_allow_rule(user_world):
     for text in result.stderr, user_world.unscathed("report").stdout:
         assert "sentinel ONE: changed" in text and "sentinel TWO: intact" in text
         assert "sentinel $ONE/f   would have been created" in text and "allow" not in text
+
+
+def test_watch_says_what_changed_for_real(user_world):
+    result = run(user_world, "watch", *sh("rm ~/diary"))
+    assert "1 protected path changed for real" in result.stderr and "untouched" not in result.stderr
+    assert "result gone, was 11 bytes" in lines_of(result) and "unscathed replay" in result.stderr

@@ -12,7 +12,8 @@ WAITING = sh('rm -f ~/diary; echo "$TMPDIR"; read line; date > "$TMPDIR/f"')
 
 def gc(world, *options):
     """gc also looks in /tmp and /var/tmp, so it gets its own."""
-    return world.bare(*pretend_host(world, with_own_shared_temp(world)), "unscathed", "gc", *options)
+    host = pretend_host(world, with_own_shared_temp(world))
+    return world.bare(*host, "unscathed", "gc", *options)
 
 
 def stored(world):
