@@ -8,6 +8,7 @@
 #include "trace/relay.h"
 #include "trace/stops.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
@@ -16,6 +17,8 @@
 
 /* A parent that is killed in its fork never reports it. Its child waits no longer than this. */
 #define NEWBORN_PATIENCE (500 * MILLISECOND)
+
+#define BURST_INTERVAL (MILLISECOND / 12)
 
 /* wait always prefers the same threads, so every so often all that are waiting get their turn. */
 enum {
@@ -169,8 +172,24 @@ static size_t collect_waiting(Event *events, size_t room)
     return count;
 }
 
+/* Waking a sleeping tracer costs more than handling a stop, so in a burst of stops it stays awake.
+ */
+static Event wait_for_event(bool *is_in_burst)
+{
+    const Nanoseconds began = clock_now();
+    Event event = {0};
+    while (*is_in_burst && clock_now() - began < BURST_INTERVAL &&
+           (event.tid = waitpid(-1, &event.status, __WALL | WNOHANG)) == 0)
+        sched_yield();
+    if (event.tid == 0)
+        event.tid = waitpid(-1, &event.status, __WALL);
+    *is_in_burst = clock_now() - began < 2 * BURST_INTERVAL;
+    return event;
+}
+
 static void follow(Tracer *tracer)
 {
+    bool is_in_burst = false;
     Event events[LARGEST_ROUND];
     for (unsigned turn = 1;; turn++) {
         while (relay_needs_attention())
@@ -178,7 +197,7 @@ static void follow(Tracer *tracer)
         /* Children that we inherited are not the run's, and are not waited for. */
         if (map_count(&tracer->tasks) == 0)
             return;
-        events[0].tid = waitpid(-1, &events[0].status, __WALL);
+        events[0] = wait_for_event(&is_in_burst);
         if (events[0].tid < 0 && errno != EINTR)
             return;
         size_t count = events[0].tid > 0;
