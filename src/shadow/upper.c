@@ -5,6 +5,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "history/links.h"
+#include "history/reach.h"
 #include "shadow/stand_in.h"
 
 #include <unistd.h>
@@ -186,6 +187,14 @@ static int copy_bytes(const char *path, const char *copy)
     return copy_contents(source, destination);
 }
 
+static int relink(const char *copy, const char *other)
+{
+    AUTO_FREE char *parent = path_parent(other);
+    AUTO_CLOSE int directory = open(parent, O_PATH | O_CLOEXEC);
+    AUTO_LOAN Loan loan = loan_take(directory, S_IWUSR);
+    return unlink(other) < 0 ? or_errno(-1) : or_errno(link(copy, other));
+}
+
 /* Gives the copy the file's other names too, so that a change shows through all of them. */
 static void join_other_names(Upper *upper, const char *path, const char *copy,
                              const struct stat *info)
@@ -199,8 +208,8 @@ static void join_other_names(Upper *upper, const char *path, const char *copy,
         struct stat placeholder;
         if (!upper_shows_host(upper, name))
             continue;
-        if (bring_name(upper, name) < 0 || lstat(other, &placeholder) < 0 || unlink(other) < 0 ||
-            link(copy, other) < 0) {
+        if (bring_name(upper, name) < 0 || lstat(other, &placeholder) < 0 ||
+            relink(copy, other) < 0) {
             is_whole = false;
             continue;
         }
