@@ -21,3 +21,12 @@ EXTRA_DIST += \
 	tests/tracees/random_calls.py \
 	tests/tracees/random_story.py \
 	tests/tracees/raw.py
+
+check_PROGRAMS += tests/tracees/massacre tests/tracees/starve.so
+tests_tracees_massacre_CFLAGS = $(BASE_CFLAGS) -pthread
+tests_tracees_massacre_LDADD =
+
+tests_tracees_starve_so_SOURCES = tests/tracees/starve.c
+tests_tracees_starve_so_CFLAGS = $(BASE_CFLAGS) -fPIC
+tests_tracees_starve_so_LDFLAGS = -shared
+tests_tracees_starve_so_LDADD = -ldl
