@@ -57,4 +57,5 @@ include tests/unit/local.mk
 include tests/unit/record.mk
 include tests/unit/naming.mk
 include tests/unit/policy.mk
+include tests/unit/survey.mk
 include tests/unit/tracer.mk

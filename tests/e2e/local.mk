@@ -3,6 +3,7 @@ E2E_TESTS = \
 	tests/e2e/test_runners.py \
 	tests/e2e/test_naming_native.py \
 	tests/e2e/test_naming.py \
+	tests/e2e/test_survey.py \
 	tests/e2e/test_stacks.py \
 	tests/e2e/test_redirect.py \
 	tests/e2e/test_arm_files.py \
@@ -15,6 +16,10 @@ E2E_TESTS = \
 	tests/e2e/test_processes.py \
 	tests/e2e/test_sockets.py \
 	tests/e2e/test_syscalls.py \
+	tests/e2e/test_random_damage.py \
+	tests/e2e/test_watch.py \
+	tests/e2e/test_restore.py \
+	tests/e2e/test_replay.py \
 	tests/e2e/test_build_aux.py \
 	tests/e2e/test_config.py \
 	tests/e2e/test_environment.py \
@@ -32,6 +37,8 @@ E2E_TESTS = \
 TESTS += $(E2E_TESTS)
 EXTRA_DIST += $(E2E_TESTS) tests/e2e/conftest.py tests/e2e/tap.py tests/e2e/world.py tests/run
 EXTRA_DIST += tests/e2e/arming.py tests/e2e/naming.py
+EXTRA_DIST += tests/e2e/surveying.py
+EXTRA_DIST += tests/e2e/watching.py
 
 TEST_EXTENSIONS = .py
 PY_LOG_DRIVER = $(TAP_DRIVER)

@@ -1,0 +1,80 @@
+/* The seccomp filter, interpreted here: a process that had installed it would need a tracer. */
+#include "base/file.h"
+#include "syscall/filter.h"
+#include "tracee/registers.h"
+#include "unit.h"
+
+#include <linux/seccomp.h>
+#include <sys/syscall.h>
+
+#define STOP (SECCOMP_RET_TRACE | FILTER_MARK)
+#define X32_BIT 0x40000000
+
+static uint32_t interpret(const Filter *filter, const struct seccomp_data *call)
+{
+    uint32_t value = 0;
+    for (size_t at = 0;; at++) {
+        ck_assert_uint_lt(at, filter->length);
+        const struct sock_filter step = filter->code[at];
+        switch (step.code) {
+        case BPF_RET | BPF_K:
+            return step.k;
+        case BPF_LD | BPF_W | BPF_ABS:
+            memcpy(&value, (const char *)call + step.k, sizeof value);
+            break;
+        case BPF_JMP | BPF_JA:
+            at += step.k;
+            break;
+        case BPF_JMP | BPF_JEQ:
+            at += value == step.k ? step.jt : step.jf;
+            break;
+        case BPF_JMP | BPF_JGE:
+            at += value >= step.k ? step.jt : step.jf;
+            break;
+        case BPF_JMP | BPF_JGT:
+            at += value > step.k ? step.jt : step.jf;
+            break;
+        default:
+            ck_assert_uint_eq(step.code, BPF_JMP | BPF_JSET);
+            at += (value & step.k) ? step.jt : step.jf;
+        }
+    }
+}
+
+static const struct {
+    struct seccomp_data call;
+    FilterScope scope;
+    uint32_t answer;
+} calls[] = {
+    {{.nr = SYS_getpid}, FILTER_EFFECTS, SECCOMP_RET_ALLOW},
+    {{.nr = SYS_unlinkat}, FILTER_EFFECTS, STOP},
+    {{.nr = SYS_openat, .args[2] = O_RDONLY}, FILTER_EFFECTS, SECCOMP_RET_ALLOW},
+    {{.nr = SYS_openat, .args[2] = O_RDONLY}, FILTER_READS, STOP},
+    {{.nr = SYS_openat, .args[2] = O_WRONLY}, FILTER_EFFECTS, STOP},
+    {{.nr = SYS_openat, .args[2] = O_RDONLY | O_TRUNC}, FILTER_EFFECTS, STOP},
+    {{.nr = SYS_openat, .args[2] = O_PATH | O_RDWR}, FILTER_EFFECTS, SECCOMP_RET_ALLOW},
+    {{.nr = SYS_sendto}, FILTER_EFFECTS, SECCOMP_RET_ALLOW},
+    {{.nr = SYS_sendto, .args[4] = 1ULL << 32}, FILTER_EFFECTS, STOP},
+    {{.nr = 5000}, FILTER_EFFECTS, STOP},
+    {{.nr = X32_BIT | SYS_unlinkat}, FILTER_EFFECTS, SECCOMP_RET_ERRNO | ENOSYS},
+};
+
+START_TEST(only_a_call_that_can_have_an_effect_stops)
+{
+    const Filter filter = filter_build(calls[_i].scope);
+    struct seccomp_data call = calls[_i].call;
+    call.arch = abi_audit_arch(ABI_NATIVE);
+    ck_assert_uint_eq(interpret(&filter, &call), calls[_i].answer);
+    free(filter.code);
+}
+END_TEST
+
+static Suite *filter_suite(void)
+{
+    Suite *const suite = suite_create("filter");
+    TCase *const tcase = tcase_create("filter");
+    tcase_add_loop_test(tcase, only_a_call_that_can_have_an_effect_stops, 0, COUNT_OF(calls));
+    suite_add_tcase(suite, tcase);
+    return suite;
+}
+REGISTER_SUITE(filter_suite)

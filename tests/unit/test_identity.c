@@ -1,0 +1,66 @@
+#include "inventory/identity.h"
+#include "unit.h"
+
+static Identities of_a_run(void)
+{
+    Identities identities = {0};
+    identities_set_landmarks(&identities, "/home/me/app", "/home/me");
+    identities_add_sentinel(&identities, "STATE", "/tmp/unsc.Ab12Cd/STATE.d");
+    identities_add_command(&identities, 1, 4711);
+    identities_add_target(&identities, "/home/me/builds-x81_kq2.d", true, 1);
+    identities_add_target(&identities, "/home/me/app/lock.4711", false, 1);
+    identities_add_target(&identities, "/home/me/app/lock.47110", false, 1);
+    return identities;
+}
+
+static const char *const targets[][2] = {
+    {"/home/me/app/data", "./data"},
+    {"/home/me/application", "~/application"},
+    {"/home/me/builds-x81_kq2.d/settings", "~/builds-*.d/settings"},
+    {"/home/me/app/lock.4711", "./lock.*"},
+    {"/home/me/app/lock.47110", "./lock.47110"},
+    {"/tmp/unsc.Ab12Cd/STATE.d/x", "$STATE/x"},
+    {"/tmp/unsc.Ab12Cd/tmp/x", "(private)/tmp/x"},
+    {"/proc/812/mem", "/proc/*/mem"},
+    {"unix:/home/me/s", "unix:~/s"},
+    {"pid:812", "pid:*"},
+    {"tcp:127.0.0.1:5432", "tcp:127.0.0.1:5432"},
+    {"udp:[::1]:41234", "udp:[::1]:*"},
+};
+
+START_TEST(a_target_loses_what_was_peculiar_to_its_run)
+{
+    AUTO_IDENTITIES Identities identities = of_a_run();
+    AUTO_FREE char *identity = identity_of_target(&identities, targets[_i][0]);
+    ck_assert_str_eq(identity, targets[_i][1]);
+}
+END_TEST
+
+static bool is_like_the_first(const char *op, const char *test)
+{
+    const Identities none = {0};
+    AUTO_FREE char *first = identity_of_escape(&none, "write", "t[1].py::test_a[x-1]", "/f");
+    AUTO_FREE char *other = identity_of_escape(&none, op, test, "/f");
+    return strcmp(first, other) == 0;
+}
+
+START_TEST(the_op_and_the_test_count_but_not_its_parameters)
+{
+    ck_assert(is_like_the_first("write", "t[1].py::test_a[y[2]]"));
+    ck_assert(is_like_the_first("write", "t[1].py::test_a"));
+    ck_assert(!is_like_the_first("write", "t[1].py::test_b[x-1]"));
+    ck_assert(!is_like_the_first("write", NULL));
+    ck_assert(!is_like_the_first("delete", "t[1].py::test_a[x-1]"));
+}
+END_TEST
+
+static Suite *identity_suite(void)
+{
+    Suite *const suite = suite_create("identity");
+    TCase *const tcase = tcase_create("identity");
+    tcase_add_loop_test(tcase, a_target_loses_what_was_peculiar_to_its_run, 0, COUNT_OF(targets));
+    tcase_add_test(tcase, the_op_and_the_test_count_but_not_its_parameters);
+    suite_add_tcase(suite, tcase);
+    return suite;
+}
+REGISTER_SUITE(identity_suite)
