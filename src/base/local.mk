@@ -18,6 +18,8 @@ libunscathed_a_SOURCES += \
 	src/base/memory.h \
 	src/base/pathname.c \
 	src/base/pathname.h \
+	src/base/program.c \
+	src/base/program.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/tree.c \

@@ -66,6 +66,13 @@ bool is_utf8(const char *text)
     return true;
 }
 
+/* Several CI systems obey "##[" or "##NAME[" even in the middle of a line. */
+static bool starts_ci_command(const char *text)
+{
+    const char *const name = after_prefix(text, "##");
+    return name && name[strspn(name, "abcdefghijklmnopqrstuvwxyz")] == '[';
+}
+
 /* The length of the character at `text` if it is safe to show, else 0. */
 static size_t printable_length(const char *text)
 {
@@ -74,7 +81,7 @@ static size_t printable_length(const char *text)
     const bool is_control = point < 0x20 || (point >= 0x7f && point <= 0x9f);
     const bool moves_text =
         (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
-    return is_control || moves_text ? 0 : length;
+    return is_control || moves_text || starts_ci_command(text) ? 0 : length;
 }
 
 /* `also` lists printable characters that get a backslash too. */

@@ -120,9 +120,9 @@ const Subcommand subcommands[] = {
     {
         .name = "merge",
         .operands = "-o OUT FILE...",
-        .summary = "join the surveys of several shards",
+        .summary = "join the inventories, or the surveys, of several shards",
         .details = "The exit status says only whether they could be joined.\n",
-        .examples = "  unscathed merge -o survey.json shard-*.json\n",
+        .examples = "  unscathed merge -o all.json shard-*.json\n",
         .groups = GROUP_MERGE | GROUP_COMMON,
         .run = command_merge,
     },
@@ -130,13 +130,53 @@ const Subcommand subcommands[] = {
         .name = "report",
         .operands = "[RUN]",
         .summary = "show what a run did",
-        .details = "RUN is the id of a stored run, or an inventory file. The default is the\n"
-                   "newest run in the store.\n",
+        .details =
+            "RUN is the id of a stored run, or an inventory file. The default is the\n"
+            "newest run in the store. The formats:\n"
+            "  text, json              the report, and the document itself\n"
+            "  sarif, junit, markdown  for code scanning, a CI's test tab, a job summary\n"
+            "  html                    one page that needs no network\n"
+            "  baseline                the escapes, as a file to commit and give --baseline\n"
+            "  mutation                a survey, in the mutation-testing-report format\n"
+            "  output                  what one run of a survey printed\n",
         .examples = "  unscathed report\n"
                     "  unscathed report --all inventory.json\n"
                     "  unscathed report --format json | jq '.effects[] | select(.escape)'\n",
         .groups = GROUP_REPORT | GROUP_COMMON,
         .run = command_report,
+    },
+    {
+        .name = "init",
+        .operands = "[--] COMMAND...",
+        .summary = "run the tests in the shadow, and write a commented unscathed.conf",
+        .details = "It allows new output in the root or in ~/.cache, and what is rewritten in\n"
+                   "directories that git ignores. Every other escape is listed in a comment. It\n"
+                   "ends with the command to put into CI, and exits with COMMAND's status.\n",
+        .examples = "  unscathed init -- pytest -q\n"
+                    "  unscathed init --force -- make check\n",
+        .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_INIT | GROUP_COMMON,
+        .wraps_command = true,
+        .run = command_init,
+    },
+    {
+        .name = "diff",
+        .operands = "OLD NEW",
+        .summary = "list the escapes that one run adds to another, and those it drops",
+        .details = "Each is a stored run's id, an inventory or a baseline. The exit status is 123\n"
+                   "if NEW has an escape that OLD does not, and else 0.\n",
+        .examples = "  unscathed diff unscathed-baseline.json inventory.json\n",
+        .groups = GROUP_COMMON,
+        .run = command_diff,
+    },
+    {
+        .name = "doctor",
+        .operands = "",
+        .summary = "try what unscathed needs of this machine, and say how to fix it",
+        .details = "It tries ptrace, seccomp, Landlock and each shadow in a temp directory. The\n"
+                   "exit status is 125 if no command can be guarded here, and else 0.\n",
+        .examples = "  unscathed doctor\n",
+        .groups = GROUP_COMMON,
+        .run = command_doctor,
     },
     {
         .name = "explain",

@@ -10,8 +10,6 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#define CONFIG_NAME "unscathed.conf"
-
 static int find_directories(Context *context, Error *error)
 {
     context->working_directory = getcwd(NULL, 0);

@@ -4,6 +4,8 @@
 #include "cli/choices.h"
 #include "policy/policy.h"
 
+#define CONFIG_NAME "unscathed.conf"
+
 /* Paths are canonical. Start from a zeroed Context, and free it whatever the result. */
 typedef struct {
     char *working_directory;

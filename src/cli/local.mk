@@ -9,11 +9,14 @@ libunscathed_a_SOURCES += \
 	src/cli/config_file.h \
 	src/cli/context.c \
 	src/cli/context.h \
+	src/cli/diff.c \
+	src/cli/doctor.c \
 	src/cli/explain.c \
 	src/cli/gc.c \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/hook.c \
+	src/cli/init.c \
 	src/cli/merge.c \
 	src/cli/options.c \
 	src/cli/options.h \
@@ -27,6 +30,8 @@ libunscathed_a_SOURCES += \
 	src/cli/run.c \
 	src/cli/run.h \
 	src/cli/runs.c \
+	src/cli/shards.c \
+	src/cli/shards.h \
 	src/cli/survey.c \
 	src/cli/values.c \
 	src/cli/values.h

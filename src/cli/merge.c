@@ -1,7 +1,9 @@
 #include "survey/merge.h"
 #include "base/file.h"
+#include "base/pathname.h"
 #include "cli/commands.h"
 #include "cli/context.h"
+#include "cli/shards.h"
 #include "inventory/survey_file.h"
 #include "run/outlet.h"
 
@@ -20,7 +22,11 @@ static int merge_into(const char *output, const StringList *paths, Error *error)
     AUTO_FREE char *path = NULL;
     if (resolve_output(output, &path, error) < 0)
         return -1;
-    AUTO_CLOSE int joined = join_surveys(paths, error);
+    AUTO_FREE char *directory = path_parent(path);
+    AUTO_CLOSE int first = open(paths->items[0], O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int joined = first >= 0 && holds_survey(first)
+                                ? join_surveys(paths, error)
+                                : merge_inventory_files(paths, directory, error);
     if (joined < 0)
         return -1;
     const int result = publish_file(joined, path, 0666);

@@ -23,6 +23,7 @@ typedef enum {
     OPTION_SHADOW,
     OPTION_KEEP,
     OPTION_CHECK,
+    OPTION_BASELINE,
     OPTION_OUTPUT,
     OPTION_TIMEOUT,
     OPTION_STACKS,
@@ -36,6 +37,7 @@ typedef enum {
     OPTION_RED_CONTROL,
     OPTION_FORMAT,
     OPTION_ALL,
+    OPTION_CONTENTS,
     OPTION_OLDER_THAN,
     OPTION_MAX_FILE_SIZE,
     OPTION_FROM,
@@ -64,6 +66,7 @@ typedef enum {
     GROUP_RESTORE = 1 << 9,
     GROUP_SURVEY = 1 << 10,
     GROUP_MERGE = 1 << 11,
+    GROUP_INIT = 1 << 12,
 } OptionGroup;
 
 typedef enum {

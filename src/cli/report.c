@@ -54,6 +54,12 @@ static int report_in(const Context *context, const char *run, Error *error)
     AUTO_FREE char *replay = replay_for(context, path);
     settings.replay = replay;
     settings.store = choices_last(&context->choices, OPTION_STORE) ? context->store : NULL;
+    if (choices_last(&context->choices, OPTION_CONTENTS)) {
+        if (!choice || !same_text(choice->value, "html"))
+            return FAIL(error, STAGE_USAGE,
+                        "--contents is for --format html; 'unscathed replay' shows a file as text");
+        settings.contents_store = context->store;
+    }
     return report_write(format, fd, path, &settings, stdout, error) < 0 ? -1 : 0;
 }
 

@@ -54,6 +54,20 @@ static int run_with_lists(const Context *context, RunSettings *settings, RunActi
     return status;
 }
 
+static int read_baseline(const Context *context, Baseline *baseline, RunSettings *settings,
+                         Error *error)
+{
+    const Choice *const choice = choices_last(&context->choices, OPTION_BASELINE);
+    if (!choice)
+        return 0;
+    AUTO_FREE char *path = context_path_of(context, choice);
+    settings->baseline = baseline;
+    if (baseline_load(baseline, path, error) == 0)
+        return 0;
+    error_locate(error, STAGE_USAGE, choice->origin ? choice->origin : "--baseline");
+    return -1;
+}
+
 int with_run_settings(const Mode *mode, const Context *context, const StringList *command,
                       RunAction *action, void *argument, Error *error)
 {
@@ -74,7 +88,9 @@ int with_run_settings(const Mode *mode, const Context *context, const StringList
         .redacts = !choices_last(choices, OPTION_NO_REDACT),
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
     };
-    if (read_timeout(choices, &settings.timeout, error) < 0 ||
+    AUTO_BASELINE Baseline baseline = {0};
+    if (read_baseline(context, &baseline, &settings, error) < 0 ||
+        read_timeout(choices, &settings.timeout, error) < 0 ||
         read_size_limit(choices, &settings.largest_saved_file, error) < 0 ||
         read_stacks(choices, &settings.stacks, error) < 0 ||
         read_color(choices, STDERR_FILENO, &settings.has_color, error) < 0)

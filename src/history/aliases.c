@@ -5,6 +5,8 @@
 #include "history/links.h"
 #include "history/reach.h"
 
+#include <unistd.h>
+
 #define MOST_SEARCH_TIME (10 * SECOND)
 
 typedef struct {
@@ -53,14 +55,20 @@ int aliases_search(Aliases *aliases, int view, const char *path, const struct st
         return missing > 0 ? missing : 0;
 
     const Nanoseconds began = clock_now();
+    list_free(&names);
     missing = find_other_names(view, path, info, &names);
-    if (missing > 0)
-        missing = find_other_names_everywhere(view, path, info, &names);
+    if (missing > 0 && geteuid() != 0) {
+        AUTO_LIST StringList own = {0};
+        find_names_in_own_tree(view, path, info, &own);
+        for (size_t i = 0; i < own.count; i++)
+            missing -= !list_contains(&names, own.items[i]);
+        list_add_all(&names, &own);
+    }
     aliases->time_spent += clock_now() - began;
     file->is_hopeless = missing > 0;
     for (size_t i = 0; i < names.count; i++)
         aliases_note(aliases, names.items[i], info);
-    return missing;
+    return missing > 0 ? missing : 0;
 }
 
 static void free_file(void *file)

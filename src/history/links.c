@@ -6,6 +6,7 @@
 #include "history/reach.h"
 
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 enum {
     MOST_ENTRIES = 50000
@@ -55,10 +56,18 @@ static bool is_mount_root(int directory)
            (info.stx_attributes & STATX_ATTR_MOUNT_ROOT);
 }
 
+static bool is_own(int directory)
+{
+    struct stat info;
+    return fstat(directory, &info) == 0 && info.st_uid == geteuid();
+}
+
 static void search_directory(Search *search, const char *path)
 {
     AUTO_CLOSE int directory =
         (search->takes_loans ? reach_path : reach_path_untouched)(search->view, path);
+    if (search->takes_loans && !is_own(directory))
+        return;
     AUTO_LOAN Loan loan = search->takes_loans ? loan_take(directory, S_IRUSR | S_IXUSR) : NO_LOAN;
     AUTO_LIST StringList names = {0};
     if (directory >= 0)
@@ -88,8 +97,7 @@ int find_other_names(int view, const char *path, const struct stat *info, String
     return search_outward((Search){view, path, info, paths, .takes_loans = false});
 }
 
-int find_other_names_everywhere(int view, const char *path, const struct stat *info,
-                                StringList *paths)
+int find_names_in_own_tree(int view, const char *path, const struct stat *info, StringList *paths)
 {
     return search_outward((Search){view, path, info, paths, .takes_loans = true});
 }

@@ -13,6 +13,8 @@
  */
 int find_other_names(int view, const char *path, const struct stat *info, StringList *paths);
 
-/* The same, but it opens the user's own closed directories for a moment, to look in them too. */
-int find_other_names_everywhere(int view, const char *path, const struct stat *info,
-                                StringList *paths);
+/*
+ * The same, but it opens the user's own closed directories for a moment to look in them, and so
+ * goes only as far up as the directories are the user's own.
+ */
+int find_names_in_own_tree(int view, const char *path, const struct stat *info, StringList *paths);

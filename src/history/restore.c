@@ -12,7 +12,8 @@ typedef struct {
     const RestoreObserver *observer;
     Recorder recorder;
     Putter putter;
-    Map returned; /* from the identity that a file had to the first Task that brought it back */
+    Map returned;    /* from the identity that a file had to the first Task that brought it back */
+    Map name_counts; /* from the same to how many tasks want it, if it had several names */
     Aliases aliases;
 } Restorer;
 
@@ -120,6 +121,22 @@ static char *find_survivor(Restorer *restorer, const Task *task)
     return copy_text(names.items[0]);
 }
 
+static int count_name(Restorer *restorer, const Task *task)
+{
+    if (!is_file(task->wanted) || task->wanted->link_count < 2)
+        return 0;
+    if (!map_contains(&restorer->name_counts, identity_key(task)))
+        map_put(&restorer->name_counts, identity_key(task), NEW(size_t));
+    ++*(size_t *)map_get(&restorer->name_counts, identity_key(task));
+    return 0;
+}
+
+static bool may_have_survived(const Restorer *restorer, const Task *task)
+{
+    const size_t *const count = map_get(&restorer->name_counts, identity_key(task));
+    return count && *count < task->wanted->link_count && !restorer->plan->makes_copies;
+}
+
 static int bring_back(Restorer *restorer, const Task *task)
 {
     const Putter *const putter = &restorer->putter;
@@ -128,7 +145,7 @@ static int bring_back(Restorer *restorer, const Task *task)
     if (!state_exists(task->wanted) || is_mended_in_place(task))
         return 0;
     AUTO_FREE char *twin = copy_optional(returned_as(restorer, task));
-    if (!twin && task->wanted->link_count > 1 && !restorer->plan->makes_copies)
+    if (!twin && may_have_survived(restorer, task))
         twin = find_survivor(restorer, task);
     const bool is_joined = twin && put_link(putter, task->path, twin) == 0;
     return note_return(restorer, task, is_joined ? 0 : put_file(putter, task->path, task->wanted));
@@ -146,10 +163,8 @@ static void carry_out(Restorer *restorer)
         int (*act)(Restorer *restorer, const Task *task);
         bool takes_children_first;
     } passes[] = {
-        {clear_the_way, true},
-        {mend_in_place, false},
-        {bring_back, false},
-        {finish_directory, true},
+        {count_name, false}, {clear_the_way, true},    {mend_in_place, false},
+        {bring_back, false}, {finish_directory, true},
     };
     const Plan *const plan = restorer->plan;
     AUTO_FREE bool *has_failed = allocate_zeroed(plan->count, sizeof(bool));
@@ -189,6 +204,7 @@ int restore_plan(const Plan *plan, const char *store, const char *id, const Stri
     }
     recorder_free(&restorer.recorder);
     aliases_free(&restorer.aliases);
+    map_free(&restorer.name_counts, free);
     map_free(&restorer.returned, NULL);
     return result;
 }

@@ -19,11 +19,12 @@ static void begin_value(Buffer *out, const char *key, const char *suffix)
     buffer_append_text(out, "\":");
 }
 
+/* Not even "##", with which a CI system's commands begin. */
 static size_t plain_length(const char *text)
 {
     size_t length = 0;
     while (text[length] >= ' ' && text[length] <= '~' && text[length] != '"' &&
-           text[length] != '\\')
+           text[length] != '\\' && (text[length] != '#' || text[length + 1] != '#'))
         length++;
     return length;
 }

@@ -110,11 +110,19 @@ static void learn_effect(const json_t *effect, void *identities)
                               field_integer(effect, "command", 0));
 }
 
+static void learn_landmarks(Identities *identities, const json_t *head)
+{
+    AUTO_FREE char *root = field_bytes(head, "root");
+    AUTO_FREE char *home = field_bytes(head, "home");
+    identities_set_landmarks(identities, root, home);
+}
+
 int identities_load(Identities *identities, const Inventory *inventory, Error *error)
 {
-    AUTO_FREE char *root = field_bytes(inventory->head, "root");
-    AUTO_FREE char *home = field_bytes(inventory->head, "home");
-    identities_set_landmarks(identities, root, home);
+    const json_t *const shards = json_object_get(inventory->head, "shards");
+    for (size_t i = 0; i < json_array_size(shards); i++)
+        learn_landmarks(identities, json_array_get(shards, i));
+    learn_landmarks(identities, inventory->head);
     if (inventory_visit(inventory, SECTION_SENTINELS, learn_sentinel, identities, error) < 0 ||
         inventory_visit(inventory, SECTION_COMMANDS, learn_command, identities, error) < 0)
         return -1;
@@ -190,6 +198,11 @@ static size_t length_less_parameters(const char *test)
     const char *const bracket = strchr(name ? name : test, '[');
     return bracket && bracket > test && ends_with(test, "]") ? (size_t)(bracket - test)
                                                              : strlen(test);
+}
+
+char *identity_of_test(const char *test)
+{
+    return copy_prefix(test, length_less_parameters(test));
 }
 
 char *identity_of_escape(const Identities *identities, const char *op, const char *test,

@@ -31,6 +31,9 @@ void identities_free(Identities *identities);
 /* Such as "./out/tmp*.json", "~/.app", "$WORKSPACE/state", "pid:*" or "tcp:127.0.0.1:*". */
 char *identity_of_target(const Identities *identities, const char *target) NEVER_NULL;
 
+/* The test less its parameters. */
+char *identity_of_test(const char *test) NEVER_NULL;
+
 /* The op, the test less its parameters, and the target. `test` may be NULL. */
 char *identity_of_escape(const Identities *identities, const char *op, const char *test,
                          const char *target) NEVER_NULL;

@@ -1,9 +1,11 @@
 #include "inventory/journal.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "inventory/emit.h"
 #include "inventory/encode.h"
 #include "inventory/format.h"
+#include "inventory/known.h"
 #include "inventory/spool.h"
 #include "inventory/tally.h"
 
@@ -11,13 +13,20 @@ enum {
     NOT_ENDED = -1 /* no wait status is negative */
 };
 
+typedef struct {
+    int wait_status;
+    Nanoseconds time;
+} CommandEnd;
+
 struct Journal {
     Encoder encoder;
     Spool spools[SECTION_COUNT];
     Tally effects; /* in step with their spool */
     Tally remarks; /* gaps and notes */
-    int *wait_statuses;
+    CommandEnd *ends;
     size_t command_count;
+    Nanoseconds began; /* the first command */
+    Known known;
     bool has_escape;
     Buffer scratch;
 };
@@ -33,6 +42,9 @@ int journal_open(const JournalSetup *setup, Journal **ret_journal, Error *error)
     encoder_init(&journal->encoder, setup);
     for (Section section = 0; section < SECTION_COUNT; section++)
         journal->spools[section].directory = setup->spool_directory;
+    journal->began = clock_now();
+    journal->known.baseline = setup->baseline;
+    identities_set_landmarks(&journal->known.identities, setup->root, setup->home);
     *ret_journal = journal;
     return 0;
 }
@@ -43,20 +55,33 @@ static Buffer *empty_scratch(Journal *journal)
     return &journal->scratch;
 }
 
+static void emit_time(const Journal *journal, Buffer *out, const char *key, Nanoseconds time)
+{
+    const long long microseconds = (time - journal->began) / 1000;
+    char text[32];
+    snprintf(text, sizeof text, "%lld.%06lld", microseconds / 1000000, microseconds % 1000000);
+    emit_raw(out, key, text);
+}
+
 CommandId journal_add_command(Journal *journal, const CommandRecord *record)
 {
-    APPEND(journal->wait_statuses, journal->command_count, NOT_ENDED);
+    if (journal->command_count == 0)
+        journal->began = clock_now();
+    APPEND(journal->ends, journal->command_count, (CommandEnd){NOT_ENDED, 0});
     const CommandId id = (CommandId)journal->command_count;
     Buffer *const members = empty_scratch(journal);
     encode_command(&journal->encoder, id, record, members);
+    emit_time(journal, members, "began", clock_now());
     spool_add(&journal->spools[SECTION_COMMANDS], members);
+    if (journal->known.baseline)
+        identities_add_command(&journal->known.identities, id, record->pid);
     return id;
 }
 
 void journal_end_command(Journal *journal, CommandId command, int wait_status)
 {
     if (command != NO_COMMAND && command <= journal->command_count)
-        journal->wait_statuses[command - 1] = wait_status;
+        journal->ends[command - 1] = (CommandEnd){wait_status, clock_now()};
 }
 
 /* Counts the effect, and returns whether it is the first of its kind. */
@@ -75,6 +100,18 @@ static bool count_effect(Journal *journal, const EffectRecord *record)
     return tally_add(&journal->effects, key->data, key->length);
 }
 
+/* The baseline has each test's name as an inventory showed it. */
+static void hold_against_baseline(Journal *journal, const EffectRecord *record)
+{
+    const Effect *const effect = record->effect;
+    const char *const test = record->test ? record->test->name : NULL;
+    identities_add_target(&journal->known.identities, effect->target, effect->is_unique_name,
+                          record->command);
+    if (record->is_escape)
+        known_add_escape(&journal->known, journal->effects.count - 1, op_name(effect->op),
+                         test ? journal_redact_text(journal, test) : NULL, effect->target);
+}
+
 void journal_add_effect(Journal *journal, const EffectRecord *record)
 {
     journal->has_escape = journal->has_escape || record->is_escape;
@@ -82,7 +119,10 @@ void journal_add_effect(Journal *journal, const EffectRecord *record)
         return;
     Buffer *const members = empty_scratch(journal);
     encode_effect(&journal->encoder, record, members);
+    emit_time(journal, members, "at", clock_now());
     spool_add(&journal->spools[SECTION_EFFECTS], members);
+    if (journal->known.baseline)
+        hold_against_baseline(journal, record);
 }
 
 void journal_add_sentinel(Journal *journal, const char *variable, const char *path,
@@ -93,6 +133,7 @@ void journal_add_sentinel(Journal *journal, const char *variable, const char *pa
     emit_text(members, "path", path);
     emit_text(members, "state", state);
     spool_add(&journal->spools[SECTION_SENTINELS], members);
+    identities_add_sentinel(&journal->known.identities, variable, path);
 }
 
 void journal_add_change(Journal *journal, const char *path, const State *before, const State *after)
@@ -165,15 +206,19 @@ bool journal_has_notes(const Journal *journal)
 static void finish_command(Buffer *out, size_t index, const void *context)
 {
     const Journal *const journal = context;
-    if (journal->wait_statuses[index] == NOT_ENDED)
+    const CommandEnd *const end = &journal->ends[index];
+    if (end->wait_status == NOT_ENDED) {
         emit_raw(out, "exit", "null");
-    else
-        encode_exit(journal->wait_statuses[index], out);
+        return;
+    }
+    emit_time(journal, out, "ended", end->time);
+    encode_exit(end->wait_status, out);
 }
 
 static void finish_effect(Buffer *out, size_t index, const void *context)
 {
     const Journal *const journal = context;
+    emit_flag(out, "known", known_has(&journal->known, index));
     emit_integer(out, "count", (int64_t)tally_count_at(&journal->effects, index));
 }
 
@@ -189,9 +234,13 @@ int journal_write_inventory(Journal *journal, const RunEnding *ending, int fd, E
             return FAIL_ERRNO(error, STAGE_RECORD, spool->failure,
                               "cannot keep the run's journal in %s", spool->directory);
     }
+    if (journal->known.baseline)
+        journal->has_escape = !known_settle(&journal->known);
     Buffer *const head = empty_scratch(journal);
     emit_raw(head, NULL, "{");
     encode_head(&journal->encoder, ending, journal_verdict(journal), head);
+    if (journal->known.baseline)
+        baseline_emit(head, "gone", &journal->known.gone);
     int result = write_all(fd, head->data, head->length);
     for (Section section = 0; section < SECTION_COUNT && result == 0; section++)
         result = spool_write_array(&journal->spools[section], section_name(section),
@@ -210,7 +259,8 @@ void journal_free(Journal *journal)
         spool_free(&journal->spools[section]);
     tally_free(&journal->effects);
     tally_free(&journal->remarks);
-    free(journal->wait_statuses);
+    known_free(&journal->known);
+    free(journal->ends);
     buffer_free(&journal->scratch);
     free(journal);
 }

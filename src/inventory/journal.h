@@ -8,6 +8,7 @@
 #include "effect/gap.h"
 #include "effect/origin.h"
 #include "history/state.h"
+#include "inventory/baseline.h"
 
 #include <time.h>
 
@@ -40,6 +41,7 @@ typedef struct {
     const StringList *inherited; /* the environment that the run inherited */
     const char *spool_directory;
     bool redacts;
+    const Baseline *baseline; /* or NULL */
 } JournalSetup;
 
 typedef struct {
@@ -101,6 +103,7 @@ void journal_add_note(Journal *journal, const char *text, CommandId command);
 char *journal_redact_text(const Journal *journal, const char *text) NEVER_NULL;
 void journal_redact_arguments(const Journal *journal, const StringList *argv, StringList *redacted);
 
+/* A baseline counts only once the inventory has been written. */
 RunVerdict journal_verdict(const Journal *journal);
 bool journal_has_notes(const Journal *journal);
 

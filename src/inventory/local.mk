@@ -1,4 +1,6 @@
 libunscathed_a_SOURCES += \
+	src/inventory/baseline.c \
+	src/inventory/baseline.h \
 	src/inventory/clues.c \
 	src/inventory/clues.h \
 	src/inventory/emit.c \
@@ -12,6 +14,10 @@ libunscathed_a_SOURCES += \
 	src/inventory/identity.h \
 	src/inventory/journal.c \
 	src/inventory/journal.h \
+	src/inventory/known.c \
+	src/inventory/known.h \
+	src/inventory/merge.c \
+	src/inventory/merge.h \
 	src/inventory/reader.c \
 	src/inventory/reader.h \
 	src/inventory/redact.c \

@@ -114,7 +114,7 @@ static int read_outline(Parser *parser, Inventory *inventory)
     return 0;
 }
 
-static int check_format(const Inventory *inventory, Error *error)
+int inventory_check(const Inventory *inventory, Error *error)
 {
     const char *const name = inventory->name;
     if (!same_optional(field_text(inventory->head, "format"), INVENTORY_FORMAT))
@@ -135,16 +135,26 @@ static int check_format(const Inventory *inventory, Error *error)
     return 0;
 }
 
-int inventory_open(int fd, const char *name, Inventory *ret_inventory, Error *error)
+int inventory_open_unchecked(int fd, const char *name, Inventory *ret_inventory, Error *error)
 {
     AUTO_PARSER Parser parser = {.scanner.fd = fd, .name = name, .error = error};
     Inventory inventory = {.fd = fd, .name = name, .head = allocated(json_object())};
-    if (read_outline(&parser, &inventory) < 0 || check_format(&inventory, error) < 0) {
+    if (read_outline(&parser, &inventory) < 0) {
         inventory_close(&inventory);
         return -1;
     }
     *ret_inventory = inventory;
     return 0;
+}
+
+int inventory_open(int fd, const char *name, Inventory *ret_inventory, Error *error)
+{
+    if (inventory_open_unchecked(fd, name, ret_inventory, error) < 0)
+        return -1;
+    if (inventory_check(ret_inventory, error) == 0)
+        return 0;
+    inventory_close(ret_inventory);
+    return -1;
 }
 
 int inventory_visit(const Inventory *inventory, Section section, ElementVisitor *visit,

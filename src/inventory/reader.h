@@ -18,6 +18,10 @@ typedef struct {
 /* Checks the file's outline, format and version. `fd` must be seekable, and stays the caller's. */
 int inventory_open(int fd, const char *name, Inventory *ret_inventory, Error *error);
 
+/* The same in two steps, for a file that may be of another format. All else is in `head`. */
+int inventory_open_unchecked(int fd, const char *name, Inventory *ret_inventory, Error *error);
+int inventory_check(const Inventory *inventory, Error *error);
+
 /* `element` is an object, whose members may have any type: read them through field.h. */
 typedef void ElementVisitor(const json_t *element, void *context);
 

@@ -2,17 +2,13 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "inventory/field.h"
 
 #include <ctype.h>
 
 enum {
     SHORTEST_RANDOM_PART = 6
 };
-
-typedef struct {
-    size_t start;
-    size_t end; /* both 0 if there is none */
-} Span;
 
 static void append_literal(Buffer *out, const char *text, size_t length, const char *special)
 {
@@ -30,23 +26,22 @@ static void append_name(Buffer *out, const char *text, size_t length)
     append_literal(out, text, length, "*?[]\\${");
 }
 
-/* The last long run of letters, digits and underscores, less the usual "tmp" in front. */
-static Span random_part(const char *name)
+NameSpan random_part(const char *name)
 {
-    Span last = {0};
+    NameSpan last = {0};
     for (size_t start = 0, end = 0; name[start]; start = end + (name[end] != '\0')) {
         end = start;
         while (isalnum((unsigned char)name[end]) || name[end] == '_')
             end++;
         if (end - start >= SHORTEST_RANDOM_PART)
-            last = (Span){start, end};
+            last = (NameSpan){start, end};
     }
     if (after_prefix(name + last.start, "tmp") && last.end - last.start >= 3 + SHORTEST_RANDOM_PART)
         last.start += 3;
     return last;
 }
 
-static bool has_fixed_part(const char *name, Span random)
+static bool has_fixed_part(const char *name, NameSpan random)
 {
     for (size_t i = 0; name[i]; i++)
         if ((i < random.start || i >= random.end) && isalnum((unsigned char)name[i]))
@@ -58,7 +53,7 @@ static void append_unique_name(Buffer *out, const Landmarks *landmarks, const ch
 {
     const char *const name = path_base(path);
     AUTO_FREE char *parent = path_parent(path);
-    const Span random = random_part(name);
+    const NameSpan random = random_part(name);
     /* ~/.myproject is made as mkdtemp makes its names, and must not give the pattern `.*`. */
     if (random.end == 0 || (!has_fixed_part(name, random) && is_common_ground(landmarks, parent))) {
         append_name(out, name, strlen(name));
@@ -80,6 +75,11 @@ static void append_path(Buffer *out, const Landmarks *landmarks, const char *tar
     if (shape == ACCEPT_UNIQUE_FILE || shape == ACCEPT_UNIQUE_TREE) {
         append_name(out, path.rest, (size_t)(path_base(path.rest) - path.rest));
         append_unique_name(out, landmarks, target);
+    } else if (shape == ACCEPT_EXTENSION) {
+        const char *const extension = strrchr(path.rest, '.');
+        append_name(out, path.rest, (size_t)(path_base(path.rest) - path.rest));
+        buffer_append_byte(out, '*');
+        append_name(out, extension, strlen(extension));
     } else {
         append_name(out, path.rest, strlen(path.rest));
     }
@@ -93,8 +93,18 @@ static bool is_fit_to_allow(const Landmarks *landmarks, const char *target, Acce
         return strchr(target, ':') && !after_prefix(target, "pid:");
     if (sentinel_holding(landmarks, target))
         return false;
-    const bool is_file = shape == ACCEPT_EXACTLY || shape == ACCEPT_UNIQUE_FILE;
+    const bool is_file =
+        shape == ACCEPT_EXACTLY || shape == ACCEPT_UNIQUE_FILE || shape == ACCEPT_EXTENSION;
     return is_file ? !holds_landmark(landmarks, target) : !is_common_ground(landmarks, target);
+}
+
+AcceptShape accept_shape_of(const json_t *effect, const Action *action)
+{
+    if (field_is_true(effect, "unique_name"))
+        return action->is_directory ? ACCEPT_UNIQUE_TREE : ACCEPT_UNIQUE_FILE;
+    if (action->is_directory)
+        return ACCEPT_TREE;
+    return action->existed || action->op == OP_CREATE ? ACCEPT_EXACTLY : ACCEPT_UNKNOWN;
 }
 
 char *accept_pattern(const Landmarks *landmarks, const char *target, AcceptShape shape)

@@ -1,6 +1,7 @@
 /* The narrowest pattern that would allow a target, as it is written in unscathed.conf. */
 #pragma once
 
+#include "report/action.h"
 #include "report/landmarks.h"
 
 typedef enum {
@@ -9,7 +10,18 @@ typedef enum {
     ACCEPT_TREE,        /* a directory and all below it */
     ACCEPT_UNIQUE_FILE, /* these two have a name that is different in each run */
     ACCEPT_UNIQUE_TREE,
+    ACCEPT_EXTENSION, /* the files beside it that end as it does; its name must have a dot */
 } AcceptShape;
+
+AcceptShape accept_shape_of(const json_t *effect, const Action *action);
+
+typedef struct {
+    size_t start;
+    size_t end; /* both 0 if there is none */
+} NameSpan;
+
+/* The last long run of letters, digits and underscores, less the usual "tmp" in front. */
+NameSpan random_part(const char *name);
 
 /* Returns printable text, or NULL where no rule is fit to suggest: for the home, say, or a pid. */
 char *accept_pattern(const Landmarks *landmarks, const char *target, AcceptShape shape);

@@ -28,15 +28,6 @@ static void forget_culprits(Finding *finding)
         culprit_free(&finding->culprits[--finding->culprit_count]);
 }
 
-static AcceptShape shape_of(const json_t *effect, const Action *action)
-{
-    if (field_is_true(effect, "unique_name"))
-        return action->is_directory ? ACCEPT_UNIQUE_TREE : ACCEPT_UNIQUE_FILE;
-    if (action->is_directory)
-        return ACCEPT_TREE;
-    return action->existed || action->op == OP_CREATE ? ACCEPT_EXACTLY : ACCEPT_UNKNOWN;
-}
-
 static Finding *begin_finding(Gathering *gathering, const json_t *effect, const char *target)
 {
     Finding *const finding = NEW(Finding);
@@ -44,7 +35,7 @@ static Finding *begin_finding(Gathering *gathering, const json_t *effect, const 
     finding->order = gathering->findings->count;
     action_read(effect, &finding->action);
     finding->accept =
-        accept_pattern(gathering->landmarks, target, shape_of(effect, &finding->action));
+        accept_pattern(gathering->landmarks, target, accept_shape_of(effect, &finding->action));
     field_list(effect, "from_env", &finding->from_env);
     map_put(&gathering->by_target, text_key(target), finding);
     APPEND(gathering->findings->items, gathering->findings->count, finding);

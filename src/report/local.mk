@@ -5,6 +5,12 @@ libunscathed_a_SOURCES += \
 	src/report/action.h \
 	src/report/attempts.c \
 	src/report/attempts.h \
+	src/report/checkout.c \
+	src/report/checkout.h \
+	src/report/comparison.c \
+	src/report/comparison.h \
+	src/report/contents.c \
+	src/report/contents.h \
 	src/report/culprit.c \
 	src/report/culprit.h \
 	src/report/finding.c \
@@ -12,11 +18,16 @@ libunscathed_a_SOURCES += \
 	src/report/fold.c \
 	src/report/fold.h \
 	src/report/formats.h \
+	src/report/harvest.c \
+	src/report/harvest.h \
+	src/report/html.c \
 	src/report/json.c \
+	src/report/junit.c \
 	src/report/landmarks.c \
 	src/report/landmarks.h \
 	src/report/lineage.c \
 	src/report/lineage.h \
+	src/report/markdown.c \
 	src/report/net_change.c \
 	src/report/net_change.h \
 	src/report/output.c \
@@ -25,17 +36,22 @@ libunscathed_a_SOURCES += \
 	src/report/own_frames.h \
 	src/report/page.c \
 	src/report/page.h \
+	src/report/proposal.c \
+	src/report/proposal.h \
 	src/report/report.c \
 	src/report/report.h \
 	src/report/rerun.c \
 	src/report/rerun.h \
 	src/report/rerun_table.c \
 	src/report/rerun_table.h \
+	src/report/sarif.c \
 	src/report/story.h \
 	src/report/story_json.c \
 	src/report/story_text.c \
 	src/report/story_version.c \
 	src/report/story_version.h \
+	src/report/summary.c \
+	src/report/summary.h \
 	src/report/survey_dangers.c \
 	src/report/survey_dangers.h \
 	src/report/survey_harm.c \
@@ -43,6 +59,8 @@ libunscathed_a_SOURCES += \
 	src/report/survey_json.c \
 	src/report/survey_mutation.c \
 	src/report/survey_text.c \
+	src/report/test_file.c \
+	src/report/test_file.h \
 	src/report/text.c \
 	src/report/text_entry.c \
 	src/report/text_entry.h \
@@ -56,3 +74,20 @@ libunscathed_a_SOURCES += \
 	src/report/text_stubs.h \
 	src/report/unified.c \
 	src/report/unified.h
+
+# The HTML page is built into the program: html.c includes each of its sources as a list of bytes.
+PAGE_BYTES = src/report/page.css.inc src/report/page.html.inc src/report/page.js.inc
+dist_noinst_DATA = src/report/html/page.css src/report/html/page.html src/report/html/page.js
+CLEANFILES = $(PAGE_BYTES)
+
+LIST_BYTES = $(MKDIR_P) src/report && od -An -v -tx1 $? >$@.hex && \
+	sed 's/[0-9a-f][0-9a-f]/0x&,/g' $@.hex >$@.tmp && rm $@.hex && mv $@.tmp $@
+
+src/report/page.css.inc: src/report/html/page.css
+	$(AM_V_GEN)$(LIST_BYTES)
+src/report/page.html.inc: src/report/html/page.html
+	$(AM_V_GEN)$(LIST_BYTES)
+src/report/page.js.inc: src/report/html/page.js
+	$(AM_V_GEN)$(LIST_BYTES)
+
+src/report/html.$(OBJEXT): $(PAGE_BYTES)

@@ -10,13 +10,19 @@ struct ReportFormat {
     const char *name;
     ReportWriter *write; /* either is NULL if the format is not for that kind of document */
     SurveyWriter *write_survey;
+    SummaryWriter *write_summary; /* in place of both */
 };
 
 static const ReportFormat formats[] = {
-    {"text", write_text_report, write_text_survey},
-    {"json", write_json_report, write_json_survey},
-    {"mutation", NULL, write_mutation_survey},
-    {"output", write_output_report, NULL},
+    {"text", write_text_report, write_text_survey, NULL},
+    {"json", write_json_report, write_json_survey, NULL},
+    {"sarif", NULL, NULL, write_sarif_report},
+    {"junit", NULL, NULL, write_junit_report},
+    {"markdown", NULL, NULL, write_markdown_report},
+    {"html", NULL, NULL, write_html_report},
+    {"baseline", write_baseline_report, NULL, NULL},
+    {"mutation", NULL, write_mutation_survey, NULL},
+    {"output", write_output_report, NULL, NULL},
 };
 
 const ReportFormat *report_format_named(const char *name, Error *error)
@@ -38,6 +44,11 @@ static int write_inventory(const ReportFormat *format, int fd, const char *name,
     AUTO_INVENTORY Inventory inventory = {0};
     if (inventory_open(fd, name, &inventory, error) < 0)
         return -1;
+    AUTO_SUMMARY Summary summary = {0};
+    if (format->write_summary)
+        return summarize_inventory(&summary, &inventory, error) < 0
+                   ? -1
+                   : format->write_summary(&summary, options, out, error);
     if (!format->write)
         return FAIL(error, STAGE_USAGE,
                     "--format %s is for a survey, and %s is one run's inventory", format->name,
@@ -48,13 +59,19 @@ static int write_inventory(const ReportFormat *format, int fd, const char *name,
 static int write_survey(const ReportFormat *format, int fd, const char *name,
                         const ReportOptions *options, FILE *out, Error *error)
 {
-    if (!format->write_survey)
+    if (!format->write_survey && !format->write_summary)
         return FAIL(error, STAGE_USAGE,
                     "--format %s is for one run, and %s is a survey; 'unscathed report --all' "
                     "lists its runs",
                     format->name, name);
     AUTO_JSON json_t *survey = survey_read(fd, name, error);
-    return survey ? format->write_survey(survey, options, out, error) : -1;
+    if (!survey)
+        return -1;
+    if (format->write_survey)
+        return format->write_survey(survey, options, out, error);
+    AUTO_SUMMARY Summary summary = {0};
+    summarize_survey(&summary, survey);
+    return format->write_summary(&summary, options, out, error);
 }
 
 int report_write(const ReportFormat *format, int fd, const char *name, const ReportOptions *options,

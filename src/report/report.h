@@ -9,10 +9,11 @@
 typedef struct {
     bool shows_all;
     bool has_color;
-    bool ends_a_run;         /* it follows COMMAND's own output, and is not asked for later */
-    const char *full_report; /* the command line that shows everything, or NULL */
-    const char *replay;      /* the one that tells a file's story, less the file, or NULL */
-    const char *store;       /* for the command lines under a survey; NULL for the default one */
+    bool ends_a_run;            /* it follows COMMAND's own output, and is not asked for later */
+    const char *full_report;    /* the command line that shows everything, or NULL */
+    const char *replay;         /* the one that tells a file's story, less the file, or NULL */
+    const char *store;          /* for the command lines under a survey; NULL for the default one */
+    const char *contents_store; /* where the HTML page gets file contents; NULL for none */
 } ReportOptions;
 
 /* Makes ReportOptions.replay. `store` is NULL for the default one. */

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "inventory/field.h"
+#include "report/comparison.h"
 #include "report/fold.h"
 #include "report/formats.h"
 #include "report/net_change.h"
@@ -83,7 +84,7 @@ static void print_headline(Page *page, const Findings *findings, Counts counts)
         buffer_printf(&text, "no escape seen, but %zu gap%s could hide one", gaps, plural(gaps));
     } else if (is_clean(page->inventory)) {
         style = STYLE_GOOD;
-        buffer_append_text(&text, "no escapes");
+        buffer_append_text(&text, json_object_get(head, "gone") ? "no new escapes" : "no escapes");
     } else {
         buffer_append_text(&text, "no escape is listed, but the verdict is not 'clean'");
     }
@@ -150,7 +151,7 @@ static int print_footer(Page *page, const Findings *findings, Counts counts, Err
     const char *const replay = counts.changes > 0 ? page->options->replay : NULL;
     if (counts.notes > 0 || explains_accept || replay || full_report)
         page_end_line(page);
-    if (print_notes(page, error) < 0)
+    if (print_known(page, error) < 0 || print_notes(page, error) < 0)
         return -1;
     if (explains_accept) {
         buffer_append_text(&page->line,
@@ -227,7 +228,9 @@ int write_text_report(const Inventory *inventory, const ReportOptions *options, 
         inventory_visit(inventory, SECTION_COMMANDS, count_stubbed, &counts.stubbed, error) < 0)
         return -1;
     if (options->ends_a_run && !options->shows_all && is_uneventful(inventory, counts))
-        return print_notes(&page, error) < 0 ? -1 : print_sentinels(&page, error);
+        return print_known(&page, error) < 0 || print_notes(&page, error) < 0
+                   ? -1
+                   : print_sentinels(&page, error);
     AUTO_FINDINGS Findings findings = {0};
     if (inventory_visit(inventory, SECTION_SENTINELS, note_sentinel, &page.landmarks, error) < 0 ||
         findings_gather(inventory, &page.landmarks, &findings, error) < 0 ||

@@ -29,6 +29,8 @@ libunscathed_a_SOURCES += \
 	src/run/outlet.h \
 	src/run/planting.c \
 	src/run/planting.h \
+	src/run/probes.c \
+	src/run/probes.h \
 	src/run/pruning.c \
 	src/run/pruning.h \
 	src/run/run.c \

@@ -12,6 +12,7 @@
 #include "run/outlet.h"
 #include "run/pruning.h"
 #include "run/workspace.h"
+#include "trace/headroom.h"
 
 #include <stdio.h>
 #include <sys/wait.h>
@@ -85,7 +86,7 @@ static int set_up(Run *run, Error *error)
     environment_inherit(&run->inherited);
     session->naming.inherited = &run->inherited;
     clock_gettime(CLOCK_REALTIME, &run->ending.started);
-    if (check_proc(error) < 0 ||
+    if (headroom_widen(error) < 0 || check_proc(error) < 0 ||
         outlet_open(settings, run->ending.started, &run->outlet, error) < 0 ||
         workspace_make(&run->inherited, &run->workspace, error) < 0)
         return -1;
@@ -93,7 +94,7 @@ static int set_up(Run *run, Error *error)
     session->workspace = run->workspace.path;
     const JournalSetup journal = {settings->mode->name, &settings->command, settings->root,
                                   settings->home,       &run->inherited,    run->workspace.path,
-                                  settings->redacts};
+                                  settings->redacts,    settings->baseline};
     if (make_environment(run, error) < 0 || journal_open(&journal, &session->journal, error) < 0)
         return -1;
 
@@ -167,7 +168,8 @@ static int report(const Run *run, Error *error)
     }
     const bool has_news = journal_verdict(journal) != VERDICT_CLEAN || journal_has_notes(journal) ||
                           run->session.has_stubbed || run->session.reached.count > 0 ||
-                          run->session.brought_out.count > 0 || run->trace.timed_out;
+                          run->session.brought_out.count > 0 || run->trace.timed_out ||
+                          (settings->baseline && baseline_count(settings->baseline) > 0);
     const bool is_wanted = settings->verbosity == VERBOSITY_VERBOSE ||
                            (has_news && settings->verbosity != VERBOSITY_QUIET);
     return is_wanted ? outlet_report(&run->outlet, error) : 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "inventory/baseline.h"
 #include "policy/policy.h"
 #include "run/anchored.h"
 
@@ -24,7 +25,8 @@ typedef struct {
     const Mode *mode;
     StringList command;
     Policy *policy;
-    const char *root; /* these three are canonical */
+    const Baseline *baseline; /* or NULL */
+    const char *root;         /* these three are canonical */
     const char *home;
     const char *store;
     bool is_store_named; /* with --store, so that a later command needs the option too */

@@ -18,14 +18,26 @@ bool is_full(long result)
     return result == -ENOSPC || result == -EDQUOT;
 }
 
+const char *shadow_kind_name(size_t index)
+{
+    return index < COUNT_OF(kinds) ? kinds[index]->name : NULL;
+}
+
 int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
 {
     error_describe(error, STAGE_USAGE, "--shadow takes auto, overlay or redirect, not '%s'",
                    setup->kind);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if ((same_text(setup->kind, "auto") || same_text(setup->kind, kinds[i]->name)) &&
-            kinds[i]->make(setup, ret_shadow, error) == 0)
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (!same_text(setup->kind, "auto") && !same_text(setup->kind, kinds[i]->name))
+            continue;
+        if (kinds[i]->make(setup, ret_shadow, error) == 0)
             return 0;
+        /* The next kind must not inherit what this one had begun to take for the host. */
+        const bool decodes_reads = setup->holdings->decodes_reads;
+        holdings_free(setup->holdings);
+        if (holdings_init(setup->holdings, decodes_reads) < 0)
+            break;
+    }
     return -1;
 }
 

@@ -70,6 +70,9 @@ struct Shadow {
     void (*follow)(const char *from, const char *to, bool is_deleted); /* as trace_follow_move */
 };
 
+/* In the order in which "auto" tries them. Returns NULL past the last. */
+const char *shadow_kind_name(size_t index);
+
 /* Makes the first kind that was asked for and can be had. */
 int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error);
 

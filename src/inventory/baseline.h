@@ -1,0 +1,55 @@
+/* A set of escapes, by identity: those that a project lives with, or those that one run had. */
+#pragma once
+
+#include "base/buffer.h"
+#include "inventory/identity.h"
+
+#include <stdio.h>
+
+#define BASELINE_FORMAT "unscathed-baseline"
+
+/* In the words that hold on any machine. */
+typedef struct {
+    char *op;
+    char *test; /* NULL if unknown */
+    char *target;
+} Escape;
+
+/* A zeroed Baseline is an empty one. */
+typedef struct {
+    Map escapes; /* from an identity to its Escape */
+} Baseline;
+
+/* Reads a baseline file, or the escapes of an inventory. */
+int baseline_load(Baseline *baseline, const char *path, Error *error);
+int baseline_add_inventory(Baseline *baseline, const Inventory *inventory, Error *error);
+
+/* `target` is as a run with these identities spelled it. `test` may be NULL. */
+void baseline_add(Baseline *baseline, const Identities *identities, const char *op,
+                  const char *test, const char *target);
+
+/* The same for an element of `effects`. False if it lacks its op or its target. */
+bool baseline_add_effect(Baseline *baseline, const Identities *identities, const json_t *effect);
+
+/* Adds the entries of an array that `baseline_emit` wrote. False if one of them is unfit. */
+bool baseline_add_entries(Baseline *baseline, const json_t *entries);
+
+/* Adds those escapes of `all` that `except` does not have. */
+void baseline_add_difference(Baseline *baseline, const Baseline *all, const Baseline *except);
+
+static inline size_t baseline_count(const Baseline *baseline)
+{
+    return map_count(&baseline->escapes);
+}
+
+/* Returns them in order of target, test and op, then NULL. Free only the array. */
+const Escape **baseline_sorted(const Baseline *baseline) NEVER_NULL;
+
+/* Emits an array with an escape on each line. */
+void baseline_emit(Buffer *out, const char *key, const Baseline *baseline);
+
+/* Writes the file that a project commits. */
+void baseline_write(const Baseline *baseline, FILE *out);
+
+void baseline_free(Baseline *baseline);
+#define AUTO_BASELINE __attribute__((cleanup(baseline_free)))

@@ -1,0 +1,17 @@
+/* What git says of the files in the root. Without git or a repository, it says nothing. */
+#pragma once
+
+#include "base/map.h"
+
+/* Paths are absolute. Start from a zeroed Checkout. */
+typedef struct {
+    Map tracked; /* each tracked file, and every directory above one */
+    Map ignored; /* the highest directories that are ignored whole */
+} Checkout;
+
+void checkout_read(Checkout *checkout, const char *root);
+
+/* Returns the ignored directory that is or holds the path, to be freed; or NULL. */
+char *checkout_ignored_top(const Checkout *checkout, const char *path);
+
+void checkout_free(Checkout *checkout);

@@ -1,0 +1,49 @@
+#include "report/contents.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "history/objects.h"
+#include "inventory/field.h"
+#include "report/summary.h"
+#include "report/unified.h"
+
+enum {
+    LARGEST_SHOWN = 64 * 1024
+};
+
+static bool is_file(const json_t *state)
+{
+    return same_optional(field_text(state, "type"), "file");
+}
+
+/* Returns why it cannot be shown, or NULL. What is no file reads as empty. */
+static const char *read_state(int objects, const json_t *state, Buffer *out)
+{
+    const int64_t size = field_integer(state, "size", 0);
+    const char *const sha256 = field_text(state, "sha256");
+    Digest digest;
+    if (!is_file(state) || size == 0)
+        return NULL;
+    if (size > LARGEST_SHOWN)
+        return "(too large to show)";
+    if (!sha256 || !digest_parse(sha256, &digest) || objects_read(objects, &digest, out) < 0)
+        return "(the store has no copy)";
+    return strlen(buffer_text(out)) < out->length ? "(not text)" : NULL;
+}
+
+void describe_contents(const char *store, const json_t *change, StringList *lines)
+{
+    AUTO_CLOSE int objects = objects_open(store);
+    AUTO_BUFFER Buffer before = {0};
+    AUTO_BUFFER Buffer after = {0};
+    const char *obstacle = read_state(objects, json_object_get(change, "before"), &before);
+    if (!obstacle)
+        obstacle = read_state(objects, json_object_get(change, "after"), &after);
+    if (obstacle) {
+        list_add(lines, obstacle);
+        return;
+    }
+    unified_diff(buffer_text(&before), buffer_text(&after), lines);
+    for (size_t i = 0; i < lines->count; i++)
+        replace_text(&lines->items[i], printable_copy(lines->items[i]));
+}

@@ -1,0 +1,10 @@
+/* What a changed file held, from the copies in the store. */
+#pragma once
+
+#include "base/list.h"
+
+#include <jansson.h>
+
+/* Adds the printable lines of a diff for one of `changes`, or a line that says why there is none.
+ */
+void describe_contents(const char *store, const json_t *change, StringList *lines);

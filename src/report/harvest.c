@@ -1,0 +1,234 @@
+#include "report/harvest.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "inventory/field.h"
+#include "report/accept.h"
+
+enum {
+    FEWEST_FOR_A_GLOB = 3
+};
+
+typedef struct {
+    bool is_new;
+    bool is_directory;
+    bool is_unique_name;
+} Output;
+
+static bool is_on_host(const char *path)
+{
+    struct stat info;
+    return lstat(path, &info) == 0 || errno != ENOENT;
+}
+
+/* A new file anywhere else is on some other machine an old one, and that run overwrites it. */
+static bool is_place_for_output(const Harvest *harvest, const char *path)
+{
+    const Landmarks *const landmarks = harvest->landmarks;
+    const ShortPath place = shorten_path(landmarks, path);
+    if (same_text(place.anchor, "~/"))
+        return after_prefix(place.rest, ".cache/") != NULL;
+    AUTO_FREE char *names = format_text("/%s/", place.rest);
+    return same_text(place.anchor, "./") && !holds_landmark(landmarks, path) &&
+           !is_common_ground(landmarks, path) && !same_text(landmarks->home, landmarks->root) &&
+           !after_prefix(names, "/.git/") && !same_text(names, "/unscathed.conf/") &&
+           !map_contains(&harvest->checkout.tracked, text_key(path));
+}
+
+static bool writes(const Action *action)
+{
+    return action->outcome == OUTCOME_SHADOWED &&
+           (action->harm == HARM_CREATES || action->harm == HARM_OVERWRITES ||
+            action->harm == HARM_WRITES);
+}
+
+static void note_output(Harvest *harvest, const char *path, const Action *action, bool is_unique)
+{
+    AUTO_FREE char *ignored = checkout_ignored_top(&harvest->checkout, path);
+    const bool is_new = !is_on_host(path);
+    if (!is_new && !ignored)
+        return;
+    Output *const output = NEW(Output);
+    const Output *const source =
+        action->other ? map_get(&harvest->outputs, text_key(action->other)) : NULL;
+    *output = (Output){is_new, action->is_directory || (source && source->is_directory), is_unique};
+    map_put(&harvest->outputs, text_key(path), output);
+}
+
+static void gather_effect(const json_t *effect, void *context)
+{
+    Harvest *const harvest = context;
+    AUTO_FREE char *path = field_bytes(effect, "target");
+    if (!path || !field_is_true(effect, "escape") || field_is_true(effect, "denied") ||
+        map_contains(&harvest->outputs, text_key(path)) || !is_place_for_output(harvest, path))
+        return;
+    Action action;
+    action_read(effect, &action);
+    if (writes(&action))
+        note_output(harvest, path, &action, field_is_true(effect, "unique_name"));
+    action_free(&action);
+}
+
+static bool is_allowed(const Harvest *harvest, const char *path)
+{
+    AUTO_FREE char *above = copy_text(path);
+    while (!map_contains(&harvest->allowed, text_key(above)))
+        if (!path_climb(above))
+            return false;
+    return true;
+}
+
+static void allow(Harvest *harvest, const char *path, AcceptShape shape)
+{
+    char *const pattern = accept_pattern(harvest->landmarks, path, shape);
+    if (!pattern)
+        return;
+    list_add_owned(&harvest->patterns, pattern);
+    map_put(&harvest->allowed, text_key(path), harvest);
+    AUTO_FREE char *above = copy_text(path);
+    while (path_climb(above))
+        map_put(&harvest->parents, text_key(above), harvest);
+}
+
+/* In each ignored directory, the deepest one that holds all of its output. */
+static void allow_build_directories(Harvest *harvest)
+{
+    Map deepest = {0};
+    for (const MapEntry *entry = map_first(&harvest->outputs); entry; entry = map_next(entry)) {
+        const char *const path = map_key_text(entry);
+        AUTO_FREE char *top = checkout_ignored_top(&harvest->checkout, path);
+        if (!top)
+            continue;
+        const Output *const output = map_value(entry);
+        char *common = map_get(&deepest, text_key(top));
+        if (!common) {
+            const bool is_enough = output->is_directory && !output->is_unique_name;
+            common = is_enough || same_text(path, top) ? copy_text(path) : path_parent(path);
+            map_put(&deepest, text_key(top), common);
+        }
+        while (!path_below(path, common))
+            path_climb(common);
+    }
+    for (const MapEntry *entry = map_first(&deepest); entry; entry = map_next(entry))
+        allow(harvest, map_value(entry), ACCEPT_TREE);
+    map_free(&deepest, free);
+}
+
+/* Whether a directory has, on the host, a name that starts and ends so. */
+static bool has_name_like(const char *directory, const char *start, size_t length, const char *end)
+{
+    AUTO_LIST StringList names = {0};
+    const int result = list_directory_at(AT_FDCWD, directory, &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (strncmp(names.items[i], start, length) == 0 && ends_with(names.items[i], end))
+            return true;
+    return result < 0 && result != -ENOENT;
+}
+
+/* cp makes every file as mkstemp does, so the name has to look random as well. */
+static bool is_random_name(const char *path, const Output *output)
+{
+    const char *const name = path_base(path);
+    const NameSpan random = random_part(name);
+    AUTO_FREE char *part = copy_prefix(name + random.start, random.end - random.start);
+    AUTO_FREE char *directory = path_parent(path);
+    return output->is_unique_name && *part &&
+           (strstr(name, "tmp") || strpbrk(part, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")) &&
+           !has_name_like(directory, name, random.start, name + random.end);
+}
+
+/* Its directory and its extension, or NULL if it has none. */
+static char *family_of(const char *path)
+{
+    const char *const name = path_base(path);
+    const char *const extension = strrchr(name, '.');
+    if (!extension || extension == name)
+        return NULL;
+    return format_text("%.*s%s", (int)(name - path), path, extension);
+}
+
+/* Files that share a directory and an extension get one glob, if it covers nothing old. */
+static void allow_files(Harvest *harvest, const StringList *paths)
+{
+    const char *const extension = strrchr(path_base(paths->items[0]), '.');
+    AUTO_FREE char *directory = path_parent(paths->items[0]);
+    const bool is_glob =
+        paths->count >= FEWEST_FOR_A_GLOB && !has_name_like(directory, "", 0, extension);
+    for (size_t i = 0; i < paths->count; i++)
+        allow(harvest, paths->items[i], is_glob ? ACCEPT_EXTENSION : ACCEPT_EXACTLY);
+}
+
+static void add_to_family(Map *families, const char *path)
+{
+    AUTO_FREE char *family = family_of(path);
+    AUTO_FREE char *key = format_text("%d%s", family != NULL, family ? family : path);
+    if (!map_contains(families, text_key(key)))
+        map_put(families, text_key(key), NEW(StringList));
+    list_add(map_get(families, text_key(key)), path);
+}
+
+static void free_family(void *paths)
+{
+    list_free(paths);
+    free(paths);
+}
+
+/* A directory was made before what is in it, so its rule is there by the time that comes up. */
+static void allow_new_output(Harvest *harvest)
+{
+    Map families = {0};
+    for (const MapEntry *entry = map_first(&harvest->outputs); entry; entry = map_next(entry)) {
+        const char *const path = map_key_text(entry);
+        const Output *const output = map_value(entry);
+        AUTO_FREE char *parent = path_parent(path);
+        if (!output->is_new || is_allowed(harvest, path))
+            continue;
+        if (is_on_host(parent) && is_place_for_output(harvest, parent) &&
+            !has_name_like(parent, "", 0, ""))
+            allow(harvest, parent, ACCEPT_TREE);
+        else if (is_random_name(path, output))
+            allow(harvest, path, output->is_directory ? ACCEPT_UNIQUE_TREE : ACCEPT_UNIQUE_FILE);
+        else if (output->is_directory)
+            allow(harvest, path, ACCEPT_TREE);
+        else
+            add_to_family(&families, path);
+    }
+    for (const MapEntry *entry = map_first(&families); entry; entry = map_next(entry))
+        allow_files(harvest, map_value(entry));
+    map_free(&families, free_family);
+}
+
+int harvest_gather(Harvest *harvest, const Inventory *inventory, Error *error)
+{
+    checkout_read(&harvest->checkout, harvest->landmarks->root);
+    if (inventory_visit(inventory, SECTION_EFFECTS, gather_effect, harvest, error) < 0)
+        return -1;
+    allow_build_directories(harvest);
+    allow_new_output(harvest);
+    AUTO_LIST StringList all = harvest->patterns;
+    harvest->patterns = (StringList){0};
+    list_sort(&all);
+    for (size_t i = 0; i < all.count; i++)
+        if (i == 0 || !same_text(all.items[i], all.items[i - 1]))
+            list_add(&harvest->patterns, all.items[i]);
+    return 0;
+}
+
+bool harvest_covers(const Harvest *harvest, const Finding *finding)
+{
+    if (finding->target[0] != '/' || finding->denial)
+        return false;
+    return is_allowed(harvest, finding->target) ||
+           (finding->ops == 1U << OP_MKDIR &&
+            map_contains(&harvest->parents, text_key(finding->target)));
+}
+
+void harvest_free(Harvest *harvest)
+{
+    checkout_free(&harvest->checkout);
+    map_free(&harvest->outputs, free);
+    map_free(&harvest->allowed, NULL);
+    map_free(&harvest->parents, NULL);
+    list_free(&harvest->patterns);
+}

@@ -1,0 +1,25 @@
+/*
+ * Which of the escapes of a run in the shadow are only a build's output, and the fewest narrow
+ * rules that allow those. It compares with the host, which must be as the run found it.
+ */
+#pragma once
+
+#include "report/checkout.h"
+#include "report/finding.h"
+
+/* Set `landmarks` and zero the rest. */
+typedef struct {
+    const Landmarks *landmarks;
+    Checkout checkout;
+    Map outputs;         /* from a path to what is known of it */
+    Map allowed;         /* paths that a rule covers, with all below them */
+    Map parents;         /* the directories above those, which a rule lets a run make */
+    StringList patterns; /* sorted, each once */
+} Harvest;
+
+int harvest_gather(Harvest *harvest, const Inventory *inventory, Error *error);
+
+/* Whether the patterns make a finding no escape. */
+bool harvest_covers(const Harvest *harvest, const Finding *finding);
+
+void harvest_free(Harvest *harvest);

@@ -1,0 +1,95 @@
+#include "report/proposal.h"
+
+#include "base/text.h"
+#include "inventory/field.h"
+#include "report/fold.h"
+#include "report/harvest.h"
+
+enum {
+    MOST_ENTRIES = 50
+};
+
+static void drop_covered(Findings *findings, const Harvest *harvest)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        if (harvest_covers(harvest, findings->items[i]))
+            finding_free(findings->items[i]);
+        else
+            findings->items[kept++] = findings->items[i];
+    }
+    findings->count = kept;
+}
+
+static void append_finding(Buffer *out, const Landmarks *landmarks, const Finding *finding)
+{
+    buffer_append_text(out, "\n# ");
+    append_target(out, landmarks, finding->target);
+    if (finding->is_only_container) {
+        buffer_printf(out, ": %zu entries in it ", finding_weight(finding));
+        action_describe_many(out, &finding->action);
+    } else {
+        buffer_append_byte(out, ' ');
+        action_describe(out, &finding->action, finding->target);
+    }
+    const char *last = NULL;
+    for (size_t i = 0; i < finding->culprit_count; i++) {
+        const char *const test = finding->culprits[i].test;
+        if (!test || same_optional(test, last))
+            continue;
+        buffer_append_text(out, "\n#   in ");
+        append_printable(out, test);
+        last = test;
+    }
+    /* Only `live` lets the arm through to a socket, and it lets the audit through too. */
+    if (finding->accept && !finding->denial)
+        buffer_printf(out, "\n# %s %s",
+                      finding->action.harm == HARM_COMMUNICATES ? "live" : "allow",
+                      finding->accept);
+    buffer_append_byte(out, '\n');
+}
+
+static void append_findings(Buffer *out, const Landmarks *landmarks, const Findings *findings)
+{
+    if (findings->count > 0)
+        buffer_append_text(out, "\n# The rest are escapes. Fix each test, or take the # off its "
+                                "rule if that is intended.\n");
+    for (size_t i = 0; i < findings->count && i < MOST_ENTRIES; i++)
+        append_finding(out, landmarks, findings->items[i]);
+    if (findings->count > MOST_ENTRIES)
+        buffer_printf(out, "\n# And %zu more, which 'unscathed report --all' lists.\n",
+                      findings->count - MOST_ENTRIES);
+}
+
+static void append_rules(Buffer *out, const StringList *patterns, bool is_partial)
+{
+    buffer_append_text(out, "# What the tests may change. All else but temp space is protected.\n"
+                            "# 'unscathed explain PATH' tells which line applies to a path.\n");
+    if (is_partial)
+        buffer_append_text(out, "\n# PARTIAL: the suite failed, so some of it may not have run.\n");
+    if (patterns->count > 0)
+        buffer_append_text(out, "\n# Output\n");
+    for (size_t i = 0; i < patterns->count; i++)
+        buffer_printf(out, "allow %s\n", patterns->items[i]);
+}
+
+int proposal_make(const Inventory *inventory, bool is_partial, Proposal *proposal, Error *error)
+{
+    Landmarks landmarks = {.root = field_bytes(inventory->head, "root"),
+                           .home = field_bytes(inventory->head, "home")};
+    Harvest harvest = {.landmarks = &landmarks};
+    AUTO_FINDINGS Findings findings = {0};
+    int result = harvest_gather(&harvest, inventory, error);
+    if (result == 0)
+        result = findings_gather(inventory, &landmarks, &findings, error);
+    drop_covered(&findings, &harvest);
+    findings_fold(&findings, &landmarks);
+    findings_sort(&findings);
+    append_rules(&proposal->text, &harvest.patterns, is_partial);
+    append_findings(&proposal->text, &landmarks, &findings);
+    proposal->rule_count = harvest.patterns.count;
+    proposal->escape_count = findings.count;
+    harvest_free(&harvest);
+    landmarks_free(&landmarks);
+    return result;
+}

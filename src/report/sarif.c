@@ -1,0 +1,151 @@
+#include "config.h"
+
+#include "base/text.h"
+#include "history/digest.h"
+#include "inventory/emit.h"
+#include "report/formats.h"
+
+#include <ctype.h>
+#include <sys/param.h>
+
+#define FALLBACK_FILE "unscathed.conf"
+
+enum {
+    MOST_RESULTS = 5000, /* GitHub shows no more, and refuses a file with five times as many */
+    MOST_NOTIFICATIONS = 100,
+};
+
+typedef struct {
+    const char *id;
+    const char *summary;
+} Rule;
+
+static const Rule rules[HARM_UNKNOWN + 1] = {
+    [HARM_DELETES] = {"deletes", "A test deletes a protected file"},
+    [HARM_OVERWRITES] = {"overwrites", "A test overwrites a protected file"},
+    [HARM_MOVES] = {"moves", "A test moves a protected file"},
+    [HARM_SIGNALS] = {"signals", "A test signals a process that it did not start"},
+    [HARM_ALTERS_SYSTEM] = {"alters-system", "A test changes the whole machine"},
+    [HARM_WRITES] = {"writes", "A test opens a protected file for writing"},
+    [HARM_ALTERS_METADATA] = {"alters-metadata", "A test changes a protected file's metadata"},
+    [HARM_CREATES] = {"creates", "A test creates a file outside its scratch space"},
+    [HARM_COMMUNICATES] = {"communicates", "A test reaches a socket outside the run"},
+    [HARM_READS] = {"reads", "A test reads a hidden file"},
+    [HARM_UNKNOWN] = {"other", "A test has an effect that the policy does not allow"},
+};
+
+/* In a message, brackets make links and braces make placeholders. */
+static void emit_message(Buffer *out, const char *key, const char *text)
+{
+    AUTO_BUFFER Buffer plain = {0};
+    for (; *text; text++) {
+        if (strchr("[]\\{}", *text))
+            buffer_append_byte(&plain, strchr("{}", *text) ? *text : '\\');
+        buffer_append_byte(&plain, *text);
+    }
+    emit_raw(out, key, "{");
+    emit_text(out, "text", buffer_text(&plain));
+    buffer_append_byte(out, '}');
+}
+
+static void emit_tool(Buffer *out)
+{
+    emit_raw(out, "tool", "{\"driver\":{");
+    emit_text(out, "name", "unscathed");
+    emit_text(out, "version", PACKAGE_VERSION);
+    emit_raw(out, "rules", "[");
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        AUTO_FREE char *sentence = format_text("%s.", rules[i].summary);
+        emit_raw(out, NULL, "\n{");
+        emit_text(out, "id", rules[i].id);
+        emit_message(out, "shortDescription", rules[i].summary);
+        emit_message(out, "fullDescription", sentence);
+        emit_message(out, "help",
+                     "Make the test work in a temporary directory, on processes and sockets of its "
+                     "own. If the effect is intended, allow it in " FALLBACK_FILE ".");
+        emit_raw(out, "defaultConfiguration", "{\"level\":\"error\"}}");
+    }
+    buffer_append_text(out, "]}}");
+}
+
+static void emit_location(Buffer *out, const Incident *incident)
+{
+    AUTO_BUFFER Buffer uri = {0};
+    for (const char *at = incident->file ? incident->file : FALLBACK_FILE; *at; at++) {
+        const unsigned char byte = (unsigned char)*at;
+        buffer_printf(&uri, isalnum(byte) || strchr("/-._~", byte) ? "%c" : "%%%02X", byte);
+    }
+    emit_raw(out, "locations", "[{\"physicalLocation\":{\"artifactLocation\":{");
+    emit_text(out, "uri", buffer_text(&uri));
+    emit_text(out, "uriBaseId", "%SRCROOT%");
+    buffer_append_text(out, "},\"region\":{");
+    emit_integer(out, "startLine", incident->line);
+    buffer_append_text(out, "}}}]");
+}
+
+static void emit_fingerprint(Buffer *out, const Incident *incident)
+{
+    AUTO_FREE char *identity =
+        format_text("%s\n%s", incident->identity, incident->mutant ? incident->mutant : "");
+    const Digest digest = digest_of_bytes(identity, strlen(identity));
+    AUTO_FREE char *hash = format_text("%.16s:1", digest_text(&digest).text);
+    emit_raw(out, "partialFingerprints", "{");
+    emit_text(out, "primaryLocationLineHash", hash);
+    buffer_append_byte(out, '}');
+}
+
+static void emit_result(Buffer *out, const Incident *incident)
+{
+    AUTO_BUFFER Buffer message = {0};
+    incident_describe(incident, "; ", &message);
+    emit_raw(out, NULL, "\n{");
+    emit_text(out, "ruleId", rules[incident->harm].id);
+    emit_integer(out, "ruleIndex", incident->harm);
+    emit_text(out, "level", incident->is_known ? "note" : "error");
+    emit_text(out, "baselineState", incident->is_known ? "unchanged" : "new");
+    emit_message(out, "message", buffer_text(&message));
+    emit_location(out, incident);
+    emit_fingerprint(out, incident);
+    buffer_append_byte(out, '}');
+}
+
+static void emit_warning(Buffer *out, const char *text)
+{
+    emit_raw(out, NULL, "\n{\"level\":\"warning\"");
+    emit_message(out, "message", text);
+    buffer_append_byte(out, '}');
+}
+
+static void emit_invocation(Buffer *out, const Summary *summary)
+{
+    emit_raw(out, "invocations", "[{");
+    emit_boolean(out, "executionSuccessful", summary->gaps.count == 0);
+    emit_raw(out, "toolExecutionNotifications", "[");
+    for (size_t i = 0; i < MIN(summary->gaps.count, MOST_NOTIFICATIONS); i++)
+        emit_warning(out, summary->gaps.items[i]);
+    if (summary->count > MOST_RESULTS) {
+        AUTO_FREE char *text =
+            format_text("Only the %d most destructive of %zu escapes are listed.", MOST_RESULTS,
+                        summary->count);
+        emit_warning(out, text);
+    }
+    buffer_append_text(out, "]}]");
+}
+
+int write_sarif_report(const Summary *summary, const ReportOptions *options, FILE *out,
+                       Error *error)
+{
+    (void)options;
+    (void)error;
+    AUTO_BUFFER Buffer run = {0};
+    emit_tool(&run);
+    emit_invocation(&run, summary);
+    emit_raw(&run, "results", "[");
+    for (size_t i = 0; i < MIN(summary->count, MOST_RESULTS); i++)
+        emit_result(&run, &summary->incidents[i]);
+    fprintf(out,
+            "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
+            "\"version\":\"2.1.0\",\"runs\":[{%s]}]}\n",
+            buffer_text(&run));
+    return 0;
+}

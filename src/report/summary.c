@@ -1,0 +1,266 @@
+#include "report/summary.h"
+
+#include "base/text.h"
+#include "inventory/field.h"
+#include "report/accept.h"
+#include "report/comparison.h"
+#include "report/test_file.h"
+
+/* One run that is being read. */
+typedef struct {
+    Summary *summary;
+    Identities identities;
+    Lineage lineage;
+    Map seen;
+    const char *mutant; /* or NULL */
+} Reading;
+
+char *printable_copy(const char *text)
+{
+    Buffer out = {0};
+    if (!text)
+        return NULL;
+    append_printable(&out, text);
+    return buffer_take(&out);
+}
+
+static char *remedy_for(const Landmarks *landmarks, const json_t *effect, const Action *action,
+                        const char *target)
+{
+    if (field_is_true(effect, "denied"))
+        return NULL;
+    AUTO_FREE char *pattern = accept_pattern(landmarks, target, accept_shape_of(effect, action));
+    return pattern ? format_text("allow %s", pattern) : NULL;
+}
+
+static void describe_incident(const Reading *reading, const json_t *effect, Incident *incident)
+{
+    const Landmarks *const landmarks = &reading->summary->landmarks;
+    AUTO_FREE char *named = field_bytes(effect, "target");
+    const char *const target = named ? named : "unknown";
+    AUTO_FREE char *test = field_bytes(effect, "test");
+    const int64_t command = field_integer(effect, "command", 0);
+    const Launch *const launch = lineage_launch(&reading->lineage, command);
+    Action action;
+    action_read(effect, &action);
+    incident->op = action.op;
+    incident->harm = action.harm;
+    incident->test = printable_copy(test);
+    incident->remedy = remedy_for(landmarks, effect, &action, target);
+    incident->file =
+        find_test_file(effect, landmarks->root, launch ? launch->cwd : NULL, &incident->line);
+    Buffer text = {0};
+    append_target(&text, landmarks, target);
+    incident->target = buffer_take(&text);
+    action_describe(&text, &action, target);
+    incident->fate = buffer_take(&text);
+    if (lineage_describe(&reading->lineage, command, &text))
+        incident->command = buffer_take(&text);
+    else
+        incident->command = printable_copy(field_text(effect, "by"));
+    action_free(&action);
+}
+
+static void read_effect(const json_t *effect, void *context)
+{
+    Reading *const reading = context;
+    Summary *const summary = reading->summary;
+    if (!field_is_true(effect, "escape"))
+        return;
+    AUTO_FREE char *identity = identity_of_effect(&reading->identities, effect);
+    const bool is_known = field_is_true(effect, "known");
+    /* Shards can have had different baselines, and a known escape must not hide a new one. */
+    AUTO_FREE char *key = format_text("%d%s", is_known, identity);
+    if (map_put(&reading->seen, text_key(key), reading))
+        return;
+    Incident incident = {.identity = take_text(&identity),
+                         .is_known = is_known,
+                         .order = summary->count,
+                         .mutant = reading->mutant};
+    describe_incident(reading, effect, &incident);
+    APPEND(summary->incidents, summary->count, incident);
+    summary->known_count += is_known;
+}
+
+static void read_gap(const json_t *gap, void *context)
+{
+    const Reading *const reading = context;
+    const char *const kind = field_text(gap, "kind");
+    AUTO_FREE char *detail = field_bytes(gap, "detail");
+    AUTO_FREE char *text = format_text("%s: %s%s%s", kind ? kind : "unknown", detail ? detail : "",
+                                       reading->mutant ? ", with the mutant " : "",
+                                       reading->mutant ? reading->mutant : "");
+    list_add_owned(&reading->summary->gaps, printable_copy(text));
+}
+
+static void read_sentinel(const json_t *sentinel, void *context)
+{
+    Landmarks *const landmarks = context;
+    AUTO_FREE char *path = field_bytes(sentinel, "path");
+    const char *const variable = field_text(sentinel, "variable");
+    if (path && variable)
+        free(map_put(&landmarks->sentinels, text_key(path), copy_text(variable)));
+}
+
+static void reading_free(Reading *reading)
+{
+    identities_free(&reading->identities);
+    lineage_free(&reading->lineage);
+    map_free(&reading->seen, NULL);
+}
+#define AUTO_READING __attribute__((cleanup(reading_free)))
+
+static void read_head(Summary *summary, const json_t *head)
+{
+    summary->head = head;
+    summary->landmarks.root = field_bytes(head, "root");
+    summary->landmarks.home = field_bytes(head, "home");
+    AUTO_LIST StringList argv = {0};
+    Buffer command = {0};
+    field_list(head, "argv", &argv);
+    append_shell_words(&command, &argv);
+    summary->command = argv.count > 0 ? buffer_take(&command) : NULL;
+    describe_gone(head, &summary->gone);
+}
+
+static int compare_incidents(const void *left_item, const void *right_item)
+{
+    const Incident *const left = left_item;
+    const Incident *const right = right_item;
+    if (left->is_known != right->is_known)
+        return left->is_known - right->is_known;
+    if (left->harm != right->harm)
+        return left->harm < right->harm ? -1 : 1;
+    return (left->order > right->order) - (left->order < right->order);
+}
+
+static void sort_incidents(Summary *summary)
+{
+    if (summary->count > 1)
+        qsort(summary->incidents, summary->count, sizeof(Incident), compare_incidents);
+}
+
+int summarize_inventory(Summary *summary, const Inventory *inventory, Error *error)
+{
+    AUTO_READING Reading reading = {.summary = summary};
+    summary->inventory = inventory;
+    read_head(summary, inventory->head);
+    if (identities_load(&reading.identities, inventory, error) < 0 ||
+        lineage_load(&reading.lineage, inventory, error) < 0 ||
+        inventory_visit(inventory, SECTION_SENTINELS, read_sentinel, &summary->landmarks, error) <
+            0 ||
+        inventory_visit(inventory, SECTION_EFFECTS, read_effect, &reading, error) < 0 ||
+        inventory_visit(inventory, SECTION_GAPS, read_gap, &reading, error) < 0)
+        return -1;
+    sort_incidents(summary);
+    return 0;
+}
+
+/* `outcome` is the control or a mutant. */
+static void read_outcome(Summary *summary, const json_t *outcome, const char *mutant)
+{
+    AUTO_READING Reading reading = {.summary = summary, .mutant = mutant};
+    const json_t *const escapes = json_object_get(outcome, "escapes");
+    const json_t *const gaps = json_object_get(outcome, "gaps");
+    identities_set_landmarks(&reading.identities, summary->landmarks.root, summary->landmarks.home);
+    for (size_t i = 0; i < json_array_size(escapes); i++) {
+        const json_t *const escape = json_array_get(escapes, i);
+        AUTO_FREE char *target = field_bytes(escape, "target");
+        identities_add_target(&reading.identities, target ? target : "",
+                              field_is_true(escape, "unique_name"), 0);
+        read_effect(escape, &reading);
+    }
+    for (size_t i = 0; i < json_array_size(gaps); i++)
+        read_gap(json_array_get(gaps, i), &reading);
+}
+
+void summarize_survey(Summary *summary, const json_t *survey)
+{
+    const json_t *const mutants = json_object_get(survey, "mutants");
+    read_head(summary, survey);
+    read_outcome(summary, json_object_get(survey, "control"), NULL);
+    /* No mutant is to blame for what the suite does as it is, and so a survey passes with it. */
+    summary->known_count = summary->count;
+    for (size_t i = 0; i < summary->count; i++)
+        summary->incidents[i].is_known = true;
+    for (size_t i = 0; i < json_array_size(mutants); i++) {
+        const json_t *const mutant = json_array_get(mutants, i);
+        const MutantResult result = {printable_copy(field_text(mutant, "name")),
+                                     printable_copy(field_text(mutant, "file")),
+                                     printable_copy(field_text(mutant, "verdict"))};
+        APPEND(summary->mutants, summary->mutant_count, result);
+        read_outcome(summary, mutant, result.name);
+    }
+    sort_incidents(summary);
+}
+
+Grade summary_headline(const Summary *summary, Buffer *out)
+{
+    const size_t fresh = summary->count - summary->known_count;
+    const char *const kind = summary->known_count > 0 ? "new " : "";
+    const size_t gaps = summary->gaps.count;
+    if (fresh > 0)
+        buffer_printf(out, "%zu %sescape%s", fresh, kind, plural(fresh));
+    else
+        buffer_printf(out, "no %sescapes%s", kind, gaps > 0 ? " seen" : "");
+    if (summary->known_count > 0)
+        buffer_printf(out, ", %zu known", summary->known_count);
+    if (gaps > 0)
+        buffer_printf(out, ", %zu gap%s", gaps, plural(gaps));
+    size_t killed = 0;
+    for (size_t i = 0; i < summary->mutant_count; i++)
+        killed += same_text(summary->mutants[i].verdict, "killed");
+    if (!summary->inventory)
+        buffer_printf(out, "; %zu of %zu mutant%s killed", killed, summary->mutant_count,
+                      plural(summary->mutant_count));
+    const bool has_failed = summary->inventory &&
+                            field_integer(json_object_get(summary->head, "exit"), "code", -1) != 0;
+    if (has_failed)
+        buffer_printf(out, "; the suite itself %s",
+                      field_is_true(summary->head, "timed_out") ? "timed out" : "failed");
+    if (fresh > 0)
+        return GRADE_BAD;
+    return gaps > 0 || has_failed || killed < summary->mutant_count ? GRADE_DOUBTFUL : GRADE_GOOD;
+}
+
+void incident_describe(const Incident *incident, const char *separator, Buffer *out)
+{
+    const char *const details[][2] = {
+        {"mutant", incident->mutant},
+        {"test", incident->test},
+        {"by", incident->command},
+        {"to accept it", incident->remedy},
+    };
+    buffer_printf(out, "%s %s", incident->target, incident->fate);
+    for (size_t i = 0; i < COUNT_OF(details); i++)
+        if (details[i][1])
+            buffer_printf(out, "%s%s: %s", separator, details[i][0], details[i][1]);
+}
+
+static void incident_free(Incident *incident)
+{
+    free(incident->identity);
+    free(incident->target);
+    free(incident->fate);
+    free(incident->test);
+    free(incident->command);
+    free(incident->remedy);
+    free(incident->file);
+}
+
+void summary_free(Summary *summary)
+{
+    for (size_t i = 0; i < summary->count; i++)
+        incident_free(&summary->incidents[i]);
+    for (size_t i = 0; i < summary->mutant_count; i++) {
+        free(summary->mutants[i].name);
+        free(summary->mutants[i].file);
+        free(summary->mutants[i].verdict);
+    }
+    free(summary->incidents);
+    free(summary->mutants);
+    free(summary->command);
+    list_free(&summary->gaps);
+    list_free(&summary->gone);
+    landmarks_free(&summary->landmarks);
+}
