@@ -23,7 +23,8 @@ static void write_text(const char *path, const char *text)
 /* In `registry`, backquotes stand for double quotes. */
 static Catalog load(const char *source, const char *registry)
 {
-    static const StringList command = {(char *[]){"true", NULL}, 1};
+    static char *words[] = {"true", NULL};
+    static const StringList command = {words, 1};
     AUTO_FREE char *text = copy_text(registry);
     for (char *quote = strchr(text, '`'); quote; quote = strchr(quote, '`'))
         *quote = '"';
