@@ -15,6 +15,7 @@ static const char *const stage_names[] = {
 
 static void (*fatal_handler)(void *context);
 static void *fatal_context;
+static pid_t fatal_owner; /* a forked child must not clean up after its parent */
 
 void error_describe(Error *error, Stage stage, const char *format, ...)
 {
@@ -53,6 +54,7 @@ void fatal_set_handler(void (*handler)(void *context), void *context)
 {
     fatal_handler = handler;
     fatal_context = context;
+    fatal_owner = getpid();
 }
 
 void fatal(const char *message)
@@ -61,7 +63,7 @@ void fatal(const char *message)
     fatal_handler = NULL; /* the handler may run out of memory too */
     fprintf(stderr, "unscathed: %s: %s\n", stage_names[handler ? STAGE_TRACE : STAGE_SET_UP],
             message);
-    if (handler)
+    if (handler && fatal_owner == getpid())
         handler(fatal_context);
     _exit(EXIT_OWN_ERROR);
 }

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,7 +36,7 @@ int read_file_at(int directory, const char *path, size_t limit, Buffer *out)
     if (fd < 0)
         return fd;
     for (size_t total = 0; total <= limit;) {
-        const size_t room = 4096 + total;
+        const size_t room = 4096 + MIN(total, limit - total);
         const ssize_t size = TEMP_FAILURE_RETRY(read(fd, buffer_reserve(out, room), room));
         if (size <= 0)
             return or_errno(size);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -51,6 +52,12 @@ char *path_parent(const char *path)
     return parent;
 }
 
+char *path_real(const char *path)
+{
+    char *const real = realpath(path, NULL);
+    return real || errno == ENOMEM ? allocated(real) : NULL;
+}
+
 char *path_canonical(const char *directory, const char *path, bool follow_last)
 {
     AUTO_LIST StringList names = {0};
@@ -65,7 +72,7 @@ char *path_canonical(const char *directory, const char *path, bool follow_last)
             const bool follows = follow_last || i + 1 < names.count;
             if (!follows || lstat(result, &info) < 0 || !S_ISLNK(info.st_mode))
                 continue;
-            char *const real = realpath(result, NULL);
+            char *const real = path_real(result);
             if (real)
                 replace_text(&result, real);
         }

@@ -31,3 +31,6 @@ char *path_canonical(const char *directory, const char *path, bool follow_last) 
 char *path_nearest_existing(const char *path) NEVER_NULL;
 
 bool path_exists_in(const char *directory, const char *name);
+
+/* As realpath, but NULL never stands for a lack of memory. */
+char *path_real(const char *path);

@@ -1,10 +1,12 @@
 #include "config.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
 
+#include <jansson.h>
 #include <unistd.h>
 
 /*
@@ -52,9 +54,16 @@ static int dispatch(char *const *words, Error *error)
     return 0;
 }
 
+/* Jansson would leave out what it has no memory for, and a report would be false. */
+static void *allocate_for_json(size_t size)
+{
+    return reallocate(NULL, size, 1);
+}
+
 int main(int argc, char **argv)
 {
     Error error;
+    json_set_alloc_funcs(allocate_for_json, free);
     int status = plug_standard_descriptors(&error);
     if (status == 0)
         status = dispatch(argv + (argc > 0), &error);

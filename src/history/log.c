@@ -95,7 +95,7 @@ static int read_records(FILE *file, const char *path, RecordVisitor *visit, void
     size_t capacity = 0;
     for (size_t number = 1;; number++) {
         const ssize_t length = getline(&line, &capacity, file);
-        if (ferror(file))
+        if (length < 0 && !feof(file))
             return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read %s", path);
         if (length <= 0 || line[length - 1] != '\n')
             return 0;

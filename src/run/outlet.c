@@ -22,6 +22,8 @@ static void warn_unstored(const RunSettings *settings, const Error *cause)
 int resolve_output(const char *name, char **ret_path, Error *error)
 {
     AUTO_FREE char *cwd = getcwd(NULL, 0);
+    if (!cwd && name[0] != '/')
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot find the working directory");
     *ret_path = path_canonical(cwd ? cwd : "/", name, true);
     const char *const stream = is_one_of(name, "/dev/stdout /dev/stderr")
                                    ? (same_text(name, "/dev/stdout") ? "1" : "2")

@@ -20,7 +20,7 @@ enum {
 
 static int make_in(const char *parent, Workspace *workspace)
 {
-    AUTO_FREE char *real = parent && parent[0] == '/' ? realpath(parent, NULL) : NULL;
+    AUTO_FREE char *real = parent && parent[0] == '/' ? path_real(parent) : NULL;
     if (!real)
         return -ENOENT;
     AUTO_FREE char *path = path_join(real, PREFIX "XXXXXX");

@@ -4,9 +4,10 @@
 #include "base/text.h"
 
 #include <stdarg.h>
+#include <sys/stat.h>
 
 enum {
-    LARGEST_REGISTRY = 512 * 1024 * 1024
+    REGISTRY_MOST_MEBIBYTES = 512
 };
 
 Draft draft_begin(Catalog *catalog, const char *registry, const char *name)
@@ -95,15 +96,27 @@ static void check_commands(Draft *whole, size_t first)
     }
 }
 
+static int read_registry(const char *path, Buffer *bytes)
+{
+    const size_t limit = (size_t)REGISTRY_MOST_MEBIBYTES << 20;
+    struct stat info;
+    if (stat(path, &info) == 0 && (size_t)info.st_size > limit)
+        return -EFBIG;
+    return read_file_at(AT_FDCWD, path, limit, bytes);
+}
+
 void catalog_load(Catalog *catalog, const char *path)
 {
     Draft whole = draft_begin(catalog, path, NULL);
     const size_t first = catalog->count;
     AUTO_BUFFER Buffer bytes = {0};
-    const int result = read_file_at(AT_FDCWD, path, LARGEST_REGISTRY, &bytes);
+    const int result = read_registry(path, &bytes);
     const char *const text = buffer_text(&bytes);
     const char *const unmarked = after_prefix(text, BYTE_ORDER_MARK);
-    if (result < 0)
+    if (result == -EFBIG)
+        draft_fault(&whole, "it is larger than %d MiB, the most for a registry; split it",
+                    REGISTRY_MOST_MEBIBYTES);
+    else if (result < 0)
         draft_fault(&whole, "cannot read it: %s", strerror(-result));
     else if (strlen(text) != bytes.length)
         draft_fault(&whole, "it holds a NUL byte; if it is UTF-16, save it as UTF-8");

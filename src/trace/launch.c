@@ -3,6 +3,7 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "syscall/filter.h"
+#include "trace/headroom.h"
 #include "trace/relay.h"
 
 #include <linux/seccomp.h>
@@ -41,11 +42,20 @@ static int install_filter(const Filter *filter, Error *error)
     return 0;
 }
 
+/* Without a complaint, our status would pass for COMMAND's. */
+static void complain_of_fatal(void *channel)
+{
+    Complaint complaint = {0};
+    error_describe(&complaint.error, STAGE_SET_UP, "the command was not started");
+    write_all(*(const int *)channel, &complaint, sizeof complaint);
+}
+
 static _Noreturn void become_command(const TraceSetup *setup, const Filter *filter, int channel)
 {
     const Observer *const observer = setup->observer;
     Complaint complaint = {0};
     char go = 0;
+    fatal_set_handler(complain_of_fatal, &channel);
     /* No byte means that the parent could not attach, or died. */
     if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
         _exit(EXIT_OWN_ERROR);
@@ -57,6 +67,7 @@ static _Noreturn void become_command(const TraceSetup *setup, const Filter *filt
     if (observer->confine(observer->context, &complaint.error) == 0 &&
         install_filter(filter, &complaint.error) == 0) {
         relay_restore_inherited();
+        headroom_restore_inherited();
         environ = setup->environment->items;
         if (found)
             execvp(found, argv);

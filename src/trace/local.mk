@@ -3,6 +3,8 @@ libunscathed_a_SOURCES += \
 	src/trace/ending.h \
 	src/trace/errand.c \
 	src/trace/errand.h \
+	src/trace/headroom.c \
+	src/trace/headroom.h \
 	src/trace/interruption.c \
 	src/trace/interruption.h \
 	src/trace/launch.c \

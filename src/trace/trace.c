@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "trace/ending.h"
 #include "trace/errand.h"
+#include "trace/headroom.h"
 #include "trace/launch.h"
 #include "trace/relay.h"
 #include "trace/stops.h"
@@ -11,7 +12,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/ptrace.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,6 +86,7 @@ static void on_stop(Tracer *tracer, Task *task, int status)
     const int signal = WSTOPSIG(status);
     switch (status >> 16) {
     case PTRACE_EVENT_SECCOMP:
+        headroom_require();
         on_filter_stop(tracer, task);
         break;
     case PTRACE_EVENT_FORK:
@@ -208,16 +209,6 @@ static void follow(Tracer *tracer)
     }
 }
 
-/* Every call in flight holds descriptors, and there can be one for each thread. */
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 void trace_follow_move(const char *from, const char *to, bool is_deleted)
 {
     if (active_tracer)
@@ -229,10 +220,15 @@ void trace_abort(void)
     if (!active_tracer)
         return;
     ending_signal_all(active_tracer, SIGKILL);
-    int status = 0;
-    for (pid_t tid; (tid = (pid_t)TEMP_FAILURE_RETRY(waitpid(-1, &status, __WALL))) > 0;)
-        if (WIFSTOPPED(status))
-            kill(tid, SIGKILL);
+    /* Not until no child is left: one that we inherited may live for ever. */
+    for (const MapEntry *entry = map_first(&active_tracer->tasks); entry; entry = map_next(entry)) {
+        while (is_still_traced(((const Task *)map_value(entry))->tid)) {
+            int status = 0;
+            const pid_t tid = waitpid(-1, &status, __WALL);
+            if (tid > 0 && WIFSTOPPED(status))
+                kill(tid, SIGKILL);
+        }
+    }
 }
 
 int trace_command(const TraceSetup *setup, TraceResult *ret_result, Error *error)
@@ -247,7 +243,6 @@ int trace_command(const TraceSetup *setup, TraceResult *ret_result, Error *error
         .phase_ends = setup->timeout ? clock_now() + setup->timeout : 0,
     };
     active_tracer = &tracer;
-    raise_descriptor_limit();
     task_start_process(&tracer, task_add(&tracer, launch.pid), NULL);
     int result = relay_start(error);
     if (result == 0) {
