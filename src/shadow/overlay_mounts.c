@@ -144,8 +144,8 @@ static bool is_hidden(const Builder *builder, const char *path)
 }
 
 /* In a user namespace no overlay may have mounts below it, so each subtree without gets its own. */
-static void cover(Builder *builder, const Mount *source,
-                  const char *path) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void cover(Builder *builder, const Mount *source, const char *path)
 {
     const bool needs_showing = is_hidden(builder, path);
     if (builder->is_privileged || !has_mount(builder, path, path_strictly_below)) {

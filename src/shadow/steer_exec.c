@@ -57,29 +57,36 @@ static void rewrite_exec(Call *call, const char *real, const StringList *front)
     rewrite_argument(call, row->subject, rewrite_place(call, vector.data, vector.length));
 }
 
+/* Returns the real path of a program, or NULL if the lookup fails. */
+static char *find_program(const Redirect *redirect, Call *call, const Lookup *lookup,
+                          bool *is_diverted)
+{
+    if (!call_note_path(call, lookup))
+        return NULL;
+    const PathUse *const use = &call->uses[call->use_count - 1];
+    AUTO_FREE char *real = real_path_of(redirect, use);
+    *is_diverted = *is_diverted || real || use->is_diverted;
+    if (use->error && *is_diverted)
+        call_answer(call, -use->error);
+    if (use->error)
+        return NULL;
+    return real ? take_text(&real) : copy_text(use->is_in_view ? use->path : lookup->path);
+}
+
 void steer_exec(Redirect *redirect, Call *call)
 {
     if (*call->exec.path == '\0')
         return;
     AUTO_LIST StringList front = {0}; /* what takes the place of argv[0] */
     AUTO_FREE char *program = NULL;
+    Lookup lookup = {.directory = call->exec.directory, .path = call->exec.path};
     bool is_diverted = false;
     for (size_t depth = 0; depth <= MOST_INTERPRETERS; depth++) {
-        const Lookup lookup = {.directory = depth == 0 ? call->exec.directory : AT_FDCWD,
-                               .path = depth == 0 ? call->exec.path : front.items[0]};
-        if (!call_note_path(call, &lookup))
+        replace_text(&program, find_program(redirect, call, &lookup, &is_diverted));
+        if (!program)
             return;
-        const PathUse *const use = &call->uses[call->use_count - 1];
-        AUTO_FREE char *real = real_path_of(redirect, use);
-        is_diverted = is_diverted || real || use->is_diverted;
-        if (use->error && is_diverted)
-            call_answer(call, -use->error);
-        if (use->error)
-            return;
-        replace_text(&program, real ? take_text(&real)
-                                    : copy_text(use->is_in_view ? use->path : lookup.path));
         StringList words = {0};
-        if (use->is_in_view)
+        if (call->uses[call->use_count - 1].is_in_view)
             read_interpreter(program, &words);
         if (words.count == 0)
             break;
@@ -88,6 +95,7 @@ void steer_exec(Redirect *redirect, Call *call)
         list_add_all(&words, &front);
         list_free(&front);
         front = words;
+        lookup = (Lookup){.directory = AT_FDCWD, .path = front.items[0]};
     }
     if (is_diverted)
         rewrite_exec(call, program, &front);
