@@ -19,6 +19,7 @@ EXTRA_DIST += \
 	tests/e2e/tracing.py \
 	tests/tracees/every_call.py \
 	tests/tracees/random_calls.py \
+	tests/tracees/random_damage.py \
 	tests/tracees/random_story.py \
 	tests/tracees/raw.py
 

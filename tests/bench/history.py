@@ -1,0 +1,58 @@
+"""Usage: history.py BUILD-DIRECTORY. Prints what it costs to save files and to get them back."""
+import os
+import sys
+
+from measure import Stage
+
+ROUNDS = 3
+MEBIBYTE = 2**20
+
+
+def show(title, usages, copies):
+    best = min(usage.seconds for usage in usages)
+    ratio = best / min(usage.seconds for usage in copies)
+    peak = max(usage.mebibytes for usage in usages)
+    print(f"  {title:16}{best:7.2f} s {ratio:6.1f} x cp {peak:6.0f} MiB", flush=True)
+
+
+def compare(stage, name, rounds):
+    """Nothing is removed between rounds: ext4 is slow to make files just after it freed many."""
+    copies, watches, restores = [], [], []
+    for turn in range(rounds):
+        store = "--store", stage.base / f"store-{name}-{turn}"
+        copy = f"{name}-{turn}"
+        steps = [
+            (copies, ["cp", "-a", name, copy]),
+            (watches, [*stage.guarded("watch", *store), "rm", "-rf", copy]),
+            (restores, [stage.unscathed, "restore", *store, "--all"]),
+        ]
+        for usages, argv in steps:
+            stage.run(["sync", "-f", "."])
+            usages.append(stage.run(argv))
+        stage.run(["diff", "-r", name, copy])
+    for title, usages in ("cp -a", copies), ("watch rm -rf", watches), ("restore --all", restores):
+        show(title, usages, copies)
+
+
+def many_small_files(stage):
+    print("50,000 different files of 1 KiB, in 500 directories")
+    for folder in range(500):
+        (stage.root / f"tree/{folder}").mkdir(parents=True)
+        for number in range(100):
+            (stage.root / f"tree/{folder}/{number}").write_bytes(os.urandom(1024))
+    compare(stage, "tree", ROUNDS)
+
+
+def one_big_file(stage):
+    print("One file of 2 GiB")
+    with open(stage.root / "big", "wb") as file:
+        for _ in range(2048):
+            file.write(os.urandom(MEBIBYTE))
+    compare(stage, "big", 1)
+
+
+if __name__ == "__main__":
+    for benchmark in many_small_files, one_big_file:
+        stage = Stage(sys.argv[1])
+        with stage.directory:
+            benchmark(stage)
