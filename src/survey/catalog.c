@@ -60,7 +60,9 @@ static void load_json(Draft *whole, const char *text)
     const char *const path = whole->mutation.registry;
     json_error_t fault;
     json_t *const document = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
-    if (!document)
+    if (!document && json_error_code(&fault) == json_error_stack_overflow)
+        draft_fault(whole, "it is nested too deeply; the most is %d levels", JSON_PARSER_MAX_DEPTH);
+    else if (!document)
         list_add_owned(&whole->catalog->faults, format_text("%s:%d:%d: not valid JSON: %s", path,
                                                             fault.line, fault.column, fault.text));
     else if (json_object_get(document, "schemaVersion") && json_object_get(document, "files"))

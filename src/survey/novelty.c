@@ -25,7 +25,9 @@ static void sift(const json_t *element, void *context)
         sifting->identity ? sifting->identity(sifting->identities, element) : NULL;
     if (identity && sifting->learned)
         map_put(sifting->learned, text_key(identity), sifting->learned);
-    if (sifting->found && !(sifting->known && map_contains(sifting->known, text_key(identity))))
+    const bool is_known =
+        identity && sifting->known && map_contains(sifting->known, text_key(identity));
+    if (sifting->found && !is_known)
         json_array_append(sifting->found, (json_t *)element);
 }
 

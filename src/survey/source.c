@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 enum {
-    LARGEST_SOURCE = 64 * 1024 * 1024,
+    SOURCE_MOST_MEBIBYTES = 64,
     LAST_SINGLE_UNIT = 0xffff,
 };
 
@@ -16,7 +16,10 @@ static int read_source(const char *path, const char *file, Buffer *text, Error *
     struct stat info;
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
         return FAIL(error, STAGE_USAGE, "%s is not a regular file", file);
-    const int result = read_file_at(AT_FDCWD, path, LARGEST_SOURCE, text);
+    const int result = read_file_at(AT_FDCWD, path, (size_t)SOURCE_MOST_MEBIBYTES << 20, text);
+    if (result == -EFBIG)
+        return FAIL(error, STAGE_USAGE, "%s is larger than %d MiB, the most for a file to mutate",
+                    file, SOURCE_MOST_MEBIBYTES);
     if (result < 0)
         return FAIL_ERRNO(error, STAGE_USAGE, result, "cannot read %s", path);
     if (strlen(buffer_text(text)) != text->length)

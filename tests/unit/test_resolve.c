@@ -8,21 +8,21 @@
 
 static const struct {
     const char *path;
-    LastComponent last;
     const char *leads_to; /* below the scratch directory; NULL for nowhere */
+    LastComponent last;
     int error;
 } lookups[] = {
-    {"link", LAST_FOLLOWED, "outer/inner", 0},
-    {"link", LAST_KEPT, "link", 0},
-    {"link/", LAST_KEPT, "outer/inner", 0},
-    {"link/", LAST_ENTRY, "link", 0},
-    {"link/new", LAST_ENTRY, "outer/inner/new", ENOENT},
-    {"link/../new", LAST_ENTRY, "outer/new", ENOENT},
-    {"/proc/self/cwd/link/new", LAST_ENTRY, "outer/inner/new", ENOENT},
-    {"dangling", LAST_FOLLOWED, "outer/absent", ENOENT},
-    {"missing/deep/new", LAST_ENTRY, "missing/deep/new", ENOENT},
-    {"missing/../link", LAST_FOLLOWED, NULL, ENOENT},
-    {"loop", LAST_FOLLOWED, "loop", ELOOP},
+    {"link", "outer/inner", LAST_FOLLOWED, 0},
+    {"link", "link", LAST_KEPT, 0},
+    {"link/", "outer/inner", LAST_KEPT, 0},
+    {"link/", "link", LAST_ENTRY, 0},
+    {"link/new", "outer/inner/new", LAST_ENTRY, ENOENT},
+    {"link/../new", "outer/new", LAST_ENTRY, ENOENT},
+    {"/proc/self/cwd/link/new", "outer/inner/new", LAST_ENTRY, ENOENT},
+    {"dangling", "outer/absent", LAST_FOLLOWED, ENOENT},
+    {"missing/deep/new", "missing/deep/new", LAST_ENTRY, ENOENT},
+    {"missing/../link", NULL, LAST_FOLLOWED, ENOENT},
+    {"loop", "loop", LAST_FOLLOWED, ELOOP},
 };
 
 START_TEST(a_path_leads_where_the_kernel_would_take_it)
