@@ -52,6 +52,7 @@ LOG_DRIVER = $(TAP_DRIVER)
 include examples/local.mk
 include tests/bench/local.mk
 include tests/e2e/local.mk
+include tests/fuzz/local.mk
 include tests/tracees/local.mk
 include tests/unit/local.mk
 include tests/unit/record.mk

@@ -36,7 +36,10 @@ static int fail_scan(const Parser *parser)
     case SCAN_CUT_OFF:
         return fail_malformed(parser, offset, "it is cut off");
     case SCAN_TOO_DEEP:
-        return fail_malformed(parser, offset, "it is nested too deeply");
+        return FAIL(parser->error, STAGE_USAGE,
+                    "%s is not a valid inventory: it is nested too deeply at byte %lld; the most "
+                    "is %d levels",
+                    parser->name, (long long)offset, SCANNER_DEEPEST);
     case SCAN_TOO_LONG:
         return fail_malformed(parser, offset, "a value is too long");
     default:

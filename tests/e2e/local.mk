@@ -5,6 +5,7 @@ E2E_TESTS = \
 	tests/e2e/test_naming.py \
 	tests/e2e/test_survey.py \
 	tests/e2e/test_stacks.py \
+	tests/e2e/test_faults.py \
 	tests/e2e/test_redirect.py \
 	tests/e2e/test_arm_files.py \
 	tests/e2e/test_arm_options.py \
@@ -26,6 +27,7 @@ E2E_TESTS = \
 	tests/e2e/test_inventory.py \
 	tests/e2e/test_gc.py \
 	tests/e2e/test_arm_report.py \
+	tests/e2e/test_limits.py \
 	tests/e2e/test_presets.py \
 	tests/e2e/test_report.py \
 	tests/e2e/test_rules.py \

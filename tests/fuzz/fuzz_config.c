@@ -1,0 +1,17 @@
+#include "fuzz.h"
+
+#include "cli/config_file.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    AUTO_CLOSE int fd = input_as_file(data, size);
+    const DescriptorPath path = descriptor_path(fd);
+    Choices choices = {0};
+    Error error = {0};
+    if (config_load(&(ConfigFile){path.text, "config", true}, &choices, &error) < 0)
+        assert(strncmp(error.message, "config", strlen("config")) == 0);
+    for (size_t i = 0; i < choices.count; i++)
+        assert(options[choices.items[i].option].settable != SET_BY_FLAG_ONLY);
+    choices_free(&choices);
+    return 0;
+}

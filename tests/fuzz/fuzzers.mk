@@ -1,0 +1,33 @@
+# For tests/fuzz/run. It stands apart from the main build, since it needs clang and only the parsers.
+
+PARSERS = $(wildcard src/base/*.c src/survey/read_*.c) \
+	$(addprefix src/cli/,choices.c config_file.c options.c) \
+	$(addprefix src/inventory/,field.c reader.c scanner.c) \
+	src/naming/go_table.c \
+	$(addprefix src/policy/,config_line.c config_text.c glob.c) \
+	$(addprefix src/policy/,pattern.c spelling.c target.c) \
+	$(addprefix src/survey/,catalog.c mutation.c source.c) \
+	$(addprefix src/syscall/,dns.c endpoint.c)
+TARGETS = $(patsubst tests/fuzz/fuzz_%.c,$(OUT)/%,$(wildcard tests/fuzz/fuzz_*.c))
+OBJECTS = $(PARSERS:%.c=$(OUT)/%.o)
+
+CLANG = clang
+FLAGS := -std=gnu11 -D_GNU_SOURCE -DSOURCE_DIRECTORY='"$(CURDIR)"' -Isrc -O0 -gline-tables-only \
+	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	$(shell pkg-config --cflags jansson nettle)
+LIBS := $(shell pkg-config --libs jansson nettle)
+
+all: $(TARGETS)
+
+$(TARGETS): $(OUT)/%: $(OUT)/tests/fuzz/fuzz_%.o $(OUT)/parsers.a
+	$(CLANG) $(FLAGS) -o $@ $^ $(LIBS)
+
+$(OUT)/parsers.a: $(OBJECTS)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(OUT)/%.o: %.c
+	mkdir -p $(@D)
+	$(CLANG) $(FLAGS) -MMD -MP -c -o $@ $<
+
+-include $(OBJECTS:.o=.d) $(wildcard $(OUT)/tests/fuzz/*.d)
