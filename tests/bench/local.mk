@@ -9,4 +9,8 @@ bench: unscathed tests/bench/floor tests/bench/load
 bench-scale: unscathed tests/bench/load
 	$(PYTHON) -B $(srcdir)/tests/bench/scale.py .
 
-.PHONY: bench bench-scale
+EXTRA_DIST += tests/bench/history.py
+bench-history: unscathed
+	$(PYTHON) -B $(srcdir)/tests/bench/history.py .
+
+.PHONY: bench-history bench bench-scale
