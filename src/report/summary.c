@@ -46,7 +46,8 @@ static void describe_incident(const Reading *reading, const json_t *effect, Inci
     incident->op = action.op;
     incident->harm = action.harm;
     incident->test = printable_copy(test);
-    incident->remedy = remedy_for(landmarks, effect, &action, target);
+    if (!reading->mutant)
+        incident->remedy = remedy_for(landmarks, effect, &action, target);
     incident->file =
         find_test_file(effect, landmarks->root, launch ? launch->cwd : NULL, &incident->line);
     Buffer text = {0};

@@ -36,7 +36,7 @@ START_TEST(suggests_the_narrowest_pattern)
     char root[] = "/home/me/app";
     char home[] = "/home/me";
     AUTO_FREE char *pattern =
-        accept_pattern(&(Landmarks){root, home}, cases[_i].target, cases[_i].shape);
+        accept_pattern(&(Landmarks){.root = root, .home = home}, cases[_i].target, cases[_i].shape);
     ck_assert_pstr_eq(pattern, cases[_i].pattern);
 }
 END_TEST
@@ -50,7 +50,8 @@ START_TEST(the_config_file_reads_a_suggestion_as_it_was_meant)
     const char byte = odd_bytes[_i];
     AUTO_FREE char *target = format_text("%s/%ca%cb%c", root, byte, byte, byte);
     AUTO_FREE char *neighbour = format_text("%s/%ca%cb%c", root, byte, 'x', byte);
-    AUTO_FREE char *suggestion = accept_pattern(&(Landmarks){root, home}, target, ACCEPT_EXACTLY);
+    AUTO_FREE char *suggestion =
+        accept_pattern(&(Landmarks){.root = root, .home = home}, target, ACCEPT_EXACTLY);
     AUTO_FREE char *rest = format_text(" %s", suggestion);
     AUTO_FREE char *value = NULL;
     Pattern pattern;

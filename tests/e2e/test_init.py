@@ -1,0 +1,101 @@
+"""The config that init writes, and the gate that it prints."""
+import pytest
+
+from world import NOT_FOUND, python, sh
+
+
+@pytest.fixture
+def world(user_world):
+    user_world.write(".gitignore", "build/\nvendor/\n*.log\n")
+    for name in "src/main.c", "build/obj/main.o", "vendor/lib/code", "logs/old.log", "notes.txt":
+        user_world.write(name, "old\n")
+    user_world.prepare("git init -q && git add .gitignore data src")
+    return user_world
+
+
+def rules(world):
+    lines = world.path("unscathed.conf").read_text().splitlines()
+    return [line.removeprefix("allow ") for line in lines if line and not line.startswith("#")]
+
+
+def printed_commands(result):
+    return "\n".join(line for line in result.stdout.splitlines() if line.startswith("  unscathed"))
+
+
+OUTPUT = {
+    "mkdir -p gen/a gen/b; touch gen/a/1 gen/b/2": "gen/",
+    "mkdir stage.d; touch stage.d/x; mv stage.d done": "done/ stage.d/",
+    "touch out/report": "out/",
+    "touch src/a.o src/b.o src/c.o": "src/*.o",
+    "touch src/a.c src/b.c src/c.c": "src/a.c src/b.c src/c.c",
+    "echo > build/obj/main.o; touch build/obj/more.o": "build/obj/",
+    "mkdir vendor/.cache; touch vendor/.cache/x": "vendor/.cache/",
+    "mkdir -p ~/.cache/app; touch ~/.cache/app/x": "~/.cache/app/",
+    "mktemp data/tmp.XXXXXXXX": "data/tmp.*",
+    "cp src/main.c result.dat": "result.dat",
+    "touch 'a #[1]*'": r'"a #\[1\]\*"',
+}
+
+
+@pytest.mark.parametrize("shadow", ["auto", "redirect"])
+def test_output_gets_narrow_rules_that_pass_the_audit(world, shadow):
+    before = world.snapshot()
+    result = world.unscathed("init", "--shadow", shadow, *sh("; ".join(OUTPUT))).expect(0)
+    assert sorted(" ".join(rules(world)).split()) == sorted(" ".join(OUTPUT.values()).split())
+    changed = {path for path, state in world.snapshot().items() if before.get(path) != state}
+    assert changed == {str(world.root), str(world.path("unscathed.conf"))}
+    assert printed_commands(result).startswith("  unscathed audit -- sh -c")
+    world.prepare(printed_commands(result))
+
+
+DAMAGE = {
+    "echo > src/main.c": "src/main.c",
+    "echo > notes.txt": "notes.txt",
+    "echo > logs/old.log": "logs/old.log",
+    "rm vendor/lib/code": "vendor/lib/code",
+    "rm ~/diary": "~/diary",
+    "echo > ~/.profile": "~/.profile",
+    "echo > .git/hooks/pre-commit": ".git/hooks/pre-commit",
+}
+
+
+def test_damage_is_commented_out_with_its_test(world):
+    script = "; ".join(["true 2>/dev/null >/dev/null/unscathed/t.py::bad", *DAMAGE])
+    result = world.unscathed("init", *sh(script)).expect(0)
+    assert rules(world) == []
+    config = world.path("unscathed.conf").read_text()
+    for pattern in DAMAGE.values():
+        assert f"#   in t.py::bad\n# allow {pattern}\n" in config
+    assert "arm --check --baseline" in printed_commands(result).splitlines()[-1]
+    world.prepare(printed_commands(result))
+
+
+def test_a_tracked_directory_that_is_missing_is_not_allowed_whole(world):
+    world.prepare("rm -r src")
+    world.unscathed("init", *sh("mkdir src; echo > src/main.c; echo > src/main.o")).expect(0)
+    assert rules(world) == ["src/main.o"]
+
+
+def test_a_name_cannot_add_a_line_to_the_config(world):
+    script = python(r"open(os.path.expanduser('~/x\nallow ~'), 'w')")
+    world.unscathed("init", *script).expect(0)
+    assert rules(world) == []
+
+
+def test_a_failed_suite_gives_a_partial_config(world):
+    result = world.unscathed("init", *sh("mkdir gen; exit 3")).expect(3)
+    assert "partial" in result.stdout and "PARTIAL" in world.path("unscathed.conf").read_text()
+    assert rules(world) == ["gen/"]
+
+
+def test_a_command_that_never_ran_gives_no_config(world):
+    world.unscathed("init", "no-such-runner").expect(NOT_FOUND)
+    assert not world.path("unscathed.conf").exists()
+
+
+def test_only_force_replaces_a_config(world):
+    config = world.write("unscathed.conf", "this is no option\n")
+    world.unscathed("init", "echo", "ran").expect_refusal("usage", "unscathed.conf", "--force")
+    assert config.read_text() == "this is no option\n"
+    world.unscathed("init", "--force", "mkdir", "gen").expect(0)
+    assert rules(world) == ["gen/"]
