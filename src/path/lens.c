@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "path/name.h"
 
+#include <limits.h>
 #include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -24,13 +26,30 @@ static char *locate(Bearing *bearing, const char *path)
     return real;
 }
 
+/* Follows no link, and takes a path of any length. */
+static int open_exactly(const char *path, int flags)
+{
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    AUTO_CLOSE int directory = -1;
+    while (strlen(path) >= PATH_MAX) {
+        const char *const cut = memrchr(path, '/', PATH_MAX - 1);
+        AUTO_FREE char *stretch = copy_prefix(path, cut ? (size_t)(cut - path) : 0);
+        const int next = or_errno(syscall(SYS_openat2, directory, stretch, &how, sizeof how));
+        if (next < 0 || !cut)
+            return next < 0 ? next : -ENAMETOOLONG;
+        close_descriptor(&directory);
+        directory = next;
+        path = cut + 1;
+    }
+    how.flags |= (unsigned)flags;
+    return or_errno(syscall(SYS_openat2, directory, path, &how, sizeof how));
+}
+
 static int open_real(Bearing *bearing, const char *real, int *fd)
 {
     if (same_optional(real, bearing->real))
         return 0;
-    const struct open_how how = {.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
-                                 .resolve = RESOLVE_NO_SYMLINKS};
-    const int opened = or_errno(syscall(SYS_openat2, AT_FDCWD, real, &how, sizeof how));
+    const int opened = open_exactly(real, O_NOFOLLOW);
     if (opened < 0)
         return opened;
     close_descriptor(fd);
@@ -47,16 +66,16 @@ void bearing_take(Bearing *bearing, int fd)
     replace_text(&bearing->here, NULL);
     replace_text(&bearing->real, NULL);
     bearing->is_detached = false;
-    if (read_link_at(AT_FDCWD, descriptor_path(fd).text, &bearing->real) < 0 ||
-        bearing->real[0] != '/')
+    if (descriptor_name(fd, &bearing->real) < 0 || bearing->real[0] != '/')
         return;
     if (ends_with(bearing->real, " (deleted)") && lstat(bearing->real, &info) < 0)
         return;
     const char *const apparent = lens_apparent(bearing->lens, bearing->real);
     bearing->is_diverted = bearing->is_diverted || apparent != bearing->real;
     AUTO_FREE char *present = locate(bearing, apparent);
-    bearing->is_detached =
-        !same_text(present, bearing->real) && lstat(present, &info) < 0 && errno != EACCES;
+    AUTO_CLOSE int found =
+        same_text(present, bearing->real) ? -EEXIST : open_exactly(present, O_NOFOLLOW);
+    bearing->is_detached = found == -ENOENT || found == -ENOTDIR || found == -ELOOP;
     if (!bearing->is_detached)
         bearing->here = copy_text(apparent);
 }
@@ -96,9 +115,7 @@ bool bearing_leap(Bearing *bearing, const char *directories, int *fd)
         if (!same_text(names.items[i], "."))
             replace_text(&path, path_join(path, names.items[i]));
     AUTO_FREE char *real = locate(bearing, path);
-    const struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
-                                 .resolve = RESOLVE_NO_SYMLINKS};
-    const int opened = (int)syscall(SYS_openat2, AT_FDCWD, real, &how, sizeof how);
+    const int opened = open_exactly(real, O_DIRECTORY);
     if (opened < 0)
         return false;
     close_descriptor(fd);

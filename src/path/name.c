@@ -54,6 +54,12 @@ static int name_deep_directory(int fd, char **ret_path)
     return result;
 }
 
+int descriptor_name(int fd, char **ret_path)
+{
+    const int result = read_link_at(AT_FDCWD, descriptor_path(fd).text, ret_path);
+    return result == -ENAMETOOLONG ? name_deep_directory(fd, ret_path) : result;
+}
+
 /* The suffix is the kernel's remark, unless the file really is called that. */
 static void drop_deleted_suffix(Place *place)
 {
@@ -127,9 +133,7 @@ static bool host_agrees(const Place *place)
 
 int name_place(MountTable *host, pid_t viewer, Place *place)
 {
-    int result = read_link_at(AT_FDCWD, descriptor_path(place->directory).text, &place->path);
-    if (result == -ENAMETOOLONG)
-        result = name_deep_directory(place->directory, &place->path);
+    int result = descriptor_name(place->directory, &place->path);
     if (result < 0)
         return result;
     place->is_private = place->path[0] != '/';

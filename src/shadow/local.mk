@@ -15,6 +15,8 @@ libunscathed_a_SOURCES += \
 	src/shadow/rejoin.h \
 	src/shadow/shadow.c \
 	src/shadow/shadow.h \
+	src/shadow/shortcuts.c \
+	src/shadow/shortcuts.h \
 	src/shadow/stand_in.c \
 	src/shadow/stand_in.h \
 	src/shadow/steer_exec.c \

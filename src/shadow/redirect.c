@@ -157,7 +157,7 @@ static Admission admit(Shadow *shadow, Call *call, bool is_recorded)
     for (size_t i = 0; i < call->effect_count; i++) {
         Effect *const effect = &call->effects[i];
         AUTO_FREE char *copy =
-            is_changed_in_view(effect) ? upper_path(upper, effect->place.path) : NULL;
+            is_changed_in_view(effect) ? upper_usable_path(upper, effect->place.path) : NULL;
         struct stat info;
         if (copy && effect->place.presence == PLACE_OCCUPIED && lstat(copy, &info) == 0) {
             effect->place.info.st_dev = info.st_dev;

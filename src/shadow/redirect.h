@@ -10,7 +10,7 @@ typedef struct {
     Upper upper;
     const MountTable *mounts;
     Map socket_names; /* from the name that the kernel was given to the one that the run gave */
-    unsigned short_links;
+
 } Redirect;
 
 extern const ShadowKind redirect_shadow;

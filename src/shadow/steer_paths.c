@@ -95,6 +95,7 @@ static void steer_use(Redirect *redirect, Call *call, size_t index)
     AUTO_FREE char *real = real_path_for(redirect, call, index);
     if (!real || (!path && !turn_into_path_call(call)))
         return;
+    replace_text(&real, shortcut_to(&redirect->upper.shortcuts, real, PATH_MAX));
     if (strlen(real) >= PATH_MAX) {
         refuse_to_imitate(call, "the path is too long for the private tree");
         return;

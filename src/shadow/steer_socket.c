@@ -13,17 +13,6 @@ enum {
     MESSAGE_WORDS = 7
 };
 
-/* A link to the socket's directory makes any path short enough. */
-static char *shorten(Redirect *redirect, const char *real)
-{
-    if (strlen(real) < sizeof((struct sockaddr_un){0}).sun_path)
-        return copy_text(real);
-    AUTO_FREE char *directory = path_parent(real);
-    AUTO_FREE char *link =
-        format_text("%s/%u", redirect->upper.private_part, redirect->short_links++);
-    return symlink(directory, link) < 0 ? copy_text(real) : path_join(link, path_base(real));
-}
-
 static void rewrite_message(Call *call, uint64_t address, size_t size)
 {
     const size_t word = abi_word_size(call->raw.abi);
@@ -48,8 +37,8 @@ void steer_socket(Redirect *redirect, Call *call)
         call->is_shadowed ? upper_path(&redirect->upper, use->path) : real_path_of(redirect, use);
     if (!real)
         return;
-    AUTO_FREE char *path = shorten(redirect, real);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
+    AUTO_FREE char *path = shortcut_to(&redirect->upper.shortcuts, real, sizeof address.sun_path);
     const bool is_direct = call->raw.number == call->syscall->numbers[call->raw.abi];
     if (!is_direct || !is_one_of(name, "bind connect sendto sendmsg") ||
         strlen(path) >= sizeof address.sun_path) {

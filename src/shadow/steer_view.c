@@ -10,8 +10,8 @@
 #include <dirent.h>
 #include <linux/capability.h>
 #include <sys/param.h>
-#include <sys/sysmacros.h>
 #include <sys/socket.h>
+#include <sys/sysmacros.h>
 #include <sys/un.h>
 #include <unistd.h>
 

@@ -8,6 +8,7 @@
 #include "history/reach.h"
 #include "shadow/stand_in.h"
 
+#include <limits.h>
 #include <unistd.h>
 
 typedef enum {
@@ -56,10 +57,22 @@ static char *locate(const Lens *lens, const char *path)
                : copy_text(path);
 }
 
+char *host_usable_path(Upper *upper, const char *path)
+{
+    return shortcut_to(&upper->shortcuts, path, PATH_MAX);
+}
+
+char *upper_usable_path(Upper *upper, const char *path)
+{
+    AUTO_FREE char *real = upper_path(upper, path);
+    return shortcut_to(&upper->shortcuts, real, PATH_MAX);
+}
+
 int upper_init(Upper *upper, const char *workspace)
 {
     *upper = (Upper){.private_part = path_join(workspace, "s")};
     upper->root = path_join(upper->private_part, "u");
+    upper->shortcuts.directory = upper->private_part;
     upper->lens = (Lens){upper->root, locate};
     set_node(upper, "/", NODE_PASSAGE);
     struct stat info;
@@ -73,6 +86,7 @@ int upper_init(Upper *upper, const char *workspace)
 
 void upper_free(Upper *upper)
 {
+    shortcuts_free(&upper->shortcuts);
     free(upper->root);
     free(upper->private_part);
     map_free(&upper->nodes, NULL);
@@ -98,16 +112,17 @@ static void note_origin(Upper *upper, const char *copy, const struct stat *origi
 
 static int take_attributes(Upper *upper, const char *path, const char *copy, struct stat info)
 {
+    AUTO_FREE char *host = host_usable_path(upper, path);
     if (lchown(copy, info.st_uid, info.st_gid) < 0)
-        info.st_mode = stand_in_mode(path, &info);
+        info.st_mode = stand_in_mode(host, &info);
     note_origin(upper, copy, &info);
     set_node(upper, path, NODE_OURS);
-    return copy_attributes(AT_FDCWD, path, &info, AT_FDCWD, copy);
+    return copy_attributes(AT_FDCWD, host, &info, AT_FDCWD, copy);
 }
 
 static int make_passage(Upper *upper, const char *path)
 {
-    AUTO_FREE char *copy = upper_path(upper, path);
+    AUTO_FREE char *copy = upper_usable_path(upper, path);
     if (mkdir(copy, S_IRWXU) < 0 || chmod(copy, 0711) < 0)
         return or_errno(-1);
     set_node(upper, path, NODE_PASSAGE);
@@ -134,11 +149,12 @@ static int make_placeholder(Upper *upper, const char *path)
     struct stat info;
     if (node_at(upper, text_key(path)) != NODE_NONE || same_text(path, upper->private_part))
         return 0;
-    if (lstat(path, &info) < 0)
+    AUTO_FREE char *host = host_usable_path(upper, path);
+    if (lstat(host, &info) < 0)
         return errno == ENOENT ? 0 : make_passage(upper, path);
-    AUTO_FREE char *copy = upper_path(upper, path);
+    AUTO_FREE char *copy = upper_usable_path(upper, path);
     if (S_ISLNK(info.st_mode) || S_ISFIFO(info.st_mode)) {
-        const int result = copy_entry(AT_FDCWD, path, &info, AT_FDCWD, copy);
+        const int result = copy_entry(AT_FDCWD, host, &info, AT_FDCWD, copy);
         return result < 0 ? result : take_attributes(upper, path, copy, info);
     }
     const int result =
@@ -165,16 +181,17 @@ int upper_fill(Upper *upper, const char *directory)
         return 0;
     AUTO_LIST StringList names = {0};
     struct stat info;
-    int result = or_errno(lstat(directory, &info));
+    AUTO_FREE char *host = host_usable_path(upper, directory);
+    int result = or_errno(lstat(host, &info));
     if (result == 0)
         result = bring_name(upper, directory);
     if (result == 0)
-        result = list_directory_at(AT_FDCWD, directory, &names);
+        result = list_directory_at(AT_FDCWD, host, &names);
     for (size_t i = 0; result == 0 && i < names.count; i++) {
         AUTO_FREE char *entry = path_join(directory, names.items[i]);
         result = make_placeholder(upper, entry);
     }
-    AUTO_FREE char *copy = upper_path(upper, directory);
+    AUTO_FREE char *copy = upper_usable_path(upper, directory);
     return result < 0 ? result : take_attributes(upper, directory, copy, info);
 }
 
@@ -204,7 +221,7 @@ static void join_other_names(Upper *upper, const char *path, const char *copy,
     bool is_whole = find_other_names(host, path, info, &names) == 0;
     for (size_t i = 0; i < names.count; i++) {
         const char *const name = names.items[i];
-        AUTO_FREE char *other = upper_path(upper, name);
+        AUTO_FREE char *other = upper_usable_path(upper, name);
         struct stat placeholder;
         if (!upper_shows_host(upper, name))
             continue;
@@ -225,16 +242,17 @@ int upper_copy(Upper *upper, const char *path, bool needs_contents)
     struct stat info;
     if (!upper_shows_host(upper, path))
         return 0;
-    if (lstat(path, &info) < 0)
+    AUTO_FREE char *host = host_usable_path(upper, path);
+    if (lstat(host, &info) < 0)
         return or_errno(-1);
     if (S_ISDIR(info.st_mode))
         return upper_fill(upper, path);
     int result = bring_name(upper, path);
     if (result < 0 || !upper_shows_host(upper, path))
         return result;
-    AUTO_FREE char *copy = upper_path(upper, path);
+    AUTO_FREE char *copy = upper_usable_path(upper, path);
     if (S_ISREG(info.st_mode) && needs_contents)
-        result = copy_bytes(path, copy);
+        result = copy_bytes(host, copy);
     else if (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode))
         result =
             unlink(copy) < 0 ? or_errno(-1) : or_errno(mknod(copy, info.st_mode, info.st_rdev));

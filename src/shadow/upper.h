@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "path/lens.h"
 #include "path/mounts.h"
+#include "shadow/shortcuts.h"
 
 #include <sys/stat.h>
 
@@ -27,6 +28,7 @@ typedef struct {
     Lens lens;
     char *root;
     char *private_part; /* what the run must not find: the directory that holds `root` */
+    Shortcuts shortcuts;
     dev_t device;
     Map nodes;         /* by path */
     Map origins;       /* by the copy's inode */
@@ -41,6 +43,10 @@ void upper_free(Upper *upper);
 
 /* The path's place in the private tree, whether or not it is there yet. */
 char *upper_path(const Upper *upper, const char *path);
+
+/* The same, and the host's path, spelled so that a system call takes them however deep they lie. */
+char *upper_usable_path(Upper *upper, const char *path);
+char *host_usable_path(Upper *upper, const char *path);
 
 /* Whether the host's file is still the one that the run sees. */
 bool upper_shows_host(const Upper *upper, const char *path);

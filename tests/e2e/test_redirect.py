@@ -103,6 +103,13 @@ PROGRAMS = {
                 with open(f"file-{n}", "w") as file: file.write(f"{n} {round}")
                 assert open(f"file-{n}").read() == f"{n} {round}"
         print(list(concurrent.futures.ThreadPoolExecutor(8).map(work, range(8))))""",
+    "directory deeper than PATH_MAX": """
+        for _ in range(45):
+            os.mkdir("d" * 200); os.chdir("d" * 200)
+        open("file", "w").write("deep"); os.rename("file", "moved"); print(os.listdir(), open("moved").read())
+        os.rename("moved", "../" * 45 + "surfaced")
+        for _ in range(45):
+            os.chdir(".."); os.rmdir("d" * 200)""",
     "path in memory that is left alone": """
         import ctypes
         path = ctypes.create_string_buffer(b"new", 200)
