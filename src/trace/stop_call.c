@@ -175,6 +175,20 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
     return true;
 }
 
+/*
+ * A thread that is killed while we look at it loses its namespaces and descriptors, so that what is
+ * the run's own seems to be outside. Its call never happens. Paths do not depend on those looks.
+ */
+static bool was_killed_meanwhile(const Task *task, const Call *call)
+{
+    bool is_doubtful = call->kind == CALL_UNSEEN;
+    for (size_t i = 0; i < call->effect_count; i++)
+        is_doubtful = is_doubtful || (call->effects[i].kind != TARGET_FILE &&
+                                      call->effects[i].owner == OWNER_OUTSIDE);
+    struct __ptrace_syscall_info info;
+    return is_doubtful && (!read_stop(task, &info) || info.op != PTRACE_SYSCALL_INFO_SECCOMP);
+}
+
 void on_filter_stop(Tracer *tracer, Task *task)
 {
     struct __ptrace_syscall_info info;
@@ -193,7 +207,7 @@ void on_filter_stop(Tracer *tracer, Task *task)
                 raw.abi == ABI_I386 ? (uint32_t)info.seccomp.args[i] : info.seccomp.args[i];
         Call *call =
             call_decode(tracer->setup->holdings, &(Tracee){task->tid, task->process->pid}, &raw);
-        may_go_on = handle_call(tracer, task, &call);
+        may_go_on = !was_killed_meanwhile(task, call) && handle_call(tracer, task, &call);
         call_free(call);
     }
     if (may_go_on)

@@ -3,7 +3,7 @@ import os
 import random
 
 import pytest
-from arming import need_shadow, pretend_host
+from arming import changes, need_shadow, pretend_host
 from world import ESCAPED, OWN_ERROR, SETTINGS, sh
 
 MODES = {
@@ -61,6 +61,8 @@ def expect_truth_or_error(world, mode, result):
     result.expect(ESCAPED)
     if not result.inventory["gaps"]:
         assert result.escaped_targets == world.paths("~/.app/settings", "~/diary")
+        if mode != "audit":
+            assert set(changes(result)) == result.escaped_targets
     return True
 
 

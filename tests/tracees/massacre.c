@@ -1,14 +1,16 @@
 /*
  * Usage: massacre SEED ROUNDS VICTIM
- * Starts children that fork, exec, start threads and write in TMPDIR, and kills them at random
- * moments. If VICTIM is not empty, they also keep trying to overwrite that file.
+ * Starts children that fork, exec, start threads, write in TMPDIR and send to our socket, and kills
+ * them at random moments. If VICTIM is not empty, they also keep trying to overwrite that file.
  */
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,6 +21,23 @@ enum {
 };
 
 static const char *victim;
+static struct sockaddr_in own_port;
+
+static int bind_own_port(void)
+{
+    socklen_t size = sizeof own_port;
+    own_port = (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    const int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return bind(fd, &own_port, size) < 0 ? -1 : getsockname(fd, &own_port, &size);
+}
+
+static void send_once(void)
+{
+    const int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (connect(fd, &own_port, sizeof own_port) == 0)
+        send(fd, "x", 1, MSG_DONTWAIT);
+    close(fd);
+}
 
 static void overwrite(const char *path)
 {
@@ -36,6 +55,8 @@ static void write_once(void)
     overwrite("directory/../draft");
     rename("draft", "directory/final");
     unlink("directory/final");
+    send_once();
+    kill(getpid(), SIGURG);
 }
 
 static void *keep_writing(void *unused)
@@ -96,7 +117,8 @@ static void live(long kind)
 int main(int argc, char **argv)
 {
     const char *const temp = getenv("TMPDIR");
-    if (argc != 4 || !temp || chdir(temp) < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
+    if (argc != 4 || !temp || chdir(temp) < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
+        bind_own_port() < 0)
         return 2;
     srandom((unsigned)strtoul(argv[1], NULL, 10));
     victim = argv[3];
