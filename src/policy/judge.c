@@ -182,7 +182,7 @@ static Verdict judge_target(const Policy *policy, const Effect *effect)
 {
     const bool is_outside = effect->owner == OWNER_OUTSIDE;
     const char *rule = target_rules_find(&policy->denied_targets, effect->target);
-    if (rule && (is_outside || effect->kind == TARGET_SOCKET))
+    if (rule && (is_outside || (effect->kind == TARGET_SOCKET && effect->op != OP_BIND)))
         return denied(rule);
     if (!is_outside)
         return allowed_by_owner(effect->owner);

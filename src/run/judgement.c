@@ -4,6 +4,8 @@
 #include "run/commands.h"
 #include "run/decoys.h"
 
+#include <errno.h>
+
 static bool is_first_half(Op op)
 {
     return op == OP_RENAME_FROM || op == OP_LINK_FROM;
@@ -63,7 +65,9 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     const Effect *const other = other_half(call, index);
     const Verdict *const verdict = &judgement->verdicts[index];
     const bool is_protected = verdict->ruling == RULING_PROTECTED;
-    if (!is_recorded(effect, verdict->ruling))
+    const bool takes_free_address =
+        effect->op == OP_BIND && effect->kind == TARGET_SOCKET && error != EADDRINUSE;
+    if (!is_recorded(effect, verdict->ruling) || takes_free_address)
         return;
     const EffectRecord record = {
         .effect = effect,

@@ -6,8 +6,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-/* After that a worker is killed, which kills its run and leaves its temp directory to `gc`. */
-#define TIME_TO_STOP (3 * SECOND)
+/* Then, or on another signal, a worker is killed with its run, and `gc` gets its temp directory. */
+#define TIME_TO_STOP (10 * SECOND)
 
 int pool_open(const RunSettings *settings, Pool *ret_pool, Error *error)
 {
@@ -82,9 +82,11 @@ static void signal_all(const Pool *pool, int signal)
 static void stop_all(Pool *pool)
 {
     const Nanoseconds deadline = clock_now() + TIME_TO_STOP;
+    const int first = pool->interruption;
+    pool->interruption = 0;
     signal_all(pool, SIGTERM);
     while (pool->count > 0) {
-        const Nanoseconds left = deadline - clock_now();
+        const Nanoseconds left = pool->interruption ? 0 : deadline - clock_now();
         if (left <= 0)
             signal_all(pool, SIGKILL);
         Trial *const trial = attend(pool, left > 0 ? (int)(left / MILLISECOND) + 1 : -1);
@@ -93,6 +95,7 @@ static void stop_all(Pool *pool)
             trial_free(trial);
         }
     }
+    pool->interruption = first;
 }
 
 int pool_run(Pool *pool, const Batch *batch, Error *error)

@@ -55,6 +55,17 @@ static void settle_bind(Call *call, long result)
     socket_claim_file(call->holdings, &call->effects[0].place);
 }
 
+/* Taking an address harms nobody. It is followed only to learn that somebody else had it. */
+static void follow_address(Call *call, const Socket *socket, const Endpoint *endpoint)
+{
+    const bool is_port = (socket->kind == SOCKET_TCP || socket->kind == SOCKET_UDP) &&
+                         endpoint->kind == ENDPOINT_INTERNET && endpoint->port != 0;
+    if (!is_port && endpoint->kind != ENDPOINT_ABSTRACT)
+        return;
+    char *const target = endpoint_target(endpoint, socket->kind == SOCKET_UDP ? "udp" : "tcp");
+    call_add_effect(call, OP_BIND, TARGET_SOCKET, target)->owner = OWNER_RUN;
+}
+
 void decode_bind(Call *call)
 {
     Socket socket;
@@ -64,6 +75,7 @@ void decode_bind(Call *call)
     socket_claim(call, &socket);
     if (socket.kind == SOCKET_NETLINK && netlink_is_privileged(call))
         socket_watch(call, &socket);
+    follow_address(call, &socket, &endpoint);
     AUTO_PLACE Place place = PLACE_NOWHERE;
     if (socket.kind != SOCKET_UNIX || endpoint.kind != ENDPOINT_PATH ||
         !call_resolve(call, &(Lookup){AT_FDCWD, endpoint.name, LAST_ENTRY, 0}, &place))

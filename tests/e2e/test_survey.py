@@ -4,6 +4,7 @@ import os
 import pty
 import shutil
 import signal
+import socket
 import uuid
 
 import pytest
@@ -178,18 +179,22 @@ def test_long_output_is_cut_in_the_store_but_judged_whole(own_world):
     assert 2**20 < len(output) < 2**20 + 100
 
 
-def test_a_mutant_that_met_a_neighbours_socket_runs_again_alone(own_world):
+@pytest.mark.parametrize("family", ["AF_UNIX", "AF_INET"])
+def test_a_mutant_that_met_a_neighbours_socket_runs_again_alone(own_world, family):
     world = own_world
-    # Whoever gets the name holds it until the other has run into it, or for a while if alone.
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = probe.getsockname() if family == "AF_INET" else f"\0{uuid.uuid4()}"
+    # Whoever gets the address holds it long enough for the other to run into it.
     world.write("t.py", f"""
-        import socket, sys, time
+        import socket, time
         MUTANT = 0
         if MUTANT:
-            held = socket.socket(socket.AF_UNIX)
-            held.bind("\\0{uuid.uuid4()}")
+            held = socket.socket(socket.{family})
+            held.bind({address!r})
             time.sleep(1)
     """)
-    register(world, *(mutation(n, "= 0", f"= {n}", "t.py") for n in "12"),
+    register(world, *(mutation(n, "MUTANT = 0", f"MUTANT = {n}", "t.py") for n in "12"),
              command=[PYTHON, "-IS", "t.py"])
     assert survey(world, "-j2", "m.json").verdicts == {"1": "survived", "2": "survived"}
 
