@@ -64,11 +64,12 @@ int wall_build(const StringList *writable, bool is_tight, Wall *wall, Error *err
     wall->ruleset = or_errno(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0));
     int result = wall->ruleset;
 
-    list_add_all(&wall->trees, writable);
+    AUTO_LIST StringList trees = {0};
+    list_add_all(&trees, writable);
     for (size_t i = 0; i < COUNT_OF(always_writable); i++)
-        list_add(&wall->trees, always_writable[i]);
-    for (size_t i = 0; result >= 0 && i < wall->trees.count; i++) {
-        AUTO_CLOSE int fd = open(wall->trees.items[i], O_PATH | O_CLOEXEC);
+        list_add(&trees, always_writable[i]);
+    for (size_t i = 0; result >= 0 && i < trees.count; i++) {
+        AUTO_CLOSE int fd = open(trees.items[i], O_PATH | O_CLOEXEC);
         result = fd < 0 ? 0 : grant(wall, fd);
     }
     if (result < 0)
@@ -123,5 +124,4 @@ bool wall_stopped(const Wall *wall, const Call *call, long result)
 void wall_free(Wall *wall)
 {
     close_descriptor(&wall->ruleset);
-    list_free(&wall->trees);
 }

@@ -4,13 +4,13 @@
  */
 #pragma once
 
-#include "policy/policy.h"
+#include "base/error.h"
 #include "syscall/call.h"
 
 typedef struct {
     int ruleset; /* -1 if there is no wall */
     uint64_t rights;
-    StringList trees;
+
 } Wall;
 
 #define NO_WALL ((Wall){.ruleset = -1})

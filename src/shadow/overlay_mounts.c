@@ -85,11 +85,10 @@ static bool mount_overlay(Builder *builder, const Mount *source, const char *pat
     return symlinkat(path, layer, "point") == 0;
 }
 
-static bool has_mount(const Builder *builder, const char *path,
-                      const char *(*relation)(const char *, const char *))
+static bool has_mount_below(const Builder *builder, const char *path)
 {
     for (size_t i = 0; i < builder->host.count; i++)
-        if (relation(builder->host.mounts[i].point, path))
+        if (path_strictly_below(builder->host.mounts[i].point, path))
             return true;
     return false;
 }
@@ -148,7 +147,7 @@ static bool is_hidden(const Builder *builder, const char *path)
 static void cover(Builder *builder, const Mount *source, const char *path)
 {
     const bool needs_showing = is_hidden(builder, path);
-    if (builder->is_privileged || !has_mount(builder, path, path_strictly_below)) {
+    if (builder->is_privileged || !has_mount_below(builder, path)) {
         AUTO_CLOSE int layer = open_new_layer(builder);
         AUTO_CLOSE int lower = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
         if (!mount_overlay(builder, source, path, layer, lower) && needs_showing)

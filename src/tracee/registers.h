@@ -32,9 +32,6 @@ int registers_write(pid_t tid, const Registers *registers);
 /* The call that the thread is in or has just left; its number is negative if there is none. */
 RawCall registers_call(const Registers *registers, Abi abi);
 long registers_result(const Registers *registers, Abi abi);
-uint64_t registers_instruction_pointer(const Registers *registers);
-uint64_t registers_stack_pointer(const Registers *registers);
-uint64_t registers_frame_pointer(const Registers *registers);
 
 /* At a call's entry: makes it another call. */
 void registers_set_call(Registers *registers, const RawCall *call);

@@ -57,21 +57,6 @@ long registers_result(const Registers *registers, Abi abi)
     return abi == ABI_I386 ? (int)registers->raw.rax : (long)registers->raw.rax;
 }
 
-uint64_t registers_instruction_pointer(const Registers *registers)
-{
-    return registers->raw.rip;
-}
-
-uint64_t registers_stack_pointer(const Registers *registers)
-{
-    return registers->raw.rsp;
-}
-
-uint64_t registers_frame_pointer(const Registers *registers)
-{
-    return registers->raw.rbp;
-}
-
 void registers_set_argument(Registers *registers, Abi abi, unsigned index, uint64_t value)
 {
     *argument_register(registers, abi, index) = value;

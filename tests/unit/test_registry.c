@@ -10,7 +10,7 @@
 #define HEADER "--- a/f\n+++ b/f\n"
 #define REPORT(source, mutant)                                                                     \
     "{`schemaVersion`:`1`,`files`:{`f`:{`source`:`" source "`,`mutants`:[{`id`:`0`," mutant "}]}}" \
-                                                                                            "}"
+    "}"
 #define COLUMNS(start, end) \
     "`location`:{`start`:{`line`:1,`column`:" #start "},`end`:{`line`:1,`column`:" #end "}}"
 
