@@ -16,7 +16,7 @@ def show(title, usages, copies):
 
 
 def compare(stage, name, rounds):
-    """Nothing is removed between rounds: ext4 is slow to make files just after it freed many."""
+    """Each round has a store of its own, so that no content is saved already."""
     copies, watches, restores = [], [], []
     for turn in range(rounds):
         store = "--store", stage.base / f"store-{name}-{turn}"
@@ -27,7 +27,6 @@ def compare(stage, name, rounds):
             (restores, [stage.unscathed, "restore", *store, "--all"]),
         ]
         for usages, argv in steps:
-            stage.run(["sync", "-f", "."])
             usages.append(stage.run(argv))
         stage.run(["diff", "-r", name, copy])
     for title, usages in ("cp -a", copies), ("watch rm -rf", watches), ("restore --all", restores):
