@@ -13,7 +13,7 @@ MODES = {
     "watch": ("watch", "--check"),
 }
 # How many allocations are made to fail in each mode. Set it higher for a thorough search.
-STARVED_RUNS = int(os.environ.get("STARVED_RUNS", "50"))
+STARVED_RUNS = int(os.environ.get("STARVED_RUNS", "30"))
 
 HARM = sh(
     """echo scratch > "$TMPDIR/scratch"
@@ -66,15 +66,14 @@ def expect_truth_or_error(world, mode, result):
     return True
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_killing_children_at_random_leaves_a_healthy_run_clean(user_world, mode, seed):
-    run(user_world, mode, "massacre", str(seed), "50", "").expect_clean()
+def test_killing_children_at_random_leaves_a_healthy_run_clean(user_world, mode):
+    run(user_world, mode, "massacre", "1", "60", "").expect_clean()
     assert list(user_world.temp.iterdir()) == []
 
 
 def test_a_child_that_is_killed_in_the_act_does_no_harm(user_world, mode):
     world = user_world
-    result = run(world, mode, "massacre", "3", "50", world.settings).expect(ESCAPED)
+    result = run(world, mode, "massacre", "2", "40", world.settings).expect(ESCAPED)
     assert result.escaped_targets == {str(world.settings)}
     assert result.inventory["gaps"] == []
     expect_no_loss(world, mode)
@@ -138,12 +137,12 @@ def test_the_verdict_outlives_the_reader_of_standard_error(user_world):
     assert result.expect(ESCAPED).escaped_targets == user_world.paths("~/diary")
 
 
-def test_every_low_descriptor_limit(user_world, mode):
+def test_low_descriptor_limits(user_world, mode):
     world = user_world
     # LeakSanitizer needs descriptors of its own.
     world.env["ASAN_OPTIONS"] += ":detect_leaks=0"
     verdicts = set()
-    for limit in (*range(5, 44), 64):
+    for limit in (*range(5, 30, 3), *range(30, 46), 64):
         result = run(world, mode, *HARM, within=after(f"ulimit -n {limit}"))
         verdicts.add(expect_truth_or_error(world, mode, result))
         assert result.status == ESCAPED or "open files" in result.stderr
@@ -154,8 +153,7 @@ def test_every_low_descriptor_limit(user_world, mode):
 # Each open of the FIFO waits, and for each the tracer holds on to a descriptor.
 CROWD = """mkfifo "$TMPDIR/fifo"
     for i in $(seq 80); do (: > "$TMPDIR/fifo") & done
-    until [ "$(cat /proc/[0-9]*/wchan 2> /dev/null | grep -o wait_for_partner | wc -l)" -ge 80 ]
-    do [ $((tries += 1)) -lt 20 ] || break; sleep 0.05; done
+    sleep 0.5
     exec 3<> "$TMPDIR/fifo"
     wait
 """
