@@ -107,9 +107,11 @@ static void hold_against_baseline(Journal *journal, const EffectRecord *record)
     const char *const test = record->test ? record->test->name : NULL;
     identities_add_target(&journal->known.identities, effect->target, effect->is_unique_name,
                           record->command);
-    if (record->is_escape)
-        known_add_escape(&journal->known, journal->effects.count - 1, op_name(effect->op),
-                         test ? journal_redact_text(journal, test) : NULL, effect->target);
+    if (!record->is_escape)
+        return;
+    AUTO_FREE char *shown = test ? journal_redact_text(journal, test) : NULL;
+    known_add_escape(&journal->known, journal->effects.count - 1, op_name(effect->op), shown,
+                     effect->target);
 }
 
 void journal_add_effect(Journal *journal, const EffectRecord *record)

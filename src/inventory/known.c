@@ -8,9 +8,11 @@ struct Suspect {
     bool is_known;
 };
 
-void known_add_escape(Known *known, size_t index, const char *op, char *test, const char *target)
+void known_add_escape(Known *known, size_t index, const char *op, const char *test,
+                      const char *target)
 {
-    APPEND(known->suspects, known->count, (Suspect){index, op, test, copy_text(target), false});
+    APPEND(known->suspects, known->count,
+           (Suspect){index, op, copy_optional(test), copy_text(target), false});
 }
 
 bool known_settle(Known *known)

@@ -17,8 +17,9 @@ typedef struct {
     Baseline gone; /* once it is settled */
 } Known;
 
-/* `index` is the escape's position among the effects, and must rise. It takes `test`, or NULL. */
-void known_add_escape(Known *known, size_t index, const char *op, char *test, const char *target);
+/* `index` is the escape's position among the effects, and must rise. `test` may be NULL. */
+void known_add_escape(Known *known, size_t index, const char *op, const char *test,
+                      const char *target);
 
 /* Returns whether the baseline has them all. */
 bool known_settle(Known *known);

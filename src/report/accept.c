@@ -49,6 +49,13 @@ static bool has_fixed_part(const char *name, NameSpan random)
     return false;
 }
 
+static void append_wild_name(Buffer *out, const char *name, NameSpan wild)
+{
+    append_name(out, name, wild.start);
+    buffer_append_byte(out, '*');
+    append_name(out, name + wild.end, strlen(name + wild.end));
+}
+
 static void append_unique_name(Buffer *out, const Landmarks *landmarks, const char *path)
 {
     const char *const name = path_base(path);
@@ -59,13 +66,11 @@ static void append_unique_name(Buffer *out, const Landmarks *landmarks, const ch
         append_name(out, name, strlen(name));
         return;
     }
-    append_name(out, name, random.start);
-    buffer_append_byte(out, '*');
-    append_name(out, name + random.end, strlen(name + random.end));
+    append_wild_name(out, name, random);
 }
 
 static void append_path(Buffer *out, const Landmarks *landmarks, const char *target,
-                        AcceptShape shape)
+                        AcceptShape shape, NameSpan wild)
 {
     const ShortPath path = shorten_path(landmarks, target);
     const bool reads_as_path =
@@ -75,11 +80,9 @@ static void append_path(Buffer *out, const Landmarks *landmarks, const char *tar
     if (shape == ACCEPT_UNIQUE_FILE || shape == ACCEPT_UNIQUE_TREE) {
         append_name(out, path.rest, (size_t)(path_base(path.rest) - path.rest));
         append_unique_name(out, landmarks, target);
-    } else if (shape == ACCEPT_EXTENSION) {
-        const char *const extension = strrchr(path.rest, '.');
+    } else if (wild.end > 0) {
         append_name(out, path.rest, (size_t)(path_base(path.rest) - path.rest));
-        buffer_append_byte(out, '*');
-        append_name(out, extension, strlen(extension));
+        append_wild_name(out, path_base(target), wild);
     } else {
         append_name(out, path.rest, strlen(path.rest));
     }
@@ -93,8 +96,7 @@ static bool is_fit_to_allow(const Landmarks *landmarks, const char *target, Acce
         return strchr(target, ':') && !after_prefix(target, "pid:");
     if (sentinel_holding(landmarks, target))
         return false;
-    const bool is_file =
-        shape == ACCEPT_EXACTLY || shape == ACCEPT_UNIQUE_FILE || shape == ACCEPT_EXTENSION;
+    const bool is_file = shape == ACCEPT_EXACTLY || shape == ACCEPT_UNIQUE_FILE;
     return is_file ? !holds_landmark(landmarks, target) : !is_common_ground(landmarks, target);
 }
 
@@ -107,16 +109,17 @@ AcceptShape accept_shape_of(const json_t *effect, const Action *action)
     return action->existed || action->op == OP_CREATE ? ACCEPT_EXACTLY : ACCEPT_UNKNOWN;
 }
 
-char *accept_pattern(const Landmarks *landmarks, const char *target, AcceptShape shape)
+char *accept_wild_pattern(const Landmarks *landmarks, const char *target, AcceptShape shape,
+                          NameSpan wild)
 {
     if (!is_fit_to_allow(landmarks, target, shape))
         return NULL;
     AUTO_BUFFER Buffer pattern = {0};
     if (target[0] == '/') {
-        append_path(&pattern, landmarks, target, shape);
+        append_path(&pattern, landmarks, target, shape, wild);
     } else if (after_prefix(target, "unix:/")) {
         buffer_append_text(&pattern, "unix:");
-        append_path(&pattern, landmarks, target + strlen("unix:"), ACCEPT_EXACTLY);
+        append_path(&pattern, landmarks, target + strlen("unix:"), ACCEPT_EXACTLY, wild);
     } else {
         append_literal(&pattern, target, strlen(target), "*\\${");
     }
@@ -129,4 +132,9 @@ char *accept_pattern(const Landmarks *landmarks, const char *target, AcceptShape
     append_printable(&out, buffer_text(&pattern));
     buffer_append_text(&out, quote);
     return buffer_take(&out);
+}
+
+char *accept_pattern(const Landmarks *landmarks, const char *target, AcceptShape shape)
+{
+    return accept_wild_pattern(landmarks, target, shape, (NameSpan){0});
 }

@@ -10,7 +10,6 @@ typedef enum {
     ACCEPT_TREE,        /* a directory and all below it */
     ACCEPT_UNIQUE_FILE, /* these two have a name that is different in each run */
     ACCEPT_UNIQUE_TREE,
-    ACCEPT_EXTENSION, /* the files beside it that end as it does; its name must have a dot */
 } AcceptShape;
 
 AcceptShape accept_shape_of(const json_t *effect, const Action *action);
@@ -25,3 +24,7 @@ NameSpan random_part(const char *name);
 
 /* Returns printable text, or NULL where no rule is fit to suggest: for the home, say, or a pid. */
 char *accept_pattern(const Landmarks *landmarks, const char *target, AcceptShape shape);
+
+/* The same, with a wildcard for a part of the target's last name. */
+char *accept_wild_pattern(const Landmarks *landmarks, const char *target, AcceptShape shape,
+                          NameSpan wild);

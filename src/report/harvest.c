@@ -10,10 +10,12 @@ enum {
     FEWEST_FOR_A_GLOB = 3
 };
 
+static const NameSpan no_wildcard;
+
 typedef struct {
     bool is_new;
     bool is_directory;
-    bool is_unique_name;
+    NameSpan varying; /* the part of its name that differs in each run */
 } Output;
 
 static bool is_on_host(const char *path)
@@ -43,6 +45,24 @@ static bool writes(const Action *action)
             action->harm == HARM_WRITES);
 }
 
+/* A pid, or a random part. cp makes each file as mkstemp does, so that has to look random too. */
+static NameSpan varying_part(const Harvest *harvest, const char *path, bool is_unique)
+{
+    const char *const name = path_base(path);
+    if (is_unique) {
+        const NameSpan random = random_part(name);
+        AUTO_FREE char *part = copy_prefix(name + random.start, random.end - random.start);
+        if (strstr(name, "tmp") || strpbrk(part, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+            return random;
+        return no_wildcard;
+    }
+    AUTO_FREE char *identity = identity_of_target(&harvest->identities, path);
+    const size_t start = strcspn(path_base(identity), "*");
+    if (strchr(name, '*') || !strchr(path_base(identity), '*') || start >= strlen(name))
+        return no_wildcard;
+    return (NameSpan){start, start + strspn(name + start, "0123456789")};
+}
+
 static void note_output(Harvest *harvest, const char *path, const Action *action, bool is_unique)
 {
     AUTO_FREE char *ignored = checkout_ignored_top(&harvest->checkout, path);
@@ -52,7 +72,8 @@ static void note_output(Harvest *harvest, const char *path, const Action *action
     Output *const output = NEW(Output);
     const Output *const source =
         action->other ? map_get(&harvest->outputs, text_key(action->other)) : NULL;
-    *output = (Output){is_new, action->is_directory || (source && source->is_directory), is_unique};
+    *output = (Output){is_new, action->is_directory || (source && source->is_directory),
+                       varying_part(harvest, path, is_unique)};
     map_put(&harvest->outputs, text_key(path), output);
 }
 
@@ -79,9 +100,9 @@ static bool is_allowed(const Harvest *harvest, const char *path)
     return true;
 }
 
-static void allow(Harvest *harvest, const char *path, AcceptShape shape)
+static void allow(Harvest *harvest, const char *path, AcceptShape shape, NameSpan wild)
 {
-    char *const pattern = accept_pattern(harvest->landmarks, path, shape);
+    char *const pattern = accept_wild_pattern(harvest->landmarks, path, shape, wild);
     if (!pattern)
         return;
     list_add_owned(&harvest->patterns, pattern);
@@ -103,7 +124,7 @@ static void allow_build_directories(Harvest *harvest)
         const Output *const output = map_value(entry);
         char *common = map_get(&deepest, text_key(top));
         if (!common) {
-            const bool is_enough = output->is_directory && !output->is_unique_name;
+            const bool is_enough = output->is_directory && output->varying.end == 0;
             common = is_enough || same_text(path, top) ? copy_text(path) : path_parent(path);
             map_put(&deepest, text_key(top), common);
         }
@@ -111,7 +132,7 @@ static void allow_build_directories(Harvest *harvest)
             path_climb(common);
     }
     for (const MapEntry *entry = map_first(&deepest); entry; entry = map_next(entry))
-        allow(harvest, map_value(entry), ACCEPT_TREE);
+        allow(harvest, map_value(entry), ACCEPT_TREE, no_wildcard);
     map_free(&deepest, free);
 }
 
@@ -126,16 +147,13 @@ static bool has_name_like(const char *directory, const char *start, size_t lengt
     return result < 0 && result != -ENOENT;
 }
 
-/* cp makes every file as mkstemp does, so the name has to look random as well. */
-static bool is_random_name(const char *path, const Output *output)
+/* If a wildcard would cover something old, no rule will do, and it stays an escape. */
+static void allow_varying(Harvest *harvest, const char *path, const Output *output)
 {
     const char *const name = path_base(path);
-    const NameSpan random = random_part(name);
-    AUTO_FREE char *part = copy_prefix(name + random.start, random.end - random.start);
     AUTO_FREE char *directory = path_parent(path);
-    return output->is_unique_name && *part &&
-           (strstr(name, "tmp") || strpbrk(part, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")) &&
-           !has_name_like(directory, name, random.start, name + random.end);
+    if (!has_name_like(directory, name, output->varying.start, name + output->varying.end))
+        allow(harvest, path, output->is_directory ? ACCEPT_TREE : ACCEPT_EXACTLY, output->varying);
 }
 
 /* Its directory and its extension, or NULL if it has none. */
@@ -155,8 +173,10 @@ static void allow_files(Harvest *harvest, const StringList *paths)
     AUTO_FREE char *directory = path_parent(paths->items[0]);
     const bool is_glob =
         paths->count >= FEWEST_FOR_A_GLOB && !has_name_like(directory, "", 0, extension);
-    for (size_t i = 0; i < paths->count; i++)
-        allow(harvest, paths->items[i], is_glob ? ACCEPT_EXTENSION : ACCEPT_EXACTLY);
+    for (size_t i = 0; i < paths->count; i++) {
+        const size_t stem = is_glob ? strlen(path_base(paths->items[i])) - strlen(extension) : 0;
+        allow(harvest, paths->items[i], ACCEPT_EXACTLY, (NameSpan){0, stem});
+    }
 }
 
 static void add_to_family(Map *families, const char *path)
@@ -174,6 +194,17 @@ static void free_family(void *paths)
     free(paths);
 }
 
+static bool lies_below_varying_name(const Harvest *harvest, const char *path)
+{
+    AUTO_FREE char *above = copy_text(path);
+    while (path_climb(above)) {
+        const Output *const output = map_get(&harvest->outputs, text_key(above));
+        if (output && output->varying.end > 0)
+            return true;
+    }
+    return false;
+}
+
 /* A directory was made before what is in it, so its rule is there by the time that comes up. */
 static void allow_new_output(Harvest *harvest)
 {
@@ -182,15 +213,15 @@ static void allow_new_output(Harvest *harvest)
         const char *const path = map_key_text(entry);
         const Output *const output = map_value(entry);
         AUTO_FREE char *parent = path_parent(path);
-        if (!output->is_new || is_allowed(harvest, path))
+        if (!output->is_new || is_allowed(harvest, path) || lies_below_varying_name(harvest, path))
             continue;
         if (is_on_host(parent) && is_place_for_output(harvest, parent) &&
             !has_name_like(parent, "", 0, ""))
-            allow(harvest, parent, ACCEPT_TREE);
-        else if (is_random_name(path, output))
-            allow(harvest, path, output->is_directory ? ACCEPT_UNIQUE_TREE : ACCEPT_UNIQUE_FILE);
+            allow(harvest, parent, ACCEPT_TREE, no_wildcard);
+        else if (output->varying.end > 0)
+            allow_varying(harvest, path, output);
         else if (output->is_directory)
-            allow(harvest, path, ACCEPT_TREE);
+            allow(harvest, path, ACCEPT_TREE, no_wildcard);
         else
             add_to_family(&families, path);
     }
@@ -202,7 +233,8 @@ static void allow_new_output(Harvest *harvest)
 int harvest_gather(Harvest *harvest, const Inventory *inventory, Error *error)
 {
     checkout_read(&harvest->checkout, harvest->landmarks->root);
-    if (inventory_visit(inventory, SECTION_EFFECTS, gather_effect, harvest, error) < 0)
+    if (identities_load(&harvest->identities, inventory, error) < 0 ||
+        inventory_visit(inventory, SECTION_EFFECTS, gather_effect, harvest, error) < 0)
         return -1;
     allow_build_directories(harvest);
     allow_new_output(harvest);
@@ -226,6 +258,7 @@ bool harvest_covers(const Harvest *harvest, const Finding *finding)
 
 void harvest_free(Harvest *harvest)
 {
+    identities_free(&harvest->identities);
     checkout_free(&harvest->checkout);
     map_free(&harvest->outputs, free);
     map_free(&harvest->allowed, NULL);

@@ -4,12 +4,14 @@
  */
 #pragma once
 
+#include "inventory/identity.h"
 #include "report/checkout.h"
 #include "report/finding.h"
 
 /* Set `landmarks` and zero the rest. */
 typedef struct {
     const Landmarks *landmarks;
+    Identities identities;
     Checkout checkout;
     Map outputs;         /* from a path to what is known of it */
     Map allowed;         /* paths that a rule covers, with all below them */

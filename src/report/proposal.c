@@ -21,6 +21,29 @@ static void drop_covered(Findings *findings, const Harvest *harvest)
     findings->count = kept;
 }
 
+/* Files with random names are one entry, as they are one rule. */
+static void join_alike(Findings *findings)
+{
+    Map firsts = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        Finding *const finding = findings->items[i];
+        AUTO_FREE char *key =
+            format_text("%u %s", finding->ops, finding->accept ? finding->accept : finding->target);
+        Finding *const first = map_get(&firsts, text_key(key));
+        if (!first) {
+            map_put(&firsts, text_key(key), finding);
+            findings->items[kept++] = finding;
+            continue;
+        }
+        for (size_t at = 0; at < finding->culprit_count; at++)
+            finding_add_culprit(first, &finding->culprits[at]);
+        finding_free(finding);
+    }
+    findings->count = kept;
+    map_free(&firsts, NULL);
+}
+
 static void append_finding(Buffer *out, const Landmarks *landmarks, const Finding *finding)
 {
     buffer_append_text(out, "\n# ");
@@ -84,6 +107,7 @@ int proposal_make(const Inventory *inventory, bool is_partial, Proposal *proposa
         result = findings_gather(inventory, &landmarks, &findings, error);
     drop_covered(&findings, &harvest);
     findings_fold(&findings, &landmarks);
+    join_alike(&findings);
     findings_sort(&findings);
     append_rules(&proposal->text, &harvest.patterns, is_partial);
     append_findings(&proposal->text, &landmarks, &findings);

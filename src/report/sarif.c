@@ -40,7 +40,7 @@ static void emit_message(Buffer *out, const char *key, const char *text)
     AUTO_BUFFER Buffer plain = {0};
     for (; *text; text++) {
         if (strchr("[]\\{}", *text))
-            buffer_append_byte(&plain, strchr("{}", *text) ? *text : '\\');
+            buffer_append_byte(&plain, (char)(strchr("{}", *text) ? *text : '\\'));
         buffer_append_byte(&plain, *text);
     }
     emit_raw(out, key, "{");

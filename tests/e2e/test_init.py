@@ -32,6 +32,7 @@ OUTPUT = {
     "mkdir vendor/.cache; touch vendor/.cache/x": "vendor/.cache/",
     "mkdir -p ~/.cache/app; touch ~/.cache/app/x": "~/.cache/app/",
     "mktemp data/tmp.XXXXXXXX": "data/tmp.*",
+    "mktemp -d ./work.XXXXXXXX": "work.*/",
     "cp src/main.c result.dat": "result.dat",
     "touch 'a #[1]*'": r'"a #\[1\]\*"',
 }
@@ -74,6 +75,20 @@ def test_a_tracked_directory_that_is_missing_is_not_allowed_whole(world):
     world.prepare("rm -r src")
     world.unscathed("init", *sh("mkdir src; echo > src/main.c; echo > src/main.o")).expect(0)
     assert rules(world) == ["src/main.o"]
+
+
+def test_a_pid_in_a_name_becomes_a_wildcard(world):
+    result = world.unscathed("init", *sh("echo $$; echo > cover.$$.dat")).expect(0)
+    pid = result.stdout.split()[0]
+    assert rules(world) == ["cover.*.dat" if len(pid) >= 3 else f"cover.{pid}.dat"]
+
+
+def test_no_wildcard_covers_an_old_file(world):
+    world.write("tmpl/page.html")
+    script = "for i in 1 2; do echo > $(mktemp -d ./tmpXXXXXXXX)/x; done"
+    result = world.unscathed("init", *sh(script)).expect(0)
+    assert rules(world) == [] and "1 escape is left" in result.stdout
+    world.prepare(printed_commands(result))
 
 
 def test_a_name_cannot_add_a_line_to_the_config(world):
