@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 
 #include <nettle/base64.h>
+#include <string.h>
 
 const char *field_text(const json_t *object, const char *key)
 {
@@ -57,4 +58,17 @@ int64_t field_integer(const json_t *object, const char *key, int64_t fallback)
 bool field_is_true(const json_t *object, const char *key)
 {
     return json_is_true(json_object_get(object, key));
+}
+
+char *dump_inert_json(const json_t *value, size_t flags)
+{
+    AUTO_FREE char *text = allocated(json_dumps(value, flags | JSON_ENSURE_ASCII));
+    Buffer inert = {0};
+    const char *rest = text;
+    for (const char *mark; (mark = strstr(rest, "##")); rest = mark + 1) {
+        buffer_append(&inert, rest, (size_t)(mark - rest));
+        buffer_append_text(&inert, "\\u0023");
+    }
+    buffer_append_text(&inert, rest);
+    return buffer_take(&inert);
 }

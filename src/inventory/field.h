@@ -15,3 +15,6 @@ void field_list(const json_t *object, const char *key, StringList *list);
 
 int64_t field_integer(const json_t *object, const char *key, int64_t fallback);
 bool field_is_true(const json_t *object, const char *key);
+
+/* JSON text in which, as in emit.h's, nothing is a terminal sequence or a CI system's command. */
+char *dump_inert_json(const json_t *value, size_t flags);

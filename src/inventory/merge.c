@@ -20,15 +20,10 @@ typedef struct {
     size_t written;
 } Copier;
 
-/* As emit.h would: nothing in it is a terminal sequence or a CI system's command. */
 static void write_value(const json_t *value, size_t flags, FILE *out)
 {
-    AUTO_FREE char *text = allocated(
-        json_dumps(value, flags | JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)));
-    const char *rest = text;
-    for (const char *mark; (mark = strstr(rest, "##")); rest = mark + 1)
-        fprintf(out, "%.*s\\u0023", (int)(mark - rest), rest);
-    fputs(rest, out);
+    AUTO_FREE char *text = dump_inert_json(value, flags | JSON_COMPACT | JSON_REAL_PRECISION(15));
+    fputs(text, out);
 }
 
 static void shift(json_t *element, const char *key, int64_t offset, int64_t *highest)

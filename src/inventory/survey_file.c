@@ -113,20 +113,13 @@ json_t *survey_read(int fd, const char *name, Error *error)
     return survey && check_survey(survey, name, error) == 0 ? json_incref(survey) : NULL;
 }
 
-static int append_piece(const char *piece, size_t size, void *out)
-{
-    buffer_append(out, piece, size);
-    return 0;
-}
-
 int survey_spool(const json_t *survey)
 {
-    AUTO_BUFFER Buffer text = {0};
-    if (json_dump_callback(survey, append_piece, &text, SURVEY_JSON_STYLE) < 0)
-        return -EINVAL;
-    buffer_append_byte(&text, '\n');
+    AUTO_FREE char *text = dump_inert_json(survey, SURVEY_JSON_STYLE);
     AUTO_CLOSE int fd = or_errno(memfd_create("survey", MFD_CLOEXEC));
-    const int result = fd < 0 ? fd : write_all(fd, text.data, text.length);
+    int result = fd < 0 ? fd : write_all(fd, text, strlen(text));
+    if (result == 0)
+        result = write_all(fd, "\n", 1);
     return result < 0 ? result : take_descriptor(&fd);
 }
 

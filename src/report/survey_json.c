@@ -1,11 +1,13 @@
 #include "base/file.h"
+#include "inventory/field.h"
 #include "inventory/survey_file.h"
 #include "report/formats.h"
 
 int write_json_survey(const json_t *survey, const ReportOptions *options, FILE *out, Error *error)
 {
     (void)options;
-    if (json_dumpf(survey, out, SURVEY_JSON_STYLE) < 0 || fputc('\n', out) == EOF)
+    AUTO_FREE char *text = dump_inert_json(survey, SURVEY_JSON_STYLE);
+    if (fprintf(out, "%s\n", text) < 0)
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write the report");
     return 0;
 }

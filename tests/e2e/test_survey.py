@@ -273,3 +273,11 @@ def test_names_cannot_act_on_a_terminal_or_start_a_line(own_world):
     shown = survey(own_world, "-v", "m.json").expect(ESCAPED).stderr
     assert "\033" not in shown
     assert not any(line.lstrip().startswith("::") for line in shown.splitlines())
+
+
+def test_json_holds_no_command_for_a_ci_system(own_world):
+    project(own_world, {**GUARD_OFF, "name": "###[error]x"})
+    result = survey(own_world, "m.json").expect(ESCAPED)
+    assert list(result.verdicts) == ["###[error]x"]
+    for text in result.file.read_text(), own_world.unscathed("report", "--format", "json").stdout:
+        assert "[error]" in text and "##[" not in text
