@@ -29,6 +29,7 @@ void task_start_process(Tracer *tracer, Task *task, Task *parent)
 {
     Process *const process = NEW(Process);
     process->pid = task->tid;
+    process->thread_count = 1;
     task->process = process;
     Subject elder;
     if (parent) {
@@ -48,6 +49,7 @@ void task_start_process(Tracer *tracer, Task *task, Task *parent)
 void task_start_thread(Tracer *tracer, Task *task, Task *parent)
 {
     task->process = parent->process;
+    task->process->thread_count++;
     steering_inherit(task, parent);
     const Subject elder = task_subject(parent);
     const Subject child = task_subject(task);
@@ -77,8 +79,24 @@ static void end_thread(Tracer *tracer, Task *task)
     task_finish_call(tracer, task, RESULT_UNKNOWN);
     leak_check_forget(tracer, task);
     errands_free(task);
+    task->process->thread_count--;
     steering_release(task);
     tracer->observer->thread_ended(tracer->observer->context, &subject);
+}
+
+/* A thread that is killed as it takes the leader's id in an exec is never reported by its own. */
+static void end_unreported_threads(Tracer *tracer, const Process *process)
+{
+    const MapEntry *next = map_first(&tracer->tasks);
+    while (process->thread_count > 0 && next) {
+        Task *const task = map_value(next);
+        next = map_next(next);
+        if (task->process != process)
+            continue;
+        map_remove(&tracer->tasks, NUMBER_KEY(task->tid));
+        end_thread(tracer, task);
+        free(task);
+    }
 }
 
 void task_remove(Tracer *tracer, Task *task, int wait_status)
@@ -90,6 +108,7 @@ void task_remove(Tracer *tracer, Task *task, int wait_status)
     else
         tracer->newborn_count--;
     if (process && process->pid == task->tid) {
+        end_unreported_threads(tracer, process);
         const Subject subject = task_subject(task);
         tracer->observer->process_ended(tracer->observer->context, &subject, wait_status);
         free(process->watched);

@@ -8,6 +8,7 @@ typedef struct {
     pid_t pid;
     void *data;
 
+    size_t thread_count;
     bool hides_dumpable;
     bool watches_everything;
     int *watched; /* descriptors on which writes stop */

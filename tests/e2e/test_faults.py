@@ -83,7 +83,7 @@ def small_disk(world, directory, size, is_full):
     """Mounts a tmpfs for one command, and afterwards prints what is on it."""
     before = f"mount -t tmpfs -o {size} none {directory}"
     if is_full:
-        before += f"\ncat /dev/zero > {directory}/filler 2> /dev/null || true"
+        before += f"\nhead -c 16M /dev/zero > {directory}/filler 2> /dev/null || true"
     return pretend_host(world, before, f"ls -A {directory}")
 
 
@@ -109,7 +109,7 @@ def test_temp_space_that_is_too_small(user_world, mode, size):
 
 def test_a_command_that_fills_temp_space_is_not_called_clean(user_world, mode):
     world = user_world
-    command = sh(f'cat /dev/zero > "$TMPDIR/filler"; {HARM[2]}')
+    command = sh(f'head -c 16M /dev/zero > "$TMPDIR/filler"; {HARM[2]}')
     result = run(world, mode, *command, within=small_disk(world, world.temp, "size=8m", False))
     expect_truth_or_error(world, mode, result)
     assert result.stdout == ""
