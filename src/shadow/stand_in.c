@@ -6,9 +6,17 @@
 
 #include <unistd.h>
 
+/* Inside a user namespace every stranger shows as nobody, and we may be nobody too. */
+static bool is_ours(const char *path, const struct stat *info)
+{
+    const bool seems_writable = S_ISDIR(info->st_mode) && (info->st_mode & S_IWUSR);
+    return info->st_uid == geteuid() &&
+           !(seems_writable && access(path, W_OK) < 0 && errno == EACCES);
+}
+
 mode_t stand_in_mode(const char *path, const struct stat *info)
 {
-    if (info->st_uid == geteuid())
+    if (is_ours(path, info))
         return info->st_mode;
     return (info->st_mode & ~(mode_t)S_IRWXU) | (access(path, R_OK) == 0 ? S_IRUSR : 0) |
            (access(path, W_OK) == 0 ? S_IWUSR : 0) | (access(path, X_OK) == 0 ? S_IXUSR : 0);
@@ -18,7 +26,7 @@ mode_t stand_in_mode(const char *path, const struct stat *info)
 static bool climb_to_foreign(char *path, const char *top)
 {
     for (struct stat info; path_strictly_below(path, top); path_climb(path))
-        if (lstat(path, &info) == 0 && (info.st_uid != geteuid() || info.st_gid != getegid()))
+        if (lstat(path, &info) == 0 && (!is_ours(path, &info) || info.st_gid != getegid()))
             return true;
     return false;
 }
