@@ -69,4 +69,5 @@ def main():
     share_of_a_core(stage)
 
 
-main()
+if __name__ == "__main__":
+    main()

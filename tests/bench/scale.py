@@ -55,4 +55,5 @@ def main():
     show("a 2 MiB argument list", stage.run([*stage.guarded("audit"), "true", *["x" * 1023] * 2048]))
 
 
-main()
+if __name__ == "__main__":
+    main()
