@@ -1,5 +1,6 @@
 #include "base/copy.h"
 
+#include "base/clone.h"
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
@@ -48,7 +49,7 @@ static int copy_file(int from, const char *from_name, int to, const char *to_nam
         return source;
     AUTO_CLOSE int copy =
         or_errno(openat(to, to_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    const int result = copy < 0 ? copy : copy_contents(source, copy);
+    const int result = copy < 0 ? copy : clone_contents(source, copy);
     if (result < 0 && copy >= 0)
         unlinkat(to, to_name, 0);
     return result;

@@ -2,6 +2,8 @@ libunscathed_a_SOURCES += \
 	src/base/buffer.c \
 	src/base/buffer.h \
 	src/base/clock.h \
+	src/base/clone.c \
+	src/base/clone.h \
 	src/base/copy.c \
 	src/base/copy.h \
 	src/base/environment.c \

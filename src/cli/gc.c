@@ -38,9 +38,9 @@ static void print_result(uint64_t workspaces, const Pruned *pruned)
     const Sweep *const sweep = &pruned->sweep;
     printf("removed %" PRIu64 " run%s, %" PRIu64 " saved file%s (%" PRIu64 " byte%s) and %" PRIu64
            " temp director%s of killed runs\n",
-           pruned->run_count, plural(pruned->run_count), sweep->object_count,
-           plural(sweep->object_count), sweep->bytes, plural(sweep->bytes), workspaces,
-           workspaces == 1 ? "y" : "ies");
+           pruned->run_count, plural(pruned->run_count), sweep->dropped.count,
+           plural(sweep->dropped.count), sweep->dropped.bytes, plural(sweep->dropped.bytes),
+           workspaces, workspaces == 1 ? "y" : "ies");
     if (sweep->was_busy)
         puts("the saved files are in use, so none was removed; try again when no run is going");
 }

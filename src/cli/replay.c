@@ -108,11 +108,10 @@ static int print_version(const Context *context, const Story *story, Error *erro
                     state_exists(state) ? file_type_name(state->mode) : "absent");
     if (!state->is_saved)
         return FAIL(error, STAGE_RECORD, "version %zu of %s was not saved", at, story->path);
-    AUTO_CLOSE int fd =
-        story->objects < 0 ? story->objects : objects_open_checked(story->objects, &state->content);
-    if (fd == -EBADMSG)
+    const int result =
+        story->objects ? objects_send(story->objects, &state->content, STDOUT_FILENO) : -ENOENT;
+    if (result == -EBADMSG)
         return FAIL(error, STAGE_RECORD, "the saved copy of %s is damaged", story->path);
-    const int result = fd < 0 ? fd : copy_contents(fd, STDOUT_FILENO);
     return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot print the saved copy of %s",
                                    story->path)
                       : 0;
@@ -135,7 +134,9 @@ static int add_sources(const char *store, Findings *findings, Error *error)
 
 static int tell(const Context *context, const Findings *findings, Error *error)
 {
-    AUTO_CLOSE int objects = findings->history.mode ? objects_open(context->store) : -ENOENT;
+    AUTO_OBJECTS Objects *objects = NULL;
+    if (findings->history.mode)
+        objects_open(context->store, &objects);
     AUTO_BUFFER Buffer restore = {0};
     if (findings->id)
         recall_append_command(&restore, context, "restore", findings->id);

@@ -122,7 +122,7 @@ int capture(Camera *camera, int file, Saving saving, State *ret_state)
         return or_errno(-1);
     if (saving == SAVE_OR_FAIL)
         return take_all(camera, file, &info, true, ret_state);
-    const bool may_save = saving == SAVE_IF_POSSIBLE && camera->objects >= 0;
+    const bool may_save = saving == SAVE_IF_POSSIBLE && camera->objects;
     if (!may_save || take_all(camera, file, &info, true, ret_state) < 0)
         take_all(camera, file, &info, false, ret_state);
     return 0;
@@ -142,6 +142,6 @@ void camera_forget(Camera *camera)
 
 void camera_free(Camera *camera)
 {
-    close_descriptor(&camera->objects);
+    objects_close(&camera->objects);
     map_free(&camera->memos, free);
 }

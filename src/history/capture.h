@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "history/objects.h"
 #include "history/state.h"
 
 typedef enum {
@@ -11,7 +12,7 @@ typedef enum {
 } Saving;
 
 typedef struct {
-    int objects;        /* -1 if there is nowhere to save */
+    Objects *objects;   /* NULL if there is nowhere to save */
     off_t largest_file; /* that is saved */
     off_t room;         /* how many more bytes may be saved */
     Map memos;

@@ -15,6 +15,8 @@ libunscathed_a_SOURCES += \
 	src/history/memo.h \
 	src/history/objects.c \
 	src/history/objects.h \
+	src/history/packs.c \
+	src/history/packs.h \
 	src/history/plan.c \
 	src/history/plan.h \
 	src/history/put.c \

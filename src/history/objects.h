@@ -1,28 +1,37 @@
-/* The store's saved contents, each once, in a file named by its digest. Failures are errnos. */
+/*
+ * The store's saved contents, each in a file named by its digest or in a pack. Failures are
+ * negative errnos, and -EBADMSG stands for a copy that is damaged.
+ */
 #pragma once
 
 #include "base/buffer.h"
-#include "history/digest.h"
+#include "history/packs.h"
 
-#define DRAFT_PREFIX "draft-"
+typedef struct Objects Objects;
 
-/*
- * Returns a descriptor of the objects' directory, which it makes if need be. While that is open,
- * nothing is swept.
- */
-int objects_open(const char *store);
+/* Makes their directory if need be. While anybody has them open, nothing is swept. */
+int objects_open(const char *store, Objects **ret_objects);
 
-/* The same for the one who sweeps, or -EWOULDBLOCK while anybody has them open. */
-int objects_open_alone(const char *store);
+/* Closes *slot if it is not NULL, and sets it to NULL. */
+void objects_close(Objects **slot);
+#define AUTO_OBJECTS __attribute__((cleanup(objects_close)))
 
-int objects_add_bytes(int objects, const Digest *digest, const void *bytes, size_t size);
+int objects_add_bytes(Objects *objects, const Digest *digest, const void *bytes, size_t size);
 
 /* The digest and size are those of the copy, and so right even if the file changes meanwhile. */
-int objects_add_file(int objects, int fd, Digest *ret_digest, off_t *ret_size);
+int objects_add_file(Objects *objects, int fd, Digest *ret_digest, off_t *ret_size);
 
-/* These two give -EBADMSG for an object that is damaged. The first returns a descriptor. */
-int objects_open_checked(int objects, const Digest *digest);
-int objects_read(int objects, const Digest *digest, Buffer *out);
+int objects_check(Objects *objects, const Digest *digest);
 
-/* Copies a whole file into an empty one, sharing its blocks if it can and keeping its holes. */
-int clone_contents(int from, int to);
+/* These two check it first. */
+int objects_read(Objects *objects, const Digest *digest, Buffer *out);
+int objects_send(Objects *objects, const Digest *digest, int to);
+
+/* Fills an empty file with an object that has been checked. Holes stay holes. */
+int objects_fill(Objects *objects, const Digest *digest, int file);
+
+/* As `objects_open`, for the one who sweeps: -EWOULDBLOCK while anybody has them open. */
+int objects_open_alone(const char *store, Objects **ret_objects);
+
+/* Removes all but those whose digests are keys of `wanted`, which it uses up. */
+int objects_sweep(Objects *objects, Map *wanted, Dropped *dropped);

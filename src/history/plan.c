@@ -133,12 +133,12 @@ static int check_object(const Planner *planner, const Task *task, const Digest *
 {
     if (!digest_is_set(digest))
         return 0;
-    AUTO_CLOSE int fd = objects_open_checked(planner->plan->camera.objects, digest);
-    if (fd >= 0)
+    const int result = objects_check(planner->plan->camera.objects, digest);
+    if (result == 0)
         return 0;
-    return FAIL(
-        planner->error, STAGE_RECORD, "the saved copy of %s %s%s; nothing was changed", task->path,
-        fd == -EBADMSG ? "is damaged" : "cannot be read: ", fd == -EBADMSG ? "" : strerror(-fd));
+    return FAIL(planner->error, STAGE_RECORD, "the saved copy of %s %s%s; nothing was changed",
+                task->path, result == -EBADMSG ? "is damaged" : "cannot be read: ",
+                result == -EBADMSG ? "" : strerror(-result));
 }
 
 static int complete_task(const Planner *planner, const Task *task)
@@ -177,12 +177,11 @@ static int compare_paths(const void *left, const void *right)
 int plan_make(const char *store, const Request *request, Plan *ret_plan, Error *error)
 {
     *ret_plan = (Plan){.view = or_errno(open("/", O_PATH | O_CLOEXEC)),
-                       .camera = {.objects = objects_open(store)},
                        .makes_copies = request->destination != NULL,
                        .plain_directory = plain_directory()};
-    if (ret_plan->camera.objects < 0)
-        return FAIL_ERRNO(error, STAGE_RECORD, ret_plan->camera.objects, "cannot open %s/objects",
-                          store);
+    const int opened = objects_open(store, &ret_plan->camera.objects);
+    if (opened < 0)
+        return FAIL_ERRNO(error, STAGE_RECORD, opened, "cannot open %s/objects", store);
     const Planner planner = {request, ret_plan, error};
     for (size_t i = 0; i < request->history->count; i++) {
         const Timeline *const timeline = request->history->timelines[i];

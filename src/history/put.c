@@ -77,13 +77,6 @@ int put_metadata(const Putter *putter, const char *path, const State *state)
     return file < 0 ? file : set_metadata(putter, file, state);
 }
 
-static int fill(const Putter *putter, int fd, const State *state)
-{
-    AUTO_CLOSE int object =
-        or_errno(openat(putter->objects, digest_text(&state->content).text, O_RDONLY | O_CLOEXEC));
-    return object < 0 ? object : clone_contents(object, fd);
-}
-
 int put_content(const Putter *putter, const char *path, const State *state)
 {
     AUTO_CLOSE int file = reach_path(putter->view, path);
@@ -92,7 +85,7 @@ int put_content(const Putter *putter, const char *path, const State *state)
         return file < 0 ? file : -ESTALE;
     AUTO_CLOSE int fd = reach_open(file, O_WRONLY);
     const int result = fd < 0 ? fd : or_errno(ftruncate(fd, 0));
-    return result < 0 ? result : fill(putter, fd, state);
+    return result < 0 ? result : objects_fill(putter->objects, &state->content, fd);
 }
 
 /* Returns a descriptor of the new file. */
@@ -101,7 +94,7 @@ static int make_draft(const Putter *putter, int directory, const char *name, con
     if (S_ISREG(state->mode)) {
         AUTO_CLOSE int fd = or_errno(
             openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-        const int result = fd < 0 ? fd : fill(putter, fd, state);
+        const int result = fd < 0 ? fd : objects_fill(putter->objects, &state->content, fd);
         return result < 0 ? result : take_descriptor(&fd);
     }
     const int result = S_ISLNK(state->mode)

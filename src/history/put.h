@@ -4,11 +4,12 @@
  */
 #pragma once
 
+#include "history/objects.h"
 #include "history/state.h"
 
 typedef struct {
     int view;
-    int objects;
+    Objects *objects;
 } Putter;
 
 /* Removes a file, or a directory that is empty. */

@@ -187,7 +187,7 @@ int restore_plan(const Plan *plan, const char *store, const char *id, const Stri
         .plan = plan,
         .observer = observer,
         .recorder = {.view = plan->view,
-                     .camera = {objects_open(store), NO_SIZE_LIMIT, .room = NO_SIZE_LIMIT},
+                     .camera = {plan->camera.objects, NO_SIZE_LIMIT, .room = NO_SIZE_LIMIT},
                      .log = NO_LOG},
         .putter = {plan->view, plan->camera.objects},
     };
@@ -202,6 +202,7 @@ int restore_plan(const Plan *plan, const char *store, const char *id, const Stri
         /* Without its end the history still undoes the restore, though only with --force. */
         recorder_finish(&restorer.recorder, NULL, NULL);
     }
+    restorer.recorder.camera.objects = NULL; /* they are the plan's */
     recorder_free(&restorer.recorder);
     aliases_free(&restorer.aliases);
     map_free(&restorer.name_counts, free);

@@ -8,7 +8,6 @@
 #include "history/timeline.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 static bool take_mode(const Record *record, void *context)
 {
@@ -60,40 +59,17 @@ static int mark_all(const char *store, Map *marks, Error *error)
     return result;
 }
 
-static bool is_garbage(const char *name, const Map *marks)
-{
-    Digest digest;
-    return digest_parse(name, &digest) ? !map_contains(marks, (Key){&digest, sizeof digest})
-                                       : after_prefix(name, DRAFT_PREFIX) != NULL;
-}
-
-static int remove_unmarked(int objects, const Map *marks, Sweep *sweep)
-{
-    AUTO_LIST StringList names = {0};
-    const int result = list_directory_at(objects, ".", &names);
-    for (size_t i = 0; i < names.count; i++) {
-        struct stat info;
-        if (!is_garbage(names.items[i], marks))
-            continue;
-        if (fstatat(objects, names.items[i], &info, AT_SYMLINK_NOFOLLOW) < 0 ||
-            unlinkat(objects, names.items[i], 0) < 0)
-            return or_errno(-1);
-        sweep->object_count++;
-        sweep->bytes += (uint64_t)info.st_size;
-    }
-    return result;
-}
-
 int history_sweep(const char *store, Sweep *ret_sweep, Error *error)
 {
-    AUTO_CLOSE int objects = objects_open_alone(store);
-    *ret_sweep = (Sweep){.was_busy = objects == -EWOULDBLOCK};
-    if (objects == -EWOULDBLOCK || objects == -ENOENT)
+    AUTO_OBJECTS Objects *objects = NULL;
+    int result = objects_open_alone(store, &objects);
+    *ret_sweep = (Sweep){.was_busy = result == -EWOULDBLOCK};
+    if (result == -EWOULDBLOCK || result == -ENOENT)
         return 0;
     Map marks = {0};
-    const bool is_marked = objects < 0 || mark_all(store, &marks, error) == 0;
-    const int result =
-        objects >= 0 && is_marked ? remove_unmarked(objects, &marks, ret_sweep) : objects;
+    const bool is_marked = result < 0 || mark_all(store, &marks, error) == 0;
+    if (result == 0 && is_marked)
+        result = objects_sweep(objects, &marks, &ret_sweep->dropped);
     map_free(&marks, NULL);
     if (!is_marked)
         return -1;

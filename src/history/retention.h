@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "history/packs.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,8 +25,7 @@ bool history_holds_lost_data(const char *store, const char *id);
 
 typedef struct {
     bool was_busy; /* a run, a replay or a restore is using the objects, so none was removed */
-    uint64_t object_count;
-    uint64_t bytes;
+    Dropped dropped;
 } Sweep;
 
 /*

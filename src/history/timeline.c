@@ -63,8 +63,8 @@ static void take_step(Loader *loader, const Record *record)
     }
     fill_in(timeline, &record->state);
     timeline->is_protected |= record->is_protected;
-    add_version(timeline, (Version){keep_call(loader), record->op, copy_optional(record->other),
-                                    .is_unknown = true});
+    add_version(timeline, (Version){keep_call(loader), record->op,
+                                    .other = copy_optional(record->other), .is_unknown = true});
 }
 
 static void free_argv(void *argv)

@@ -16,11 +16,11 @@ typedef struct {
 } Cause;
 
 typedef struct {
-    const Cause *cause; /* NULL for version 0, and then the next two mean nothing */
+    const Cause *cause; /* NULL for version 0, and then `op` and `other` mean nothing */
     Op op;
+    bool is_unknown; /* the history ends before it says what was left behind */
     char *other;
     State state;
-    bool is_unknown; /* the history ends before it says what was left behind */
 } Version;
 
 typedef struct {

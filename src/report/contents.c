@@ -17,7 +17,7 @@ static bool is_file(const json_t *state)
 }
 
 /* Returns why it cannot be shown, or NULL. What is no file reads as empty. */
-static const char *read_state(int objects, const json_t *state, Buffer *out)
+static const char *read_state(Objects *objects, const json_t *state, Buffer *out)
 {
     const int64_t size = field_integer(state, "size", 0);
     const char *const sha256 = field_text(state, "sha256");
@@ -26,14 +26,16 @@ static const char *read_state(int objects, const json_t *state, Buffer *out)
         return NULL;
     if (size > LARGEST_SHOWN)
         return "(too large to show)";
-    if (!sha256 || !digest_parse(sha256, &digest) || objects_read(objects, &digest, out) < 0)
+    if (!objects || !sha256 || !digest_parse(sha256, &digest) ||
+        objects_read(objects, &digest, out) < 0)
         return "(the store has no copy)";
     return strlen(buffer_text(out)) < out->length ? "(not text)" : NULL;
 }
 
 void describe_contents(const char *store, const json_t *change, StringList *lines)
 {
-    AUTO_CLOSE int objects = objects_open(store);
+    AUTO_OBJECTS Objects *objects = NULL;
+    objects_open(store, &objects);
     AUTO_BUFFER Buffer before = {0};
     AUTO_BUFFER Buffer after = {0};
     const char *obstacle = read_state(objects, json_object_get(change, "before"), &before);

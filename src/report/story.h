@@ -1,6 +1,7 @@
 /* What one run did to one path, and below it. */
 #pragma once
 
+#include "history/objects.h"
 #include "history/timeline.h"
 #include "report/attempts.h"
 #include "report/landmarks.h"
@@ -12,7 +13,7 @@ typedef struct {
     const char *id; /* NULL for a run that is not in the store */
     const History *history;
     const Attempts *attempts; /* empty unless the history has nothing on the path */
-    int objects;              /* negative if they cannot be read */
+    Objects *objects;         /* NULL if they cannot be read */
     Landmarks landmarks;
     const char *restore_command; /* printable, and without the path */
     bool has_color;

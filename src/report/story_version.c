@@ -113,7 +113,7 @@ static const char *read_text(const Story *story, const State *state, Buffer *out
         return "not saved";
     if (state->size > LARGEST_COMPARED_FILE)
         return "too big to compare";
-    if (story->objects < 0 || objects_read(story->objects, &state->content, out) < 0)
+    if (!story->objects || objects_read(story->objects, &state->content, out) < 0)
         return "the saved copy is damaged or missing";
     return strlen(buffer_text(out)) == out->length ? NULL : "binary";
 }

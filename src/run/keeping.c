@@ -15,10 +15,9 @@ static int open_history(const Session *session, Keeping *keeping)
 {
     const char *const store = session->settings->store;
     Recorder *const recorder = &keeping->recorder;
-    const int objects = objects_open(store);
-    if (objects < 0)
-        return objects;
-    recorder->camera.objects = objects;
+    const int result = objects_open(store, &recorder->camera.objects);
+    if (result < 0)
+        return result;
     return log_create(store, session->id, keeping->is_real ? "watch" : "arm", &recorder->log);
 }
 
@@ -34,8 +33,7 @@ int keeping_start(Session *session, int view, bool is_real, Error *error)
     keeping->is_real = is_real;
     keeping->recorder = (Recorder){
         .view = or_errno(fcntl(view, F_DUPFD_CLOEXEC, 0)),
-        .camera = {.objects = -1,
-                   .largest_file =
+        .camera = {.largest_file =
                        is_real ? session->settings->largest_saved_file : ARM_LARGEST_FILE,
                    .room = is_real ? NO_SIZE_LIMIT : ARM_ROOM},
         .log = NO_LOG,
@@ -48,7 +46,7 @@ int keeping_start(Session *session, int view, bool is_real, Error *error)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot begin a history in the store %s",
                           store);
     if (result < 0) {
-        close_descriptor(&keeping->recorder.camera.objects);
+        objects_close(&keeping->recorder.camera.objects);
         log_close(&keeping->recorder.log);
     }
     return 0;

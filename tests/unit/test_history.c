@@ -106,17 +106,18 @@ START_TEST(a_sweep_takes_only_what_nobody_needs_and_only_when_alone)
     const State needed = file_of("needed");
     const State garbage = file_of("garbage");
     Sweep sweep;
-    AUTO_CLOSE int objects = objects_open(STORE);
+    AUTO_OBJECTS Objects *objects = NULL;
+    ck_assert_int_eq(objects_open(STORE, &objects), 0);
     ck_assert_int_eq(objects_add_bytes(objects, &needed.content, "needed", 6), 0);
     ck_assert_int_eq(objects_add_bytes(objects, &garbage.content, "garbage", 7), 0);
     record_run("watch", needed, NULL);
     ck_assert_int_eq(history_sweep(STORE, &sweep, &error), 0);
-    ck_assert(sweep.was_busy && sweep.object_count == 0);
+    ck_assert(sweep.was_busy && sweep.dropped.count == 0);
 
-    close_descriptor(&objects);
+    objects_close(&objects);
     ck_assert_int_eq(history_sweep(STORE, &sweep, &error), 0);
-    ck_assert(sweep.object_count == 1 && sweep.bytes == 7);
-    objects = objects_open(STORE);
+    ck_assert(sweep.dropped.count == 1 && sweep.dropped.bytes == 7);
+    ck_assert_int_eq(objects_open(STORE, &objects), 0);
     AUTO_BUFFER Buffer text = {0};
     ck_assert_int_eq(objects_read(objects, &needed.content, &text), 0);
     ck_assert_int_eq(objects_read(objects, &garbage.content, &text), -ENOENT);

@@ -1,0 +1,229 @@
+#include "history/packs.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <endian.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    Digest digest;
+    uint32_t size; /* little-endian */
+} Header;
+
+typedef struct {
+    off_t offset; /* of the content */
+    uint32_t size;
+    uint32_t pack; /* an index into `names` */
+} Place;
+
+typedef struct {
+    Digest digest;
+    Place place;
+} Entry;
+
+static Key key_of(const Digest *digest)
+{
+    return (Key){digest, sizeof *digest};
+}
+
+static int open_pack(int directory, const char *name)
+{
+    return or_errno(openat(directory, name, O_RDONLY | O_CLOEXEC));
+}
+
+/* Moves on to the next entry, from a zeroed one. Returns 1, or 0 where the whole entries end. */
+static int next_entry(int pack, off_t pack_size, Entry *entry)
+{
+    const off_t start = entry->place.offset + entry->place.size;
+    Header header;
+    const int got = or_errno(TEMP_FAILURE_RETRY(pread(pack, &header, sizeof header, start)));
+    if (got != sizeof header)
+        return got < 0 ? got : 0;
+    entry->digest = header.digest;
+    entry->place.offset = start + got;
+    entry->place.size = le32toh(header.size);
+    return entry->place.size <= LARGEST_PACKED &&
+           entry->place.offset + entry->place.size <= pack_size;
+}
+
+static int read_entry(int pack, const Entry *entry, Buffer *out)
+{
+    const size_t size = entry->place.size;
+    char *const bytes = buffer_reserve(out, size);
+    const int got = or_errno(TEMP_FAILURE_RETRY(pread(pack, bytes, size, entry->place.offset)));
+    const Digest found = got == (int)size ? digest_of_bytes(bytes, size) : (Digest){0};
+    const bool is_sound = same_digest(&found, &entry->digest);
+    buffer_commit(out, is_sound ? size : 0);
+    return is_sound ? 0 : got < 0 ? got : -EBADMSG;
+}
+
+static void remember(Packs *packs, const Digest *digest, Place place)
+{
+    Place *const copy = NEW(Place);
+    *copy = place;
+    free(map_put(&packs->places, key_of(digest), copy));
+}
+
+/* What cannot be read is as good as missing: it is saved again, or its restore fails. */
+static void index_pack(Packs *packs, const char *name)
+{
+    AUTO_CLOSE int pack = open_pack(packs->directory, name);
+    const off_t size = pack < 0 ? -1 : lseek(pack, 0, SEEK_END);
+    if (size < 0)
+        return;
+    Entry entry = {.place.pack = (uint32_t)packs->names.count};
+    list_add(&packs->names, name);
+    while (next_entry(pack, size, &entry) > 0)
+        remember(packs, &entry.digest, entry.place);
+}
+
+static void index_all(Packs *packs)
+{
+    if (packs->is_indexed)
+        return;
+    packs->is_indexed = true;
+    AUTO_LIST StringList names = {0};
+    list_directory_at(packs->directory, ".", &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (after_prefix(names.items[i], PACK_PREFIX))
+            index_pack(packs, names.items[i]);
+}
+
+int packs_read(Packs *packs, const Digest *digest, Buffer *out)
+{
+    index_all(packs);
+    const Place *const place = map_get(&packs->places, key_of(digest));
+    if (!place)
+        return -ENOENT;
+    AUTO_CLOSE int pack = open_pack(packs->directory, packs->names.items[place->pack]);
+    return pack < 0 ? pack : read_entry(pack, &(Entry){*digest, *place}, out);
+}
+
+static int begin_pack(Packs *packs)
+{
+    AUTO_FREE char *name = NULL;
+    int pack = -EEXIST;
+    for (unsigned i = 0; pack == -EEXIST; i++) {
+        replace_text(&name, format_text(PACK_PREFIX "%d-%u", getpid(), i));
+        pack = or_errno(openat(packs->directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                               S_IRUSR | S_IWUSR));
+    }
+    if (pack < 0)
+        return pack;
+    list_add(&packs->names, name);
+    packs->own = pack;
+    packs->own_size = 0;
+    return 0;
+}
+
+static int append(Packs *packs, const Digest *digest, const void *bytes, size_t size)
+{
+    int result = packs->own < 0 ? begin_pack(packs) : 0;
+    if (result < 0)
+        return result;
+    const Header header = {*digest, htole32((uint32_t)size)};
+    AUTO_BUFFER Buffer entry = {0};
+    buffer_append(&entry, &header, sizeof header);
+    buffer_append(&entry, bytes, size);
+    result = write_all(packs->own, entry.data, entry.length);
+    if (result == 0)
+        packs->own_size += (off_t)entry.length;
+    /* Half an entry would swallow the next. If it cannot be taken back, it ends this pack. */
+    else if (ftruncate(packs->own, packs->own_size) < 0 ||
+             lseek(packs->own, packs->own_size, SEEK_SET) < 0)
+        close_descriptor(&packs->own);
+    return result;
+}
+
+int packs_add(Packs *packs, const Digest *digest, const void *bytes, size_t size)
+{
+    index_all(packs);
+    const int result = append(packs, digest, bytes, size);
+    if (result == 0)
+        remember(packs, digest,
+                 (Place){packs->own_size - (off_t)size, (uint32_t)size,
+                         (uint32_t)packs->names.count - 1});
+    return result;
+}
+
+void packs_free(Packs *packs)
+{
+    close_descriptor(&packs->own);
+    list_free(&packs->names);
+    map_free(&packs->places, free);
+}
+
+typedef struct {
+    Entry *kept;
+    size_t kept_count;
+    Dropped dropped;
+    off_t unread; /* bytes after the last whole entry */
+} Sifting;
+
+static int sift(int pack, Map *wanted, Sifting *sifting)
+{
+    const off_t size = lseek(pack, 0, SEEK_END);
+    Entry entry = {0};
+    int result = size < 0 ? or_errno(size) : 1;
+    sifting->unread = size;
+    while (result > 0 && (result = next_entry(pack, size, &entry)) > 0) {
+        sifting->unread = size - entry.place.offset - entry.place.size;
+        AUTO_BUFFER Buffer content = {0};
+        if (map_contains(wanted, key_of(&entry.digest)) &&
+            (result = read_entry(pack, &entry, &content)) == 0) {
+            map_remove(wanted, key_of(&entry.digest));
+            APPEND(sifting->kept, sifting->kept_count, entry);
+        } else {
+            sifting->dropped.count++;
+            sifting->dropped.bytes += entry.place.size;
+        }
+        result = result < 0 ? result : 1;
+    }
+    return result;
+}
+
+/* The copy is on disk before the original goes. */
+static int copy_kept(int directory, int pack, const Sifting *sifting)
+{
+    Packs copy = PACKS_IN(directory);
+    int result = 0;
+    for (size_t i = 0; i < sifting->kept_count && result == 0; i++) {
+        AUTO_BUFFER Buffer content = {0};
+        result = read_entry(pack, &sifting->kept[i], &content);
+        if (result == 0)
+            result = append(&copy, &sifting->kept[i].digest, content.data, content.length);
+    }
+    if (result == 0 && copy.own >= 0)
+        result = or_errno(fsync(copy.own));
+    if (result < 0 && copy.names.count > 0)
+        unlinkat(directory, copy.names.items[0], 0);
+    packs_free(&copy);
+    return result;
+}
+
+int pack_thin_out(int directory, const char *name, Map *wanted, Dropped *dropped)
+{
+    AUTO_CLOSE int pack = open_pack(directory, name);
+    if (pack < 0)
+        return pack;
+    Sifting sifting = {0};
+    int result = sift(pack, wanted, &sifting);
+    AUTO_FREE Entry *kept = sifting.kept;
+    /* A killed recorder leaves less than one entry. What is damaged stays, to be mended by hand. */
+    if (result == -EBADMSG || sifting.unread >= (off_t)sizeof(Header) + LARGEST_PACKED ||
+        (kept && sifting.dropped.count == 0))
+        return 0;
+    if (result == 0)
+        result = copy_kept(directory, pack, &sifting);
+    if (result == 0)
+        result = or_errno(unlinkat(directory, name, 0));
+    if (result == 0) {
+        dropped->count += sifting.dropped.count;
+        dropped->bytes += sifting.dropped.bytes;
+    }
+    /* Packs that need no copying may yet make room. */
+    return result == -ENOSPC || result == -EDQUOT ? 0 : result;
+}
