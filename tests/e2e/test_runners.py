@@ -120,6 +120,9 @@ def test_npm(own_world):
 def test_yarn(own_world):
     require(own_world, "node", "yarn")
     write_node_package(own_world, ".")
+    own_world.write("yarn.lock", "# yarn lockfile v1\n")
+    # Root's cache would be outside the test's home.
+    own_world.env["YARN_CACHE_FOLDER"] = str(own_world.path("~/.cache/yarn"))
     assert_guarded(own_world, ["yarn", "--offline", "test"], "pass 1")
 
 

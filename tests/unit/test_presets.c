@@ -16,6 +16,7 @@ static const struct {
     {"repo/a/package.json", "repo/a/coverage/f", "repo/coverage/f"},
     {"repo/package.json", "home/.npm/_logs/f", "home/.npm/_cacache/f"},
     {"repo/yarn.lock", "home/.yarn/bin", "home/.yarn/bin/program"},
+    {"repo/yarn.lock", "/usr/local/share/.cache/yarn/v6/.tmp", "/usr/local/share/.cache/other"},
     {"repo/Cargo.toml", "repo/target/debug/f", "repo/Cargo.toml"},
     {"repo/Cargo.toml", "home/.cargo/.package-cache", "home/.cargo/bin/cargo"},
     {"repo/go.mod", "home/.cache/go-build/00/f", "home/.cache/f"},
