@@ -23,7 +23,7 @@ struct Namer {
     bool is_fork; /* it shares it with its parent, as each of Check's tests does */
     bool is_examined;
     Program *program;
-    uint64_t memo[2];
+    EnvironmentMemo memo;
     Unwinder *unwinder;
     Map threads;
 };
@@ -64,7 +64,7 @@ static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, Lazy
         .program = namer->program,
         .stack = source->needs_stack ? namer_stack(namer, tracee, stack) : NULL,
         .is_main_threads = thread && thread->creator == tracee->pid && !thread->lent.name,
-        .memo = namer->memo,
+        .memo = &namer->memo,
         .inherited = naming->inherited,
     };
     namer->program->holder = tracee->tid;
@@ -134,7 +134,7 @@ Namer *namer_fork(Naming *naming, Namer *parent, const Tracee *forking)
     namer->is_fork = true;
     namer->is_examined = parent->is_examined;
     namer->program = parent->program;
-    memcpy(namer->memo, parent->memo, sizeof namer->memo);
+    namer->memo = parent->memo;
     return namer;
 }
 
@@ -154,7 +154,7 @@ static void forget_image(Namer *namer)
     namer->program = NULL;
     namer->is_fork = false;
     namer->is_examined = false;
-    memset(namer->memo, 0, sizeof namer->memo);
+    namer->memo = (EnvironmentMemo){0};
 }
 
 static void give(Namer *namer, TestName *test, bool is_file)

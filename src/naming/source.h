@@ -3,6 +3,7 @@
 
 #include "base/list.h"
 #include "effect/origin.h"
+#include "naming/live_environment.h"
 #include "naming/program.h"
 #include "tracee/tracee.h"
 
@@ -19,9 +20,9 @@ typedef struct {
 typedef struct {
     Tracee tracee;
     Program *program;
-    const Stack *stack;          /* for a source that needs one */
-    bool is_main_threads;        /* the main thread started it */
-    uint64_t *memo;              /* two words for the source's own use, zero after an exec */
+    const Stack *stack;   /* for a source that needs one */
+    bool is_main_threads; /* the main thread started it */
+    EnvironmentMemo *memo;
     const StringList *inherited; /* the environment that the run started with */
 } Moment;
 
