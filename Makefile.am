@@ -41,6 +41,7 @@ EXTRA_DIST = \
 	LICENSE \
 	$(notdir $(wildcard $(srcdir)/README $(srcdir)/README.md)) \
 	build-aux/check-includes \
+	build-aux/install-packages \
 	build-aux/install-runners \
 	build-aux/setup \
 	doc
@@ -50,6 +51,7 @@ TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/
 LOG_DRIVER = $(TAP_DRIVER)
 
 include examples/local.mk
+include tests/aarch64/local.mk
 include tests/bench/local.mk
 include tests/e2e/local.mk
 include tests/fuzz/local.mk

@@ -8,8 +8,9 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Werror -Wno-porta
 AM_SILENT_RULES([yes])
 
 AC_CANONICAL_HOST
-AS_CASE([$host], [x86_64-*-linux*], [],
-        [AC_MSG_ERROR([unscathed runs on x86-64 Linux only, not on $host])])
+AS_CASE([$host], [x86_64-*-linux* | aarch64-*-linux*], [],
+        [AC_MSG_ERROR([unscathed runs on x86-64 and aarch64 Linux only, not on $host])])
+AM_CONDITIONAL([HOST_IS_AARCH64], [test "$host_cpu" = aarch64])
 
 AC_PROG_CC
 AM_PROG_AR

@@ -35,7 +35,7 @@ bool go_table_parse(ElfBytes section, uint64_t text_start, GoTable *ret_table)
         return false;
     memcpy(&header, section.bytes, sizeof header);
     if ((header.magic != MAGIC_1_18 && header.magic != MAGIC_1_20) ||
-        header.instruction_unit != 1 || header.pointer_size != sizeof(uint64_t) ||
+        header.instruction_unit == 0 || header.pointer_size != sizeof(uint64_t) ||
         header.functions > section.size ||
         header.function_count >= (section.size - header.functions) / INDEX_ROW_SIZE)
         return false;
@@ -44,6 +44,7 @@ bool go_table_parse(ElfBytes section, uint64_t text_start, GoTable *ret_table)
         .text_start = header.text_start ? header.text_start : text_start,
         .function_count = header.function_count,
         .function_size = header.magic == MAGIC_1_18 ? FUNCTION_SIZE_1_18 : FUNCTION_SIZE_1_20,
+        .instruction_unit = header.instruction_unit,
         .names = header.names,
         .units = header.units,
         .files = header.files,
@@ -99,7 +100,7 @@ static bool next_stretch(const GoTable *table, Stretch *stretch)
         return false;
     const uint32_t length = next_varint(table, &stretch->cursor);
     stretch->value += change & 1 ? -(int64_t)(change >> 1) - 1 : change >> 1;
-    stretch->end += length;
+    stretch->end += (uint64_t)length * table->instruction_unit;
     return length > 0;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     uint64_t text_start;
     uint64_t function_count;
     size_t function_size;
+    unsigned instruction_unit; /* lengths of code are multiples of this many bytes */
     /* Where each of its tables starts in the section. */
     uint64_t names, units, files, values, functions;
 } GoTable;

@@ -13,3 +13,9 @@ libunscathed_a_SOURCES += \
 if HAVE_LIBDW
 libunscathed_a_SOURCES += src/naming/debug_info.c src/naming/walk_libdw.c
 endif
+
+if HOST_IS_AARCH64
+libunscathed_a_SOURCES += src/naming/walk_aarch64.c
+else
+libunscathed_a_SOURCES += src/naming/walk_x86_64.c
+endif

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "tracee/memory.h"
-#include "tracee/registers.h"
 
 enum {
     DEEPEST_WALK = 256
@@ -11,16 +10,7 @@ enum {
 bool walk_start(Walk *walk, pid_t tid, CodeMap *map)
 {
     *walk = (Walk){.tid = tid, .map = map};
-    Registers registers;
-    if (registers_read(tid, &registers) < 0)
-        return false;
-    const struct user_regs_struct *const r = &registers.raw;
-    const uint64_t numbered[WALK_REGISTER_COUNT] = {
-        r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi, r->rbp, r->rsp, r->r8,
-        r->r9,  r->r10, r->r11, r->r12, r->r13, r->r14, r->r15, r->rip,
-    };
-    memcpy(walk->registers, numbered, sizeof numbered);
-    return walk_arrive(walk);
+    return walk_load_registers(walk) && walk_arrive(walk);
 }
 
 static void add_frame(Walk *walk, const Frame *frame)
@@ -32,6 +22,9 @@ static void add_frame(Walk *walk, const Frame *frame)
 
 bool walk_arrive(Walk *walk)
 {
+    walk->registers[WALK_INSTRUCTION_POINTER] &= ~walk->signature_bits;
+    if (walk->depth > 0)
+        walk_return_from_signal(walk);
     /* A damaged frame can give itself as its caller. */
     if (memcmp(walk->last_registers, walk->registers, sizeof walk->registers) == 0)
         return false;
@@ -62,11 +55,4 @@ bool walk_read_word(Walk *walk, uint64_t address, uint64_t *ret_word)
     }
     memcpy(ret_word, walk->page + offset, sizeof *ret_word);
     return true;
-}
-
-bool walk_return_from_leaf(Walk *walk)
-{
-    const uint64_t top = walk->registers[WALK_STACK_POINTER];
-    walk->registers[WALK_STACK_POINTER] += sizeof top;
-    return walk_read_word(walk, top, &walk->registers[WALK_INSTRUCTION_POINTER]);
 }

@@ -12,8 +12,7 @@ static bool step(Walk *walk)
 {
     uint64_t *const registers = walk->registers;
     if (walk->depth == 1 && is_in(walk, "syscall.rawVforkSyscall")) {
-        /* Its return address is kept off the stack, where the child would overwrite it. */
-        registers[WALK_INSTRUCTION_POINTER] = registers[WALK_R12];
+        walk_return_from_go_vfork(walk);
         return true;
     }
     if (walk->depth == 1 && !walk->site->has_go_frame)

@@ -85,10 +85,14 @@ static bool follow_rules(Walk *walk, Dwarf_Frame *rules)
     uint64_t caller[WALK_REGISTER_COUNT];
     memcpy(caller, walk->registers, sizeof caller);
     caller[WALK_STACK_POINTER] = frame.number;
-    for (int number = 0; number < WALK_REGISTER_COUNT; number++)
+    /* Only a frame that has called nothing can still have its return address in a register. */
+    const bool may_be_leaf = WALK_RETURN_ADDRESS != WALK_INSTRUCTION_POINTER &&
+                             (walk->depth == 1 || walk->is_interrupted);
+    for (int number = 0; number <= WALK_RETURN_ADDRESS; number++)
         if (!restore(walk, rules, number, frame.number, &caller[number]) &&
-            number == WALK_INSTRUCTION_POINTER)
+            number == WALK_RETURN_ADDRESS && !may_be_leaf)
             return false;
+    caller[WALK_INSTRUCTION_POINTER] = caller[WALK_RETURN_ADDRESS];
     dwarf_frame_info(rules, NULL, NULL, &walk->is_interrupted);
     memcpy(walk->registers, caller, sizeof caller);
     return true;

@@ -57,18 +57,36 @@ static bool prepare_nameless_file(Redirect *redirect, Call *call)
     return result == 0;
 }
 
-/* fchmod becomes chmod, and so on: the descriptor may still be the host's file. */
-static bool turn_into_path_call(Call *call)
+/* Where there is no chmod or chown, their "at" forms serve. */
+static Operand turn_into_at_call(Call *call, const Syscall *twin)
+{
+    rewrite_number(call, twin->numbers[call->raw.abi]);
+    rewrite_argument(call, ARG(0), (uint64_t)AT_FDCWD);
+    rewrite_argument(call, ARG(2), call_word(call, ARG(1)));
+    rewrite_argument(call, ARG(3), call_word(call, ARG(2)));
+    rewrite_argument(call, ARG(4), 0);
+    return twin->path;
+}
+
+/*
+ * fchmod becomes chmod, and so on: the descriptor may still be the host's file.
+ * Returns where the path goes, or 0 if the call stays as it is.
+ */
+static Operand turn_into_path_call(Call *call)
 {
     const char *const name = call->syscall->name;
     if (after_prefix(name, "ftruncate") || same_text(name, "fallocate"))
-        return false; /* these need a descriptor that was opened for writing, and so is ours */
+        return 0; /* these need a descriptor that was opened for writing, and so is ours */
     const Syscall *const twin = name[0] == 'f' ? syscall_by_name(name + 1) : NULL;
-    if (twin)
-        rewrite_number(call, twin->numbers[call->raw.abi]);
-    else
+    if (!twin) {
         refuse_to_imitate(call, "its descriptor still leads to the host's file");
-    return twin != NULL;
+        return 0;
+    }
+    if (twin->numbers[call->raw.abi] == NO_NUMBER)
+        return turn_into_at_call(call,
+                                 syscall_by_name(twin->op == OP_CHMOD ? "fchmodat" : "fchownat"));
+    rewrite_number(call, twin->numbers[call->raw.abi]);
+    return twin->path;
 }
 
 static bool is_host_descriptor(const Redirect *redirect, const Call *call)
@@ -84,7 +102,7 @@ static void steer_use(Redirect *redirect, Call *call, size_t index)
     const Syscall *const row = call->syscall;
     const PathUse *const use = &call->uses[index];
     const Operand at = index == 0 ? row->at : row->new_at;
-    Operand path = index == 0 ? row->path : row->new_path;
+    const Operand own_path = index == 0 ? row->path : row->new_path;
     if (use->is_unreachable && use->is_diverted) {
         call_answer(call, -use->error);
         return;
@@ -93,16 +111,18 @@ static void steer_use(Redirect *redirect, Call *call, size_t index)
         (!call->is_shadowed || !use->is_in_view || !is_host_descriptor(redirect, call)))
         return;
     AUTO_FREE char *real = real_path_for(redirect, call, index);
-    if (!real || (!path && !turn_into_path_call(call)))
+    if (!real)
+        return;
+    const Operand path = own_path ? own_path : turn_into_path_call(call);
+    if (!path)
         return;
     replace_text(&real, shortcut_to(&redirect->upper.shortcuts, real, PATH_MAX));
     if (strlen(real) >= PATH_MAX) {
         refuse_to_imitate(call, "the path is too long for the private tree");
         return;
     }
-    if (path && at)
+    if (own_path && at)
         rewrite_argument(call, at, (uint64_t)AT_FDCWD);
-    path = path ? path : at;
     rewrite_argument(call, path, rewrite_place(call, real, strlen(real) + 1));
     /* The restrictions were honoured in our own lookup, and would refuse its result. */
     struct open_how how;

@@ -2,9 +2,10 @@
 
 #include "base/file.h"
 #include "syscall/views.h"
-#include "tracee/registers.h"
 
+#include <limits.h>
 #include <linux/seccomp.h>
+#include <sys/socket.h>
 
 enum {
     X32_BIT = 0x40000000
@@ -148,12 +149,50 @@ Filter filter_build(FilterScope scope)
     Filter filter = {0};
     emit_load(&filter, offsetof(struct seccomp_data, arch));
     for (Abi abi = ABI_NATIVE; abi < ABI_COUNT; abi++) {
+        if (!abi_is_present(abi))
+            continue;
         emit_branch(&filter, BPF_JEQ, abi_audit_arch(abi), 1, 0);
         const size_t to_next_abi = emit(&filter, BPF_JMP | BPF_JA, 0);
         emit_abi(&filter, abi, scope);
         land(&filter, to_next_abi);
     }
-    emit(&filter, BPF_RET | BPF_K, RETURN_NO_SUCH_CALL);
+    emit(&filter, BPF_RET | BPF_K, RETURN_STOP);
+    return filter;
+}
+
+/* Calls that a signal ends for good, with EINTR or a short count, and that need not always stop. */
+static const struct {
+    const char *name;
+    Operand operand; /* if there is one, the call counts only if it passes the test */
+    uint16_t test;
+    uint32_t constant;
+} interruptible_calls[] = {
+    {"epoll_pwait", ARG(3), BPF_JGT, 0},
+    {.name = "epoll_pwait2"},
+    {.name = "io_getevents"},
+    {.name = "rt_sigtimedwait"},
+    {"recvfrom", ARG(3), BPF_JSET, MSG_WAITALL},
+    {"sendto", ARG(2), BPF_JGT, PIPE_BUF},
+    {"write", ARG(2), BPF_JGT, PIPE_BUF},
+    {.name = "writev"},
+};
+
+Filter filter_build_interruptible(void)
+{
+    Filter filter = {0};
+    emit_load(&filter, offsetof(struct seccomp_data, nr));
+    for (size_t i = 0; i < COUNT_OF(interruptible_calls); i++) {
+        const Operand operand = interruptible_calls[i].operand;
+        const int number = syscall_number(ABI_NATIVE, interruptible_calls[i].name);
+        emit_branch(&filter, BPF_JEQ, (uint32_t)number, 0, operand ? 4 : 2);
+        if (operand) {
+            emit_load(&filter, low_half(operand));
+            emit_branch(&filter, interruptible_calls[i].test, interruptible_calls[i].constant, 0,
+                        1);
+        }
+        emit_returns(&filter, SECCOMP_RET_TRACE | FILTER_MARK_INTERRUPTIBLE, SECCOMP_RET_ALLOW);
+    }
+    emit(&filter, BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
     return filter;
 }
 

@@ -8,7 +8,8 @@
 
 /* What our filters return with a stop, to tell it from one that a tracee's own filter asked for. */
 enum {
-    FILTER_MARK = 0x7573
+    FILTER_MARK = 0x7573,
+    FILTER_MARK_INTERRUPTIBLE
 };
 
 typedef struct {
@@ -24,6 +25,12 @@ typedef enum {
 
 /* Stops every call that could have an effect. The caller frees `code`. */
 Filter filter_build(FilterScope scope);
+
+/*
+ * To be installed before that, where RESULT_REPLACES_FIRST_ARGUMENT: stops the calls that may have
+ * to be started again, only so that their arguments can be noted.
+ */
+Filter filter_build_interruptible(void);
 
 /* To be added to that: stops plain writes to one descriptor, or to all if `fd` is negative. */
 Filter filter_build_watch(Abi abi, int fd);

@@ -30,41 +30,59 @@ static bool is_timed_wait(const RawCall *call)
     return syscall->stop.when == STOP_IF_NOT_NULL ? timeout != 0 : (int)timeout > 0;
 }
 
-void interruption_keep(Task *task)
+static void repeat(Task *task, const Registers *registers, const RawCall *call)
+{
+    Registers rewound = *registers;
+    registers_repeat_call(&rewound, call);
+    registers_write(task->tid, &rewound);
+    task->saved = *registers;
+    task->resumes_wait = is_timed_wait(call);
+    task->awaiting = AWAIT_REPEAT;
+}
+
+/* Another signal came before the call began again, and decides afresh. */
+static void take_back(Task *task)
 {
     transfer_abandon(task);
+    if (task->awaiting != AWAIT_REPEAT)
+        return;
+    registers_write(task->tid, &task->saved);
+    task->resumes_wait = false;
+    task->awaiting = AWAIT_NOTHING;
+}
+
+void interruption_keep(Task *task)
+{
+    take_back(task);
     task->was_stopped = true;
     task->resumes_wait = false;
 }
 
 void interruption_undo(Task *task, int signal)
 {
-    transfer_abandon(task);
-    if (task->was_stopped)
-        return;
+    take_back(task);
     struct __ptrace_syscall_info info = {0};
     Registers registers;
-    if (ptrace(PTRACE_GET_SYSCALL_INFO, task->tid, (void *)sizeof info, &info) < 0 ||
+    if (task->was_stopped ||
+        ptrace(PTRACE_GET_SYSCALL_INFO, task->tid, (void *)sizeof info, &info) < 0 ||
         registers_read(task->tid, &registers) < 0)
         return;
     const Abi abi = abi_from_audit_arch(info.arch);
-    const RawCall call = registers_call(&registers, abi);
+    const RawCall call = registers_interrupted_call(&registers, abi, &task->last_stopped);
     const long result = registers_result(&registers, abi);
-    if (task->resumes_wait && !is_ignored(task, signal))
-        task->resumes_wait = false; /* a handler runs, and the wait ends with EINTR after all */
-    if (call.number < 0)
-        return;
-
     /* close has done its work even when it says EINTR. */
-    if (result == -EINTR && call.number != syscall_number(abi, "close") &&
-        is_ignored(task, signal)) {
-        task->resumes_wait = is_timed_wait(&call);
-        registers_set_result(&registers, -ERESTARTNOHAND);
-        registers_write(task->tid, &registers);
-    } else if (result > 0 && signal != SIGPIPE &&
-               transfer_is_cut_short(task, &call, (uint64_t)result) && is_ignored(task, signal)) {
-        transfer_resume(task, &registers, abi);
-    }
+    const bool has_failed =
+        call.number >= 0 && result == -EINTR && call.number != syscall_number(abi, "close");
+    const bool is_short = call.number >= 0 && result > 0 && signal != SIGPIPE &&
+                          transfer_is_cut_short(task, &call, (uint64_t)result);
+    if (!has_failed && !is_short)
+        return;
+    if (!is_ignored(task, signal))
+        task->last_stopped = (CallSite){0}; /* a handler returns here, and the result stands */
+    else if (has_failed)
+        repeat(task, &registers, &call);
+    else
+        transfer_resume(task, &registers, &call);
 }
 
 static void shorten_timespec(Task *task, const Call *call, Operand operand, Nanoseconds elapsed)

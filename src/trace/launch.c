@@ -5,6 +5,7 @@
 #include "syscall/filter.h"
 #include "trace/headroom.h"
 #include "trace/relay.h"
+#include "tracee/registers.h"
 
 #include <linux/seccomp.h>
 #include <signal.h>
@@ -42,6 +43,18 @@ static int install_filter(const Filter *filter, Error *error)
     return 0;
 }
 
+static int install_filters(const Filter *main_filter, Error *error)
+{
+    int result = 0;
+    if (RESULT_REPLACES_FIRST_ARGUMENT) {
+        const Filter interruptible = filter_build_interruptible();
+        result = install_filter(&interruptible, error);
+        free(interruptible.code);
+    }
+    /* Where both stop a call, the later one's mark counts. */
+    return result < 0 ? result : install_filter(main_filter, error);
+}
+
 /* Without a complaint, our status would pass for COMMAND's. */
 static void complain_of_fatal(void *channel)
 {
@@ -64,10 +77,10 @@ static _Noreturn void become_command(const TraceSetup *setup, const Filter *filt
     AUTO_FREE char *found = strchr(argv[0], '/') || !*argv[0]
                                 ? NULL
                                 : environment_find_program(setup->environment, argv[0]);
-    if (observer->confine(observer->context, &complaint.error) == 0 &&
-        install_filter(filter, &complaint.error) == 0) {
+    const bool is_confined = observer->confine(observer->context, &complaint.error) == 0;
+    headroom_restore_inherited();
+    if (is_confined && install_filters(filter, &complaint.error) == 0) {
         relay_restore_inherited();
-        headroom_restore_inherited();
         environ = setup->environment->items;
         if (found)
             execvp(found, argv);

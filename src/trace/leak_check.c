@@ -60,7 +60,6 @@ static long copy_register_set(const Task *helper, const Task *target, const RawC
 static long emulate(Tracer *tracer, const Task *helper, Task *target, const RawCall *raw)
 {
     const uint64_t request = raw->arguments[0];
-    Registers registers;
     if (request == PTRACE_ATTACH && !target->held_by) {
         /* A leader that has exited will never stop, and the kernel refuses it too. */
         struct stat info;
@@ -78,9 +77,12 @@ static long emulate(Tracer *tracer, const Task *helper, Task *target, const RawC
     }
     if (request == PTRACE_GETREGSET)
         return copy_register_set(helper, target, raw);
+#ifdef PT_GETREGS
+    Registers registers;
     if (request == PTRACE_GETREGS && raw->abi == ABI_NATIVE &&
         registers_read(target->tid, &registers) == 0)
         return memory_write(helper->tid, raw->arguments[3], &registers.raw, sizeof registers.raw);
+#endif
     return -EIO;
 }
 

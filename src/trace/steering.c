@@ -6,6 +6,13 @@
 
 #include <sys/mman.h>
 
+/* Low, so that a 32-bit call can point at it too. */
+#ifdef MAP_32BIT
+#define MAP_LOW MAP_32BIT
+#else
+#define MAP_LOW 0
+#endif
+
 enum {
     LARGEST_ERRNO = 4095
 };
@@ -16,9 +23,8 @@ bool steering_provide_scratch(Task *task, Abi abi)
     if (task->scratch || task->lacks_scratch || registers_read(task->tid, &task->saved) < 0)
         return false;
     const int number = syscall_number(abi, abi == ABI_I386 ? "mmap2" : "mmap");
-    /* Low, so that a 32-bit call can point at it too. */
-    const uint64_t flags =
-        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (task->wants_any_scratch ? 0 : MAP_32BIT);
+    const uint64_t low = task->wants_any_scratch ? 0 : MAP_LOW;
+    const uint64_t flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | low;
     Registers registers = task->saved;
     registers_set_call(
         &registers,
@@ -89,9 +95,7 @@ bool steering_apply(Task *task, Call *call)
 
 void steering_undo(Task *task, long result)
 {
-    if (!task->is_steered)
-        return;
-    registers_set_result(&task->saved, result);
-    registers_write(task->tid, &task->saved);
+    if (task->is_steered)
+        task_restore_saved_call(task, result);
     task->is_steered = false;
 }

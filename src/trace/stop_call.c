@@ -67,7 +67,13 @@ static void let_run(Tracer *tracer, Task *task, Call **slot)
     }
 }
 
-static void finish_exec(Tracer *tracer, Task *task, int error);
+static void finish_exec(Tracer *tracer, Task *task, int error)
+{
+    const Subject subject = task_subject(task);
+    if (task->awaiting == AWAIT_EXEC_FAILURE && !is_restart(-error))
+        tracer->observer->executed(tracer->observer->context, &subject, &task->call->exec, error);
+    task_finish_call(tracer, task, -error);
+}
 
 static void let_exec(Tracer *tracer, Task *task, Call **slot)
 {
@@ -189,56 +195,78 @@ static bool was_killed_meanwhile(const Task *task, const Call *call)
     return is_doubtful && (!read_stop(task, &info) || info.op != PTRACE_SYSCALL_INFO_SECCOMP);
 }
 
+/* Not even its exit can be told from other calls. */
+static void end_foreign_program(Tracer *tracer, Task *task)
+{
+    const Subject subject = task_subject(task);
+    tracer->observer->lost_sight(tracer->observer->context, &subject, GAP_UNKNOWN_CALL,
+                                 "a program was killed because unscathed does not know the system "
+                                 "calls of 32-bit ARM");
+    task_answer(task, -ENOSYS);
+    kill(task->process->pid, SIGKILL);
+}
+
+static CallSite site_of(const struct __ptrace_syscall_info *info)
+{
+    const Abi abi = abi_from_audit_arch(info->arch);
+    CallSite site = {
+        {abi, (int)info->seccomp.nr, {0}}, info->instruction_pointer, info->stack_pointer};
+    for (size_t i = 0; i < ARGUMENT_COUNT; i++)
+        site.call.arguments[i] =
+            abi == ABI_I386 ? (uint32_t)info->seccomp.args[i] : info->seccomp.args[i];
+    return site;
+}
+
+/* Returns whether the thread may go on now. */
+static bool handle_stopped_call(Tracer *tracer, Task *task, const RawCall *raw)
+{
+    Holdings *const holdings = tracer->setup->holdings;
+    if (holdings->lens && steering_provide_scratch(task, raw->abi))
+        return true;
+    Call *call = call_decode(holdings, &(Tracee){task->tid, task->process->pid}, raw);
+    const bool may_go_on = !was_killed_meanwhile(task, call) && handle_call(tracer, task, &call);
+    call_free(call);
+    return may_go_on;
+}
+
 void on_filter_stop(Tracer *tracer, Task *task)
 {
     struct __ptrace_syscall_info info;
     if (!read_stop(task, &info))
         return;
+    const CallSite site = site_of(&info);
+    const uint32_t mark = info.seccomp.ret_data;
+    const bool is_our_call =
+        task->awaiting == AWAIT_TRANSFER_EXIT || task->awaiting == AWAIT_ERRAND;
     bool may_go_on = true;
-    if (info.seccomp.ret_data != FILTER_MARK) {
-        /* The tracee's own filter asks for a tracer, and this is what it gets without one. */
-        task_answer(task, -ENOSYS);
-    } else if (task->awaiting != AWAIT_TRANSFER_EXIT && task->awaiting != AWAIT_ERRAND &&
-               !(tracer->setup->holdings->lens &&
-                 steering_provide_scratch(task, abi_from_audit_arch(info.arch)))) {
-        RawCall raw = {abi_from_audit_arch(info.arch), (int)info.seccomp.nr, {0}};
-        for (size_t i = 0; i < ARGUMENT_COUNT; i++)
-            raw.arguments[i] =
-                raw.abi == ABI_I386 ? (uint32_t)info.seccomp.args[i] : info.seccomp.args[i];
-        Call *call =
-            call_decode(tracer->setup->holdings, &(Tracee){task->tid, task->process->pid}, &raw);
-        may_go_on = !was_killed_meanwhile(task, call) && handle_call(tracer, task, &call);
-        call_free(call);
-    }
+    if (!is_our_call)
+        task->last_stopped = site;
+    if (!abi_is_present(site.call.abi))
+        end_foreign_program(tracer, task);
+    else if (mark != FILTER_MARK && mark != FILTER_MARK_INTERRUPTIBLE)
+        task_answer(task, -ENOSYS); /* the tracee's own filter asks for a tracer, and has none */
+    else if (mark == FILTER_MARK && !is_our_call)
+        may_go_on = handle_stopped_call(tracer, task, &site.call);
     if (may_go_on)
         task_resume(tracer, task, 0);
 }
 
 static void repair_arguments(Task *task, long result)
 {
-    registers_set_result(&task->saved, result);
-    registers_write(task->tid, &task->saved);
+    task_restore_saved_call(task, result);
     task->awaiting = AWAIT_NOTHING;
     task->starts_inspector = false;
 }
 
-static void finish_exec(Tracer *tracer, Task *task, int error)
-{
-    const Subject subject = task_subject(task);
-    if (task->awaiting == AWAIT_EXEC_FAILURE && !is_restart(-error))
-        tracer->observer->executed(tracer->observer->context, &subject, &task->call->exec, error);
-    task_finish_call(tracer, task, -error);
-}
-
-static void finish_call(Tracer *tracer, Task *task, Abi abi, long result)
+static void finish_call(Tracer *tracer, Task *task, long result)
 {
     const long wanted = task_finish_call(tracer, task, result);
     Registers registers;
     if (wanted == result || registers_read(task->tid, &registers) < 0)
         return;
-    const RawCall original = registers_call(&registers, abi);
+    task->owes_first_argument = false;
     if (wanted == RESULT_REPEAT)
-        registers_repeat_call(&registers, &original);
+        registers_repeat_call(&registers, &task->last_stopped.call);
     else
         registers_set_result(&registers, wanted);
     registers_write(task->tid, &registers);
@@ -254,6 +282,8 @@ void on_call_boundary(Tracer *tracer, Task *task)
         steering_undo(task, result);
     if (info.op != PTRACE_SYSCALL_INFO_EXIT) {
         task->was_stopped = false;
+        if (task->awaiting == AWAIT_REPEAT)
+            task->awaiting = AWAIT_NOTHING;
         if (task->awaiting == AWAIT_TRANSFER_ENTRY)
             task->awaiting = AWAIT_TRANSFER_EXIT;
         else if (task->awaiting == AWAIT_NOTHING && task->errands)
@@ -271,7 +301,7 @@ void on_call_boundary(Tracer *tracer, Task *task)
     } else if (task->awaiting == AWAIT_TRANSFER_EXIT) {
         transfer_advance(task, result);
     } else {
-        finish_call(tracer, task, abi_from_audit_arch(info.arch), result);
+        finish_call(tracer, task, result);
     }
     task_resume(tracer, task, 0);
 }
@@ -280,6 +310,7 @@ void on_exec(Tracer *tracer, Task *task)
 {
     task->process->hides_dumpable = false;
     task->process->inspected = 0;
+    task->last_stopped = (CallSite){0};
     steering_forget(task);
     finish_exec(tracer, task, 0);
     task_resume(tracer, task, 0);

@@ -18,7 +18,7 @@
 /* A parent that is killed in its fork never reports it. Its child waits no longer than this. */
 #define NEWBORN_PATIENCE (500 * MILLISECOND)
 
-#define BURST_INTERVAL (MILLISECOND / 12)
+#define BURST_INTERVAL (MILLISECOND * 2 / 5)
 
 /* wait always prefers the same threads, so every so often all that are waiting get their turn. */
 enum {
@@ -84,6 +84,7 @@ static Task *task_after_exec(Tracer *tracer, Task *leader)
 static void on_stop(Tracer *tracer, Task *task, int status)
 {
     const int signal = WSTOPSIG(status);
+    task_settle_restart(task);
     switch (status >> 16) {
     case PTRACE_EVENT_SECCOMP:
         headroom_require();
@@ -173,8 +174,7 @@ static size_t collect_waiting(Event *events, size_t room)
     return count;
 }
 
-/* Waking a sleeping tracer costs more than handling a stop, so in a burst of stops it stays awake.
- */
+/* To wake the tracer costs more than to handle a stop, so in a burst of stops it stays awake. */
 static Event wait_for_event(bool *is_in_burst)
 {
     const Nanoseconds began = clock_now();
@@ -184,7 +184,7 @@ static Event wait_for_event(bool *is_in_burst)
         sched_yield();
     if (event.tid == 0)
         event.tid = waitpid(-1, &event.status, __WALL);
-    *is_in_burst = clock_now() - began < 2 * BURST_INTERVAL;
+    *is_in_burst = clock_now() - began < BURST_INTERVAL;
     return event;
 }
 

@@ -139,8 +139,8 @@ void task_restart(Tracer *tracer, Task *task, int request, int signal)
 
 void task_resume(Tracer *tracer, Task *task, int signal)
 {
-    const bool wants_boundary =
-        task->awaiting != AWAIT_NOTHING || task->was_stopped || task->errands;
+    const bool wants_boundary = task->awaiting != AWAIT_NOTHING || task->was_stopped ||
+                                task->errands || task->owes_first_argument;
     task_restart(tracer, task, wants_boundary ? PTRACE_SYSCALL : PTRACE_CONT, signal);
 }
 
@@ -162,6 +162,26 @@ void task_replace_argument(Task *task, Abi abi, Operand operand, uint64_t value)
     registers_write(task->tid, &changed);
     task->saved_abi = abi;
     task->awaiting = AWAIT_ARGUMENT_REPAIR;
+}
+
+void task_restore_saved_call(Task *task, long result)
+{
+    Registers registers = task->saved;
+    registers_set_result(&registers, result);
+    registers_write(task->tid, &registers);
+    task->owes_first_argument = RESULT_REPLACES_FIRST_ARGUMENT && is_restart(result);
+}
+
+/* The kernel has its own copy of that argument for a restart. On newer ones, ours went into it. */
+void task_settle_restart(Task *task)
+{
+    Registers registers;
+    if (task->owes_first_argument && registers_read(task->tid, &registers) == 0) {
+        const RawCall original = registers_call(&task->saved, ABI_NATIVE);
+        registers_set_argument(&registers, ABI_NATIVE, 0, original.arguments[0]);
+        registers_write(task->tid, &registers);
+    }
+    task->owes_first_argument = false;
 }
 
 void task_repeat_saved_call(Task *task)

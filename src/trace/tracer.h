@@ -28,6 +28,7 @@ typedef enum {
     AWAIT_WATCH,
     AWAIT_ERRAND,
     AWAIT_SCRATCH,
+    AWAIT_REPEAT,
     AWAIT_TRANSFER_ENTRY,
     AWAIT_TRANSFER_EXIT,
 } Awaiting;
@@ -44,8 +45,11 @@ typedef struct {
     void *ticket;
     Registers saved; /* as the program expects them, while the tracer has changed them */
     Abi saved_abi;
+    bool owes_first_argument; /* to a call that the kernel is about to start again */
 
     /* interruption.c */
+    CallSite last_stopped;
+    RawCall interrupted;
     Nanoseconds wait_began;
     bool resumes_wait;
     bool was_stopped; /* since it last began a call, so that an EINTR is a real one */
@@ -122,6 +126,12 @@ void task_answer(const Task *task, long result);
 
 /* At a call's entry: it runs with another argument, and the program never sees the change. */
 void task_replace_argument(Task *task, Abi abi, Operand operand, uint64_t value);
+
+/* At the exit of a call that ran with other arguments than those in `saved`: puts them back. */
+void task_restore_saved_call(Task *task, long result);
+
+/* At the first stop after that. */
+void task_settle_restart(Task *task);
 
 /* At the exit of a call that ran in place of the one in `saved`: now that one is made. */
 void task_repeat_saved_call(Task *task);

@@ -120,9 +120,8 @@ static void finish(Task *task)
 
 static void go_on(Task *task)
 {
-    const RawCall call = registers_call(&task->saved, task->saved_abi);
     RawCall piece;
-    if (!next_piece(task->tid, &call, task->transferred, &piece)) {
+    if (!next_piece(task->tid, &task->interrupted, task->transferred, &piece)) {
         finish(task);
         return;
     }
@@ -132,11 +131,11 @@ static void go_on(Task *task)
     task->awaiting = AWAIT_TRANSFER_ENTRY;
 }
 
-void transfer_resume(Task *task, const Registers *registers, Abi abi)
+void transfer_resume(Task *task, const Registers *registers, const RawCall *call)
 {
     task->saved = *registers;
-    task->saved_abi = abi;
-    task->transferred = (uint64_t)registers_result(registers, abi);
+    task->interrupted = *call;
+    task->transferred = (uint64_t)registers_result(registers, call->abi);
     go_on(task);
 }
 

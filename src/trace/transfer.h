@@ -7,7 +7,7 @@
 bool transfer_is_cut_short(const Task *task, const RawCall *call, uint64_t done);
 
 /* After such a call, with its registers: sends the thread back for the rest. */
-void transfer_resume(Task *task, const Registers *registers, Abi abi);
+void transfer_resume(Task *task, const Registers *registers, const RawCall *call);
 
 /* At the exit of a piece. */
 void transfer_advance(Task *task, long result);

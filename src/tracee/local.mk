@@ -1,8 +1,15 @@
 libunscathed_a_SOURCES += \
+	src/tracee/abi.c \
+	src/tracee/abi.h \
 	src/tracee/memory.c \
 	src/tracee/memory.h \
 	src/tracee/proc.c \
 	src/tracee/proc.h \
 	src/tracee/registers.h \
-	src/tracee/registers_x86_64.c \
 	src/tracee/tracee.h
+
+if HOST_IS_AARCH64
+libunscathed_a_SOURCES += src/tracee/registers_aarch64.c
+else
+libunscathed_a_SOURCES += src/tracee/registers_x86_64.c
+endif

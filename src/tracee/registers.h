@@ -8,12 +8,17 @@
 
 typedef struct {
     struct user_regs_struct raw;
+#ifdef __aarch64__
+    int number; /* of the call in progress, which is in no register */
+#endif
 } Registers;
+
+/* If so, nothing after a call tells what that argument was. */
+#define RESULT_REPLACES_FIRST_ARGUMENT (ABI_NATIVE == ABI_AARCH64)
 
 /* What the kernel returns inside itself for a call that it will start again after a signal. */
 enum {
     ERESTARTSYS = 512,
-    ERESTARTNOHAND = 514,
     ERESTART_RESTARTBLOCK = 516
 };
 
@@ -22,15 +27,18 @@ static inline bool is_restart(long result)
     return result <= -ERESTARTSYS && result >= -ERESTART_RESTARTBLOCK;
 }
 
-/* The AUDIT_ARCH_ value by which seccomp and ptrace name an ABI, and the way back. */
-uint32_t abi_audit_arch(Abi abi);
-Abi abi_from_audit_arch(uint32_t arch);
-
 int registers_read(pid_t tid, Registers *ret_registers);
 int registers_write(pid_t tid, const Registers *registers);
 
-/* The call that the thread is in or has just left; its number is negative if there is none. */
+/* At a call's entry: which it is. */
 RawCall registers_call(const Registers *registers, Abi abi);
+
+/*
+ * At a signal's stop: the call that the thread has just left, with a negative number if there is
+ * none or it is not known. `last` is the thread's last call that stopped.
+ */
+RawCall registers_interrupted_call(const Registers *registers, Abi abi, const CallSite *last);
+
 long registers_result(const Registers *registers, Abi abi);
 
 /* At a call's entry: makes it another call. */

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 
-#include <linux/audit.h>
 #include <sys/ptrace.h>
 
 enum {
@@ -12,16 +11,6 @@ enum {
 };
 
 typedef unsigned long long Register;
-
-uint32_t abi_audit_arch(Abi abi)
-{
-    return abi == ABI_I386 ? AUDIT_ARCH_I386 : AUDIT_ARCH_X86_64;
-}
-
-Abi abi_from_audit_arch(uint32_t arch)
-{
-    return arch == AUDIT_ARCH_I386 ? ABI_I386 : ABI_NATIVE;
-}
 
 int registers_read(pid_t tid, Registers *ret_registers)
 {
@@ -50,6 +39,12 @@ RawCall registers_call(const Registers *registers, Abi abi)
         call.arguments[i] = abi == ABI_I386 ? (uint32_t)value : value;
     }
     return call;
+}
+
+RawCall registers_interrupted_call(const Registers *registers, Abi abi, const CallSite *last)
+{
+    (void)last;
+    return registers_call(registers, abi);
 }
 
 long registers_result(const Registers *registers, Abi abi)

@@ -1,16 +1,9 @@
 /* A stopped thread, and the system call that it is making. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include "tracee/abi.h"
 
-/* The ways into the kernel, each with call numbers of its own. */
-typedef enum {
-    ABI_NATIVE,
-    ABI_I386,
-    ABI_COUNT,
-} Abi;
+#include <sys/types.h>
 
 enum {
     ARGUMENT_COUNT = 6
@@ -27,7 +20,9 @@ typedef struct {
     uint64_t arguments[ARGUMENT_COUNT];
 } RawCall;
 
-static inline size_t abi_word_size(Abi abi)
-{
-    return abi == ABI_I386 ? sizeof(uint32_t) : sizeof(uint64_t);
-}
+/* A call, and the place from which it was made. */
+typedef struct {
+    RawCall call;
+    uint64_t next_instruction; /* 0 if there is no call */
+    uint64_t stack;
+} CallSite;

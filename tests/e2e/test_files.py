@@ -3,7 +3,7 @@ import os
 import shlex
 
 import pytest
-from world import ESCAPED, SETTINGS, python, sh
+from world import ESCAPED, IS_AARCH64, SETTINGS, python, sh
 
 HERE = "int:-100"  # AT_FDCWD
 NOFOLLOW, REMOVEDIR, FOLLOW, EMPTY_PATH = "int:0x100", "int:0x200", "int:0x400", "int:0x1000"
@@ -118,7 +118,8 @@ def test_call_is_blocked(world, call):
     assert result.stdout == "EACCES\n"
     assert result.escapes == effects_of(call, directory)
     for effect in result.inventory["effects"]:
-        assert (effect["syscall"], effect["outcome"]) == (command[1], "blocked")
+        assert effect["outcome"] == "blocked"
+        assert effect["syscall"] == command[1] or IS_AARCH64 and effect["syscall"].endswith("at")
 
 
 @pytest.mark.parametrize("call", CALLS)

@@ -53,9 +53,9 @@ def test_foreign_ipc_objects_are_protected(user_world):
 
 def test_private_ipc_objects_are_free_unless_they_are_left(user_world):
     result = audit_within(user_world, "-i", *tracee(user_world, """
-        used, left = native(29, 0, 4096, 0o600), native(68, 0, 0o600)
-        print(outcome(native(30, used)), outcome(native(31, used, 0)))
-        print(outcome(native(69, left, struct.pack("q1s", 1, b"x"), 1)))
+        used, left = native(NR.shmget, 0, 4096, 0o600), native(NR.msgget, 0, 0o600)
+        print(outcome(native(NR.shmat, used)), outcome(native(NR.shmctl, used, 0)))
+        print(outcome(native(NR.msgsnd, left, struct.pack("q1s", 1, b"x"), 1)))
     """), after="tail -qn+2 /proc/sysvipc/*")
     assert result.stdout.split() == ["ok"] * 3
     assert result.escapes == {("system", "system:msgget")}

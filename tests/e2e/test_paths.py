@@ -76,7 +76,7 @@ def test_a_nameless_file_counts_when_it_is_linked(world):
     result = world.audit(*tracee(world, """
         fd = os.open(os.environ["TMPDIR"], os.O_TMPFILE | os.O_WRONLY)
         for name in os.environ["TMPDIR"] + "/new", "data/new":
-            print(outcome(native(265, HERE, f"/proc/self/fd/{fd}", HERE, name, 0x400)))
+            print(outcome(native(NR.linkat, HERE, f"/proc/self/fd/{fd}", HERE, name, 0x400)))
     """))
     assert result.stdout.split() == ["ok", "EACCES"]
     assert result.escapes == {("link-to", str(world.path("data/new")))}
@@ -96,7 +96,8 @@ def test_a_directory_deeper_than_path_max(world):
 
 def test_bad_pointers_and_descriptors_get_the_kernels_errors(world):
     command = tracee(world, """
-        for call in (87, 1), (87, "x" * 5000), (87, ""), (263, 99, "x"), (91, 99), (42, 99, 1, 16):
+        for call in [(NR.unlinkat, HERE, path) for path in (1, "x" * 5000, "")] + [
+                (NR.unlinkat, 99, "x"), (NR.fchmod, 99), (NR.connect, 99, 1, 16)]:
             print(outcome(native(*call)))
     """)
     assert world.audit(*command).expect_clean().stdout == world.bare(*command).stdout

@@ -52,8 +52,8 @@ def test_signalling_its_own_group_spares_the_tracer(world):
 
 
 @pytest.mark.parametrize("clone", [
-    "native(56, UNTRACED | signal.SIGCHLD)",
-    "native(435, struct.pack('8Q', UNTRACED, 0, 0, 0, signal.SIGCHLD, 0, 0, 0), 64)",
+    "native(NR.clone, UNTRACED | signal.SIGCHLD)",
+    "native(NR.clone3, struct.pack('8Q', UNTRACED, 0, 0, 0, signal.SIGCHLD, 0, 0, 0), 64)",
 ], ids=["clone", "clone3"])
 def test_an_untraced_child_is_traced(world, clone):
     result = world.audit(*tracee(world, f"""
@@ -110,8 +110,8 @@ def test_core_files(world, directory):
 def test_a_seccomp_listener_is_a_gap(world):
     result = world.audit(*tracee(world, """
         program = struct.pack("QQ", 1, place(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000)))
-        native(157, 38, 1)
-        print(outcome(native(317, 1, 0, program)), outcome(native(317, 1, 8, program)))
+        native(NR.prctl, 38, 1)
+        print(outcome(native(NR.seccomp, 1, 0, program)), outcome(native(NR.seccomp, 1, 8, program)))
     """))
     assert result.expect(GAP).stdout.split() == ["ok", "EPERM"]
     assert gap_kinds(result) == {"seccomp-listener"}
@@ -119,7 +119,7 @@ def test_a_seccomp_listener_is_a_gap(world):
 
 def test_a_process_only_believes_that_it_is_not_dumpable(user_world):
     result = user_world.audit(*tracee(user_world, """
-        print(native(157, 4, 0), native(157, 3))
+        print(native(NR.prctl, 4, 0), native(NR.prctl, 3))
         attempt(os.unlink, "data/table.csv")
     """))
     assert result.stdout.split() == ["0", "0", "EACCES"]
@@ -134,14 +134,14 @@ def test_an_unreadable_program_is_refused_and_is_a_gap(user_world):
 
 
 def test_a_file_handle_is_refused(world):
-    result = world.audit(*tracee(world, "print(outcome(native(304, HERE, 0, os.O_WRONLY)))"))
+    result = world.audit(*tracee(world, "print(outcome(native(NR.open_by_handle_at, HERE, 0, os.O_WRONLY)))"))
     assert result.stdout == "EPERM\n"
     assert gap_kinds(result) <= {"unresolved-path"}
     assert bool(gap_kinds(result)) == (world.bare("id", "-u").stdout == "0\n")
 
 
 def test_a_debugger_is_told_why_it_fails(world):
-    result = world.audit(*tracee(world, "print(outcome(native(101, 0)))"))
+    result = world.audit(*tracee(world, "print(outcome(native(NR.ptrace, 0)))"))
     assert result.expect(0).stdout == "EPERM\n"
     assert "one tracer" in result.stderr
 

@@ -103,7 +103,7 @@ WRITERS = {
     "dup": "connect(); write(os.dup(fd))",
     "dup2": "connect(); write(os.dup2(fd, 70))",
     "dup3": "connect(); write(os.dup2(fd, 70, inheritable=False))",
-    "raw dup": "connect(); write(native(32, fd))",
+    "raw dup": "connect(); write(native(NR.dup, fd))",
     "earlier dup": "copy = os.dup(fd); connect(); write(copy)",
     "child": "connect(); os.waitpid(in_child(lambda: write(fd)), 0)",
     "earlier thread": "later = ThreadPoolExecutor(1); later.submit(int); connect(); "

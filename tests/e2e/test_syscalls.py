@@ -2,19 +2,21 @@
 import json
 import re
 import socket
+import struct
 
 import pytest
 from tracing import audit_within, gap_kinds, need_i386, start_bystander, tracee
-from world import ESCAPED, GAP, SOURCE, is_running
+from world import ESCAPED, GAP, IS_AARCH64, SOURCE, is_running
 
-ABIS = "x86-64", "i386"
+COLUMNS = "x86-64", "i386", "aarch64"
+ABIS = COLUMNS[2:] if IS_AARCH64 else COLUMNS[:2]
 
 
 def judged_rows(world, abi):
     """The number of each call, by name."""
     manual = world.bare("list_syscalls").expect(0).stdout
-    rows = re.findall(r"^\| `(\w+)` \| (\S+) \| (\S+) \|.*\| judged \|$", manual, re.M)
-    column = 1 + ABIS.index(abi)
+    rows = re.findall(r"^\| `(\w+)` \| (\S+) \| (\S+) \| (\S+) \|.*\| judged \|$", manual, re.M)
+    column = 1 + COLUMNS.index(abi)
     return {row[0]: int(row[column]) for row in rows if row[column] != "-"}
 
 
@@ -74,8 +76,8 @@ def test_upper_halves_of_int_arguments_are_ignored(world):
     bystander = start_bystander(world)
     result = world.audit(*tracee(world, f"""
         junk = 0x1234 << 32
-        print(outcome(native(junk | 257, junk | HERE & 0xFFFFFFFF, "data/table.csv", junk | 1)))
-        print(outcome(native(62, junk | {bystander.pid}, junk | 15)))
+        print(outcome(native(junk | NR.openat, junk | HERE & 0xFFFFFFFF, "data/table.csv", junk | 1)))
+        print(outcome(native(NR.kill, junk | {bystander.pid}, junk | 15)))
     """))
     assert result.stdout.split() == ["EACCES", "EPERM"]
     assert result.escaped_targets == {str(world.path("data/table.csv")), f"pid:{bystander.pid}"}
@@ -83,11 +85,36 @@ def test_upper_halves_of_int_arguments_are_ignored(world):
 
 def test_x32_and_io_uring_are_missing(world):
     result = world.audit(*tracee(world, """
-        print(outcome(native(0x40000000 | 87, "data/table.csv")))
+        print(outcome(native(0x40000000 | NR.unlinkat, HERE, "data/table.csv")))
         for call in (425, 8, bytes(120)), (426, -1), (427, -1):
             print(outcome(native(*call)))
     """))
     assert result.expect_clean().stdout.split() == ["ENOSYS"] * 4
+
+
+def arm32_program(path):
+    """The smallest 32-bit ARM executable that deletes `path`."""
+    # add r0, pc, #12; mov r7, #10 (unlink); svc; mov r7, #1 (exit); svc
+    code = struct.pack("<5I", 0xE28F000C, 0xE3A0700A, 0xEF000000, 0xE3A07001, 0xEF000000)
+    code += path.encode() + b"\0"
+    base, start = 0x10000, 52 + 32
+    header = struct.pack("<2H5I6H", 2, 40, 1, base + start, 52, 0, 0x5000000, 52, 32, 1, 0, 0, 0)
+    segment = struct.pack("<8I", 1, 0, base, base, start + len(code), start + len(code), 5, 0x10000)
+    return b"\x7fELF\1\1\1".ljust(16, b"\0") + header + segment + code
+
+
+if IS_AARCH64:
+
+    def test_a_32_bit_arm_program_is_killed_and_is_a_gap(world):
+        for name in "probe", "victim":
+            world.write(f"out/{name}")
+            world.write(name, arm32_program(f"out/{name}"), mode=0o755)
+        world.bare("sh", "-c", "./probe")
+        if world.path("out/probe").exists():
+            pytest.skip("this machine cannot run 32-bit ARM programs")
+        result = world.audit("./victim", options=["--no-landlock"]).expect(GAP)
+        assert gap_kinds(result) == {"unknown-call"}
+        assert world.path("out/victim").exists()
 
 
 def test_a_call_that_no_kernel_has_is_no_gap(world):

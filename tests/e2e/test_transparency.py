@@ -37,18 +37,18 @@ def expect_output(world, code, output):
 
 
 @pytest.mark.parametrize("wait, wake, result", [
-    ("native(232, epoll.fileno(), bytes(12), 1, -1)", "os.write(sink, b'x')", 1),
-    ("native(128, only_usr1, 0, 0, 8)", "os.kill(os.getppid(), signal.SIGUSR1)", signal.SIGUSR1),
+    ("native(NR.epoll_pwait, epoll.fileno(), bytes(16), 1, -1)", "os.write(sink, b'x')", 1),
+    ("native(NR.rt_sigtimedwait, only_usr1, 0, 0, 8)", "os.kill(os.getppid(), signal.SIGUSR1)", signal.SIGUSR1),
 ], ids=["epoll_wait", "sigwaitinfo"])
 def test_an_ignored_signal_causes_no_eintr(user_world, wait, wake, result):
     expect_output(user_world, f"print(pestered(lambda: {wait}, 5, lambda: {wake}))", f"{result}\n")
 
 
 @pytest.mark.parametrize("wait, result", [
-    ("native(232, epoll.fileno(), bytes(12), 1, 500)", "ok"),
-    ("native(281, epoll.fileno(), bytes(12), 1, 500, 0, 8)", "ok"),
-    ("native(441, epoll.fileno(), bytes(12), 1, struct.pack('2q', 0, 500_000_000), 0, 8)", "ok"),
-    ("native(128, only_usr1, 0, struct.pack('2q', 0, 500_000_000), 8)", "EAGAIN"),
+    ("native(NR.epoll_wait, epoll.fileno(), bytes(16), 1, 500)", "ok"),
+    ("native(NR.epoll_pwait, epoll.fileno(), bytes(16), 1, 500, 0, 8)", "ok"),
+    ("native(NR.epoll_pwait2, epoll.fileno(), bytes(16), 1, struct.pack('2q', 0, 500_000_000), 0, 8)", "ok"),
+    ("native(NR.rt_sigtimedwait, only_usr1, 0, struct.pack('2q', 0, 500_000_000), 8)", "EAGAIN"),
 ], ids=["epoll_wait", "epoll_pwait", "epoll_pwait2", "sigtimedwait"])
 def test_ignored_signals_do_not_lengthen_a_timeout(user_world, wait, result):
     """The signals never stop, so a wait that began anew with each would never end."""
@@ -58,7 +58,7 @@ def test_ignored_signals_do_not_lengthen_a_timeout(user_world, wait, result):
 def test_a_handled_signal_still_interrupts(user_world):
     expect_output(user_world, """
 signal.signal(signal.SIGWINCH, lambda *_: None)
-print(outcome(pestered(lambda: native(232, epoll.fileno(), bytes(12), 1, -1), 10**9)))
+print(outcome(pestered(lambda: native(NR.epoll_pwait, epoll.fileno(), bytes(16), 1, -1), 10**9)))
 """, "EINTR\n")
 
 
@@ -104,9 +104,9 @@ def test_a_stop_interrupts_the_waits_of_its_time_only(user_world):
     expect_output(user_world, """
 import threading
 def wait_twice():
-    answers.extend(outcome(native(232, epoll.fileno(), bytes(12), 1, -1)) for _ in range(2))
+    answers.extend(outcome(native(NR.epoll_pwait, epoll.fileno(), bytes(16), 1, -1)) for _ in range(2))
 def await_wait(tid):
-    while not open(f"/proc/self/task/{tid}/syscall").read().startswith("232 "):
+    while not open(f"/proc/self/task/{tid}/syscall").read().startswith(f"{NR.epoll_pwait} "):
         time.sleep(0.002)
 def stop_parent():
     os.kill(os.getppid(), signal.SIGSTOP)

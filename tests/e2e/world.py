@@ -20,8 +20,10 @@ PYTHON = sys.executable
 
 GAP, ESCAPED, TIMED_OUT, OWN_ERROR, CANNOT_RUN, NOT_FOUND = range(122, 128)
 
+IS_AARCH64 = os.uname().machine == "aarch64"
+
 # Seconds. It only ends a test that hangs; no test measures time.
-PATIENCE = 90
+PATIENCE = int(os.environ.get("E2E_PATIENCE", 90))
 SANITIZER_STATUS = 99
 
 SETTINGS = "colour = true\n"

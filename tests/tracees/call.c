@@ -24,34 +24,84 @@ enum {
     EXIT_USAGE = 2,
 };
 
-#define CALL(name) #name, SYS_##name
-
-static const struct {
+/* `arguments` has a digit for each that is passed on, or a letter for a constant. */
+typedef struct {
     const char *name;
     long number;
-} calls[] = {
-    {CALL(chmod)},     {CALL(chown)},        {CALL(creat)},       {CALL(fchmod)},
-    {CALL(fchmodat)},  {CALL(fchown)},       {CALL(fchownat)},    {CALL(fremovexattr)},
-    {CALL(fsetxattr)}, {CALL(futimesat)},    {CALL(lchown)},      {CALL(link)},
-    {CALL(linkat)},    {CALL(lremovexattr)}, {CALL(lsetxattr)},   {CALL(mkdir)},
-    {CALL(mkdirat)},   {CALL(mknod)},        {CALL(mknodat)},     {CALL(open)},
-    {CALL(openat)},    {CALL(openat2)},      {CALL(removexattr)}, {CALL(rename)},
-    {CALL(renameat)},  {CALL(renameat2)},    {CALL(rmdir)},       {CALL(setxattr)},
-    {CALL(symlink)},   {CALL(symlinkat)},    {CALL(truncate)},    {CALL(unlink)},
-    {CALL(unlinkat)},  {CALL(utime)},        {CALL(utimensat)},   {CALL(utimes)},
+    const char *arguments;
+} Call;
+
+#define AS_GIVEN "012345"
+#define CALL(name) #name, SYS_##name, AS_GIVEN
+
+/* aarch64 has only the calls that replaced these. */
+#ifdef SYS_open
+#define OLD_CALL(name, successor, arguments) CALL(name)
+#else
+#define OLD_CALL(name, successor, arguments) #name, SYS_##successor, arguments
+#endif
+
+static const Call calls[] = {
+    {CALL(fchmod)},
+    {CALL(fchmodat)},
+    {CALL(fchown)},
+    {CALL(fchownat)},
+    {CALL(fremovexattr)},
+    {CALL(fsetxattr)},
+    {CALL(linkat)},
+    {CALL(lremovexattr)},
+    {CALL(lsetxattr)},
+    {CALL(mkdirat)},
+    {CALL(mknodat)},
+    {CALL(openat)},
+    {CALL(openat2)},
+    {CALL(removexattr)},
+    {CALL(renameat)},
+    {CALL(renameat2)},
+    {CALL(setxattr)},
+    {CALL(symlinkat)},
+    {CALL(truncate)},
+    {CALL(unlinkat)},
+    {CALL(utimensat)},
+    {OLD_CALL(chmod, fchmodat, "h01")},
+    {OLD_CALL(chown, fchownat, "h012")},
+    {OLD_CALL(creat, openat, "h0c1")},
+    {OLD_CALL(futimesat, utimensat, "012")},
+    {OLD_CALL(lchown, fchownat, "h012n")},
+    {OLD_CALL(link, linkat, "h0h1")},
+    {OLD_CALL(mkdir, mkdirat, "h01")},
+    {OLD_CALL(mknod, mknodat, "h012")},
+    {OLD_CALL(open, openat, "h012")},
+    {OLD_CALL(rename, renameat, "h0h1")},
+    {OLD_CALL(rmdir, unlinkat, "h0r")},
+    {OLD_CALL(symlink, symlinkat, "0h1")},
+    {OLD_CALL(unlink, unlinkat, "h0")},
+    {OLD_CALL(utime, utimensat, "h01")},
+    {OLD_CALL(utimes, utimensat, "h01")},
 };
 
-/* A call that is not in the table can be given by its number. */
-static long number_of(const char *name)
+static const Call *call_named(const char *name)
 {
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
         if (strcmp(calls[i].name, name) == 0)
-            return calls[i].number;
-    char *end = NULL;
-    const long number = strtol(name, &end, 10);
-    if (end == name || *end != '\0')
-        errx(EXIT_USAGE, "unknown call %s", name);
-    return number;
+            return &calls[i];
+    errx(EXIT_USAGE, "unknown call %s", name);
+}
+
+static long argument_for(char code, const long given[MAX_ARGUMENTS])
+{
+    switch (code) {
+    case 'h':
+        return AT_FDCWD;
+    case 'c':
+        return O_WRONLY | O_CREAT | O_TRUNC;
+    case 'n':
+        return AT_SYMLINK_NOFOLLOW;
+    case 'r':
+        return AT_REMOVEDIR;
+    default:
+        return given[code - '0'];
+    }
 }
 
 static const char *after(const char *text, const char *prefix)
@@ -86,11 +136,15 @@ int main(int argc, char **argv)
 {
     if (argc < 2 || argc > 2 + MAX_ARGUMENTS)
         errx(EXIT_USAGE, "usage: call NAME ARGUMENT...");
+    const Call *const call = call_named(argv[1]);
+    long given[MAX_ARGUMENTS] = {0};
     long values[MAX_ARGUMENTS] = {0};
     for (int i = 2; i < argc; i++)
-        values[i - 2] = value_of(argv[i]);
-    const long result = syscall(number_of(argv[1]), values[0], values[1], values[2], values[3],
-                                values[4], values[5]);
+        given[i - 2] = value_of(argv[i]);
+    for (size_t i = 0; call->arguments[i]; i++)
+        values[i] = argument_for(call->arguments[i], given);
+    const long result =
+        syscall(call->number, values[0], values[1], values[2], values[3], values[4], values[5]);
     puts(result < 0 ? strerrorname_np(errno) : "ok");
     return EXIT_SUCCESS;
 }

@@ -22,8 +22,8 @@ static const char introduction[] =
     "Arguments count from 1. With `--hide`, opens for reading stop too. A watched descriptor is a\n"
     "datagram socket that is connected to the outside, or a privileged netlink socket.\n"
     "\n"
-    "| call | x86-64 | i386 | stops | purpose |\n"
-    "| --- | --- | --- | --- | --- |\n";
+    "| call | x86-64 | i386 | aarch64 | stops | purpose |\n"
+    "| --- | --- | --- | --- | --- | --- |\n";
 
 static const char *purpose_of(const Syscall *row)
 {

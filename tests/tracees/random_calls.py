@@ -52,18 +52,18 @@ def random_call(dice, tree, at):
     flags = os.O_TRUNC | dice.choice([os.O_RDONLY, os.O_WRONLY]) | dice.choice(extras)
     how = struct.pack("3Q", flags, 0o600 if flags & os.O_CREAT else 0, dice.choice([0, 4, 8, 16]))
     return dice.choice([
-        (257, at, one, flags, 0o600),  # openat
-        (437, at, one, how, 24),  # openat2
-        (76, one, 1),  # truncate
-        (268, at, one, 0o711),  # fchmodat
-        (280, at, one, struct.pack("4q", 1, 0, 1, 0), dice.choice([0, 0x100])),  # utimensat
-        (263, at, one, 0),  # unlinkat
-        (263, at, one, 0x200),
-        (258, at, one, 0o755),  # mkdirat
-        (259, at, one, 0o10600),  # mknodat
-        (266, "x", at, one),  # symlinkat
-        (316, at, one, at, two, dice.choice([0, 0, 1, 2])),  # renameat2
-        (265, at, one, at, two, dice.choice([0, 0x400])),  # linkat
+        (NR.openat, at, one, flags, 0o600),
+        (NR.openat2, at, one, how, 24),
+        (NR.truncate, one, 1),
+        (NR.fchmodat, at, one, 0o711),
+        (NR.utimensat, at, one, struct.pack("4q", 1, 0, 1, 0), dice.choice([0, 0x100])),
+        (NR.unlinkat, at, one, 0),
+        (NR.unlinkat, at, one, 0x200),
+        (NR.mkdirat, at, one, 0o755),
+        (NR.mknodat, at, one, 0o10600),
+        (NR.symlinkat, "x", at, one),
+        (NR.renameat2, at, one, at, two, dice.choice([0, 0, 1, 2])),
+        (NR.linkat, at, one, at, two, dice.choice([0, 0x400])),
     ])
 
 

@@ -8,10 +8,24 @@ import socket
 import struct
 import sys
 import time
+import types
 
 HERE = -100  # AT_FDCWD
-MAP_32BIT = 0x40
+IS_AARCH64 = os.uname().machine == "aarch64"
+MAP_32BIT = 0 if IS_AARCH64 else 0x40
 LOW_SIZE = 1 << 20
+
+# On x86-64 and on aarch64, where epoll_pwait stands in for epoll_wait.
+NUMBERS = dict(
+    clone=(56, 220), clone3=(435, 435), connect=(42, 203), dup=(32, 23), epoll_pwait=(281, 22),
+    epoll_pwait2=(441, 441), epoll_wait=(232, 22), fchmod=(91, 52), fchmodat=(268, 53),
+    kill=(62, 129), linkat=(265, 37), mkdirat=(258, 34), mknodat=(259, 33), msgget=(68, 186),
+    msgsnd=(69, 189), open_by_handle_at=(304, 265), openat=(257, 56), openat2=(437, 437),
+    prctl=(157, 167), ptrace=(101, 117), renameat2=(316, 276), rt_sigtimedwait=(128, 137),
+    seccomp=(317, 277), shmat=(30, 196), shmctl=(31, 195), shmget=(29, 194),
+    symlinkat=(266, 36), truncate=(76, 45), unlinkat=(263, 35), utimensat=(280, 88),
+)
+NR = types.SimpleNamespace(**{name: pair[IS_AARCH64] for name, pair in NUMBERS.items()})
 
 libc = ctypes.CDLL(None, use_errno=True)
 libc.syscall.restype = ctypes.c_long
@@ -61,7 +75,7 @@ def attempt(function, *arguments):
 
 
 def name_test(name):
-    native(2, f"/dev/null/unscathed/{name}", os.O_WRONLY)
+    native(NR.openat, HERE, f"/dev/null/unscathed/{name}", os.O_WRONLY)
 
 
 def state_of(pid):

@@ -16,6 +16,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifdef __aarch64__
+#define OWN_ARCH AUDIT_ARCH_AARCH64
+#else
+#define OWN_ARCH AUDIT_ARCH_X86_64
+#endif
+
 enum {
     ANY = -1,
     EXIT_USAGE = 2,
@@ -52,7 +58,7 @@ static void install(const Refusal *refusal)
 {
     struct sock_filter code[] = {
         LOAD(arch),
-        UNLESS_EQUAL_SKIP(AUDIT_ARCH_X86_64, 5),
+        UNLESS_EQUAL_SKIP(OWN_ARCH, 5),
         LOAD(nr),
         UNLESS_EQUAL_SKIP(refusal->call, 3),
         LOAD(args[0]),

@@ -1,10 +1,11 @@
 /* The seccomp filter, interpreted here: a process that had installed it would need a tracer. */
 #include "base/file.h"
 #include "syscall/filter.h"
-#include "tracee/registers.h"
 #include "unit.h"
 
+#include <linux/audit.h>
 #include <linux/seccomp.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #define STOP (SECCOMP_RET_TRACE | FILTER_MARK)
@@ -69,11 +70,47 @@ START_TEST(only_a_call_that_can_have_an_effect_stops)
 }
 END_TEST
 
+START_TEST(every_call_of_an_unknown_abi_stops)
+{
+    const Filter filter = filter_build(FILTER_EFFECTS);
+    const struct seccomp_data call = {.nr = SYS_getpid, .arch = AUDIT_ARCH_ARM};
+    ck_assert_uint_eq(interpret(&filter, &call), STOP);
+    free(filter.code);
+}
+END_TEST
+
+static const struct {
+    struct seccomp_data call;
+    bool stops;
+} waits[] = {
+    {{.nr = SYS_getpid}, false},
+    {{.nr = SYS_epoll_pwait, .args[3] = 0}, false},
+    {{.nr = SYS_epoll_pwait, .args[3] = UINT32_MAX}, true},
+    {{.nr = SYS_rt_sigtimedwait}, true},
+    {{.nr = SYS_recvfrom}, false},
+    {{.nr = SYS_recvfrom, .args[3] = MSG_WAITALL}, true},
+    {{.nr = SYS_write, .args[2] = 4096}, false},
+    {{.nr = SYS_write, .args[2] = 4097}, true},
+    {{.nr = SYS_writev}, true},
+};
+
+START_TEST(a_call_that_a_signal_can_end_is_noted)
+{
+    const Filter filter = filter_build_interruptible();
+    ck_assert_uint_eq(interpret(&filter, &waits[_i].call),
+                      waits[_i].stops ? SECCOMP_RET_TRACE | FILTER_MARK_INTERRUPTIBLE
+                                      : SECCOMP_RET_ALLOW);
+    free(filter.code);
+}
+END_TEST
+
 static Suite *filter_suite(void)
 {
     Suite *const suite = suite_create("filter");
     TCase *const tcase = tcase_create("filter");
     tcase_add_loop_test(tcase, only_a_call_that_can_have_an_effect_stops, 0, COUNT_OF(calls));
+    tcase_add_test(tcase, every_call_of_an_unknown_abi_stops);
+    tcase_add_loop_test(tcase, a_call_that_a_signal_can_end_is_noted, 0, COUNT_OF(waits));
     suite_add_tcase(suite, tcase);
     return suite;
 }

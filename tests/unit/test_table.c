@@ -2,23 +2,30 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "syscall/table.h"
 #include "unit.h"
 
-/* Where distributions keep them. */
-static FILE *open_kernel_header(Abi abi)
+/* aarch64 uses the generic header, which every machine has, with these options. */
+static const char *const header_options[ABI_COUNT] = {
+    [ABI_X86_64] = "-include asm/unistd_64.h",
+    [ABI_I386] = "-include asm/unistd_32.h",
+    [ABI_AARCH64] = "-D__ARCH_WANT_RENAMEAT -D__ARCH_WANT_NEW_STAT -D__ARCH_WANT_SET_GET_RLIMIT "
+                    "-D__ARCH_WANT_SYS_CLONE3 -D__ARCH_WANT_MEMFD_SECRET "
+                    "-include asm-generic/unistd.h",
+};
+
+/* A line "NAME NUMBER" for each call. The second pass expands numbers that are macros too. */
+static FILE *list_kernel_calls(Abi abi)
 {
-    static const char *const directories[] = {"/usr/include/x86_64-linux-gnu", "/usr/include"};
-    FILE *header = NULL;
-    for (size_t i = 0; !header && i < sizeof directories / sizeof *directories; i++) {
-        char path[128];
-        snprintf(path, sizeof path, "%s/asm/unistd_%d.h", directories[i],
-                 abi == ABI_I386 ? 32 : 64);
-        header = fopen(path, "re");
-    }
-    ck_assert_msg(header != NULL, "the kernel's headers are not installed");
-    return header;
+    AUTO_FREE char *command = format_text(
+        "cc -E -dM %s -xc /dev/null | sed -n 's/^#define __NR_\\([a-z_0-9]*\\) .*/\\1 __NR_\\1/p' |"
+        "grep -v -e ^syscalls -e ^arch_specific | cc -E -P %s -xc -",
+        header_options[abi], header_options[abi]);
+    FILE *const calls = popen(command, "re"); /* NOLINT(cert-env33-c) */
+    ck_assert_ptr_nonnull(calls);
+    return calls;
 }
 
 static size_t rows_with_number(Abi abi, int number)
@@ -34,12 +41,11 @@ static size_t rows_with_number(Abi abi, int number)
 START_TEST(the_table_agrees_with_the_kernel_headers)
 {
     const Abi abi = (Abi)_i;
-    FILE *const header = open_kernel_header(abi);
+    FILE *const header = list_kernel_calls(abi);
     bool is_in_header[LAST_KNOWN_NUMBER + 1] = {false};
     int highest = 0;
-    for (char line[256]; fgets(line, sizeof line, header);) {
-        const char *const name = after_prefix(line, "#define __NR_");
-        char *const blank = name ? strchr(name, ' ') : NULL;
+    for (char name[256]; fgets(name, sizeof name, header);) {
+        char *const blank = strchr(name, ' ');
         const int number = blank ? (int)strtol(blank, NULL, 10) : NO_NUMBER;
         if (!blank || number > LAST_KNOWN_NUMBER)
             continue;
@@ -48,7 +54,7 @@ START_TEST(the_table_agrees_with_the_kernel_headers)
         is_in_header[number] = true;
         highest = number > highest ? number : highest;
     }
-    fclose(header);
+    pclose(header);
     ck_assert_int_ge(highest, 440);
 
     /* uretprobe and uprobe came late, and were put below the shared numbers. */
@@ -89,7 +95,7 @@ static Suite *table_suite(void)
 {
     Suite *const suite = suite_create("table");
     TCase *const tcase = tcase_create("table");
-    tcase_add_loop_test(tcase, the_table_agrees_with_the_kernel_headers, 0, ABI_COUNT);
+    tcase_add_loop_test(tcase, the_table_agrees_with_the_kernel_headers, ABI_NATIVE, ABI_COUNT);
     tcase_add_loop_test(tcase, each_number_is_classed_once, 0, ABI_COUNT);
     tcase_add_loop_test(tcase, rows_are_found_by_name_and_by_number, 0, ABI_COUNT);
     suite_add_tcase(suite, tcase);

@@ -1,0 +1,34 @@
+/* The ways into the kernel, each with call numbers of its own. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    ABI_X86_64,
+    ABI_I386,
+    ABI_AARCH64,
+    ABI_COUNT, /* also stands for any other, such as 32-bit ARM */
+} Abi;
+
+#ifdef __aarch64__
+#define ABI_NATIVE ABI_AARCH64
+#else
+#define ABI_NATIVE ABI_X86_64
+#endif
+
+/* Whether this machine has it. */
+static inline bool abi_is_present(Abi abi)
+{
+    return abi == ABI_NATIVE || (abi == ABI_I386 && ABI_NATIVE == ABI_X86_64);
+}
+
+static inline size_t abi_word_size(Abi abi)
+{
+    return abi == ABI_I386 ? sizeof(uint32_t) : sizeof(uint64_t);
+}
+
+/* The AUDIT_ARCH_ value by which seccomp and ptrace name an ABI, and the way back. */
+uint32_t abi_audit_arch(Abi abi);
+Abi abi_from_audit_arch(uint32_t arch);
