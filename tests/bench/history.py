@@ -17,11 +17,16 @@ def show(title, usages, copies):
 
 def compare(stage, name, rounds):
     """Each round has a store of its own, so that no content is saved already."""
-    copies, watches, restores = [], [], []
+    copies, removals, floors, watches, restores = [], [], [], [], []
+    floor = stage.build / "tests/bench/floor"
     for turn in range(rounds):
         store = "--store", stage.base / f"store-{name}-{turn}"
         copy = f"{name}-{turn}"
         steps = [
+            (copies, ["cp", "-a", name, copy]),
+            (removals, ["rm", "-rf", copy]),
+            (copies, ["cp", "-a", name, copy]),
+            (floors, [floor, "rm", "-rf", copy]),
             (copies, ["cp", "-a", name, copy]),
             (watches, [*stage.guarded("watch", *store), "rm", "-rf", copy]),
             (restores, [stage.unscathed, "restore", *store, "--all"]),
@@ -29,7 +34,8 @@ def compare(stage, name, rounds):
         for usages, argv in steps:
             usages.append(stage.run(argv))
         stage.run(["diff", "-r", name, copy])
-    for title, usages in ("cp -a", copies), ("watch rm -rf", watches), ("restore --all", restores):
+    titles = "cp -a", "rm -rf", "floor rm -rf", "watch rm -rf", "restore --all"
+    for title, usages in zip(titles, (copies, removals, floors, watches, restores)):
         show(title, usages, copies)
 
 

@@ -10,7 +10,7 @@ bench-scale: unscathed tests/bench/load
 	$(PYTHON) -B $(srcdir)/tests/bench/scale.py .
 
 EXTRA_DIST += tests/bench/history.py
-bench-history: unscathed
+bench-history: unscathed tests/bench/floor
 	$(PYTHON) -B $(srcdir)/tests/bench/history.py .
 
 .PHONY: bench-history bench bench-scale

@@ -61,10 +61,10 @@ def share_of_a_core(stage):
 def main():
     stage = Stage(sys.argv[1])
     compare(stage, "grep -r over /usr/include", ["grep", "-r", "no such text", "/usr/include"], 25, (1,), True)
-    compare(stage, "five of CPython's test modules", [PYTHON, "-m", "test", *CPYTHON], 3, (0, 123), True)
+    compare(stage, "five of CPython's test modules", [PYTHON, "-m", "test", *CPYTHON], 5, (0, 123), True)
     loop = "i=0; while [ $i -lt 500 ]; do /bin/true; i=$((i + 1)); done"
     compare(stage, "500 runs of /bin/true", ["sh", "-c", loop], 5)
-    compare(stage, "5,000 files created and deleted", [stage.load, "files", "5000"], 3)
+    compare(stage, "5,000 files created and deleted", [stage.load, "files", "5000"], 5)
     compare(stage, "true", ["true"], 50)
     share_of_a_core(stage)
 
