@@ -2,11 +2,11 @@
 
 BASE_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS)
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/src $(JANSSON_CFLAGS) $(NETTLE_CFLAGS) \
+AM_CPPFLAGS = -D_GNU_SOURCE $(FORTIFY_CPPFLAGS) -I$(top_srcdir)/src $(JANSSON_CFLAGS) $(NETTLE_CFLAGS) \
 	$(LIBUNWIND_CFLAGS) $(LIBDW_CFLAGS)
-AM_CFLAGS = $(BASE_CFLAGS) -Wconversion $(SANITIZER_CFLAGS)
+AM_CFLAGS = $(BASE_CFLAGS) -Wconversion -Wformat-security $(HARDENING_CFLAGS) $(SANITIZER_CFLAGS)
 # Every library that is loaded adds to the start-up time of each run.
-AM_LDFLAGS = -Wl,--as-needed
+AM_LDFLAGS = -Wl,--as-needed $(HARDENING_LDFLAGS)
 LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS) $(LIBUNWIND_LIBS) $(LIBDW_LIBS) -liberty
 
 bin_PROGRAMS = unscathed
@@ -32,6 +32,7 @@ include src/report/local.mk
 include src/run/local.mk
 include src/survey/local.mk
 include src/cli/local.mk
+include src/manual/local.mk
 
 check_PROGRAMS =
 TESTS =
@@ -44,12 +45,16 @@ EXTRA_DIST = \
 	build-aux/install-packages \
 	build-aux/install-runners \
 	build-aux/setup \
-	doc
+	debian \
+	doc \
+	src/manual/templates \
+	unscathed.conf
 DISTCLEANFILES = check.out setup.stamp
 
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)
 
+include doc/local.mk
 include examples/local.mk
 include tests/aarch64/local.mk
 include tests/bench/local.mk
@@ -62,3 +67,13 @@ include tests/unit/naming.mk
 include tests/unit/policy.mk
 include tests/unit/survey.mk
 include tests/unit/tracer.mk
+
+# The Debian package is made from the release archive, in the directory deb.
+deb: dist
+	rm -rf deb && mkdir deb && tar -C deb -xf $(distdir).tar.gz
+	cd deb/$(distdir) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
+
+distclean-local:
+	rm -rf deb aarch64
+
+.PHONY: deb

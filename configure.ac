@@ -51,5 +51,34 @@ AS_IF([test "$enable_sanitizers" = yes],
       [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZER_CFLAGS])
 
+dnl Usage: ADD_IF_ACCEPTED(VARIABLE, FLAGS)
+AC_DEFUN([ADD_IF_ACCEPTED], [
+    AC_MSG_CHECKING([whether $CC accepts $2])
+    saved_CFLAGS=$CFLAGS
+    CFLAGS="$CFLAGS -Werror $2"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <string.h>]])],
+                   [accepted=yes; $1="$$1 $2"], [accepted=no])
+    CFLAGS=$saved_CFLAGS
+    AC_MSG_RESULT([$accepted])
+    AC_SUBST([$1])])
+for flag in -fPIE -fstack-protector-strong -fstack-clash-protection -fcf-protection \
+        -mbranch-protection=standard; do
+    ADD_IF_ACCEPTED([HARDENING_CFLAGS], [$flag])
+done
+for flag in '-fPIE -pie' -Wl,-z,relro -Wl,-z,now -Wl,-z,noexecstack; do
+    ADD_IF_ACCEPTED([HARDENING_LDFLAGS], [$flag])
+done
+dnl It needs the optimiser, hides calls from the sanitizers, and a distribution may have set it.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#if !defined __OPTIMIZE__ || defined _FORTIFY_SOURCE
+#error
+#endif
+]])], [AS_IF([test "$enable_sanitizers" != yes], [FORTIFY_CPPFLAGS=-D_FORTIFY_SOURCE=2])])
+AC_SUBST([FORTIFY_CPPFLAGS])
+
+AM_CONDITIONAL([CAN_RUN_PROGRAMS], [test "$cross_compiling" != yes])
+AS_IF([test "$cross_compiling" = yes],
+      [AC_MSG_NOTICE([a cross build has no manual pages or completions; take them from a native one])])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

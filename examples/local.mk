@@ -1,6 +1,7 @@
 EXTRA_DIST += \
 	examples/agent/agent.py \
 	examples/agent/conftest.py \
+	examples/agent/mutations.json \
 	examples/agent/test_guard.py \
 	examples/ci/Dockerfile \
 	examples/ci/github-workflow.yml \

@@ -91,7 +91,7 @@ const Subcommand subcommands[] = {
             "--force, and what is overwritten is saved, so that a restore can be undone.\n",
         .examples = "  unscathed restore ~/.app/config.toml\n"
                     "  unscathed restore --all --dry-run\n"
-                    "  unscathed restore --at 2 --to /tmp/config.toml ~/.app/config.toml\n",
+                    "  unscathed restore --at 2 --to old.toml ~/.app/config.toml\n",
         .groups = GROUP_HISTORY | GROUP_RESTORE | GROUP_COMMON,
         .run = command_restore,
     },

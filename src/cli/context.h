@@ -32,3 +32,4 @@ const char *context_anchor_of(const Context *context, const Choice *choice);
 char *context_path_of(const Context *context, const Choice *choice);
 
 void context_free(Context *context);
+#define AUTO_CONTEXT __attribute__((cleanup(context_free)))

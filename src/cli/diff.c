@@ -36,10 +36,8 @@ int command_diff(const Arguments *arguments, Error *error)
     if (arguments->operands.count != 2)
         return FAIL(error, STAGE_USAGE,
                     "diff takes two runs, as in: unscathed diff old.json new.json");
-    Context context = {0};
-    int status = context_open(&context, &arguments->flags, error);
-    if (status == 0)
-        status = compare_runs(&context, &arguments->operands, error);
-    context_free(&context);
-    return status;
+    AUTO_CONTEXT Context context = {0};
+    if (context_open(&context, &arguments->flags, error) < 0)
+        return -1;
+    return compare_runs(&context, &arguments->operands, error);
 }

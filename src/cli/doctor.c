@@ -34,7 +34,7 @@ static const Fix fixes[] = {
     {"overlay", NULL, 0,
      "under Ubuntu's AppArmor: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"},
     {"overlay", NULL, 0, "elsewhere: it needs Linux 5.11, and user.max_user_namespaces above 0"},
-    {"redirect", NULL, 0, "it needs Linux 5.8, and a TMPDIR that is writable and has room"},
+    {"redirect", NULL, 0, "it needs a TMPDIR that is writable and has room"},
 };
 
 static bool applies(const Fix *fix)

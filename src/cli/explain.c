@@ -136,10 +136,8 @@ int command_explain(const Arguments *arguments, Error *error)
     if (arguments->operands.count == 0)
         return FAIL(error, STAGE_USAGE,
                     "explain needs a target, as in: unscathed explain ~/.app/config.toml");
-    Context context = {0};
-    int status = context_open_project(&context, &arguments->flags, error);
-    if (status == 0)
-        status = explain_in(&context, &arguments->operands, error);
-    context_free(&context);
-    return status;
+    AUTO_CONTEXT Context context = {0};
+    if (context_open_project(&context, &arguments->flags, error) < 0)
+        return -1;
+    return explain_in(&context, &arguments->operands, error);
 }

@@ -68,10 +68,8 @@ int command_gc(const Arguments *arguments, Error *error)
     int64_t age_limit = NO_AGE_LIMIT;
     if (read_age_limit(&arguments->flags, &age_limit, error) < 0)
         return -1;
-    Context context = {0};
-    int status = context_open(&context, &arguments->flags, error);
-    if (status == 0)
-        status = collect(context.store, age_limit, error);
-    context_free(&context);
-    return status;
+    AUTO_CONTEXT Context context = {0};
+    if (context_open(&context, &arguments->flags, error) < 0)
+        return -1;
+    return collect(context.store, age_limit, error);
 }

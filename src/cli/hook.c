@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "naming/source.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 int command_hook(const Arguments *arguments, Error *error)
@@ -14,10 +13,10 @@ int command_hook(const Arguments *arguments, Error *error)
         if (same_text(source->runner, wanted) && !source->hook)
             return FAIL(error, STAGE_USAGE, "%s needs no hook: its tests are named as it is",
                         wanted);
-        if (same_text(source->runner, wanted))
-            return fputs(source->hook, stdout) < 0 || fflush(stdout) < 0
-                       ? FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write the hook")
-                       : 0;
+        if (same_text(source->runner, wanted)) {
+            fputs(source->hook, stdout);
+            return 0;
+        }
         if (source->hook)
             buffer_printf(&runners, "%s%s", runners.length ? ", " : "", source->runner);
     }

@@ -173,11 +173,10 @@ int command_init(const Arguments *arguments, Error *error)
     Choices flags = {0};
     choices_add_all(&flags, &arguments->flags);
     choices_add(&flags, OPTION_NO_CONFIG, NULL, NULL);
-    Context context = {0};
+    AUTO_CONTEXT Context context = {0};
     int status = context_open_project(&context, &flags, error);
     if (status == 0)
         status = init_in(&context, &arguments->operands, error);
-    context_free(&context);
     choices_free(&flags);
     return status;
 }

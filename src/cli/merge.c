@@ -40,11 +40,9 @@ int command_merge(const Arguments *arguments, Error *error)
         return FAIL(error, STAGE_USAGE,
                     "merge needs -o and the files to join, as in: unscathed merge -o all.json "
                     "shard-*.json");
-    Context context = {0};
-    int status = context_open(&context, &arguments->flags, error);
-    AUTO_FREE char *path = status == 0 ? context_path_of(&context, output) : NULL;
-    if (status == 0)
-        status = merge_into(path, &arguments->operands, error);
-    context_free(&context);
-    return status;
+    AUTO_CONTEXT Context context = {0};
+    if (context_open(&context, &arguments->flags, error) < 0)
+        return -1;
+    AUTO_FREE char *path = context_path_of(&context, output);
+    return merge_into(path, &arguments->operands, error);
 }

@@ -82,6 +82,7 @@ typedef struct {
     OptionGroup group;
     Settable settable;
     char letter;
+    const char *words; /* the values that it takes, if no other table has them */
 } Option;
 
 extern const Option options[OPTION_COUNT];

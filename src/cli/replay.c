@@ -151,10 +151,10 @@ static int tell(const Context *context, const Findings *findings, Error *error)
         return -1;
     if (choices_last(&context->choices, OPTION_AT))
         return print_version(context, &story, error);
-    (choices_last(&context->choices, OPTION_JSON) ? story_write_json : story_write_text)(&story,
-                                                                                         stdout);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write to standard output");
+    if (choices_last(&context->choices, OPTION_JSON))
+        story_write_json(&story, stdout);
+    else
+        story_write_text(&story, stdout);
     return 0;
 }
 
@@ -183,10 +183,8 @@ int command_replay(const Arguments *arguments, Error *error)
     if (choices_last(&arguments->flags, OPTION_JSON) && choices_last(&arguments->flags, OPTION_AT))
         return FAIL(error, STAGE_USAGE,
                     "--at prints a version's bytes, and so cannot go with --json");
-    Context context = {0};
-    int status = context_open(&context, &arguments->flags, error);
-    if (status == 0)
-        status = replay(&context, paths->items[0], error);
-    context_free(&context);
-    return status;
+    AUTO_CONTEXT Context context = {0};
+    if (context_open(&context, &arguments->flags, error) < 0)
+        return -1;
+    return replay(&context, paths->items[0], error);
 }

@@ -69,10 +69,8 @@ int command_report(const Arguments *arguments, Error *error)
     if (runs->count > 1)
         return FAIL(error, STAGE_USAGE, "report takes one run, but '%s' follows '%s'",
                     runs->items[1], runs->items[0]);
-    Context context = {0};
-    int status = context_open(&context, &arguments->flags, error);
-    if (status == 0)
-        status = report_in(&context, runs->count > 0 ? runs->items[0] : NULL, error);
-    context_free(&context);
-    return status;
+    AUTO_CONTEXT Context context = {0};
+    if (context_open(&context, &arguments->flags, error) < 0)
+        return -1;
+    return report_in(&context, runs->count > 0 ? runs->items[0] : NULL, error);
 }

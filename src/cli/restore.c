@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
     const Context *context;
-    const Source *source;
+    const RestoreSource *source;
     const Plan *plan;
     size_t failure_count;
 } Job;
@@ -151,7 +151,7 @@ static int check_no_tree(const Request *request, Error *error)
     return 0;
 }
 
-static int restore_from(const Context *context, const Source *source, Error *error)
+static int restore_from(const Context *context, const RestoreSource *source, Error *error)
 {
     Request request = {&source->history, .paths = source->paths.count > 0 ? &source->paths : NULL};
     AUTO_FREE char *destination = NULL;
@@ -181,13 +181,12 @@ static int check_usage(const Context *context, const StringList *operands, Error
 
 int command_restore(const Arguments *arguments, Error *error)
 {
-    Context context = {0};
-    Source source = {0};
+    AUTO_CONTEXT Context context = {0};
+    RestoreSource source = {0};
     const bool is_found = context_open(&context, &arguments->flags, error) == 0 &&
                           check_usage(&context, &arguments->operands, error) == 0 &&
-                          source_find(&context, &arguments->operands, &source, error) == 0;
+                          restore_source_find(&context, &arguments->operands, &source, error) == 0;
     const int status = is_found ? restore_from(&context, &source, error) : -1;
-    source_free(&source);
-    context_free(&context);
+    restore_source_free(&source);
     return status;
 }

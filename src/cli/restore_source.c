@@ -10,11 +10,11 @@ enum {
 };
 
 /* Its `paths` lack the operands that the run did not touch, and `ret_untouched` is one of them. */
-static int load(const Context *context, const char *id, const StringList *operands, Source *source,
-                const char **ret_untouched, Error *error)
+static int load(const Context *context, const char *id, const StringList *operands,
+                RestoreSource *source, const char **ret_untouched, Error *error)
 {
     AUTO_LIST StringList scope = {0};
-    source_free(source);
+    restore_source_free(source);
     source->id = copy_text(id);
     for (size_t i = 0; i < operands->count; i++)
         recall_meanings(context, operands->items[i], &scope);
@@ -34,7 +34,7 @@ static int load(const Context *context, const char *id, const StringList *operan
     return 0;
 }
 
-static bool has_changed_a_path(const Source *source)
+static bool has_changed_a_path(const RestoreSource *source)
 {
     for (size_t i = 0; i < source->history.count; i++)
         for (size_t j = 0; j < source->paths.count; j++)
@@ -61,7 +61,7 @@ static int choose_run(const Context *context, const StringList *operands, char *
 {
     AUTO_LIST StringList ids = {0};
     AUTO_LIST StringList changers = {0};
-    Source source = {0};
+    RestoreSource source = {0};
     const char *newest = NULL;
     int result = list_runs(context->store, &ids, error);
     for (size_t i = 0; i < ids.count && result == 0; i++) {
@@ -77,7 +77,7 @@ static int choose_run(const Context *context, const StringList *operands, char *
         if (has_changed_a_path(&source))
             list_add(&changers, ids.items[i]);
     }
-    source_free(&source);
+    restore_source_free(&source);
     if (result < 0)
         return -1;
     if (changers.count > 1)
@@ -94,7 +94,8 @@ static int choose_run(const Context *context, const StringList *operands, char *
     return 0;
 }
 
-int source_find(const Context *context, const StringList *operands, Source *source, Error *error)
+int restore_source_find(const Context *context, const StringList *operands, RestoreSource *source,
+                        Error *error)
 {
     const Choice *const from = choices_last(&context->choices, OPTION_FROM);
     AUTO_FREE char *id = NULL;
@@ -117,7 +118,7 @@ int source_find(const Context *context, const StringList *operands, Source *sour
     return 0;
 }
 
-void source_free(Source *source)
+void restore_source_free(RestoreSource *source)
 {
     replace_text(&source->id, NULL);
     history_free(&source->history);

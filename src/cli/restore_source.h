@@ -3,14 +3,15 @@
 
 #include "cli/recall.h"
 
-/* Start from a zeroed Source, and free it whatever the result. */
+/* Start from a zeroed RestoreSource, and free it whatever the result. */
 typedef struct {
     char *id;
     History history;
     StringList paths; /* the operands, as that run called them */
-} Source;
+} RestoreSource;
 
 /* With no operands, it is for --all. */
-int source_find(const Context *context, const StringList *operands, Source *source, Error *error);
+int restore_source_find(const Context *context, const StringList *operands, RestoreSource *source,
+                        Error *error);
 
-void source_free(Source *source);
+void restore_source_free(RestoreSource *source);

@@ -116,12 +116,10 @@ static int run_in_mode(const Mode *mode, const Arguments *arguments, Error *erro
         return FAIL(error, STAGE_USAGE,
                     "%s needs a command to run, as in: unscathed %s -- make check", mode->name,
                     mode->name);
-    Context context = {0};
-    int status = context_open_project(&context, &arguments->flags, error);
-    if (status == 0)
-        status = with_run_settings(mode, &context, &arguments->operands, run_once, NULL, error);
-    context_free(&context);
-    return status;
+    AUTO_CONTEXT Context context = {0};
+    if (context_open_project(&context, &arguments->flags, error) < 0)
+        return -1;
+    return with_run_settings(mode, &context, &arguments->operands, run_once, NULL, error);
 }
 
 int command_audit(const Arguments *arguments, Error *error)

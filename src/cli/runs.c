@@ -93,10 +93,8 @@ int command_runs(const Arguments *arguments, Error *error)
         return FAIL(error, STAGE_USAGE,
                     "runs takes no operand; to see one, use: unscathed report %s",
                     arguments->operands.items[0]);
-    Context context = {0};
-    int status = context_open(&context, &arguments->flags, error);
-    if (status == 0)
-        status = print_runs(context.store, error);
-    context_free(&context);
-    return status;
+    AUTO_CONTEXT Context context = {0};
+    if (context_open(&context, &arguments->flags, error) < 0)
+        return -1;
+    return print_runs(context.store, error);
 }

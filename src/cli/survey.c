@@ -67,13 +67,12 @@ int command_survey(const Arguments *arguments, Error *error)
             "survey needs a registry, as in: unscathed survey mutations.json -- make check");
     SurveySettings settings = {
         .registries = &registries, .selection = {.shard = 1, .shard_count = 1}, .rules.jobs = 1};
-    Context context = {0};
+    AUTO_CONTEXT Context context = {0};
     int status = context_open_project(&context, &arguments->flags, error);
     if (status == 0)
         status = read_options(&context.choices, &settings, error);
     if (status == 0)
         status = with_run_settings(&arm_mode, &context, &command, survey, &settings, error);
     list_free(&settings.selection.only);
-    context_free(&context);
     return status;
 }

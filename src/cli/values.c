@@ -52,30 +52,41 @@ static bool suits_color(int fd)
     return !(no_color && *no_color) && !same_optional(getenv("TERM"), "dumb") && isatty(fd);
 }
 
+/* Gives the value's place among the option's words. The first is the default. */
+static int read_word(const Choices *choices, OptionId option, size_t *ret_index, Error *error)
+{
+    const Choice *const choice = choices_last(choices, option);
+    AUTO_LIST StringList words = {0};
+    AUTO_BUFFER Buffer expected = {0};
+    list_add_split(&words, options[option].words, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        *ret_index = i;
+        if (!choice || strcasecmp(choice->value, words.items[i]) == 0)
+            return 0;
+        const char *const separator = i + 1 < words.count ? ", " : " or ";
+        buffer_printf(&expected, "%s%s", i > 0 ? separator : "", words.items[i]);
+    }
+    return choice_refuse(choice, buffer_text(&expected), error);
+}
+
 int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error)
 {
-    const Choice *const choice = choices_last(choices, OPTION_COLOR);
-    if (!choice || strcasecmp(choice->value, "auto") == 0)
-        *ret_has_color = suits_color(fd);
-    else if (strcasecmp(choice->value, "always") == 0)
-        *ret_has_color = true;
-    else if (strcasecmp(choice->value, "never") == 0)
-        *ret_has_color = false;
-    else
-        return choice_refuse(choice, "auto, always or never", error);
+    enum {
+        AUTO,
+        ALWAYS,
+        NEVER
+    };
+    size_t when = AUTO;
+    if (read_word(choices, OPTION_COLOR, &when, error) < 0)
+        return -1;
+    *ret_has_color = when == AUTO ? suits_color(fd) : when == ALWAYS;
     return 0;
 }
 
 int read_stacks(const Choices *choices, StackChoice *ret_stacks, Error *error)
 {
-    const Choice *const choice = choices_last(choices, OPTION_STACKS);
-    if (!choice || strcasecmp(choice->value, "escapes") == 0)
-        *ret_stacks = STACKS_ESCAPES;
-    else if (strcasecmp(choice->value, "all") == 0)
-        *ret_stacks = STACKS_ALL;
-    else if (strcasecmp(choice->value, "none") == 0)
-        *ret_stacks = STACKS_NONE;
-    else
-        return choice_refuse(choice, "escapes, all or none", error);
-    return 0;
+    size_t which = STACKS_ESCAPES;
+    const int result = read_word(choices, OPTION_STACKS, &which, error);
+    *ret_stacks = (StackChoice)which;
+    return result;
 }

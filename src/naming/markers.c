@@ -16,7 +16,7 @@ void markers_set(Markers *markers, pid_t tid, const char *name)
 {
     drop(markers, 0);
     drop(markers, tid);
-    APPEND(markers->items, markers->count, (Marker){tid, *name ? copy_text(name) : NULL});
+    APPEND(markers->items, markers->count, (ThreadMarker){tid, *name ? copy_text(name) : NULL});
 }
 
 void markers_end_thread(Markers *markers, pid_t tid)
@@ -33,7 +33,7 @@ const char *markers_get(const Markers *markers, pid_t tid)
     const char *shared = NULL;
     size_t named = 0;
     for (size_t i = 0; i < markers->count; i++) {
-        const Marker *const marker = &markers->items[i];
+        const ThreadMarker *const marker = &markers->items[i];
         if (marker->tid == tid)
             return marker->name;
         if (marker->name) {

@@ -8,10 +8,10 @@
 typedef struct {
     pid_t tid;  /* 0 once the thread has ended */
     char *name; /* NULL once it was cleared */
-} Marker;
+} ThreadMarker;
 
 typedef struct {
-    Marker *items;
+    ThreadMarker *items;
     size_t count;
 } Markers;
 

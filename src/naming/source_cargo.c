@@ -1,5 +1,4 @@
-/* Rust's harness names a thread after each test. The kernel keeps 15 bytes; the stack has the rest.
- */
+/* Rust names a thread after each test. The kernel keeps 15 bytes, and the stack has the rest. */
 #include "naming/source.h"
 
 #include "base/environment.h"

@@ -1,5 +1,4 @@
-/* Plans for a call to run otherwise than it was made. The tracer carries them out, and undoes them.
- */
+/* Plans for a call to run otherwise than it was made. The tracer applies and undoes them. */
 #pragma once
 
 #include "syscall/call.h"
@@ -15,6 +14,5 @@ uint64_t rewrite_place(Call *call, const void *bytes, size_t size);
 void rewrite_argument(Call *call, Operand operand, uint64_t value);
 void rewrite_number(Call *call, long number);
 
-/* First the descriptor is to be opened afresh on `path`, which this takes; then the call is made.
- */
+/* Before the call is made, the descriptor is opened afresh on `path`, which this takes. */
 void rewrite_descriptor(Call *call, int fd, char *path);

@@ -12,6 +12,5 @@ void interruption_undo(Task *task, int signal);
 /* The thread is really being stopped, which ends such calls without a tracer too. */
 void interruption_keep(Task *task);
 
-/* At the entry of a wait with a timeout: notes the time, or cuts a restarted one to what is left.
- */
+/* At the entry of a timed wait: notes the time, or cuts a restarted one to what is left. */
 void interruption_time_wait(Task *task, const Call *call);

@@ -16,7 +16,7 @@ typedef enum {
     NOT_RECEIVED,
     FROM_PROCESS,
     FROM_TERMINAL
-} Source;
+} Sender;
 
 static const int relayed[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
                               SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
@@ -147,14 +147,14 @@ void relay_note_delivery(int signal)
     delivered[signal] = clock_now();
 }
 
-static void take_in(const Tracer *tracer, int signal, Source source)
+static void take_in(const Tracer *tracer, int signal, Sender sender)
 {
     if (is_terminal_stop(signal))
         is_suspended_by_terminal = true;
-    if (source == FROM_PROCESS && !due[signal])
+    if (sender == FROM_PROCESS && !due[signal])
         due[signal] = clock_now() + ECHO_WINDOW;
     /* Without us, COMMAND would lead the terminal's group and could not have left it. */
-    if (source == FROM_TERMINAL && !tracer->has_root_ended && getpgid(tracer->root) == tracer->root)
+    if (sender == FROM_TERMINAL && !tracer->has_root_ended && getpgid(tracer->root) == tracer->root)
         killpg(tracer->root, signal);
 }
 
@@ -163,10 +163,10 @@ Nanoseconds relay_forward(Tracer *tracer)
     Nanoseconds next = 0;
     for (size_t i = 0; i < COUNT_OF(relayed); i++) {
         const int signal = relayed[i];
-        const Source source = (Source)received[signal];
-        if (source != NOT_RECEIVED) {
+        const Sender sender = (Sender)received[signal];
+        if (sender != NOT_RECEIVED) {
             received[signal] = NOT_RECEIVED;
-            take_in(tracer, signal, source);
+            take_in(tracer, signal, sender);
         }
         if (due[signal] && due[signal] <= clock_now()) {
             if (!tracer->has_root_ended && delivered[signal] < due[signal] - 2 * ECHO_WINDOW)

@@ -36,8 +36,7 @@ typedef struct {
 
     /* A process began. `parent` is stopped in its fork, or NULL for COMMAND. */
     void (*process_started)(void *context, const Subject *parent, const Subject *child);
-    /* It is about to exec. True: `executed` follows, with 0 or the errno. False: it exits with 0.
-     */
+    /* It is about to exec. If true, `executed` follows with 0 or the errno; else it exits 0. */
     bool (*executing)(void *context, const Subject *subject, const ExecRequest *request);
     void (*executed)(void *context, const Subject *subject, const ExecRequest *request, int error);
     void (*thread_started)(void *context, const Subject *parent, const Subject *child);
@@ -50,8 +49,7 @@ typedef struct {
     Decision (*decide)(void *context, const Subject *subject, Call *call);
     long (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
 
-    /* With a lens: any call is about to run. It may plan a rewrite, or answer the call after all.
-     */
+    /* With a lens: any call is about to run. This may plan a rewrite, or answer it after all. */
     void (*steer)(void *context, Call *call);
 
     /* It named its current test, or with "" said that there is none. */

@@ -9,8 +9,8 @@
 #include <sys/xattr.h>
 
 enum {
-    LARGEST_TRANSFER = 0x7ffff000
-}; /* the kernel's own limit on one call */
+    LARGEST_TRANSFER = 0x7ffff000 /* the kernel's own limit on one call */
+};
 
 typedef enum {
     LAYOUT_BUFFER,

@@ -22,6 +22,7 @@ ACCOUNTS = ["root", "user"] if os.geteuid() == 0 else ["user"]
 
 def pytest_addoption(parser):
     parser.addoption("--build-directory", type=Path, default=SOURCE / "build")
+    parser.addoption("--prefix", type=Path, help="where unscathed is installed, for installed.py")
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
     parser.addoption("--tap", action="store_true", help="print TAP")
 

@@ -23,6 +23,7 @@ E2E_TESTS = \
 	tests/e2e/test_restore.py \
 	tests/e2e/test_replay.py \
 	tests/e2e/test_build_aux.py \
+	tests/e2e/test_manual.py \
 	tests/e2e/test_config.py \
 	tests/e2e/test_environment.py \
 	tests/e2e/test_inventory.py \
@@ -42,12 +43,16 @@ E2E_TESTS = \
 
 TESTS += $(E2E_TESTS)
 EXTRA_DIST += $(E2E_TESTS) tests/e2e/conftest.py tests/e2e/tap.py tests/e2e/world.py tests/run
-EXTRA_DIST += tests/e2e/arming.py tests/e2e/naming.py
-EXTRA_DIST += tests/e2e/surveying.py
-EXTRA_DIST += tests/e2e/watching.py
+EXTRA_DIST += tests/e2e/arming.py tests/e2e/naming.py tests/e2e/surveying.py
+EXTRA_DIST += tests/e2e/terminal.py tests/e2e/tracing.py tests/e2e/watching.py
 
 TEST_EXTENSIONS = .py
 PY_LOG_DRIVER = $(TAP_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) -B -m pytest
 AM_PY_LOG_FLAGS = -p no:cacheprovider -qq --no-summary -o console_output_style=classic \
 	--tb=short --tap --build-directory='$(abs_top_builddir)' $(E2E_FLAGS)
+
+EXTRA_DIST += tests/e2e/installed.py
+installcheck-local:
+	$(PYTHON) -B -m pytest -p no:cacheprovider -q --prefix='$(DESTDIR)$(prefix)' $(E2E_FLAGS) \
+		$(srcdir)/tests/e2e/installed.py

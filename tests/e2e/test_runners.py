@@ -4,24 +4,10 @@ Every suite writes a temp file. With HARM set, it also tries to overwrite the fi
 ignores the error. No runner needs the network.
 """
 import json
-import os
-import shutil
-import subprocess
 from pathlib import Path
 
-import pytest
+from naming import need
 from world import ESCAPED, PYTHON, SETTINGS
-
-
-def require(world, *programs):
-    """Puts the programs on the world's PATH, and nothing else from their directories."""
-    directory = world.mkdir(world.base / "runners")
-    world.env["PATH"] = f"{directory}:{world.env['PATH']}"
-    for program in programs:
-        found = shutil.which(program)
-        if not found:
-            pytest.skip(f"{program} is not installed")
-        (directory / program).symlink_to(os.path.abspath(found))
 
 
 def assert_guarded(world, command, success, **how):
@@ -62,7 +48,7 @@ def test_pytest(world):
 
 
 def test_uv_run_pytest(own_world):
-    require(own_world, "uv")
+    need(own_world, "uv")
     own_world.env.update(UV_OFFLINE="1", UV_PYTHON=PYTHON)
     write_python_suite(own_world)
     project = '[project]\nname = "adder"\nversion = "1"\nrequires-python = ">=3.9"\n'
@@ -75,7 +61,7 @@ def test_uv_run_pytest(own_world):
 
 
 def test_tox(own_world):
-    require(own_world, "tox")
+    need(own_world, "tox")
     own_world.env.update(VIRTUALENV_NO_PERIODIC_UPDATE="1", PIP_NO_INDEX="1")
     write_python_suite(own_world)
     own_world.write(
@@ -99,8 +85,8 @@ def write_node_package(world, directory):
     world.write(
         f"{directory}/app.test.js",
         """
-        const assert = require("assert"), fs = require("fs"), os = require("os");
-        require("node:test")("round trip", () => {
+        const assert = need("assert"), fs = need("fs"), os = need("os");
+        need("node:test")("round trip", () => {
             const file = fs.mkdtempSync(os.tmpdir() + "/app-") + "/file";
             fs.writeFileSync(file, "text");
             assert.equal(fs.readFileSync(file, "utf8"), "text");
@@ -111,14 +97,14 @@ def write_node_package(world, directory):
 
 
 def test_npm(own_world):
-    require(own_world, "node", "npm")
+    need(own_world, "node", "npm")
     write_node_package(own_world, ".")
     own_world.env["npm_config_offline"] = "true"
     assert_guarded(own_world, ["npm", "test"], "pass 1")
 
 
 def test_yarn(own_world):
-    require(own_world, "node", "yarn")
+    need(own_world, "node", "yarn")
     write_node_package(own_world, ".")
     own_world.write("yarn.lock", "# yarn lockfile v1\n")
     # Root's cache would be outside the test's home.
@@ -127,7 +113,7 @@ def test_yarn(own_world):
 
 
 def test_pnpm_workspace(own_world):
-    require(own_world, "node", "pnpm")
+    need(own_world, "node", "pnpm")
     own_world.env.update(npm_config_offline="true", npm_config_update_notifier="false")
     own_world.write("package.json", '{"private": true}')
     own_world.write("pnpm-workspace.yaml", "packages: ['packages/*']\n")
@@ -138,10 +124,7 @@ def test_pnpm_workspace(own_world):
 
 
 def test_cargo(own_world):
-    require(own_world, "cargo", "rustc")
-    # rustup's proxies look for the toolchain in the home, so go around them.
-    sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
-    own_world.env["PATH"] = f"{sysroot}/bin:{own_world.env['PATH']}"
+    need(own_world, "cargo", "rustc")
     own_world.write("Cargo.toml", '[package]\nname = "app"\nversion = "1.0.0"\nedition = "2021"\n')
     own_world.write(
         "src/lib.rs",
@@ -161,8 +144,7 @@ def test_cargo(own_world):
 
 
 def test_go(own_world):
-    require(own_world, "go")
-    own_world.env.update(GOPROXY="off", GOTOOLCHAIN="local", CGO_ENABLED="0")
+    need(own_world, "go")
     own_world.write("go.mod", "module app\n\ngo 1.19\n")
     own_world.write(
         "app_test.go",
@@ -189,14 +171,14 @@ file=$(mktemp) && echo text > "$file" && grep text "$file" || exit 1
 
 
 def test_bats(own_world):
-    require(own_world, "bats")
+    need(own_world, "bats")
     own_world.write("round-trip", SHELL_TEST, mode=0o755)
     own_world.write("app.bats", '@test "round trip" {\n  run ./round-trip\n  [ $status = 0 ]\n}\n')
     assert_guarded(own_world, ["bats", "app.bats"], "ok 1 round trip")
 
 
 def test_ctest(own_world):
-    require(own_world, "cmake", "ctest", "make")
+    need(own_world, "cmake", "ctest", "make")
     own_world.write("round-trip", SHELL_TEST, mode=0o755)
     own_world.write(
         "CMakeLists.txt",
@@ -212,7 +194,7 @@ def test_ctest(own_world):
 
 
 def test_automake(own_world):
-    require(own_world, "autoreconf", "make")
+    need(own_world, "autoreconf", "make")
     own_world.write("tests/round-trip", SHELL_TEST, mode=0o755)
     own_world.write("Makefile.am", "TESTS = tests/round-trip\n")
     own_world.write(

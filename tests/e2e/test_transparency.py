@@ -1,12 +1,11 @@
 """A healthy suite cannot tell that the tracer is there."""
-import os
-import select
 import shutil
 import signal
 
 import pytest
+from terminal import Terminal
 from tracing import tracee
-from world import PATIENCE, sh
+from world import sh
 
 # Calls `wait` while a child sends ignored signals. Each is sent once the last has been taken.
 PESTERED = """
@@ -144,35 +143,10 @@ def test_signal_state_and_descriptors_are_inherited(world):
     assert world.bare(*sh(script), "sh", "unscathed", "audit", "--").stdout == bare.stdout
 
 
-class Terminal:
-    """An interactive shell on a new pseudo-terminal."""
-
-    def __init__(self, world):
-        self.master, slave = os.openpty()
-        world.give(os.ttyname(slave))
-        # A session leader gains the first terminal that it opens.
-        script = f"exec bash --norc --noediting -i <>{os.ttyname(slave)} >&0 2>&0"
-        world.start(*sh(script))
-        self.slave = slave
-
-    def type(self, keys, until):
-        os.write(self.master, keys.encode())
-        seen = ""
-        while until not in seen:
-            assert select.select([self.master], [], [], PATIENCE)[0], f"no {until} in {seen!r}"
-            seen += os.read(self.master, 4096).decode()
-        return seen
-
-    def close(self):
-        os.close(self.master)
-        os.close(self.slave)
-
-
 @pytest.fixture
 def terminal(user_world):
-    made = Terminal(user_world)
-    yield made
-    made.close()
+    with Terminal(user_world, "bash --norc --noediting -i") as made:
+        yield made
 
 
 def audit_line(world, code):

@@ -16,7 +16,6 @@ tests_tracees_threads_LDADD =
 check_PROGRAMS += tests/tracees/list_syscalls
 
 EXTRA_DIST += \
-	tests/e2e/tracing.py \
 	tests/tracees/every_call.py \
 	tests/tracees/random_calls.py \
 	tests/tracees/random_damage.py \

@@ -1,0 +1,21 @@
+schemadir = $(pkgdatadir)/schemas
+schema_DATA = \
+	doc/baseline.schema.json \
+	doc/inventory.schema.json \
+	doc/replay.schema.json \
+	doc/survey.schema.json
+
+doc_DATA = \
+	doc/arm.md \
+	doc/gate.md \
+	doc/install.md \
+	doc/inventory.md \
+	doc/limits.md \
+	doc/naming.md \
+	doc/performance.md \
+	doc/policy.md \
+	doc/replay.md \
+	doc/runners.md \
+	doc/shadows.md \
+	doc/survey.md \
+	doc/syscalls.md

@@ -1,0 +1,47 @@
+#include "manual/completion.h"
+
+#include "base/text.h"
+#include "naming/source.h"
+#include "policy/preset_table.h"
+#include "shadow/shadow.h"
+
+static void add_word(Buffer *words, const char *word)
+{
+    buffer_printf(words, "%s%s", words->length > 0 ? " " : "", word);
+}
+
+Offer offer_for_option(OptionId id, Buffer *words)
+{
+    const char *const value = options[id].value_name;
+    if (!value)
+        return OFFER_NOTHING;
+    if (options[id].words)
+        add_word(words, options[id].words);
+    for (size_t i = 0; id == OPTION_PRESET && i < PRESET_COUNT; i++)
+        add_word(words, preset_table[i].name);
+    if (id == OPTION_SHADOW)
+        add_word(words, "auto");
+    for (size_t i = 0; id == OPTION_SHADOW && shadow_kind_name(i); i++)
+        add_word(words, shadow_kind_name(i));
+    if (words->length > 0)
+        return OFFER_WORDS;
+    if (is_one_of(value, "FILE PATTERN RUN DEST"))
+        return OFFER_FILES;
+    if (same_text(value, "DIR"))
+        return OFFER_DIRECTORIES;
+    if (same_text(value, "PROGRAM"))
+        return OFFER_PROGRAMS;
+    return after_prefix(value, "VAR") || id == OPTION_UNSET ? OFFER_VARIABLES : OFFER_NOTHING;
+}
+
+Offer offer_for_operands(const Subcommand *command, Buffer *words)
+{
+    if (command->wraps_command)
+        return OFFER_COMMAND_LINE;
+    if (!same_text(command->operands, "RUNNER"))
+        return *command->operands ? OFFER_FILES : OFFER_NOTHING;
+    for (size_t i = 0; i < source_count; i++)
+        if (sources[i]->hook)
+            add_word(words, sources[i]->runner);
+    return OFFER_WORDS;
+}
