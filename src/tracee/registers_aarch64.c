@@ -3,6 +3,7 @@
 #include "base/file.h"
 
 #include <elf.h>
+#include <string.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
