@@ -1,7 +1,7 @@
 """Native stacks, with whichever unwinder was built in."""
 import pytest
 from naming import details, marks
-from world import sh
+from world import IS_AARCH64, sh
 
 HEAD = """#include <fcntl.h>
 #include <signal.h>
@@ -28,7 +28,11 @@ def functions(result, name="one"):
     return [frame["function"] for frame in marks(result)[name]["stack"]]
 
 
-@pytest.mark.parametrize("flags", ["-g", "-g -O2 -fomit-frame-pointer", "-g -no-pie"])
+# Debian 13 and Ubuntu 24.04 build everything so. On aarch64 it signs return addresses.
+PROTECTED = "-g -mbranch-protection=standard" if IS_AARCH64 else "-g -fcf-protection"
+
+
+@pytest.mark.parametrize("flags", ["-g", "-g -O2 -fomit-frame-pointer", "-g -no-pie", PROTECTED])
 def test_the_report_shows_the_users_own_frames(world, has_libdw, flags):
     with_lines = ["create (./app.c:7)", "save (./app.c:10)", "main (./app.c:12)"]
     wanted = with_lines if has_libdw else ["save (./app)", "main (./app)"]
@@ -71,7 +75,9 @@ def test_a_damaged_stack_is_only_shorter(user_world, damage):
         """
     result = run(user_world, main)
     found = functions(result)
-    assert found[found.index("save") + 1 :] in (["wreck"], ["wreck", "main"])
+    whole = ["wreck", "main", None, "__libc_start_main", "_start"]
+    rest = found[found.index("save") + 1 :]
+    assert rest and rest == whole[: len(rest)]
     assert result.inventory["exit"] == {"code": 0}
 
 

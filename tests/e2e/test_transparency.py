@@ -87,6 +87,45 @@ pestered(lambda: os.open("out/fifo", os.O_WRONLY), 5, lambda: os.open("out/fifo"
     assert [(e["op"], e["count"]) for e in effects] == [("mknod", 1), ("write", 1)]
 
 
+@pytest.mark.parametrize("handler", ["signal.SIG_DFL", "lambda *_: None"], ids=["ignored", "handled"])
+def test_a_redirected_call_starts_again_as_it_was_made(user_world, handler):
+    command = tracee(user_world, PESTERED + f"""
+signal.signal(signal.SIGWINCH, {handler})
+signal.siginterrupt(signal.SIGWINCH, False)
+os.mkfifo("data/fifo")
+data = os.open("data", os.O_RDONLY)
+wait = lambda: native(NR.openat, data, "fifo", os.O_WRONLY)
+print(outcome(pestered(wait, 5, lambda: os.open("data/fifo", os.O_RDONLY | os.O_NONBLOCK))))
+""")
+    assert user_world.unscathed("arm", "--shadow", "redirect", *command).expect(0).stdout == "ok\n"
+
+
+def test_an_ignored_signal_does_not_undo_a_handled_ones_eintr(user_world):
+    """The ignored one comes just as the handler returns, where the call had ended."""
+    if not shutil.which("cc"):
+        pytest.skip("no compiler")
+    user_world.write("wait.c", """
+        #include <errno.h>
+        #include <signal.h>
+        #include <sys/epoll.h>
+        #include <unistd.h>
+        static void handle(int number) { raise(SIGWINCH); }
+        int main(void) {
+            struct sigaction action = {.sa_handler = handle};
+            struct epoll_event event;
+            sigset_t usr1, none;
+            sigfillset(&action.sa_mask);
+            sigaction(SIGUSR1, &action, NULL);
+            sigemptyset(&none), sigemptyset(&usr1), sigaddset(&usr1, SIGUSR1);
+            sigprocmask(SIG_BLOCK, &usr1, NULL);
+            raise(SIGUSR1);
+            return epoll_pwait(epoll_create(1), &event, 1, -1, &none) != -1 || errno != EINTR;
+        }
+    """)
+    user_world.prepare("cc wait.c -o wait; ./wait")
+    user_world.audit("./wait").expect_clean()
+
+
 def test_a_child_stops_and_continues(user_world):
     expect_output(user_world, """
 child = in_child(lambda: (os.kill(os.getpid(), signal.SIGSTOP), print("child", flush=True)))
