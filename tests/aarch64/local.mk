@@ -2,6 +2,7 @@ EXTRA_DIST += \
 	tests/aarch64/build \
 	tests/aarch64/image \
 	tests/aarch64/init \
+	tests/aarch64/kernel \
 	tests/aarch64/run \
 	tests/aarch64/unpack
 
