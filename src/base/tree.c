@@ -19,9 +19,9 @@ typedef struct {
     size_t depth;
     Buffer path;
     int current;
-} Walk;
+} TreeWalk;
 
-static int descend(Walk *walk, int directory, const char *name)
+static int descend(TreeWalk *walk, int directory, const char *name)
 {
     AUTO_CLOSE int fd =
         or_errno(openat(directory, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
@@ -38,7 +38,7 @@ static int descend(Walk *walk, int directory, const char *name)
     return result;
 }
 
-static int ascend(Walk *walk)
+static int ascend(TreeWalk *walk)
 {
     Level *const done = &walk->levels[--walk->depth];
     list_free(&done->names);
@@ -64,7 +64,7 @@ static int ascend(Walk *walk)
     return walk->visitor->leave(&entry, walk->visitor->context);
 }
 
-static int visit_next(Walk *walk)
+static int visit_next(TreeWalk *walk)
 {
     Level *const level = &walk->levels[walk->depth - 1];
     if (level->next == level->names.count)
@@ -84,7 +84,7 @@ static int visit_next(Walk *walk)
 
 int walk_tree(int directory, const char *name, const TreeVisitor *visitor)
 {
-    Walk walk = {.visitor = visitor, .current = -1};
+    TreeWalk walk = {.visitor = visitor, .current = -1};
     int result = descend(&walk, directory, name);
     while (result == WALK_CONTINUE && walk.depth > 0)
         result = visit_next(&walk);

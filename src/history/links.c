@@ -21,14 +21,14 @@ typedef struct {
     size_t entries_left;
     int missing;
     bool takes_loans;
-} Search;
+} LinkSearch;
 
-static bool is_over(const Search *search)
+static bool is_over(const LinkSearch *search)
 {
     return search->missing <= 0 || search->entries_left == 0;
 }
 
-static void consider(Search *search, int directory, const char *parent, const char *name)
+static void consider(LinkSearch *search, int directory, const char *parent, const char *name)
 {
     struct statx info;
     search->entries_left--;
@@ -62,7 +62,7 @@ static bool is_own(int directory)
     return fstat(directory, &info) == 0 && info.st_uid == geteuid();
 }
 
-static void search_directory(Search *search, const char *path)
+static void search_directory(LinkSearch *search, const char *path)
 {
     AUTO_CLOSE int directory =
         (search->takes_loans ? reach_path : reach_path_untouched)(search->view, path);
@@ -79,7 +79,7 @@ static void search_directory(Search *search, const char *path)
         list_add_owned(&search->queue, path_parent(path));
 }
 
-static int search_outward(Search search)
+static int search_outward(LinkSearch search)
 {
     if (S_ISDIR(search.info->st_mode) || search.info->st_nlink < 2)
         return 0;
@@ -94,10 +94,10 @@ static int search_outward(Search search)
 
 int find_other_names(int view, const char *path, const struct stat *info, StringList *paths)
 {
-    return search_outward((Search){view, path, info, paths, .takes_loans = false});
+    return search_outward((LinkSearch){view, path, info, paths, .takes_loans = false});
 }
 
 int find_names_in_own_tree(int view, const char *path, const struct stat *info, StringList *paths)
 {
-    return search_outward((Search){view, path, info, paths, .takes_loans = true});
+    return search_outward((LinkSearch){view, path, info, paths, .takes_loans = true});
 }

@@ -117,11 +117,11 @@ int objects_fill(Objects *objects, const Digest *digest, int file)
 typedef struct {
     int fd;
     char name[32];
-} Draft;
+} ObjectDraft;
 
-static Draft begin_draft(int directory)
+static ObjectDraft begin_draft(int directory)
 {
-    Draft draft = {.fd = -EEXIST};
+    ObjectDraft draft = {.fd = -EEXIST};
     for (unsigned i = 0; draft.fd == -EEXIST; i++) {
         snprintf(draft.name, sizeof draft.name, DRAFT_PREFIX "%d-%u", getpid(), i);
         draft.fd = or_errno(openat(directory, draft.name, NEW_FILE, PRIVATE_FILE));
@@ -130,7 +130,7 @@ static Draft begin_draft(int directory)
 }
 
 /* It takes the place of an object of the same name, which may be damaged. */
-static int end_draft(int directory, const Draft *draft, const Digest *digest, int result)
+static int end_draft(int directory, const ObjectDraft *draft, const Digest *digest, int result)
 {
     if (close(draft->fd) < 0 && result == 0)
         result = or_errno(-1);
@@ -143,7 +143,7 @@ static int end_draft(int directory, const Draft *draft, const Digest *digest, in
 
 static int add_as_file(int directory, const Digest *digest, const void *bytes, size_t size)
 {
-    const Draft draft = begin_draft(directory);
+    const ObjectDraft draft = begin_draft(directory);
     return draft.fd < 0 ? draft.fd
                         : end_draft(directory, &draft, digest, write_all(draft.fd, bytes, size));
 }
@@ -166,7 +166,7 @@ int objects_add_bytes(Objects *objects, const Digest *digest, const void *bytes,
 
 int objects_add_file(Objects *objects, int fd, Digest *ret_digest, off_t *ret_size)
 {
-    const Draft draft = begin_draft(objects->directory);
+    const ObjectDraft draft = begin_draft(objects->directory);
     if (draft.fd < 0)
         return draft.fd;
     int result = clone_contents(fd, draft.fd);

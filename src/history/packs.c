@@ -11,18 +11,18 @@
 typedef struct {
     Digest digest;
     uint32_t size; /* little-endian */
-} Header;
+} EntryHeader;
 
 typedef struct {
     off_t offset; /* of the content */
     uint32_t size;
     uint32_t pack; /* an index into `names` */
-} Place;
+} Slot;
 
 typedef struct {
     Digest digest;
-    Place place;
-} Entry;
+    Slot slot;
+} PackEntry;
 
 static Key key_of(const Digest *digest)
 {
@@ -35,36 +35,35 @@ static int open_pack(int directory, const char *name)
 }
 
 /* Moves on to the next entry, from a zeroed one. Returns 1, or 0 where the whole entries end. */
-static int next_entry(int pack, off_t pack_size, Entry *entry)
+static int next_entry(int pack, off_t pack_size, PackEntry *entry)
 {
-    const off_t start = entry->place.offset + entry->place.size;
-    Header header;
+    const off_t start = entry->slot.offset + entry->slot.size;
+    EntryHeader header;
     const int got = or_errno(TEMP_FAILURE_RETRY(pread(pack, &header, sizeof header, start)));
     if (got != sizeof header)
         return got < 0 ? got : 0;
     entry->digest = header.digest;
-    entry->place.offset = start + got;
-    entry->place.size = le32toh(header.size);
-    return entry->place.size <= LARGEST_PACKED &&
-           entry->place.offset + entry->place.size <= pack_size;
+    entry->slot.offset = start + got;
+    entry->slot.size = le32toh(header.size);
+    return entry->slot.size <= LARGEST_PACKED && entry->slot.offset + entry->slot.size <= pack_size;
 }
 
-static int read_entry(int pack, const Entry *entry, Buffer *out)
+static int read_entry(int pack, const PackEntry *entry, Buffer *out)
 {
-    const size_t size = entry->place.size;
+    const size_t size = entry->slot.size;
     char *const bytes = buffer_reserve(out, size);
-    const int got = or_errno(TEMP_FAILURE_RETRY(pread(pack, bytes, size, entry->place.offset)));
+    const int got = or_errno(TEMP_FAILURE_RETRY(pread(pack, bytes, size, entry->slot.offset)));
     const Digest found = got == (int)size ? digest_of_bytes(bytes, size) : (Digest){0};
     const bool is_sound = same_digest(&found, &entry->digest);
     buffer_commit(out, is_sound ? size : 0);
     return is_sound ? 0 : got < 0 ? got : -EBADMSG;
 }
 
-static void remember(Packs *packs, const Digest *digest, Place place)
+static void remember(Packs *packs, const Digest *digest, Slot slot)
 {
-    Place *const copy = NEW(Place);
-    *copy = place;
-    free(map_put(&packs->places, key_of(digest), copy));
+    Slot *const copy = NEW(Slot);
+    *copy = slot;
+    free(map_put(&packs->slots, key_of(digest), copy));
 }
 
 /* What cannot be read is as good as missing: it is saved again, or its restore fails. */
@@ -74,10 +73,10 @@ static void index_pack(Packs *packs, const char *name)
     const off_t size = pack < 0 ? -1 : lseek(pack, 0, SEEK_END);
     if (size < 0)
         return;
-    Entry entry = {.place.pack = (uint32_t)packs->names.count};
+    PackEntry entry = {.slot.pack = (uint32_t)packs->names.count};
     list_add(&packs->names, name);
     while (next_entry(pack, size, &entry) > 0)
-        remember(packs, &entry.digest, entry.place);
+        remember(packs, &entry.digest, entry.slot);
 }
 
 static void index_all(Packs *packs)
@@ -95,11 +94,11 @@ static void index_all(Packs *packs)
 int packs_read(Packs *packs, const Digest *digest, Buffer *out)
 {
     index_all(packs);
-    const Place *const place = map_get(&packs->places, key_of(digest));
-    if (!place)
+    const Slot *const slot = map_get(&packs->slots, key_of(digest));
+    if (!slot)
         return -ENOENT;
-    AUTO_CLOSE int pack = open_pack(packs->directory, packs->names.items[place->pack]);
-    return pack < 0 ? pack : read_entry(pack, &(Entry){*digest, *place}, out);
+    AUTO_CLOSE int pack = open_pack(packs->directory, packs->names.items[slot->pack]);
+    return pack < 0 ? pack : read_entry(pack, &(PackEntry){*digest, *slot}, out);
 }
 
 static int begin_pack(Packs *packs)
@@ -124,7 +123,7 @@ static int append(Packs *packs, const Digest *digest, const void *bytes, size_t 
     int result = packs->own < 0 ? begin_pack(packs) : 0;
     if (result < 0)
         return result;
-    const Header header = {*digest, htole32((uint32_t)size)};
+    const EntryHeader header = {*digest, htole32((uint32_t)size)};
     AUTO_BUFFER Buffer entry = {0};
     buffer_append(&entry, &header, sizeof header);
     buffer_append(&entry, bytes, size);
@@ -144,8 +143,8 @@ int packs_add(Packs *packs, const Digest *digest, const void *bytes, size_t size
     const int result = append(packs, digest, bytes, size);
     if (result == 0)
         remember(packs, digest,
-                 (Place){packs->own_size - (off_t)size, (uint32_t)size,
-                         (uint32_t)packs->names.count - 1});
+                 (Slot){packs->own_size - (off_t)size, (uint32_t)size,
+                        (uint32_t)packs->names.count - 1});
     return result;
 }
 
@@ -153,32 +152,32 @@ void packs_free(Packs *packs)
 {
     close_descriptor(&packs->own);
     list_free(&packs->names);
-    map_free(&packs->places, free);
+    map_free(&packs->slots, free);
 }
 
 typedef struct {
-    Entry *kept;
+    PackEntry *kept;
     size_t kept_count;
     Dropped dropped;
     off_t unread; /* bytes after the last whole entry */
-} Sifting;
+} Thinning;
 
-static int sift(int pack, Map *wanted, Sifting *sifting)
+static int sift(int pack, Map *wanted, Thinning *thinning)
 {
     const off_t size = lseek(pack, 0, SEEK_END);
-    Entry entry = {0};
+    PackEntry entry = {0};
     int result = size < 0 ? or_errno(size) : 1;
-    sifting->unread = size;
+    thinning->unread = size;
     while (result > 0 && (result = next_entry(pack, size, &entry)) > 0) {
-        sifting->unread = size - entry.place.offset - entry.place.size;
+        thinning->unread = size - entry.slot.offset - entry.slot.size;
         AUTO_BUFFER Buffer content = {0};
         if (map_contains(wanted, key_of(&entry.digest)) &&
             (result = read_entry(pack, &entry, &content)) == 0) {
             map_remove(wanted, key_of(&entry.digest));
-            APPEND(sifting->kept, sifting->kept_count, entry);
+            APPEND(thinning->kept, thinning->kept_count, entry);
         } else {
-            sifting->dropped.count++;
-            sifting->dropped.bytes += entry.place.size;
+            thinning->dropped.count++;
+            thinning->dropped.bytes += entry.slot.size;
         }
         result = result < 0 ? result : 1;
     }
@@ -186,15 +185,15 @@ static int sift(int pack, Map *wanted, Sifting *sifting)
 }
 
 /* The copy is on disk before the original goes. */
-static int copy_kept(int directory, int pack, const Sifting *sifting)
+static int copy_kept(int directory, int pack, const Thinning *thinning)
 {
     Packs copy = PACKS_IN(directory);
     int result = 0;
-    for (size_t i = 0; i < sifting->kept_count && result == 0; i++) {
+    for (size_t i = 0; i < thinning->kept_count && result == 0; i++) {
         AUTO_BUFFER Buffer content = {0};
-        result = read_entry(pack, &sifting->kept[i], &content);
+        result = read_entry(pack, &thinning->kept[i], &content);
         if (result == 0)
-            result = append(&copy, &sifting->kept[i].digest, content.data, content.length);
+            result = append(&copy, &thinning->kept[i].digest, content.data, content.length);
     }
     if (result == 0 && copy.own >= 0)
         result = or_errno(fsync(copy.own));
@@ -209,20 +208,20 @@ int pack_thin_out(int directory, const char *name, Map *wanted, Dropped *dropped
     AUTO_CLOSE int pack = open_pack(directory, name);
     if (pack < 0)
         return pack;
-    Sifting sifting = {0};
-    int result = sift(pack, wanted, &sifting);
-    AUTO_FREE Entry *kept = sifting.kept;
+    Thinning thinning = {0};
+    int result = sift(pack, wanted, &thinning);
+    AUTO_FREE PackEntry *kept = thinning.kept;
     /* A killed recorder leaves less than one entry. What is damaged stays, to be mended by hand. */
-    if (result == -EBADMSG || sifting.unread >= (off_t)sizeof(Header) + LARGEST_PACKED ||
-        (kept && sifting.dropped.count == 0))
+    if (result == -EBADMSG || thinning.unread >= (off_t)sizeof(EntryHeader) + LARGEST_PACKED ||
+        (kept && thinning.dropped.count == 0))
         return 0;
     if (result == 0)
-        result = copy_kept(directory, pack, &sifting);
+        result = copy_kept(directory, pack, &thinning);
     if (result == 0)
         result = or_errno(unlinkat(directory, name, 0));
     if (result == 0) {
-        dropped->count += sifting.dropped.count;
-        dropped->bytes += sifting.dropped.bytes;
+        dropped->count += thinning.dropped.count;
+        dropped->bytes += thinning.dropped.bytes;
     }
     /* Packs that need no copying may yet make room. */
     return result == -ENOSPC || result == -EDQUOT ? 0 : result;

@@ -21,8 +21,8 @@ typedef struct {
     int directory;
     bool is_indexed;
     StringList names;
-    Map places; /* by digest */
-    int own;    /* the pack that we append to, which is the last of `names`; or -1 */
+    Map slots; /* by digest */
+    int own;   /* the pack that we append to, which is the last of `names`; or -1 */
     off_t own_size;
 } Packs;
 

@@ -29,7 +29,7 @@ static Track *add_track(Recorder *recorder, const char *path, const State *state
     return track;
 }
 
-static void log_step(Recorder *recorder, RecordedCall *call, const Step *step, Track *track,
+static void log_step(Recorder *recorder, RecordedCall *call, const PathStep *step, Track *track,
                      const State *state)
 {
     if (call->track_count == 0) {
@@ -48,7 +48,7 @@ static void log_step(Recorder *recorder, RecordedCall *call, const Step *step, T
     APPEND(call->tracks, call->track_count, track);
 }
 
-int recorder_add_step(Recorder *recorder, RecordedCall *call, const Step *step, int file)
+int recorder_add_step(Recorder *recorder, RecordedCall *call, const PathStep *step, int file)
 {
     Track *track = map_get(&recorder->tracks, text_key(step->path));
     if (!track && (file == -ENOENT || is_in_new_directory(recorder, step->path)))

@@ -36,13 +36,13 @@ typedef struct {
     bool is_protected;
     bool is_fleeting; /* it ends with the run, as a sentinel does, and so is not one to restore */
     Saving saving;
-} Step;
+} PathStep;
 
 /*
  * Takes and logs what the path holds now; `file` is what `reach_path` gave for it. A path that is
  * not protected is left out if the run made it. Returns 0 or a negative errno.
  */
-int recorder_add_step(Recorder *recorder, RecordedCall *call, const Step *step, int file);
+int recorder_add_step(Recorder *recorder, RecordedCall *call, const PathStep *step, int file);
 void recorder_end_call(Recorder *recorder, RecordedCall *call, bool succeeded);
 
 /* Whether the path's first state has been taken. */

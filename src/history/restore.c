@@ -34,7 +34,7 @@ static int save_present(Restorer *restorer, const StringList *argv, Error *error
     for (size_t i = 0; i < restorer->plan->count && result == 0; i++) {
         const Task *const task = restorer->plan->tasks[i];
         path = task->path;
-        const Step step = {path, op_of(task), .is_protected = true, .saving = SAVE_OR_FAIL};
+        const PathStep step = {path, op_of(task), .is_protected = true, .saving = SAVE_OR_FAIL};
         AUTO_CLOSE int file = reach_path(recorder->view, path);
         result = recorder_add_step(recorder, &call, &step, file);
     }

@@ -36,7 +36,7 @@ typedef struct {
     pid_t viewer;       /* the process whose /proc link was followed last, else the tracee */
     char *foreign_link; /* that link, if the process is outside the run */
     Bearing bearing;
-} Walk;
+} PathWalk;
 
 static int describe(int directory, const char *name, Place *place)
 {
@@ -60,7 +60,7 @@ static int describe(int directory, const char *name, Place *place)
     return 0;
 }
 
-static int move_to(Walk *walk, int fd)
+static int move_to(PathWalk *walk, int fd)
 {
     if (fd < 0)
         return fd;
@@ -69,7 +69,7 @@ static int move_to(Walk *walk, int fd)
     return GO_ON;
 }
 
-static int jump_to(Walk *walk, int fd)
+static int jump_to(PathWalk *walk, int fd)
 {
     const int result = move_to(walk, fd);
     if (result == GO_ON)
@@ -77,7 +77,7 @@ static int jump_to(Walk *walk, int fd)
     return result;
 }
 
-static int open_start(const Walk *walk)
+static int open_start(const PathWalk *walk)
 {
     const int fd = walk->lookup->directory;
     if (fd < 0 && fd != AT_FDCWD)
@@ -87,14 +87,14 @@ static int open_start(const Walk *walk)
     return start == -ENOENT ? -EBADF : start;
 }
 
-static int open_root(const Walk *walk)
+static int open_root(const PathWalk *walk)
 {
     if (walk->lookup->restrictions & (RESOLVE_IN_ROOT | RESOLVE_BENEATH))
         return open_start(walk);
     return proc_open(walk->tracee->tid, "root", O_PATH);
 }
 
-static int name_in_view(const Walk *walk, Place *place)
+static int name_in_view(const PathWalk *walk, Place *place)
 {
     const Bearing *const bearing = &walk->bearing;
     place->is_in_view = bearing->here != NULL;
@@ -116,7 +116,7 @@ static int name_in_view(const Walk *walk, Place *place)
 }
 
 /* Ends the walk at `name` in the current directory, or with "" at the current file itself. */
-static int arrive(Walk *walk, const char *name, Presence presence, int error)
+static int arrive(PathWalk *walk, const char *name, Presence presence, int error)
 {
     Place *const place = walk->place;
     int result = 0;
@@ -139,7 +139,7 @@ static int arrive(Walk *walk, const char *name, Presence presence, int error)
 }
 
 /* Whether the tracee may be let through a directory that keeps us out. */
-static bool tracee_has_more_rights(const Walk *walk)
+static bool tracee_has_more_rights(const PathWalk *walk)
 {
     ProcStatus theirs;
     ProcStatus ours;
@@ -149,7 +149,7 @@ static bool tracee_has_more_rights(const Walk *walk)
 }
 
 /* The lookup of `name` fails. If the tracee's would fail in the same way, that is the result. */
-static int give_up(Walk *walk, const char *name, int error)
+static int give_up(PathWalk *walk, const char *name, int error)
 {
     const bool is_ours =
         error == EMFILE || error == ENFILE || error == ENOMEM || error == EINTR || error == ENOSYS;
@@ -169,7 +169,7 @@ static int give_up(Walk *walk, const char *name, int error)
     return result;
 }
 
-static int splice_link(Walk *walk, const char *name, const char *target)
+static int splice_link(PathWalk *walk, const char *name, const char *target)
 {
     if (target[0] == '/') {
         if (walk->lookup->restrictions & RESOLVE_BENEATH)
@@ -184,7 +184,7 @@ static int splice_link(Walk *walk, const char *name, const char *target)
 }
 
 /* What "self" or "thread-self" reads as to the tracee, in the /proc that has device `device`. */
-static char *own_proc_entry(const Walk *walk, dev_t device, bool is_thread)
+static char *own_proc_entry(const PathWalk *walk, dev_t device, bool is_thread)
 {
     Tracee ids = *walk->tracee;
     struct stat ours;
@@ -195,7 +195,7 @@ static char *own_proc_entry(const Walk *walk, dev_t device, bool is_thread)
 }
 
 /* Links such as /proc/PID/fd/N lead straight to a file, whatever their text says. */
-static int follow_magic_link(Walk *walk, const char *name)
+static int follow_magic_link(PathWalk *walk, const char *name)
 {
     if (walk->lookup->restrictions & RESOLVE_NO_MAGICLINKS)
         return give_up(walk, name, ELOOP);
@@ -222,7 +222,7 @@ static int follow_magic_link(Walk *walk, const char *name)
     return jump_to(walk, target);
 }
 
-static int follow_link(Walk *walk, const char *name)
+static int follow_link(PathWalk *walk, const char *name)
 {
     if (++walk->links > MOST_LINKS || (walk->lookup->restrictions & RESOLVE_NO_SYMLINKS))
         return give_up(walk, name, ELOOP);
@@ -242,14 +242,14 @@ static int follow_link(Walk *walk, const char *name)
     return result < 0 ? give_up(walk, name, -result) : splice_link(walk, name, target);
 }
 
-static int advance(Walk *walk, const char *name, int fd)
+static int advance(PathWalk *walk, const char *name, int fd)
 {
     bearing_advance(&walk->bearing, name);
     return move_to(walk, fd);
 }
 
 /* "." and "..". The tracee's root is its own parent, though it may not be ours. */
-static int step_dots(Walk *walk, const char *name)
+static int step_dots(PathWalk *walk, const char *name)
 {
     if (same_text(name, "..")) {
         AUTO_CLOSE int root = open_root(walk);
@@ -272,7 +272,7 @@ static int step_dots(Walk *walk, const char *name)
     return fd < 0 ? give_up(walk, "", -fd) : advance(walk, name, fd);
 }
 
-static int step_through(Walk *walk, const char *name)
+static int step_through(PathWalk *walk, const char *name)
 {
     const int fd =
         or_errno(openat(walk->current, name, O_PATH | O_NOFOLLOW | O_DIRECTORY | O_CLOEXEC));
@@ -285,7 +285,7 @@ static int step_through(Walk *walk, const char *name)
     return give_up(walk, name, -fd);
 }
 
-static int step_last(Walk *walk, const char *name)
+static int step_last(PathWalk *walk, const char *name)
 {
     Place *const place = walk->place;
     const LastComponent last = walk->lookup->last;
@@ -304,7 +304,7 @@ static int step_last(Walk *walk, const char *name)
 }
 
 /* Crosses all directories at once where no link or ".." lets our view differ from the tracee's. */
-static void leap(Walk *walk)
+static void leap(PathWalk *walk)
 {
     char *const start = walk->rest + strspn(walk->rest, "/");
     char *const slash = strrchr(start, '/');
@@ -322,7 +322,7 @@ static void leap(Walk *walk)
         walk->rest = slash;
 }
 
-static int step(Walk *walk)
+static int step(PathWalk *walk)
 {
     walk->rest += strspn(walk->rest, "/");
 
@@ -343,7 +343,7 @@ static int step(Walk *walk)
     return is_last ? step_last(walk, name) : step_through(walk, name);
 }
 
-static int run_walk(Walk *walk)
+static int run_walk(PathWalk *walk)
 {
     const char *const path = walk->lookup->path;
     const bool is_absolute = path && path[0] == '/';
@@ -382,7 +382,7 @@ int resolve_through(const Lens *lens, MountTable *host, const Tracee *tracee, co
                     Place *ret_place)
 {
     *ret_place = PLACE_NOWHERE;
-    Walk walk = {
+    PathWalk walk = {
         .host = host,
         .tracee = tracee,
         .lookup = lookup,

@@ -113,11 +113,11 @@ static Answer judge_path(const Question *question)
 typedef struct {
     const Question *top;
     Verdict verdict;
-} Move;
+} MovedTree;
 
 static int judge_moved_entry(const TreeEntry *entry, void *context)
 {
-    Move *const move = context;
+    MovedTree *const move = context;
     AUTO_FREE char *path = path_join(move->top->path, entry->path);
     const Answer answer =
         judge_path(&(Question){move->top->policy, move->top->actor, path, move->top->op, false});
@@ -134,7 +134,7 @@ static Verdict judge_moved_tree(const Question *top, const Effect *mover, Verdic
     if (so_far.ruling != RULING_ALLOWED || !mover || !effect_moves_tree(mover))
         return so_far;
     const Place *const place = &mover->place;
-    Move move = {top, so_far};
+    MovedTree move = {top, so_far};
     const TreeVisitor visitor = {.enter = judge_moved_entry, .context = &move};
     const int result = place->directory >= 0 && place->name
                            ? walk_tree(place->directory, *place->name ? place->name : ".", &visitor)

@@ -26,7 +26,7 @@ typedef struct {
     Deepest literal_allow;
     Deepest refusal;
     Deepest concealment;
-} Search;
+} RuleSearch;
 
 static Node *node_at(PathRules *rules, const char *path)
 {
@@ -74,7 +74,7 @@ static void keep_deepest(Deepest *deepest, const PathRule *rule, size_t depth)
         *deepest = (Deepest){rule->description, depth};
 }
 
-static void consider_allow(Search *search, const PathRule *rule, GlobMatch match, size_t depth)
+static void consider_allow(RuleSearch *search, const PathRule *rule, GlobMatch match, size_t depth)
 {
     if (match.is_on_the_way)
         search->finding.way_to = rule->description;
@@ -86,7 +86,8 @@ static void consider_allow(Search *search, const PathRule *rule, GlobMatch match
         keep_deepest(&search->literal_allow, rule, depth);
 }
 
-static void consider_refusal(Search *search, const PathRule *rule, GlobMatch match, size_t depth)
+static void consider_refusal(RuleSearch *search, const PathRule *rule, GlobMatch match,
+                             size_t depth)
 {
     search->finding.may_refuse_below |= match.may_match_below;
     if (!match.covers)
@@ -97,7 +98,7 @@ static void consider_refusal(Search *search, const PathRule *rule, GlobMatch mat
 }
 
 /* `node` stands for the first `length` bytes of `path`. */
-static void consider_node(Search *search, const Node *node, const char *path, size_t length)
+static void consider_node(RuleSearch *search, const Node *node, const char *path, size_t length)
 {
     const size_t start = length + (path[length] == '/');
     for (size_t i = 0; i < node->count; i++) {
@@ -123,7 +124,7 @@ static const char *unless_overridden(Deepest refusal, Deepest literal_allow)
 
 PathFinding path_rules_find(const PathRules *rules, const char *path)
 {
-    Search search = {0};
+    RuleSearch search = {0};
     for (size_t length = 1; path[0] == '/'; length += 1 + strcspn(path + length + 1, "/")) {
         const Node *const node = map_get(&rules->nodes, (Key){path, length});
         if (node)

@@ -21,12 +21,12 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *text; /* what it must say, or NULL */
-} Marker;
+} ProjectMarker;
 
 typedef struct {
     const char *name;
-    const char *programs; /* the runner's executables, separated by spaces */
-    Marker markers[3];    /* any of them will do; with none, the preset holds everywhere */
+    const char *programs;     /* the runner's executables, separated by spaces */
+    ProjectMarker markers[3]; /* any of them will do; with none, the preset holds everywhere */
 } Preset;
 
 typedef enum {

@@ -14,7 +14,7 @@ typedef struct {
     const char *top;
     Error *error;
     bool has_failed;
-} Search;
+} KeepSearch;
 
 static int parse(const RunSettings *settings, const Anchored *keep, Pattern *ret_pattern,
                  Error *error)
@@ -58,7 +58,7 @@ static int copy_to_host(const Session *session, const char *path, const struct s
     return result < 0 ? result : publish_file(fd, path, info->st_mode & ACCESSPERMS);
 }
 
-static void consider(Search *search, char *path, const struct stat *info)
+static void consider(KeepSearch *search, char *path, const struct stat *info)
 {
     Session *const session = search->session;
     if (!S_ISREG(info->st_mode) || !pattern_match(search->pattern, path).covers ||
@@ -82,7 +82,7 @@ static void consider(Search *search, char *path, const struct stat *info)
 
 static int visit(const TreeEntry *entry, void *context)
 {
-    Search *const search = context;
+    KeepSearch *const search = context;
     AUTO_FREE char *path = path_join(search->top, entry->path);
     consider(search, path, &entry->info);
     const bool is_closed = S_ISDIR(entry->info.st_mode) &&
@@ -90,7 +90,7 @@ static int visit(const TreeEntry *entry, void *context)
     return is_closed || same_text(path, search->session->workspace) ? WALK_SKIP : WALK_CONTINUE;
 }
 
-static void search_from(Search *search, char *top)
+static void search_from(KeepSearch *search, char *top)
 {
     AUTO_CLOSE int fd = view_open(search->session->shadow->view, top, O_PATH);
     struct stat info;
@@ -109,7 +109,7 @@ static void search_from(Search *search, char *top)
 int bring_out(Session *session, Error *error)
 {
     const RunSettings *const settings = session->settings;
-    Search search = {.session = session, .error = error};
+    KeepSearch search = {.session = session, .error = error};
     for (size_t i = 0; i < settings->keeps.count; i++) {
         Pattern pattern;
         if (parse(settings, &settings->keeps.items[i], &pattern, error) < 0)

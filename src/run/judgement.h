@@ -9,7 +9,7 @@ typedef struct {
 
     TestName test;
     LazyStack stack;
-    struct KeptStep *kept; /* keeping.c's, between its before and after */
+    struct KeptCall *kept; /* keeping.c's, between its before and after */
 } Judgement;
 
 Judgement *judge_call(Session *session, const Subject *subject, const Call *call);

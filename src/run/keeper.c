@@ -48,7 +48,7 @@ static void note_failure(const Keeper *keeper, const char *path, int result)
 }
 
 /* Without this, a log that is opened for every line would fill the store with its beginnings. */
-static bool only_appends(const Keeper *keeper, const Step *step)
+static bool only_appends(const Keeper *keeper, const PathStep *step)
 {
     const Effect *const effect = &keeper->call->effects[0];
     return step->op == OP_WRITE && (keeper->call->flags & O_APPEND) && !effect->truncates &&
@@ -57,7 +57,7 @@ static bool only_appends(const Keeper *keeper, const Step *step)
 }
 
 /* `place` is NULL for a path that the call does not name. */
-static void keep_path(const Keeper *keeper, Step step, Worth worth, const Place *place)
+static void keep_path(const Keeper *keeper, PathStep step, Worth worth, const Place *place)
 {
     Keeping *const keeping = keeper->keeping;
     if (worth < (keeping->is_real ? WORTH_KEEPING : WORTH_PROTECTING) ||
@@ -108,7 +108,7 @@ static void keep_other_names(const Keeper *keeper, const Effect *effect, Worth w
     AUTO_LIST StringList names = {0};
     aliases_list(&keeping->aliases, keeping->recorder.view, place->path, &place->info, &names);
     for (size_t i = 0; i < names.count; i++)
-        keep_path(keeper, (Step){names.items[i], effect->op, .other = place->path},
+        keep_path(keeper, (PathStep){names.items[i], effect->op, .other = place->path},
                   worth_of_path(keeper, names.items[i]), NULL);
 }
 
@@ -125,14 +125,15 @@ static void list_moved(const Keeper *keeper, StringList *below)
     list_sort(below);
 }
 
-static void keep_moved(const Keeper *keeper, const Step *top, const StringList *below)
+static void keep_moved(const Keeper *keeper, const PathStep *top, const StringList *below)
 {
     for (size_t i = 0; i < below->count; i++) {
         if (i > 0 && strcmp(below->items[i], below->items[i - 1]) == 0)
             continue;
         AUTO_FREE char *path = path_join(top->path, below->items[i]);
         AUTO_FREE char *other = path_join(top->other, below->items[i]);
-        keep_path(keeper, (Step){path, top->op, .other = other}, worth_of_path(keeper, path), NULL);
+        keep_path(keeper, (PathStep){path, top->op, .other = other}, worth_of_path(keeper, path),
+                  NULL);
     }
 }
 
@@ -161,8 +162,8 @@ void keep_effects(Session *session, const Subject *subject, const Call *call,
     for (size_t i = 0; i < call->effect_count; i++) {
         if (!has_state(&effects[i]))
             continue;
-        const Step step = {effects[i].place.path, effects[i].op,
-                           .other = is_pair ? effects[1 - i].place.path : NULL};
+        const PathStep step = {effects[i].place.path, effects[i].op,
+                               .other = is_pair ? effects[1 - i].place.path : NULL};
         Worth worth = worth_of_verdict(judgement->verdicts[i]);
         const bool has_tree = below.count > 0 && worth != WORTH_NOTHING;
         /* The verdict on a directory that moves is the worst of those on all that is in it. */

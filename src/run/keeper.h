@@ -12,7 +12,7 @@ typedef struct Keeping {
     bool is_real;
 } Keeping;
 
-typedef struct KeptStep {
+typedef struct KeptCall {
     RecordedCall call;
     char *unsaved; /* the first path whose state could not be taken */
     int failure;

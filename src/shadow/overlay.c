@@ -21,11 +21,11 @@
 typedef struct {
     int layers; /* its descriptor, or -1 if it failed */
     Error error;
-} Message;
+} BuilderMessage;
 
 static _Noreturn void build_and_wait(const ShadowSetup *setup, int channel)
 {
-    Message message = {0};
+    BuilderMessage message = {0};
     fatal_set_handler(NULL, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
     message.layers = overlay_build_mounts(setup, &message.error);
@@ -87,7 +87,7 @@ static int build(Overlay *overlay, const ShadowSetup *setup, Error *error)
     if (builder == 0)
         build_and_wait(setup, ends[1]);
     close(ends[1]);
-    Message message = {.layers = -1};
+    BuilderMessage message = {.layers = -1};
     error_describe(&message.error, STAGE_SET_UP, "the process that builds the shadow died");
     int result = builder < 0 ||
                          recv(ours, &message, sizeof message, MSG_WAITALL) != sizeof message ||

@@ -204,8 +204,8 @@ static Aftermath mend(Shadow *shadow, Call *call, long result)
             forget_name(upper, effect);
         if (effect->op == OP_CHMOD && place_is(&effect->place, S_IFDIR))
             upper->has_new_directory_modes = true;
-        if (effect->op == OP_CHOWN && upper_origin(upper, effect->place.info.st_ino))
-            ((Origin *)upper_origin(upper, effect->place.info.st_ino))->is_foreign = false;
+        if (effect->op == OP_CHOWN && upper_disguise(upper, effect->place.info.st_ino))
+            upper_disguise(upper, effect->place.info.st_ino)->is_foreign = false;
     }
     /* Whoever has the host's file open for reading must see what is written to its copy. */
     for (size_t i = 0;

@@ -30,17 +30,17 @@ static char *private_descriptor_path(const Redirect *redirect, const Call *call,
 }
 
 /* A copy keeps its original's identity, and a new file lies on the device of its directory. */
-static void disguise(const Call *call, Origin *identity)
+static void put_on_disguise(const Call *call, Disguise *identity)
 {
     const Redirect *const redirect = redirect_of(call);
-    const Origin *const origin = upper_origin(&redirect->upper, identity->inode);
+    const Disguise *const disguise = upper_disguise(&redirect->upper, identity->inode);
     if (identity->device != redirect->upper.device)
         return;
-    if (origin && !origin->is_foreign) {
-        identity->device = origin->device;
-        identity->inode = origin->inode;
-    } else if (origin) {
-        *identity = *origin;
+    if (disguise && !disguise->is_foreign) {
+        identity->device = disguise->device;
+        identity->inode = disguise->inode;
+    } else if (disguise) {
+        *identity = *disguise;
     } else {
         const Mount *const mount = redirect_mount_of(redirect, call->amend_path);
         identity->device = mount ? mount->device : identity->device;
@@ -53,8 +53,8 @@ static void amend_stat(Call *call, long result)
     struct stat info;
     if (result != 0 || memory_read(call->tracee.tid, address, &info, sizeof info) < 0)
         return;
-    Origin identity = {info.st_dev, info.st_ino, info.st_uid, info.st_gid, false};
-    disguise(call, &identity);
+    Disguise identity = {info.st_dev, info.st_ino, info.st_uid, info.st_gid, false};
+    put_on_disguise(call, &identity);
     info.st_dev = identity.device;
     info.st_ino = identity.inode;
     info.st_uid = identity.owner;
@@ -68,9 +68,9 @@ static void amend_statx(Call *call, long result)
     struct statx x;
     if (result != 0 || memory_read(call->tracee.tid, address, &x, sizeof x) < 0)
         return;
-    Origin identity = {makedev(x.stx_dev_major, x.stx_dev_minor), x.stx_ino, x.stx_uid, x.stx_gid,
-                       false};
-    disguise(call, &identity);
+    Disguise identity = {makedev(x.stx_dev_major, x.stx_dev_minor), x.stx_ino, x.stx_uid, x.stx_gid,
+                         false};
+    put_on_disguise(call, &identity);
     x.stx_dev_major = major(identity.device);
     x.stx_dev_minor = minor(identity.device);
     x.stx_ino = identity.inode;
@@ -100,8 +100,8 @@ static void amend_listing(Call *call, long size)
         return;
     for (long at = 0; at < size;) {
         struct dirent64 *const entry = (void *)(bytes + at);
-        const Origin *const origin = upper_origin(&redirect_of(call)->upper, entry->d_ino);
-        entry->d_ino = origin ? origin->inode : entry->d_ino;
+        const Disguise *const disguise = upper_disguise(&redirect_of(call)->upper, entry->d_ino);
+        entry->d_ino = disguise ? disguise->inode : entry->d_ino;
         at += MAX(entry->d_reclen, 1);
     }
     memory_write(call->tracee.tid, address, bytes, (size_t)size);

@@ -16,14 +16,14 @@ typedef enum {
     NODE_PLACEHOLDER, /* the host's file */
     NODE_PASSAGE,     /* the host's directory, which we have only to hold something further down */
     NODE_OURS,        /* a copy or a filled directory; below it, what has no node is ours too */
-} Node;
+} NodeKind;
 
-static Node node_at(const Upper *upper, Key path)
+static NodeKind node_at(const Upper *upper, Key path)
 {
-    return (Node)(uintptr_t)map_get(&upper->nodes, path);
+    return (NodeKind)(uintptr_t)map_get(&upper->nodes, path);
 }
 
-static void set_node(Upper *upper, const char *path, Node node)
+static void set_node(Upper *upper, const char *path, NodeKind node)
 {
     map_put(&upper->nodes, text_key(path), (void *)(uintptr_t)node);
 }
@@ -32,7 +32,7 @@ bool upper_shows_host(const Upper *upper, const char *path)
 {
     /* "/" always has a node. */
     for (size_t length = strlen(path);;) {
-        const Node node = node_at(upper, (Key){path, length ? length : 1});
+        const NodeKind node = node_at(upper, (Key){path, length ? length : 1});
         if (node != NODE_NONE)
             return node != NODE_OURS;
         length = (size_t)((const char *)memrchr(path, '/', length) - path);
@@ -90,24 +90,24 @@ void upper_free(Upper *upper)
     free(upper->root);
     free(upper->private_part);
     map_free(&upper->nodes, NULL);
-    map_free(&upper->origins, free);
+    map_free(&upper->disguises, free);
     list_free(&upper->copied);
 }
 
-const Origin *upper_origin(const Upper *upper, ino_t inode)
+Disguise *upper_disguise(const Upper *upper, ino_t inode)
 {
-    return map_get(&upper->origins, NUMBER_KEY(inode));
+    return map_get(&upper->disguises, NUMBER_KEY(inode));
 }
 
-static void note_origin(Upper *upper, const char *copy, const struct stat *original)
+static void note_disguise(Upper *upper, const char *copy, const struct stat *original)
 {
     struct stat info;
     if (lstat(copy, &info) < 0)
         return;
-    Origin *const origin = NEW(Origin);
-    *origin = (Origin){original->st_dev, original->st_ino, original->st_uid, original->st_gid,
-                       info.st_uid != original->st_uid || info.st_gid != original->st_gid};
-    free(map_put(&upper->origins, NUMBER_KEY(info.st_ino), origin));
+    Disguise *const disguise = NEW(Disguise);
+    *disguise = (Disguise){original->st_dev, original->st_ino, original->st_uid, original->st_gid,
+                           info.st_uid != original->st_uid || info.st_gid != original->st_gid};
+    free(map_put(&upper->disguises, NUMBER_KEY(info.st_ino), disguise));
 }
 
 static int take_attributes(Upper *upper, const char *path, const char *copy, struct stat info)
@@ -115,7 +115,7 @@ static int take_attributes(Upper *upper, const char *path, const char *copy, str
     AUTO_FREE char *host = host_usable_path(upper, path);
     if (lchown(copy, info.st_uid, info.st_gid) < 0)
         info.st_mode = stand_in_mode(host, &info);
-    note_origin(upper, copy, &info);
+    note_disguise(upper, copy, &info);
     set_node(upper, path, NODE_OURS);
     return copy_attributes(AT_FDCWD, host, &info, AT_FDCWD, copy);
 }
@@ -165,7 +165,7 @@ static int make_placeholder(Upper *upper, const char *path)
     if (result == 0 && !S_ISDIR(info.st_mode))
         set_node(upper, path, NODE_PLACEHOLDER);
     if (result == 0)
-        note_origin(upper, copy, &info);
+        note_disguise(upper, copy, &info);
     return result;
 }
 
@@ -296,5 +296,5 @@ int upper_copy_tree(Upper *upper, const char *path)
 void upper_forget(Upper *upper, const char *path, ino_t last_of)
 {
     map_remove(&upper->nodes, text_key(path));
-    free(map_remove(&upper->origins, NUMBER_KEY(last_of)));
+    free(map_remove(&upper->disguises, NUMBER_KEY(last_of)));
 }

@@ -22,7 +22,7 @@ typedef struct {
     uid_t owner;
     gid_t group;
     bool is_foreign; /* we could not give the copy its owner and group */
-} Origin;
+} Disguise;
 
 typedef struct {
     Lens lens;
@@ -31,7 +31,7 @@ typedef struct {
     Shortcuts shortcuts;
     dev_t device;
     Map nodes;         /* by path */
-    Map origins;       /* by the copy's inode */
+    Map disguises;     /* by the copy's inode */
     StringList copied; /* files that were copied since this was last emptied */
     bool has_split_links;
     bool has_new_directory_modes;
@@ -62,4 +62,5 @@ int upper_copy_tree(Upper *upper, const char *path);
  */
 void upper_forget(Upper *upper, const char *path, ino_t last_of);
 
-const Origin *upper_origin(const Upper *upper, ino_t inode);
+/* Returns NULL for a file that is no copy. */
+Disguise *upper_disguise(const Upper *upper, ino_t inode);
