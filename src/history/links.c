@@ -94,10 +94,11 @@ static int search_outward(LinkSearch search)
 
 int find_other_names(int view, const char *path, const struct stat *info, StringList *paths)
 {
-    return search_outward((LinkSearch){view, path, info, paths, .takes_loans = false});
+    return search_outward((LinkSearch){.view = view, .path = path, .info = info, .found = paths});
 }
 
 int find_names_in_own_tree(int view, const char *path, const struct stat *info, StringList *paths)
 {
-    return search_outward((LinkSearch){view, path, info, paths, .takes_loans = true});
+    return search_outward((LinkSearch){
+        .view = view, .path = path, .info = info, .found = paths, .takes_loans = true});
 }

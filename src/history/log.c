@@ -27,7 +27,7 @@ int log_create(const char *store, const char *id, const char *mode, Log *ret_log
         return fd;
     *ret_log = (Log){.fd = fd};
     flock(fd, LOCK_EX);
-    log_add(ret_log, &(Record){RECORD_HISTORY, HISTORY_VERSION, .mode = mode});
+    log_add(ret_log, &(Record){.kind = RECORD_HISTORY, .number = HISTORY_VERSION, .mode = mode});
     return log_flush(ret_log);
 }
 

@@ -66,6 +66,12 @@ bool would_show_writes(const struct statx *info)
 void memo_put(Map *memos, const State *state, const struct statx *info, bool is_reliable)
 {
     Memo *const memo = NEW(Memo);
-    *memo = (Memo){info->stx_ctime, state->size, state->content, state->is_saved, is_reliable};
+    *memo = (Memo){
+        .changed = info->stx_ctime,
+        .size = state->size,
+        .content = state->content,
+        .is_saved = state->is_saved,
+        .is_reliable = is_reliable,
+    };
     free(map_put(memos, key_of(state), memo));
 }

@@ -143,8 +143,9 @@ int packs_add(Packs *packs, const Digest *digest, const void *bytes, size_t size
     const int result = append(packs, digest, bytes, size);
     if (result == 0)
         remember(packs, digest,
-                 (Slot){packs->own_size - (off_t)size, (uint32_t)size,
-                        (uint32_t)packs->names.count - 1});
+                 (Slot){.offset = packs->own_size - (off_t)size,
+                        .size = (uint32_t)size,
+                        .pack = (uint32_t)packs->names.count - 1});
     return result;
 }
 

@@ -39,8 +39,12 @@ static int add_task(const Planner *planner, const char *path, const State *wante
         map_contains(&plan->by_path, text_key(path)))
         return 0;
     Task *const task = NEW(Task);
-    *task = (Task){copy_text(path), wanted, state_copy(&present),
-                   state_exists(&present) && !is_a_version(timeline, &present)};
+    *task = (Task){
+        .path = copy_text(path),
+        .wanted = wanted,
+        .present = state_copy(&present),
+        .is_later_work = state_exists(&present) && !is_a_version(timeline, &present),
+    };
     APPEND(plan->tasks, plan->count, task);
     map_put(&plan->by_path, text_key(path), task);
     return 0;

@@ -34,7 +34,8 @@ static int save_present(Restorer *restorer, const StringList *argv, Error *error
     for (size_t i = 0; i < restorer->plan->count && result == 0; i++) {
         const Task *const task = restorer->plan->tasks[i];
         path = task->path;
-        const PathStep step = {path, op_of(task), .is_protected = true, .saving = SAVE_OR_FAIL};
+        const PathStep step = {
+            .path = path, .op = op_of(task), .is_protected = true, .saving = SAVE_OR_FAIL};
         AUTO_CLOSE int file = reach_path(recorder->view, path);
         result = recorder_add_step(recorder, &call, &step, file);
     }
@@ -163,8 +164,11 @@ static void carry_out(Restorer *restorer)
         int (*act)(Restorer *restorer, const Task *task);
         bool takes_children_first;
     } passes[] = {
-        {count_name, false}, {clear_the_way, true},    {mend_in_place, false},
-        {bring_back, false}, {finish_directory, true},
+        {.act = count_name},
+        {.act = clear_the_way, .takes_children_first = true},
+        {.act = mend_in_place},
+        {.act = bring_back},
+        {.act = finish_directory, .takes_children_first = true},
     };
     const Plan *const plan = restorer->plan;
     AUTO_FREE bool *has_failed = allocate_zeroed(plan->count, sizeof(bool));
@@ -187,7 +191,9 @@ int restore_plan(const Plan *plan, const char *store, const char *id, const Stri
         .plan = plan,
         .observer = observer,
         .recorder = {.view = plan->view,
-                     .camera = {plan->camera.objects, NO_SIZE_LIMIT, .room = NO_SIZE_LIMIT},
+                     .camera = {.objects = plan->camera.objects,
+                                .largest_file = NO_SIZE_LIMIT,
+                                .room = NO_SIZE_LIMIT},
                      .log = NO_LOG},
         .putter = {plan->view, plan->camera.objects},
     };

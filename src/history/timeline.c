@@ -63,8 +63,10 @@ static void take_step(Loader *loader, const Record *record)
     }
     fill_in(timeline, &record->state);
     timeline->is_protected |= record->is_protected;
-    add_version(timeline, (Version){keep_call(loader), record->op,
-                                    .other = copy_optional(record->other), .is_unknown = true});
+    add_version(timeline, (Version){.cause = keep_call(loader),
+                                    .op = record->op,
+                                    .other = copy_optional(record->other),
+                                    .is_unknown = true});
 }
 
 static void free_argv(void *argv)

@@ -20,6 +20,8 @@ typedef struct {
 } Answer;
 
 static const Verdict protected_by_default = {.ruling = RULING_PROTECTED, .rule = "default"};
+static const Verdict protected_as_store = {
+    .ruling = RULING_PROTECTED, .rule = "the store", .is_denied = true, .is_store = true};
 
 static Verdict allowed(const char *rule)
 {
@@ -63,13 +65,17 @@ static Answer find_allowance(const Question *question, const PathFinding *rules)
 {
     Policy *const policy = question->policy;
     if (rules->allowance)
-        return (Answer){{RULING_ALLOWED, rules->allowance, .is_asked_for = true},
+        return (Answer){{.ruling = RULING_ALLOWED, .rule = rules->allowance, .is_asked_for = true},
                         rules->allows_below};
     if (temp_is_own_entry(&policy->temp, question->path, question->is_new))
         return (Answer){allowed("made by the run in a shared temp directory"), true};
 
-    const PresetQuery query = {question->path, question->actor, &policy->directories,
-                               question->op == OP_MKDIR && question->is_new};
+    const PresetQuery query = {
+        .path = question->path,
+        .actor = question->actor,
+        .made = &policy->directories,
+        .makes_directory = question->op == OP_MKDIR && question->is_new,
+    };
     const PresetFinding presets = presets_find(policy->presets, &query);
     if (presets.needs_following)
         ledger_follow(&policy->directories, question->path);
@@ -100,8 +106,7 @@ static Answer judge_path(const Question *question)
     if (is_in_sentinel(question->policy, question->path))
         return (Answer){denied("a sentinel"), false};
     if (threatens_store(question))
-        return (Answer){{RULING_PROTECTED, "the store", .is_denied = true, .is_store = true},
-                        false};
+        return (Answer){protected_as_store, false};
     const PathFinding rules = path_rules_find(&question->policy->paths, question->path);
     if (rules.refusal)
         return (Answer){denied(rules.refusal), false};
@@ -119,8 +124,10 @@ static int judge_moved_entry(const TreeEntry *entry, void *context)
 {
     MovedTree *const move = context;
     AUTO_FREE char *path = path_join(move->top->path, entry->path);
-    const Answer answer =
-        judge_path(&(Question){move->top->policy, move->top->actor, path, move->top->op, false});
+    Question question = *move->top;
+    question.path = path;
+    question.is_new = false;
+    const Answer answer = judge_path(&question);
     if (answer.verdict.ruling == RULING_ALLOWED)
         return answer.holds_below ? WALK_SKIP : WALK_CONTINUE;
     move->verdict = answer.verdict;
@@ -160,8 +167,13 @@ bool policy_is_inherited(const Policy *policy, const Effect *effect)
 static Verdict judge_change(Policy *policy, const Effect *effect, const Effect *other,
                             const Actor *actor)
 {
-    const Question question = {policy, actor, effect->place.path, effect->op,
-                               effect_adds_name(effect)};
+    const Question question = {
+        .policy = policy,
+        .actor = actor,
+        .path = effect->place.path,
+        .op = effect->op,
+        .is_new = effect_adds_name(effect),
+    };
     const Answer answer = judge_path(&question);
     if (answer.verdict.ruling != RULING_ALLOWED) {
         const bool is_inherited = !answer.verdict.is_denied && policy_is_inherited(policy, effect);

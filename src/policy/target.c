@@ -172,7 +172,13 @@ int target_parse(const char *text, Anchor anchor, StringList *globs, Error *erro
     const Scheme *const scheme = scheme_of(text);
     if (!scheme)
         return FAIL(error, STAGE_POLICY, "'%s' names no socket, process or system change", text);
-    const Parse parse = {text, scheme->name, text + strlen(scheme->name), anchor, globs};
+    const Parse parse = {
+        .text = text,
+        .scheme = scheme->name,
+        .rest = text + strlen(scheme->name),
+        .anchor = anchor,
+        .globs = globs,
+    };
     if (*parse.rest == '\0')
         return FAIL(error, STAGE_POLICY, "'%s' names nothing; write %s* for all", text, text);
     if (spelling_check(text, error) < 0)

@@ -44,8 +44,14 @@ static int set_up(Session *session, Error *error)
     for (size_t i = 0; i < COUNT_OF(directories); i++)
         list_add(&vital, directories[i]);
     policy_list_live_sockets(settings->policy, &sockets);
-    const ShadowSetup setup = {settings->shadow, session->workspace, cwd,
-                               &vital,           &sockets,           &session->holdings};
+    const ShadowSetup setup = {
+        .kind = settings->shadow,
+        .workspace = session->workspace,
+        .working_directory = cwd,
+        .vital = &vital,
+        .sockets = &sockets,
+        .holdings = &session->holdings,
+    };
     if (bring_out_check(settings, error) < 0 || shadow_make(&setup, &session->shadow, error) < 0)
         return -1;
     session->shadow->follow = trace_follow_move;
@@ -190,4 +196,12 @@ static long complete(Session *session, const Subject *subject, Call *call, Judge
     return result;
 }
 
-const Mode arm_mode = {"arm", true, set_up, confine, finish, decide, complete};
+const Mode arm_mode = {
+    .name = "arm",
+    .only_records = true,
+    .set_up = set_up,
+    .confine = confine,
+    .finish = finish,
+    .decide = decide,
+    .complete = complete,
+};

@@ -49,4 +49,10 @@ static Decision decide(Session *session, const Subject *subject, Call *call, Jud
     return decision;
 }
 
-const Mode audit_mode = {"audit", false, set_up, confine, NULL, decide, complete};
+const Mode audit_mode = {
+    .name = "audit",
+    .set_up = set_up,
+    .confine = confine,
+    .decide = decide,
+    .complete = complete,
+};

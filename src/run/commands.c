@@ -86,6 +86,19 @@ static CommandId add_command(const Session *session, const Subject *subject,
     return journal_add_command(session->journal, &command);
 }
 
+static void tell_namer(const Session *session, const ProcessRecord *record,
+                       const ExecRequest *request, const char *exe)
+{
+    const Invocation invocation = {
+        .argv = &request->argv,
+        .environment = &request->environment,
+        .exe = exe,
+        .cwd = record->next_cwd,
+        .root = session->settings->root,
+    };
+    namer_exec(record->namer, &invocation);
+}
+
 static void forget_failure(ProcessRecord *record)
 {
     exec_request_free(&record->failed);
@@ -123,8 +136,7 @@ static bool on_executing(void *context, const Subject *subject, const ExecReques
     if (!stub)
         return true;
     forget_failure(record);
-    namer_exec(record->namer, &(Invocation){&request->argv, &request->environment, stub,
-                                            record->next_cwd, session->settings->root});
+    tell_namer(session, record, request, stub);
     const CommandId command = add_command(session, subject, request, stub, COMMAND_STUBBED);
     APPEND(record->started, record->started_count, command);
     session->has_stubbed = true;
@@ -142,8 +154,7 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     }
     forget_failure(record);
     replace_text(&record->exe, apparent_link(session, subject, "exe"));
-    namer_exec(record->namer, &(Invocation){&request->argv, &request->environment, record->exe,
-                                            record->next_cwd, session->settings->root});
+    tell_namer(session, record, request, record->exe);
     record->command = add_command(session, subject, request,
                                   record->exe ? record->exe : request->path, COMMAND_RAN);
     APPEND(record->started, record->started_count, record->command);

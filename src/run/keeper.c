@@ -108,7 +108,8 @@ static void keep_other_names(const Keeper *keeper, const Effect *effect, Worth w
     AUTO_LIST StringList names = {0};
     aliases_list(&keeping->aliases, keeping->recorder.view, place->path, &place->info, &names);
     for (size_t i = 0; i < names.count; i++)
-        keep_path(keeper, (PathStep){names.items[i], effect->op, .other = place->path},
+        keep_path(keeper,
+                  (PathStep){.path = names.items[i], .op = effect->op, .other = place->path},
                   worth_of_path(keeper, names.items[i]), NULL);
 }
 
@@ -132,8 +133,8 @@ static void keep_moved(const Keeper *keeper, const PathStep *top, const StringLi
             continue;
         AUTO_FREE char *path = path_join(top->path, below->items[i]);
         AUTO_FREE char *other = path_join(top->other, below->items[i]);
-        keep_path(keeper, (PathStep){path, top->op, .other = other}, worth_of_path(keeper, path),
-                  NULL);
+        keep_path(keeper, (PathStep){.path = path, .op = top->op, .other = other},
+                  worth_of_path(keeper, path), NULL);
     }
 }
 
@@ -162,7 +163,8 @@ void keep_effects(Session *session, const Subject *subject, const Call *call,
     for (size_t i = 0; i < call->effect_count; i++) {
         if (!has_state(&effects[i]))
             continue;
-        const PathStep step = {effects[i].place.path, effects[i].op,
+        const PathStep step = {.path = effects[i].place.path,
+                               .op = effects[i].op,
                                .other = is_pair ? effects[1 - i].place.path : NULL};
         Worth worth = worth_of_verdict(judgement->verdicts[i]);
         const bool has_tree = below.count > 0 && worth != WORTH_NOTHING;

@@ -61,7 +61,8 @@ static void log_command(Session *session, const Subject *subject)
     map_put(&keeping->logged_commands, NUMBER_KEY(command), NULL);
     AUTO_LIST StringList argv = {0};
     journal_redact_arguments(session->journal, argv_of(subject), &argv);
-    log_add(&keeping->recorder.log, &(Record){RECORD_COMMAND, command, .argv = &argv});
+    log_add(&keeping->recorder.log,
+            &(Record){.kind = RECORD_COMMAND, .number = command, .argv = &argv});
 }
 
 static void add_gap(Session *session, CommandId command, const KeptCall *kept)

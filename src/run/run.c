@@ -92,9 +92,16 @@ static int set_up(Run *run, Error *error)
         return -1;
     session->id = run->outlet.id;
     session->workspace = run->workspace.path;
-    const JournalSetup journal = {settings->mode->name, &settings->command, settings->root,
-                                  settings->home,       &run->inherited,    run->workspace.path,
-                                  settings->redacts,    settings->baseline};
+    const JournalSetup journal = {
+        .mode = settings->mode->name,
+        .argv = &settings->command,
+        .root = settings->root,
+        .home = settings->home,
+        .inherited = &run->inherited,
+        .spool_directory = run->workspace.path,
+        .redacts = settings->redacts,
+        .baseline = settings->baseline,
+    };
     if (make_environment(run, error) < 0 || journal_open(&journal, &session->journal, error) < 0)
         return -1;
 
@@ -124,10 +131,9 @@ static int record(Run *run, Error *error)
     run->ending.shadow = session->shadow ? session->shadow->kind->name : NULL;
     run->ending.reached = &session->reached;
     run->ending.brought_out = &session->brought_out;
-    return outlet_write(&run->outlet, session->journal, &run->ending, run->workspace.path, error) <
-                   0
-               ? -1
-               : finished;
+    if (outlet_write(&run->outlet, session->journal, &run->ending, run->workspace.path, error) < 0)
+        return -1;
+    return finished;
 }
 
 static int trace(Run *run, Error *error)
@@ -136,8 +142,13 @@ static int trace(Run *run, Error *error)
     Observer observer = {.context = session, .lost_sight = on_lost_sight, .noticed = on_noticed};
     commands_observe(&observer);
     mode_observe(&observer);
-    const TraceSetup setup = {&session->settings->command, &run->environment,
-                              session->settings->timeout, &session->holdings, &observer};
+    const TraceSetup setup = {
+        .command = &session->settings->command,
+        .environment = &run->environment,
+        .timeout = session->settings->timeout,
+        .holdings = &session->holdings,
+        .observer = &observer,
+    };
     const Nanoseconds began = clock_now();
     const int result = trace_command(&setup, &run->trace, error);
     run->ending.seconds = (double)(clock_now() - began) / SECOND;

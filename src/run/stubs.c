@@ -63,8 +63,9 @@ char *stub_match(Session *session, const Tracee *tracee, Standing standing,
         starts_suite(standing, request))
         return NULL;
     AUTO_PLACE Place place = PLACE_NOWHERE;
-    const Lookup lookup = {request->directory, *request->path ? request->path : NULL, LAST_FOLLOWED,
-                           0};
+    const Lookup lookup = {.directory = request->directory,
+                           .path = *request->path ? request->path : NULL,
+                           .last = LAST_FOLLOWED};
     resolve_through(session->holdings.lens, &session->holdings.host_mounts, tracee, &lookup,
                     &place);
     for (size_t i = 0; i < settings->stubs.count; i++)

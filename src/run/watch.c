@@ -45,9 +45,11 @@ static long complete(Session *session, const Subject *subject, Call *call, Judge
     return result;
 }
 
-const Mode watch_mode = {.name = "watch",
-                         .only_records = true,
-                         .set_up = set_up,
-                         .finish = keeping_finish,
-                         .decide = decide,
-                         .complete = complete};
+const Mode watch_mode = {
+    .name = "watch",
+    .only_records = true,
+    .set_up = set_up,
+    .finish = keeping_finish,
+    .decide = decide,
+    .complete = complete,
+};

@@ -46,8 +46,13 @@ static void add_layer(Overlay *overlay, const char *number)
     if (statx(top, "", AT_EMPTY_PATH, STATX_MNT_ID, &ours) < 0 ||
         statx(AT_FDCWD, point, 0, STATX_MNT_ID, &hosts) < 0)
         return;
-    const Layer layer = {copy_text(number), take_text(&point), ours.stx_mnt_id, hosts.stx_mnt_id,
-                         makedev(ours.stx_dev_major, ours.stx_dev_minor)};
+    const Layer layer = {
+        .number = copy_text(number),
+        .point = take_text(&point),
+        .mount_id = ours.stx_mnt_id,
+        .host_mount_id = hosts.stx_mnt_id,
+        .device = makedev(ours.stx_dev_major, ours.stx_dev_minor),
+    };
     APPEND(overlay->layer_list, overlay->layer_count, layer);
 }
 

@@ -151,8 +151,9 @@ static Admission admit(Shadow *shadow, Call *call, bool is_recorded)
         if (is_changed_in_view(&call->effects[i]))
             result = bring_in_one(upper, &call->effects[i], is_recorded);
     if (result < 0)
-        return (Admission){-result,
-                           is_full(result) ? full_disk : "it could not be copied into the shadow"};
+        return (Admission){
+            .refusal = -result,
+            .difference = is_full(result) ? full_disk : "it could not be copied into the shadow"};
 
     for (size_t i = 0; i < call->effect_count; i++) {
         Effect *const effect = &call->effects[i];

@@ -53,7 +53,8 @@ static void amend_stat(Call *call, long result)
     struct stat info;
     if (result != 0 || memory_read(call->tracee.tid, address, &info, sizeof info) < 0)
         return;
-    Disguise identity = {info.st_dev, info.st_ino, info.st_uid, info.st_gid, false};
+    Disguise identity = {
+        .device = info.st_dev, .inode = info.st_ino, .owner = info.st_uid, .group = info.st_gid};
     put_on_disguise(call, &identity);
     info.st_dev = identity.device;
     info.st_ino = identity.inode;
@@ -68,8 +69,10 @@ static void amend_statx(Call *call, long result)
     struct statx x;
     if (result != 0 || memory_read(call->tracee.tid, address, &x, sizeof x) < 0)
         return;
-    Disguise identity = {makedev(x.stx_dev_major, x.stx_dev_minor), x.stx_ino, x.stx_uid, x.stx_gid,
-                         false};
+    Disguise identity = {.device = makedev(x.stx_dev_major, x.stx_dev_minor),
+                         .inode = x.stx_ino,
+                         .owner = x.stx_uid,
+                         .group = x.stx_gid};
     put_on_disguise(call, &identity);
     x.stx_dev_major = major(identity.device);
     x.stx_dev_minor = minor(identity.device);

@@ -105,8 +105,13 @@ static void note_disguise(Upper *upper, const char *copy, const struct stat *ori
     if (lstat(copy, &info) < 0)
         return;
     Disguise *const disguise = NEW(Disguise);
-    *disguise = (Disguise){original->st_dev, original->st_ino, original->st_uid, original->st_gid,
-                           info.st_uid != original->st_uid || info.st_gid != original->st_gid};
+    *disguise = (Disguise){
+        .device = original->st_dev,
+        .inode = original->st_ino,
+        .owner = original->st_uid,
+        .group = original->st_gid,
+        .is_foreign = info.st_uid != original->st_uid || info.st_gid != original->st_gid,
+    };
     free(map_put(&upper->disguises, NUMBER_KEY(info.st_ino), disguise));
 }
 
