@@ -81,7 +81,7 @@ typedef struct {
 static int copy_visited(const TreeEntry *entry, void *context)
 {
     const TreeCopy *const copy = context;
-    if (entry->info.st_dev == copy->skipped.st_dev && entry->info.st_ino == copy->skipped.st_ino)
+    if (same_inode(&entry->info, &copy->skipped))
         return WALK_SKIP;
     return copy_entry(entry->directory, entry->name, &entry->info, copy->to, entry->path);
 }

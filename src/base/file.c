@@ -103,6 +103,13 @@ int copy_contents(int from, int to)
     }
 }
 
+mode_t less_umask(mode_t mode)
+{
+    const mode_t mask = umask(0);
+    umask(mask);
+    return mode & ~mask;
+}
+
 int make_directories(const char *path, mode_t mode)
 {
     AUTO_FREE char *partial = copy_text(path);
@@ -145,9 +152,7 @@ int publish_file(int from, const char *path, mode_t mode)
     const int fd = or_errno(mkostemp(draft, O_CLOEXEC));
     if (fd < 0)
         return fd;
-    const mode_t mask = umask(0);
-    umask(mask);
-    fchmod(fd, mode & ~mask); /* some file systems have no modes */
+    fchmod(fd, less_umask(mode)); /* some file systems have no modes */
     int result = copy_contents(from, fd);
     if (close(fd) < 0 && result == 0)
         result = or_errno(-1);

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
 /* Closes *fd if it is open and sets it to -1. Keeps errno. */
 void close_descriptor(int *fd);
@@ -30,6 +30,11 @@ static inline int or_errno(long result)
     return code > 0 ? -code : -EIO;
 }
 
+static inline bool same_inode(const struct stat *left, const struct stat *right)
+{
+    return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
+}
+
 /* A name by which this process can open one of its descriptors again. */
 typedef struct {
     char text[32];
@@ -48,6 +53,9 @@ int write_all(int fd, const void *bytes, size_t size);
 
 /* Copies `from`, from its start, to the current position of `to`. */
 int copy_contents(int from, int to);
+
+/* The mode that a new file gets if it asks for `mode`. */
+mode_t less_umask(mode_t mode);
 
 /* Makes a directory and its missing parents. */
 int make_directories(const char *path, mode_t mode);

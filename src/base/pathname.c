@@ -20,6 +20,11 @@ const char *path_strictly_below(const char *path, const char *directory)
     return rest && *rest ? rest : NULL;
 }
 
+bool path_is_in_proc_or_sys(const char *path)
+{
+    return path_below(path, "/proc") || path_below(path, "/sys");
+}
+
 char *path_join(const char *directory, const char *name)
 {
     Buffer path = {0};

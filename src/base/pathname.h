@@ -14,6 +14,8 @@ const char *path_below(const char *path, const char *directory);
 /* The same, but NULL for the directory itself. */
 const char *path_strictly_below(const char *path, const char *directory);
 
+bool path_is_in_proc_or_sys(const char *path);
+
 char *path_join(const char *directory, const char *name) NEVER_NULL;
 const char *path_base(const char *path) NEVER_NULL;
 char *path_parent(const char *path) NEVER_NULL;

@@ -29,3 +29,17 @@ int capture_output(const char *const *argv, const char *directory, bool takes_er
         result = read_file_at(AT_FDCWD, descriptor_path(output).text, SIZE_MAX / 2, out);
     return result < 0 ? result : status;
 }
+
+int run_in_child(int (*job)(const void *argument), const void *argument)
+{
+    const pid_t pid = or_errno(fork());
+    if (pid == 0) {
+        fatal_set_handler(NULL, NULL);
+        _exit(-job(argument));
+    }
+    int status = 0;
+    const int result = pid < 0 ? pid : or_errno(TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)));
+    if (result < 0)
+        return result;
+    return WIFEXITED(status) ? -WEXITSTATUS(status) : -EPERM;
+}

@@ -1,4 +1,4 @@
-/* Runs another program for what it prints. */
+/* Work that is done in another process. */
 #pragma once
 
 #include "base/buffer.h"
@@ -6,7 +6,13 @@
 #include <stdbool.h>
 
 /*
- * `argv` ends in NULL. Its standard error is appended too if `takes_errors`, and else dropped.
- * Returns the wait status, or a negative errno.
+ * Runs a program for what it prints. `argv` ends in NULL. Its standard error is appended too if
+ * `takes_errors`, and else dropped. Returns the wait status, or a negative errno.
  */
 int capture_output(const char *const *argv, const char *directory, bool takes_errors, Buffer *out);
+
+/*
+ * For what cannot be undone, such as joining a namespace. `job` returns 0 or a negative errno, and
+ * so does this. A child that is killed, as a sandbox may do, gives -EPERM.
+ */
+int run_in_child(int (*job)(const void *argument), const void *argument);

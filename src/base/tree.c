@@ -53,8 +53,7 @@ static int ascend(TreeWalk *walk)
         return parent;
     /* If the directory was moved meanwhile, ".." is somewhere that we have no business in. */
     struct stat info;
-    if (fstat(parent, &info) < 0 || info.st_ino != level->info.st_ino ||
-        info.st_dev != level->info.st_dev)
+    if (fstat(parent, &info) < 0 || !same_inode(&info, &level->info))
         return -ESTALE;
     if (!walk->visitor->leave)
         return WALK_CONTINUE;
@@ -94,6 +93,12 @@ int walk_tree(int directory, const char *name, const TreeVisitor *visitor)
     buffer_free(&walk.path);
     close_descriptor(&walk.current);
     return result;
+}
+
+bool is_closed_directory(const TreeEntry *entry)
+{
+    return S_ISDIR(entry->info.st_mode) &&
+           faccessat(entry->directory, entry->name, R_OK | X_OK, AT_EACCESS) < 0;
 }
 
 /* Root's tests can leave files that not even root may remove until this is undone. */

@@ -1,6 +1,7 @@
 /* Whole directory trees, of any depth, without following symbolic links. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/stat.h>
 
 /* What a visitor returns, besides a negative errno, which ends the walk too. */
@@ -30,6 +31,9 @@ typedef struct {
  * Returns 0, WALK_STOP, or a negative errno.
  */
 int walk_tree(int directory, const char *name, const TreeVisitor *visitor);
+
+/* Whether it is a directory that we may not look in, which would end the walk unless skipped. */
+bool is_closed_directory(const TreeEntry *entry);
 
 /* Removes a directory with all below it, whatever their modes. It never enters another mount. */
 int remove_tree(const char *path);

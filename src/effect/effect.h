@@ -76,6 +76,12 @@ const char *outcome_name(Outcome outcome);
 Op op_from_name(const char *name);
 Outcome outcome_from_name(const char *name);
 
+/* A rename or a link has two effects: the old name's, and then the new one's. */
+static inline bool op_starts_pair(Op op)
+{
+    return op == OP_RENAME_FROM || op == OP_LINK_FROM;
+}
+
 /* Whether the effect, if it succeeds, puts a name where there was none. */
 bool effect_adds_name(const Effect *effect);
 

@@ -29,10 +29,8 @@ void aliases_note(Aliases *aliases, const char *path, const struct stat *info)
 
 static bool leads_to(int view, const char *path, const struct stat *info)
 {
-    AUTO_CLOSE int file = reach_path(view, path);
     struct stat found;
-    return file >= 0 && fstat(file, &found) == 0 && found.st_dev == info->st_dev &&
-           found.st_ino == info->st_ino;
+    return reach_stat(view, path, &found) && same_inode(&found, info);
 }
 
 void aliases_list(const Aliases *aliases, int view, const char *path, const struct stat *info,

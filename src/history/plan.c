@@ -72,12 +72,6 @@ static int add_timeline(const Planner *planner, const Timeline *timeline)
     return state_exists(wanted) ? add_task(planner, path, wanted, NULL) : 0;
 }
 
-static bool stat_path(const Plan *plan, const char *path, struct stat *ret_info)
-{
-    AUTO_CLOSE int file = reach_path(plan->view, path);
-    return file >= 0 && fstat(file, ret_info) == 0;
-}
-
 /* The parent's own parent has its turn when the new task does. */
 static int add_parent(const Planner *planner, const Task *task)
 {
@@ -86,7 +80,7 @@ static int add_parent(const Planner *planner, const Task *task)
     struct stat info;
     if (map_contains(&plan->by_path, text_key(parent)))
         return 0;
-    const bool exists = stat_path(plan, parent, &info);
+    const bool exists = reach_stat(plan->view, parent, &info);
     if (exists && S_ISDIR(info.st_mode))
         return 0;
     const Timeline *const timeline =
@@ -105,7 +99,7 @@ static bool is_newer_than_run(const Planner *planner, const char *path)
 {
     const Nanoseconds ended = planner->request->history->ended;
     struct stat info;
-    return planner->request->destination || !stat_path(planner->plan, path, &info) ||
+    return planner->request->destination || !reach_stat(planner->plan->view, path, &info) ||
            info.st_ctim.tv_sec > ended / SECOND ||
            (info.st_ctim.tv_sec == ended / SECOND && info.st_ctim.tv_nsec > ended % SECOND);
 }
@@ -163,9 +157,7 @@ static int complete_task(const Planner *planner, const Task *task)
 
 static State plain_directory(void)
 {
-    const mode_t mask = umask(0);
-    umask(mask);
-    return (State){.mode = S_IFDIR | (ACCESSPERMS & ~mask),
+    return (State){.mode = S_IFDIR | less_umask(ACCESSPERMS),
                    .owner = geteuid(),
                    .group = getegid(),
                    .modified.tv_nsec = UTIME_OMIT,

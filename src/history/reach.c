@@ -80,6 +80,12 @@ int reach_path_untouched(int view, const char *path)
     return open_path(view, path, open_entry);
 }
 
+bool reach_stat(int view, const char *path, struct stat *ret_info)
+{
+    AUTO_CLOSE int file = reach_path(view, path);
+    return file >= 0 && fstat(file, ret_info) == 0;
+}
+
 int reach_open(int file, int access)
 {
     /* With O_NONBLOCK, somebody's lease on the file cannot hold the tracer up. */

@@ -28,6 +28,8 @@ int reach_path(int view, const char *path);
 /* The same, but with no loan, so that it changes nothing at all. */
 int reach_path_untouched(int view, const char *path);
 
+bool reach_stat(int view, const char *path, struct stat *ret_info);
+
 /* Opens the regular file or directory behind an O_PATH descriptor, O_RDONLY or O_WRONLY. */
 int reach_open(int file, int access);
 

@@ -9,11 +9,6 @@
 
 static const char deleted_suffix[] = " (deleted)";
 
-static bool same_file(const struct stat *left, const struct stat *right)
-{
-    return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
-}
-
 /* Puts the name that `parent` has for `child` in front of *tail. */
 static int prepend_entry_name(int parent, int child, char **tail)
 {
@@ -25,7 +20,7 @@ static int prepend_entry_name(int parent, int child, char **tail)
         result = list_directory_at(parent, ".", &names);
     for (size_t i = 0; result == 0 && i < names.count; i++) {
         if (fstatat(parent, names.items[i], &info, AT_SYMLINK_NOFOLLOW) == 0 &&
-            same_file(&info, &wanted)) {
+            same_inode(&info, &wanted)) {
             replace_text(tail, path_join(names.items[i], *tail));
             return 0;
         }
@@ -67,7 +62,7 @@ static void drop_deleted_suffix(Place *place)
     struct stat named;
     if (!ends_with(place->path, deleted_suffix) || fstat(place->directory, &own) < 0)
         return;
-    if (lstat(place->path, &named) == 0 && same_file(&own, &named))
+    if (lstat(place->path, &named) == 0 && same_inode(&own, &named))
         return;
     place->path[strlen(place->path) - strlen(deleted_suffix)] = '\0';
     /* O_TMPFILE calls a file "#INODE". Any name that it has since was judged when it got it. */
@@ -128,7 +123,7 @@ static bool host_agrees(const Place *place)
     struct stat ours;
     struct stat theirs;
     return lstat(path, &ours) == 0 && fstat(place->directory, &theirs) == 0 &&
-           same_file(&ours, &theirs);
+           same_inode(&ours, &theirs);
 }
 
 int name_place(MountTable *host, pid_t viewer, Place *place)

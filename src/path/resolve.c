@@ -260,9 +260,7 @@ static int step_dots(PathWalk *walk, const char *name)
             result = describe(walk->current, "", &here);
         if (result < 0)
             return result;
-        const bool is_at_root = top.mount_id == here.mount_id &&
-                                top.info.st_dev == here.info.st_dev &&
-                                top.info.st_ino == here.info.st_ino;
+        const bool is_at_root = top.mount_id == here.mount_id && same_inode(&top.info, &here.info);
         if (is_at_root && (walk->lookup->restrictions & RESOLVE_BENEATH))
             return give_up(walk, "", EXDEV);
         if (is_at_root)

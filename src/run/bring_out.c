@@ -6,8 +6,6 @@
 #include "base/tree.h"
 #include "policy/pattern.h"
 
-#include <unistd.h>
-
 typedef struct {
     Session *session;
     const Pattern *pattern;
@@ -85,9 +83,9 @@ static int visit(const TreeEntry *entry, void *context)
     KeepSearch *const search = context;
     AUTO_FREE char *path = path_join(search->top, entry->path);
     consider(search, path, &entry->info);
-    const bool is_closed = S_ISDIR(entry->info.st_mode) &&
-                           faccessat(entry->directory, entry->name, R_OK | X_OK, AT_EACCESS) < 0;
-    return is_closed || same_text(path, search->session->workspace) ? WALK_SKIP : WALK_CONTINUE;
+    const bool is_skipped =
+        is_closed_directory(entry) || same_text(path, search->session->workspace);
+    return is_skipped ? WALK_SKIP : WALK_CONTINUE;
 }
 
 static void search_from(KeepSearch *search, char *top)

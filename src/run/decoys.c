@@ -15,7 +15,7 @@ struct Sentinel {
     char *variable;
     char *path;
     int held; /* or a directory made in its place could get its inode number */
-    Fingerprint contents;
+    Digest contents;
     bool was_attempted;
 };
 
@@ -81,11 +81,9 @@ int sentinels_note_start(Session *session, int view, Error *error)
 {
     for (size_t i = 0; i < session->sentinel_count; i++) {
         struct Sentinel *const sentinel = &session->sentinels[i];
-        Shadow *const shadow = session->shadow;
-        const int revealed =
-            shadow && shadow->kind->reveal ? shadow->kind->reveal(shadow, sentinel->path) : 0;
-        sentinel->held =
-            revealed < 0 ? revealed : view_open(view, sentinel->path, O_PATH | O_DIRECTORY);
+        const int flags = O_PATH | O_DIRECTORY;
+        sentinel->held = session->shadow ? shadow_open(session->shadow, sentinel->path, flags)
+                                         : view_open(view, sentinel->path, flags);
         const int result = sentinel->held < 0
                                ? sentinel->held
                                : fingerprint_tree(sentinel->held, &sentinel->contents);
@@ -110,12 +108,10 @@ static const char *state_of(const struct Sentinel *sentinel, int view)
     struct stat present;
     if (now < 0 || fstat(now, &present) < 0)
         return "missing";
-    if (fstat(sentinel->held, &original) < 0 || original.st_dev != present.st_dev ||
-        original.st_ino != present.st_ino)
+    if (fstat(sentinel->held, &original) < 0 || !same_inode(&original, &present))
         return "foreign";
-    Fingerprint contents;
-    if (fingerprint_tree(now, &contents) < 0 ||
-        memcmp(&contents, &sentinel->contents, sizeof contents) != 0)
+    Digest contents;
+    if (fingerprint_tree(now, &contents) < 0 || !same_digest(&contents, &sentinel->contents))
         return "changed";
     return sentinel->was_attempted ? "attempted" : "intact";
 }

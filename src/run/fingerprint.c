@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/tree.h"
 
-#include <string.h>
+#include <nettle/sha2.h>
 #include <unistd.h>
 
 static void add_text(struct sha256_ctx *hash, const char *text)
@@ -39,7 +39,7 @@ static int add_entry(const TreeEntry *entry, void *context)
     return S_ISREG(entry->info.st_mode) ? add_contents(context, entry) : WALK_CONTINUE;
 }
 
-int fingerprint_tree(int directory, Fingerprint *ret_fingerprint)
+int fingerprint_tree(int directory, Digest *ret_fingerprint)
 {
     struct sha256_ctx hash;
     struct stat top;

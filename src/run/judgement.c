@@ -6,14 +6,9 @@
 
 #include <errno.h>
 
-static bool is_first_half(Op op)
-{
-    return op == OP_RENAME_FROM || op == OP_LINK_FROM;
-}
-
 static const Effect *other_half(const Call *call, size_t index)
 {
-    return is_first_half(call->effects[0].op) ? &call->effects[1 - index] : NULL;
+    return op_starts_pair(call->effects[0].op) ? &call->effects[1 - index] : NULL;
 }
 
 static bool wants_stack(const Session *session, Ruling ruling)

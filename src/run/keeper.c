@@ -143,7 +143,7 @@ static bool has_state(const Effect *effect)
     const Place *const place = &effect->place;
     if (effect->kind != TARGET_FILE || effect->op == OP_READ || !place->path ||
         place->path[0] != '/' || place->presence == PLACE_UNREACHABLE || place->is_private ||
-        path_below(place->path, "/proc") || path_below(place->path, "/sys"))
+        path_is_in_proc_or_sys(place->path))
         return false;
     const bool writes = effect->op == OP_WRITE || effect->op == OP_TRUNCATE;
     return !writes || place_is(place, S_IFREG);
@@ -154,7 +154,7 @@ void keep_effects(Session *session, const Subject *subject, const Call *call,
 {
     const Keeper keeper = {session, subject, call, session->keeping, kept};
     const Effect *const effects = call->effects;
-    const bool is_pair = effects[0].op == OP_RENAME_FROM || effects[0].op == OP_LINK_FROM;
+    const bool is_pair = op_starts_pair(effects[0].op);
     AUTO_LIST StringList below = {0};
     if (is_pair && has_state(&effects[0]) && has_state(&effects[1]) &&
         (worth_of_verdict(judgement->verdicts[0]) != WORTH_NOTHING ||

@@ -1,13 +1,13 @@
 #include "run/mount_proxy.h"
 
 #include "base/file.h"
+#include "base/program.h"
 #include "base/text.h"
 #include "tracee/memory.h"
 
 #include <limits.h>
 #include <linux/capability.h>
 #include <sched.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* One letter an argument: a string, a descriptor, or a number. */
@@ -62,35 +62,34 @@ static int join_caller(const Call *call)
     return fchdir(root) < 0 || chroot(".") < 0 || fchdir(cwd) < 0 ? or_errno(-1) : 0;
 }
 
-static long wait_for_errno(pid_t child)
+typedef struct {
+    long number;
+    uint64_t arguments[ARGUMENT_COUNT];
+} MountCall;
+
+static int make_call(const void *argument)
 {
-    int status = 0;
-    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || !WIFEXITED(status))
-        return -EPERM;
-    return -WEXITSTATUS(status);
+    const MountCall *const copy = argument;
+    const uint64_t *const words = copy->arguments;
+    return or_errno(syscall(copy->number, words[0], words[1], words[2], words[3], words[4]));
 }
 
-static long act_as_caller(const Call *call)
+static int act_as_caller(const void *argument)
 {
-    uint64_t arguments[ARGUMENT_COUNT] = {0};
-    const char *const signature = signature_of(call->syscall->name);
+    const Call *const call = argument;
+    const char *const name = call->syscall->name;
+    const char *const signature = signature_of(name);
+    MountCall copy = {.number =
+                          syscall_number(ABI_NATIVE, same_text(name, "umount") ? "umount2" : name)};
     int result = 0;
     for (size_t i = 0; result == 0 && signature[i]; i++) {
-        arguments[i] = call->raw.arguments[i];
-        result = copy_argument(call, signature[i], &arguments[i]);
+        copy.arguments[i] = call->raw.arguments[i];
+        result = copy_argument(call, signature[i], &copy.arguments[i]);
     }
     if (result == 0)
         result = join_caller(call);
-    if (result < 0)
-        return result;
     /* Only a child is really in the PID namespace, which a new /proc is to show. */
-    const pid_t child = fork();
-    if (child != 0)
-        return wait_for_errno(child);
-    const char *const name =
-        same_text(call->syscall->name, "umount") ? "umount2" : call->syscall->name;
-    return or_errno(syscall(syscall_number(ABI_NATIVE, name), arguments[0], arguments[1],
-                            arguments[2], arguments[3], arguments[4]));
+    return result < 0 ? result : run_in_child(make_call, &copy);
 }
 
 long mount_on_behalf(const Call *call)
@@ -98,10 +97,5 @@ long mount_on_behalf(const Call *call)
     ProcStatus status;
     if (proc_status(call->tracee.tid, &status) < 0 || !(status.capabilities >> CAP_SYS_ADMIN & 1))
         return -EPERM;
-    const pid_t child = fork();
-    if (child == 0) {
-        fatal_set_handler(NULL, NULL);
-        _exit((int)-act_as_caller(call));
-    }
-    return wait_for_errno(child);
+    return run_in_child(act_as_caller, call);
 }

@@ -22,8 +22,7 @@ static int rewrite(int held, mode_t mode, const PlantedFile *file)
 
 static int plant(Shadow *shadow, const PlantedFile *file)
 {
-    const int revealed = shadow->kind->reveal ? shadow->kind->reveal(shadow, file->path) : 0;
-    AUTO_CLOSE int held = revealed < 0 ? revealed : view_open(shadow->view, file->path, O_PATH);
+    AUTO_CLOSE int held = shadow_open(shadow, file->path, O_PATH);
     struct stat ours;
     struct stat hosts;
     if (held < 0)
@@ -31,7 +30,7 @@ static int plant(Shadow *shadow, const PlantedFile *file)
     if (fstat(held, &ours) < 0 || stat(file->path, &hosts) < 0)
         return or_errno(-1);
     /* On a mount that has no shadow, the view leads to the host's own file. */
-    if (!S_ISREG(ours.st_mode) || (ours.st_dev == hosts.st_dev && ours.st_ino == hosts.st_ino))
+    if (!S_ISREG(ours.st_mode) || same_inode(&ours, &hosts))
         return -EROFS;
     return rewrite(held, ours.st_mode & ALLPERMS, file);
 }

@@ -15,19 +15,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* For what cannot be undone. `attempt` returns 0 or a negative errno, and so does this. */
-static int try_in_child(int (*attempt)(const void *argument), const void *argument)
-{
-    const pid_t pid = or_errno(fork());
-    if (pid == 0)
-        _exit(-attempt(argument));
-    int status = 0;
-    const int result = pid < 0 ? pid : or_errno(TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)));
-    if (result < 0)
-        return result;
-    return WIFEXITED(status) ? -WEXITSTATUS(status) : -EPERM; /* a sandbox may kill for it */
-}
-
 static int seize_a_child(const void *argument)
 {
     (void)argument;
@@ -47,7 +34,7 @@ static int seize_a_child(const void *argument)
 
 int probe_ptrace(Error *error)
 {
-    const int result = try_in_child(seize_a_child, NULL);
+    const int result = run_in_child(seize_a_child, NULL);
     return result < 0 ? FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot trace a child") : 0;
 }
 
@@ -70,7 +57,7 @@ static int filter_a_call(const void *argument)
 
 int probe_seccomp(Error *error)
 {
-    const int result = try_in_child(filter_a_call, NULL);
+    const int result = run_in_child(filter_a_call, NULL);
     return result < 0 ? FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot filter a call") : 0;
 }
 
@@ -95,7 +82,7 @@ int probe_landlock(const char *directory, Error *error)
     int result = wall_build(&(StringList){0}, true, &wall, error);
     if (result == 0 && wall.ruleset < 0)
         result = FAIL(error, STAGE_SET_UP, "the kernel offers none, or only its first version");
-    const int code = result == 0 ? try_in_child(write_behind_wall, &(Breach){&wall, path}) : 0;
+    const int code = result == 0 ? run_in_child(write_behind_wall, &(Breach){&wall, path}) : 0;
     wall_free(&wall);
     return code < 0 ? FAIL_ERRNO(error, STAGE_SET_UP, code, "cannot enforce a rule") : result;
 }

@@ -115,9 +115,9 @@ bool wall_stopped(const Wall *wall, const Call *call, long result)
         !is_walled_op(effect->op))
         return false;
     /* The kernel's own file systems have reasons of their own to say EACCES. */
-    const bool is_ordinary =
-        !path_below(effect->place.path, "/proc") && !path_below(effect->place.path, "/sys") &&
-        !place_is(&effect->place, S_IFCHR) && !place_is(&effect->place, S_IFBLK);
+    const bool is_ordinary = !path_is_in_proc_or_sys(effect->place.path) &&
+                             !place_is(&effect->place, S_IFCHR) &&
+                             !place_is(&effect->place, S_IFBLK);
     return is_ordinary && has_our_identity(call) && call_forecast(call) == 0;
 }
 

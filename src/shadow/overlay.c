@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/pathname.h"
+#include "base/program.h"
 #include "base/text.h"
 #include "shadow/overlay_mend.h"
 #include "shadow/overlay_mounts.h"
@@ -228,19 +229,23 @@ static int enter(const Shadow *shadow, Error *error)
     return 0;
 }
 
+typedef struct {
+    const Overlay *overlay;
+    int (*job)(const void *argument);
+    const void *argument;
+} InsideJob;
+
+static int join_and_work(const void *argument)
+{
+    const InsideJob *const inside = argument;
+    const int result = join(inside->overlay);
+    return result < 0 ? result : inside->job(inside->argument);
+}
+
 int overlay_run_inside(const Overlay *overlay, int (*job)(const void *argument),
                        const void *argument)
 {
-    const pid_t child = fork();
-    if (child == 0) {
-        fatal_set_handler(NULL, NULL);
-        const int joined = join(overlay);
-        _exit(-(joined < 0 ? joined : job(argument)));
-    }
-    int status = 0;
-    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || !WIFEXITED(status))
-        return -EIO;
-    return -WEXITSTATUS(status);
+    return run_in_child(join_and_work, &(InsideJob){overlay, job, argument});
 }
 
 static int remount(const void *point)

@@ -59,7 +59,7 @@ Aftermath overlay_mend(Shadow *shadow, Call *call, long result)
 {
     Overlay *const overlay = (Overlay *)shadow;
     const Op op = call->effects[0].op;
-    if (result == -EXDEV && (op == OP_RENAME_FROM || op == OP_LINK_FROM))
+    if (result == -EXDEV && op_starts_pair(op))
         return mend_cross_device(overlay, call);
     if (is_full(result))
         return (Aftermath){.result = result, .difference = full_disk};

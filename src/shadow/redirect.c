@@ -21,8 +21,7 @@ const Mount *redirect_mount_of(const Redirect *redirect, const char *path)
 bool redirect_covers(const Redirect *redirect, const char *path)
 {
     const Mount *const mount = redirect_mount_of(redirect, path);
-    return !path_below(path, "/proc") && !path_below(path, "/sys") &&
-           !path_below(path, redirect->upper.private_part) &&
+    return !path_is_in_proc_or_sys(path) && !path_below(path, redirect->upper.private_part) &&
            !(mount && mount_is_kernel_view(mount));
 }
 
@@ -167,10 +166,8 @@ static Admission admit(Shadow *shadow, Call *call, bool is_recorded)
         }
     }
     const Op op = call->effects[0].op;
-    const bool matters =
-        upper->has_split_links && op != OP_RENAME_FROM && op != OP_LINK_FROM && op != OP_DELETE;
-    return (Admission){.difference =
-                           matters ? "it has other hard links, which do not see the change" : NULL};
+    const bool matters = upper->has_split_links && !op_starts_pair(op) && op != OP_DELETE;
+    return (Admission){.difference = matters ? split_links : NULL};
 }
 
 static void forget_name(Upper *upper, const Effect *effect)

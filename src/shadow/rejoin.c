@@ -76,9 +76,7 @@ const char *rejoin_before(Overlay *overlay, const Effect *effect)
     /* A rename changes no content, so a name that is far away is none the worse for it. */
     const bool matters =
         effect->op != OP_RENAME_FROM && effect->op != OP_RENAME_TO && effect->op != OP_LINK_FROM;
-    return !rejoin(overlay, place->path, &place->info) && matters
-               ? "it has other hard links, which do not see the change"
-               : NULL;
+    return !rejoin(overlay, place->path, &place->info) && matters ? split_links : NULL;
 }
 
 static int visit(const TreeEntry *entry, void *context)
@@ -86,9 +84,7 @@ static int visit(const TreeEntry *entry, void *context)
     const Tree *const tree = context;
     AUTO_FREE char *path = path_join(tree->top, entry->path);
     rejoin_if_cheap(tree->overlay, path, &entry->info);
-    const bool is_closed = S_ISDIR(entry->info.st_mode) &&
-                           faccessat(entry->directory, entry->name, R_OK | X_OK, AT_EACCESS) < 0;
-    return is_closed ? WALK_SKIP : WALK_CONTINUE;
+    return is_closed_directory(entry) ? WALK_SKIP : WALK_CONTINUE;
 }
 
 void rejoin_below(Overlay *overlay, const char *directory)

@@ -12,6 +12,7 @@
 static const ShadowKind *const kinds[] = {&overlay_shadow, &redirect_shadow};
 
 const char full_disk[] = "the disk that holds the shadow is full";
+const char split_links[] = "it has other hard links, which do not see the change";
 
 bool is_full(long result)
 {
@@ -46,4 +47,10 @@ int view_open(int view, const char *path, int flags)
     const struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
                                  .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
     return or_errno(syscall(SYS_openat2, view, path, &how, sizeof how));
+}
+
+int shadow_open(Shadow *shadow, const char *path, int flags)
+{
+    const int result = shadow->kind->reveal ? shadow->kind->reveal(shadow, path) : 0;
+    return result < 0 ? result : view_open(shadow->view, path, flags);
 }

@@ -31,6 +31,9 @@ typedef struct {
 extern const char full_disk[];
 bool is_full(long result);
 
+/* The difference for a change to a file whose copy could not be given all its names. */
+extern const char split_links[];
+
 typedef struct Shadow Shadow;
 
 typedef struct {
@@ -78,3 +81,6 @@ int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error);
 
 /* Opens a path below a view, following no symbolic link. Returns a negative errno on failure. */
 int view_open(int view, const char *path, int flags);
+
+/* The same in a shadow's view, once that has been made to show the path. */
+int shadow_open(Shadow *shadow, const char *path, int flags);
