@@ -3,10 +3,10 @@
 #include "base/clone.h"
 #include "base/file.h"
 #include "base/pathname.h"
-#include "base/text.h"
 #include "base/tree.h"
 
 #include <linux/limits.h>
+#include <string.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 

@@ -33,9 +33,10 @@ typedef struct {
     struct stat info; /* if occupied */
     uint64_t mount_id;
     bool is_mount_root;
-    bool is_pinned;   /* immutable or append-only */
-    bool is_private;  /* a pipe, a deleted file, or on a file system that only the run can see */
-                      /* Only when it was looked up through a lens. */
+    bool is_pinned;  /* immutable or append-only */
+    bool is_private; /* a pipe, a deleted file, or on a file system that only the run can see */
+
+    /* Only when it was looked up through a lens. */
     bool is_in_view;  /* `path` is its name there */
     bool is_diverted; /* the kernel would not have come to the same file by itself */
     char *last_link;  /* the link in /proc that led to a file with no name in the view */

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "history/attributes.h"
 #include "history/memo.h"
-#include "history/objects.h"
 #include "history/reach.h"
 
 #include <sys/sysmacros.h>

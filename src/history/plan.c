@@ -25,8 +25,7 @@ static bool is_a_version(const Timeline *timeline, const State *state)
     return false;
 }
 
-/* Adds none if the path is as wanted already. `timeline` tells what the run left there, or is NULL.
- */
+/* Adds none if the path is as wanted already. `timeline`, if any, has what the run left there. */
 static int add_task(const Planner *planner, const char *path, const State *wanted,
                     const Timeline *timeline)
 {

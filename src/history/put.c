@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "history/attributes.h"
-#include "history/objects.h"
 #include "history/reach.h"
 
 #include <stdio.h>
@@ -51,8 +50,7 @@ static int set_attributes(const Putter *putter, int file, const State *state)
     return result < 0 ? result : attributes_write(file, &attributes);
 }
 
-/* It does all that it can, and returns the first failure. A new owner clears bits and attributes.
- */
+/* Does all it can, and returns the first failure. A new owner clears bits and attributes. */
 static int set_metadata(const Putter *putter, int file, const State *state)
 {
     const DescriptorPath path = descriptor_path(file);

@@ -1,6 +1,6 @@
 #include "history/recorder.h"
 
-#include "base/file.h"
+#include <errno.h>
 
 bool recorder_knows(const Recorder *recorder, const char *path)
 {

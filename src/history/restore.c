@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "history/aliases.h"
-#include "history/objects.h"
 #include "history/put.h"
 #include "history/reach.h"
 #include "history/recorder.h"

@@ -1,12 +1,12 @@
 #include "history/retention.h"
 
-#include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "history/log.h"
 #include "history/objects.h"
 #include "history/timeline.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 static bool take_mode(const Record *record, void *context)

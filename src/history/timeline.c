@@ -1,7 +1,6 @@
 #include "history/timeline.h"
 
 #include "base/pathname.h"
-#include "base/text.h"
 #include "history/log.h"
 
 /*

@@ -29,8 +29,10 @@ typedef struct {
 /* After a jump to a descriptor: finds out what it is in the view. */
 void bearing_take(Bearing *bearing, int fd);
 
-/* Opens the real directory in which `name` is, or with "" the real file that is here, in place of
- * *fd. Returns 0 or a negative errno. */
+/*
+ * Opens the real directory in which `name` is, or with "" the real file that is here, in place of
+ * *fd. Returns 0 or a negative errno.
+ */
 int bearing_turn_to(Bearing *bearing, const char *name, int *fd);
 
 /* The walk has gone into `name`, which may be "." or "..". */

@@ -26,6 +26,7 @@ typedef struct {
 
 /* Reads the mounts that a process sees. Returns a negative errno on failure. */
 int mounts_read(pid_t pid, MountTable *ret_table);
+
 /* Puts the mounts that another process sees in front of those in the table. */
 int mounts_add_view(MountTable *table, pid_t pid);
 

@@ -1,7 +1,6 @@
 /* The order in which the parts of a policy have their say. */
 #include "base/file.h"
 #include "base/pathname.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "policy/state.h"
 
@@ -134,8 +133,7 @@ static int judge_moved_entry(const TreeEntry *entry, void *context)
     return WALK_STOP;
 }
 
-/* Judges all that is in the directory that `mover` moves, as if it were below the question's path.
- */
+/* Judges all in the directory that `mover` moves, as if it were below the question's path. */
 static Verdict judge_moved_tree(const Question *top, const Effect *mover, Verdict so_far)
 {
     if (so_far.ruling != RULING_ALLOWED || !mover || !effect_moves_tree(mover))

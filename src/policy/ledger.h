@@ -12,8 +12,7 @@ typedef struct {
 /* Starts to follow a name. Effects on other names are not recorded. */
 void ledger_follow(Ledger *ledger, const char *path);
 
-/* A name counts as made from the start of the call, as another process may see it before the end.
- */
+/* A name counts as made from the start of the call, as others may see it before the end. */
 void ledger_effect_begins(Ledger *ledger, const Effect *effect);
 void ledger_effect_ends(Ledger *ledger, const Effect *effect, bool succeeded);
 

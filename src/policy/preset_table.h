@@ -42,8 +42,7 @@ typedef struct {
     const char *pattern;
 } ProjectRow;
 
-/* A directory outside the project: the first variable that is set, with its suffix, else the
- * default. */
+/* A directory outside the project: the first variable that is set, with its suffix, or `usual`. */
 typedef struct {
     struct {
         const char *name;

@@ -1,13 +1,13 @@
 /* The arm: everything seems to succeed, and the host stays untouched. */
 #include "run/mode.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "run/bring_out.h"
 #include "run/commands.h"
 #include "run/keeping.h"
 #include "run/planting.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 /* From the mildest. A call gets the severest of its effects' fates. */
@@ -37,7 +37,7 @@ static int set_up(Session *session, Error *error)
     const RunSettings *const settings = session->settings;
     AUTO_FREE char *cwd = getcwd(NULL, 0);
     if (!cwd)
-        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot name the working directory");
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot find the working directory");
     AUTO_LIST StringList vital = {0};
     AUTO_LIST StringList sockets = {0};
     const char *const directories[] = {settings->home, settings->root, cwd, session->workspace};
@@ -66,11 +66,6 @@ static int confine(Session *session, Error *error)
     const Shadow *const shadow = session->shadow;
     return shadow->kind->enter ? shadow->kind->enter(shadow, error)
                                : wall_raise(&session->wall, error);
-}
-
-static int finish(Session *session, Error *error)
-{
-    return keeping_finish(session, error) < 0 ? -1 : bring_out(session, error);
 }
 
 static Fate fate_of_file(const Session *session, const Call *call, Effect *effect,
@@ -201,7 +196,7 @@ const Mode arm_mode = {
     .only_records = true,
     .set_up = set_up,
     .confine = confine,
-    .finish = finish,
+    .finish = bring_out,
     .decide = decide,
     .complete = complete,
 };

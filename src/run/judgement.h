@@ -6,7 +6,6 @@
 typedef struct {
     Verdict *verdicts; /* one for each effect */
     Ruling worst;
-
     TestName test;
     LazyStack stack;
     struct KeptCall *kept; /* keeping.c's, between its before and after */

@@ -4,6 +4,7 @@
 #include "history/objects.h"
 #include "run/commands.h"
 #include "run/keeper.h"
+#include "run/mode.h"
 
 /* Nothing is lost in the arm, so it keeps only enough to show what would have happened. */
 enum {
@@ -18,7 +19,7 @@ static int open_history(const Session *session, Keeping *keeping)
     const int result = objects_open(store, &recorder->camera.objects);
     if (result < 0)
         return result;
-    return log_create(store, session->id, keeping->is_real ? "watch" : "arm", &recorder->log);
+    return log_create(store, session->id, session->settings->mode->name, &recorder->log);
 }
 
 int keeping_start(Session *session, int view, bool is_real, Error *error)
@@ -131,18 +132,17 @@ static void add_change(const char *path, const Track *track, const State *after,
     }
 }
 
-int keeping_finish(Session *session, Error *error)
+void keeping_finish(Session *session)
 {
     Keeping *const keeping = session->keeping;
-    const int result = recorder_finish(&keeping->recorder, add_change, session->journal);
-    (void)error;
+    const int result =
+        keeping ? recorder_finish(&keeping->recorder, add_change, session->journal) : 0;
     /* The old states are safe, and the inventory may yet have room elsewhere. */
     if (result < 0) {
         AUTO_FREE char *note =
             format_text("the end of the run's history could not be stored: %s", strerror(-result));
         journal_add_note(session->journal, note, NO_COMMAND);
     }
-    return 0;
 }
 
 void keeping_free(Session *session)

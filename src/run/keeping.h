@@ -1,5 +1,4 @@
-/* The run's history: what each path held before and after every effect on it, and the net changes.
- */
+/* The run's history: what each path held before and after each effect, and the net changes. */
 #pragma once
 
 #include "run/judgement.h"
@@ -15,8 +14,6 @@ bool keeping_before(Session *session, const Subject *subject, const Call *call,
                     Judgement *judgement);
 void keeping_after(Session *session, const Call *call, Judgement *judgement, bool succeeded);
 
-/* Once every process has ended: adds the changes to the journal. */
-int keeping_finish(Session *session, Error *error);
-
-/* Does nothing if it was never started. */
+/* These two do nothing if it was never started. The first adds the changes to the journal. */
+void keeping_finish(Session *session);
 void keeping_free(Session *session);

@@ -21,7 +21,7 @@ struct Mode {
 /* Fills in the observer's callbacks for calls. Its context is the Session. */
 void mode_observe(Observer *observer);
 
-/* ---- The steps that modes are made of ---- */
+/* The rest are the steps that modes are made of. */
 
 /* The call does not run. */
 Decision answer_call(Judgement *judgement, long result);

@@ -1,5 +1,4 @@
-/* Landlock forbids all mounting, so an allowed mount is made for the caller from outside the wall.
- */
+/* Landlock forbids all mounting, so an allowed mount is made from outside the wall. */
 #pragma once
 
 #include "syscall/call.h"

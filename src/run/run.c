@@ -123,6 +123,7 @@ static int record(Run *run, Error *error)
     const Mode *const mode = session->settings->mode;
     settle_leftovers(session);
     sentinels_record(session, view_of(run));
+    keeping_finish(session);
     const int finished = mode->finish ? mode->finish(session, error) : 0;
     run->ending.id = run->outlet.id;
     run->ending.wait_status = run->trace.wait_status;

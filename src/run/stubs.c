@@ -1,6 +1,5 @@
 #include "run/stubs.h"
 
-#include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
 

@@ -10,7 +10,6 @@
 typedef struct {
     int ruleset; /* -1 if there is no wall */
     uint64_t rights;
-
 } Wall;
 
 #define NO_WALL ((Wall){.ruleset = -1})

@@ -49,7 +49,7 @@ const Mode watch_mode = {
     .name = "watch",
     .only_records = true,
     .set_up = set_up,
-    .finish = keeping_finish,
+
     .decide = decide,
     .complete = complete,
 };

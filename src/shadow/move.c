@@ -3,7 +3,6 @@
 #include "base/copy.h"
 #include "base/file.h"
 #include "base/pathname.h"
-#include "base/text.h"
 
 #include <stdio.h>
 #include <unistd.h>

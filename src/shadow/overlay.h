@@ -30,8 +30,7 @@ extern const ShadowKind overlay_shadow;
 /* The layer that shows a path, or NULL. */
 const Layer *overlay_layer_of(const Overlay *overlay, const char *path);
 
-/* Runs a job in a child that is inside the shadow, and returns its result: 0 or a negative errno.
- */
+/* As `run_in_child`, with the child inside the shadow. */
 int overlay_run_inside(const Overlay *overlay, int (*job)(const void *argument),
                        const void *argument);
 

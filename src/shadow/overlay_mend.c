@@ -1,13 +1,10 @@
 #include "shadow/overlay_mend.h"
 
 #include "base/file.h"
-#include "base/pathname.h"
 #include "base/text.h"
 #include "shadow/move.h"
 #include "shadow/rejoin.h"
 #include "shadow/stand_in.h"
-
-#include <unistd.h>
 
 const char *overlay_prepare(Shadow *shadow, const Call *call)
 {

@@ -1,5 +1,4 @@
-/* The shadow that needs no namespace: each call is pointed at a private tree, or let read the host.
- */
+/* The shadow that needs no namespace: each call is pointed at a private tree, or at the host. */
 #pragma once
 
 #include "shadow/shadow.h"
@@ -10,7 +9,6 @@ typedef struct {
     Upper upper;
     const MountTable *mounts;
     Map socket_names; /* from the name that the kernel was given to the one that the run gave */
-
 } Redirect;
 
 extern const ShadowKind redirect_shadow;

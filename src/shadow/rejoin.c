@@ -50,7 +50,7 @@ static bool rejoin(Overlay *overlay, const char *path, const struct stat *info)
     const int missing = find_other_names(overlay->shadow.view, path, info, &names);
     overlay->fruitless_searches += missing != 0;
     for (size_t i = 0; i < names.count; i++)
-        map_put(&overlay->rejoined, text_key(names.items[i]), overlay);
+        map_put(&overlay->rejoined, text_key(names.items[i]), NULL);
     if (names.count == 1)
         return false;
     const bool is_linked = overlay_run_inside(overlay, relink, &names) == 0;

@@ -57,7 +57,7 @@ static char *locate(const Lens *lens, const char *path)
                : copy_text(path);
 }
 
-char *host_usable_path(Upper *upper, const char *path)
+static char *host_usable_path(Upper *upper, const char *path)
 {
     return shortcut_to(&upper->shortcuts, path, PATH_MAX);
 }

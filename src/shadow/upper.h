@@ -3,14 +3,13 @@
  *
  * A directory whose names are about to change is first filled with a placeholder for each of the
  * host's entries. From then on the kernel itself lists it, and gives EEXIST and ENOTEMPTY; a delete
- * just removes a placeholder. A placeholder stands for the host's file until that is copied into
- * it.
+ * just removes a placeholder. A placeholder stands for the host's file until that is copied in.
  */
 #pragma once
 
+#include "base/list.h"
 #include "base/map.h"
 #include "path/lens.h"
-#include "path/mounts.h"
 #include "shadow/shortcuts.h"
 
 #include <sys/stat.h>
@@ -44,9 +43,8 @@ void upper_free(Upper *upper);
 /* The path's place in the private tree, whether or not it is there yet. */
 char *upper_path(const Upper *upper, const char *path);
 
-/* The same, and the host's path, spelled so that a system call takes them however deep they lie. */
+/* The same, spelled so that a system call takes it however deep it lies. */
 char *upper_usable_path(Upper *upper, const char *path);
-char *host_usable_path(Upper *upper, const char *path);
 
 /* Whether the host's file is still the one that the run sees. */
 bool upper_shows_host(const Upper *upper, const char *path);
@@ -58,8 +56,7 @@ int upper_fill(Upper *upper, const char *directory);
 int upper_copy(Upper *upper, const char *path, bool needs_contents);
 int upper_copy_tree(Upper *upper, const char *path);
 
-/* The name is gone, or stands for another file now. `last_of` is the inode that went with it, or 0.
- */
+/* The name is gone, or is another file's now. `last_of` is the inode that went with it, or 0. */
 void upper_forget(Upper *upper, const char *path, ino_t last_of);
 
 /* Returns NULL for a file that is no copy. */
