@@ -5,5 +5,7 @@ libunscathed_a_SOURCES += \
 	src/path/lens.h \
 	src/path/name.c \
 	src/path/name.h \
+	src/path/proc_links.c \
+	src/path/proc_links.h \
 	src/path/resolve.c \
 	src/path/resolve.h

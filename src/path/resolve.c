@@ -4,18 +4,16 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "path/name.h"
+#include "path/proc_links.h"
 #include "tracee/proc.h"
 
-#include <linux/magic.h>
 #include <linux/openat2.h>
-#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 enum {
-    MOST_LINKS = 40,
-    PROC_ROOT_INODE = 1
+    MOST_LINKS = 40
 };
 
 /* What a step of the walk returns, besides a negative errno. */
@@ -183,18 +181,6 @@ static int splice_link(PathWalk *walk, const char *name, const char *target)
     return GO_ON;
 }
 
-/* What "self" or "thread-self" reads as to the tracee, in the /proc that has device `device`. */
-static char *own_proc_entry(const PathWalk *walk, dev_t device, bool is_thread)
-{
-    Tracee ids = *walk->tracee;
-    struct stat ours;
-    ProcStatus status;
-    if (stat("/proc", &ours) == 0 && ours.st_dev != device && proc_status(ids.tid, &status) == 0)
-        ids = (Tracee){.tid = status.innermost_tid, .pid = status.innermost_pid};
-    return is_thread ? format_text("%d/task/%d", ids.pid, ids.tid) : format_text("%d", ids.pid);
-}
-
-/* Links such as /proc/PID/fd/N lead straight to a file, whatever their text says. */
 static int follow_magic_link(PathWalk *walk, const char *name)
 {
     if (walk->lookup->restrictions & RESOLVE_NO_MAGICLINKS)
@@ -205,20 +191,14 @@ static int follow_magic_link(PathWalk *walk, const char *name)
     if (target < 0)
         return give_up(walk, name, -target);
 
-    AUTO_FREE char *directory = NULL;
-    read_link_at(AT_FDCWD, descriptor_path(walk->current).text, &directory);
-    const char *const number = directory ? path_below(directory, "/proc") : NULL;
-    struct stat here;
-    struct stat ours;
-    ProcStatus status;
-    if (number && fstat(walk->current, &here) == 0 && stat("/proc", &ours) == 0 &&
-        here.st_dev == ours.st_dev && proc_status((pid_t)strtol(number, NULL, 10), &status) == 0) {
-        walk->viewer = status.pid;
-        const bool is_foreign = status.pid != walk->tracee->pid && !proc_is_traced_by_us(&status);
-        replace_text(&walk->foreign_link, is_foreign ? path_join(directory, name) : NULL);
+    MagicLink link = magic_link_describe(walk->tracee, walk->current, name);
+    if (link.owner) {
+        walk->viewer = link.owner;
+        replace_text(&walk->foreign_link, link.is_foreign ? copy_text(link.path) : NULL);
     }
-    if (walk->bearing.lens && directory)
-        replace_text(&walk->place->last_link, path_join(directory, name));
+    if (walk->bearing.lens && link.path)
+        replace_text(&walk->place->last_link, take_text(&link.path));
+    free(link.path);
     return jump_to(walk, target);
 }
 
@@ -226,16 +206,11 @@ static int follow_link(PathWalk *walk, const char *name)
 {
     if (++walk->links > MOST_LINKS || (walk->lookup->restrictions & RESOLVE_NO_SYMLINKS))
         return give_up(walk, name, ELOOP);
-    AUTO_FREE char *target = NULL;
-    struct statfs file_system;
-    struct stat directory;
-    if (fstatfs(walk->current, &file_system) == 0 && file_system.f_type == PROC_SUPER_MAGIC &&
-        fstat(walk->current, &directory) == 0) {
-        if (directory.st_ino != PROC_ROOT_INODE)
-            return follow_magic_link(walk, name);
-        if (is_one_of(name, "self thread-self"))
-            target = own_proc_entry(walk, directory.st_dev, !same_text(name, "self"));
-    }
+    const LinkKind kind = link_kind_of(walk->current, name);
+    if (kind == LINK_MAGIC)
+        return follow_magic_link(walk, name);
+    AUTO_FREE char *target =
+        kind == LINK_SELF ? self_link_target(walk->tracee, walk->current, name) : NULL;
     const int result = target ? 0 : read_link_at(walk->current, name, &target);
     if (result == -EINVAL) /* it was a link a moment ago: look again */
         return splice_link(walk, name, name);
