@@ -103,6 +103,14 @@ int copy_contents(int from, int to)
     }
 }
 
+bool is_mount_root(int directory, const char *name)
+{
+    struct statx info;
+    return statx(directory, name, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT, 0,
+                 &info) == 0 &&
+           (info.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+}
+
 mode_t less_umask(mode_t mode)
 {
     const mode_t mask = umask(0);

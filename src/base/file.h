@@ -54,6 +54,9 @@ int write_all(int fd, const void *bytes, size_t size);
 /* Copies `from`, from its start, to the current position of `to`. */
 int copy_contents(int from, int to);
 
+/* The name "" is `directory` itself. */
+bool is_mount_root(int directory, const char *name);
+
 /* The mode that a new file gets if it asks for `mode`. */
 mode_t less_umask(mode_t mode);
 

@@ -49,13 +49,6 @@ static void consider(LinkSearch *search, int directory, const char *parent, cons
     }
 }
 
-static bool is_mount_root(int directory)
-{
-    struct statx info;
-    return statx(directory, "", AT_EMPTY_PATH, 0, &info) == 0 &&
-           (info.stx_attributes & STATX_ATTR_MOUNT_ROOT);
-}
-
 static bool is_own(int directory)
 {
     struct stat info;
@@ -75,7 +68,7 @@ static void search_directory(LinkSearch *search, const char *path)
     for (size_t i = 0; i < names.count && !is_over(search); i++)
         consider(search, directory, path, names.items[i]);
     if (path_strictly_below(search->path, path) && !same_text(path, "/") &&
-        !is_mount_root(directory))
+        !is_mount_root(directory, ""))
         list_add_owned(&search->queue, path_parent(path));
 }
 

@@ -37,6 +37,9 @@ static int move_entry(int from, const char *from_name, int to, const char *to_na
     if ((errno != EXDEV && errno != EOVERFLOW) ||
         fstatat(from, from_name, &info, AT_SYMLINK_NOFOLLOW) < 0)
         return or_errno(-1);
+    /* Another mount may have no shadow, and then emptying it would empty the host's. */
+    if (is_mount_root(from, from_name))
+        return -EBUSY;
     const int removal = S_ISDIR(info.st_mode) ? AT_REMOVEDIR : 0;
     if (unlinkat(to, to_name, removal) < 0 && errno != ENOENT)
         return or_errno(-1);

@@ -9,5 +9,5 @@ typedef struct {
     bool exchanges;
 } Move;
 
-/* `move` is a Move that the kernel would accept. Returns 0 or a negative errno. */
+/* `move` is a Move that the kernel would accept. Returns a negative errno, -EBUSY at a mount. */
 int move_by_hand(const void *move);

@@ -134,10 +134,25 @@ static const Layer *layer_with(const Overlay *overlay, uint64_t mount_id, const 
     return NULL;
 }
 
+/* A call must not be excused as bound to fail because of a mount that only the shadow has. */
+static void disown_mount_point(Place *place)
+{
+    struct statx hosts;
+    if (statx(AT_FDCWD, place->path, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT, STATX_MNT_ID, &hosts) <
+            0 ||
+        (hosts.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+        return;
+    place->is_mount_root = false;
+    place->mount_id = hosts.stx_mnt_id;
+}
+
 static bool holds(const Shadow *shadow, const Tracee *tracee, Place *place)
 {
     const Overlay *const overlay = (const Overlay *)shadow;
     const Layer *const layer = layer_with(overlay, place->mount_id, NULL);
+    const bool is_known = layer || mounts_find(overlay->known_mounts, place->mount_id);
+    if (is_known && place->presence == PLACE_OCCUPIED && place->is_mount_root)
+        disown_mount_point(place);
     if (layer) {
         /* Two layers that are one mount on the host must not seem to be two. */
         place->mount_id = layer->host_mount_id;
@@ -145,7 +160,7 @@ static bool holds(const Shadow *shadow, const Tracee *tracee, Place *place)
             place->is_pinned = true;
         return true;
     }
-    if (mounts_find(overlay->known_mounts, place->mount_id))
+    if (is_known)
         return false;
     /* A namespace that the run made has copies of our mounts, under other ids. */
     MountTable theirs;

@@ -29,6 +29,18 @@ static bool add_stand_ins(const Overlay *overlay, Call *call)
     return has_added;
 }
 
+static const char in_the_way[] = "a mount point of the shadow's is in the way";
+
+/* Whether the host has no reason to say EBUSY. */
+static bool is_busy_only_here(const Call *call)
+{
+    for (size_t i = 0; i < call->effect_count; i++)
+        if (call->effects[i].place.presence == PLACE_OCCUPIED &&
+            call->effects[i].place.is_mount_root)
+            return false;
+    return call_forecast(call) == 0;
+}
+
 static Aftermath mend_cross_device(Overlay *overlay, const Call *call)
 {
     const Effect *const from = &call->effects[0];
@@ -46,6 +58,8 @@ static Aftermath mend_cross_device(Overlay *overlay, const Call *call)
         rejoin_below(overlay, move.to);
     const int result =
         same_text(move.from, move.to) ? 0 : overlay_run_inside(overlay, move_by_hand, &move);
+    if (result == -EBUSY)
+        return (Aftermath){.result = result, .difference = in_the_way};
     return (Aftermath){
         .result = result,
         .has_moved_by_copy = result == 0,
@@ -62,6 +76,8 @@ Aftermath overlay_mend(Shadow *shadow, Call *call, long result)
         return (Aftermath){.result = result, .difference = full_disk};
     if (overlay->user_namespace < 0)
         return (Aftermath){.result = result};
+    if (result == -EBUSY && is_busy_only_here(call))
+        return (Aftermath){.result = result, .difference = in_the_way};
     if (result == 0 && op == OP_LINK_FROM)
         rejoin_after_link(overlay, &call->effects[0].place);
     if (result == -EOVERFLOW && add_stand_ins(overlay, call))

@@ -82,6 +82,8 @@ const char *rejoin_before(Overlay *overlay, const Effect *effect)
 static int visit(const TreeEntry *entry, void *context)
 {
     const Tree *const tree = context;
+    if (is_mount_root(entry->directory, entry->name))
+        return WALK_SKIP;
     AUTO_FREE char *path = path_join(tree->top, entry->path);
     rejoin_if_cheap(tree->overlay, path, &entry->info);
     return is_closed_directory(entry) ? WALK_SKIP : WALK_CONTINUE;

@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from arming import arm, changes, pretend_host, start_run
+from arming import arm, changes, pretend_host, run, start_run
 from test_files import ACCIDENTS, CALLS, effects_of, prepare_call
 from tracing import gap_kinds
 from world import ESCAPED, GAP, SETTINGS, python, sh
@@ -101,6 +101,26 @@ def test_renames_between_the_overlays_of_one_mount(world):
     """
     result = assert_as_for_real(world, *python(code), within=host)
     assert "Invalid cross-device link" in result.stderr and "project/diary" in result.stdout
+
+
+def test_rename_does_not_reach_into_a_mount_that_has_no_shadow(world):
+    """No overlay covers message queues. These are in an IPC namespace of the test's own."""
+    queues = world.mkdir("~/holder/queues")
+    host = pretend_host(world, f"mount -t mqueue none {queues}; touch {queues}/mine",
+                        after=f"ls {queues}", kinds="-m -i")
+    code = f"os.rename({str(queues.parent)!r}, 'data/holder')"
+    result = arm(world, *python(code), within=host)
+    assert result.stdout == "mine\n" and result.inventory["verdict"] != "clean"
+
+
+@pytest.mark.parametrize("call", ["rename('.app', 'new')", "rmdir('empty')", "unlink('big')", "rename('big', 'new')"])
+def test_mount_point_of_the_shadows_own_hides_no_escape(world, call):
+    """A mount in the home makes mount points of its directories, and of files too big to copy."""
+    world.prepare("truncate -s 65M ~/big")
+    host = pretend_host(world, f"mount -t tmpfs none {world.mkdir('~/mounted')}")
+    result = run(world, "arm", "env", "-C", world.home, *python(f"os.{call}"), within=host)
+    assert result.inventory["verdict"] != "clean"
+    assert sorted(os.listdir(world.home)) == [".app", "big", "diary", "empty", "mounted"]
 
 
 def test_hard_links_from_before_the_run_stay_joined(world):
