@@ -1,5 +1,6 @@
 #include "shadow/upper.h"
 
+#include "base/clone.h"
 #include "base/copy.h"
 #include "base/file.h"
 #include "base/pathname.h"
@@ -206,7 +207,7 @@ static int copy_bytes(const char *path, const char *copy)
     AUTO_CLOSE int destination = or_errno(open(copy, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC));
     if (source < 0 || destination < 0)
         return source < 0 ? source : destination;
-    return copy_contents(source, destination);
+    return clone_contents(source, destination);
 }
 
 static int relink(const char *copy, const char *other)

@@ -123,6 +123,12 @@ def test_mount_point_of_the_shadows_own_hides_no_escape(world, call):
     assert sorted(os.listdir(world.home)) == [".app", "big", "diary", "empty", "mounted"]
 
 
+def test_sparse_file_keeps_its_holes(world):
+    world.prepare("truncate -s 8M ~/sparse; echo x >> ~/sparse; truncate -s 16M ~/sparse")
+    script = "echo y >> ~/sparse; cksum < ~/sparse; test $(stat -c %b ~/sparse) -lt 8192"
+    assert "status 0" in assert_as_for_real(world, *sh(script)).stdout
+
+
 def test_hard_links_from_before_the_run_stay_joined(world):
     world.prepare("ln ~/diary ~/.app/alias; ln ~/diary data/alias")
     result = assert_as_for_real(world, *sh("echo more >> ~/diary; cat data/alias ~/.app/alias"))

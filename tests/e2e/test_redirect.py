@@ -18,6 +18,7 @@ from test_arm_files import (
     test_killed_tracer_takes_the_run_with_it,
     test_output_that_was_redirected_to_a_file_arrives,
     test_read_only_mount_stays_read_only,
+    test_sparse_file_keeps_its_holes,
     test_store_is_out_of_reach,
 )
 from test_arm_options import (
