@@ -45,7 +45,9 @@ static int next_entry(int pack, off_t pack_size, PackEntry *entry)
     entry->digest = header.digest;
     entry->slot.offset = start + got;
     entry->slot.size = le32toh(header.size);
-    return entry->slot.size <= LARGEST_PACKED && entry->slot.offset + entry->slot.size <= pack_size;
+    if (entry->slot.size > LARGEST_PACKED)
+        return -EBADMSG;
+    return entry->slot.offset + entry->slot.size <= pack_size;
 }
 
 static int read_entry(int pack, const PackEntry *entry, Buffer *out)
@@ -53,8 +55,8 @@ static int read_entry(int pack, const PackEntry *entry, Buffer *out)
     const size_t size = entry->slot.size;
     char *const bytes = buffer_reserve(out, size);
     const int got = or_errno(TEMP_FAILURE_RETRY(pread(pack, bytes, size, entry->slot.offset)));
-    const Digest found = got == (int)size ? digest_of_bytes(bytes, size) : (Digest){0};
-    const bool is_sound = same_digest(&found, &entry->digest);
+    const Digest found = digest_of_bytes(bytes, got < 0 ? 0 : (size_t)got);
+    const bool is_sound = got == (int)size && same_digest(&found, &entry->digest);
     buffer_commit(out, is_sound ? size : 0);
     return is_sound ? 0 : got < 0 ? got : -EBADMSG;
 }
@@ -160,29 +162,31 @@ typedef struct {
     PackEntry *kept;
     size_t kept_count;
     Dropped dropped;
-    off_t unread; /* bytes after the last whole entry */
+
 } Thinning;
 
+/* Unwanted entries are checked too: one may seem so only because its header is damaged. */
 static int sift(int pack, Map *wanted, Thinning *thinning)
 {
     const off_t size = lseek(pack, 0, SEEK_END);
-    PackEntry entry = {0};
-    int result = size < 0 ? or_errno(size) : 1;
-    thinning->unread = size;
-    while (result > 0 && (result = next_entry(pack, size, &entry)) > 0) {
-        thinning->unread = size - entry.slot.offset - entry.slot.size;
+    if (size < 0)
+        return or_errno(size);
+    for (PackEntry entry = {0};;) {
         AUTO_BUFFER Buffer content = {0};
-        if (map_contains(wanted, key_of(&entry.digest)) &&
-            (result = read_entry(pack, &entry, &content)) == 0) {
+        int result = next_entry(pack, size, &entry);
+        if (result <= 0)
+            return result;
+        result = read_entry(pack, &entry, &content);
+        if (result < 0)
+            return result;
+        if (map_contains(wanted, key_of(&entry.digest))) {
             map_remove(wanted, key_of(&entry.digest));
             APPEND(thinning->kept, thinning->kept_count, entry);
         } else {
             thinning->dropped.count++;
             thinning->dropped.bytes += entry.slot.size;
         }
-        result = result < 0 ? result : 1;
     }
-    return result;
 }
 
 /* The copy is on disk before the original goes. */
@@ -211,13 +215,14 @@ int pack_thin_out(int directory, const char *name, Map *wanted, Dropped *dropped
         return pack;
     Thinning thinning = {0};
     int result = sift(pack, wanted, &thinning);
-    AUTO_FREE PackEntry *kept = thinning.kept;
-    /* A killed recorder leaves less than one entry. What is damaged stays, to be mended by hand. */
-    if (result == -EBADMSG || thinning.unread >= (off_t)sizeof(EntryHeader) + LARGEST_PACKED ||
-        (kept && thinning.dropped.count == 0))
-        return 0;
-    if (result == 0)
+    /* A last entry that was cut off is no damage. What is damaged stays, to be mended by hand. */
+    const bool stays =
+        result == -EBADMSG || (thinning.kept_count > 0 && thinning.dropped.count == 0);
+    if (result == 0 && !stays)
         result = copy_kept(directory, pack, &thinning);
+    free(thinning.kept);
+    if (stays)
+        return 0;
     if (result == 0)
         result = or_errno(unlinkat(directory, name, 0));
     if (result == 0) {

@@ -4,16 +4,11 @@ import time
 
 import pytest
 from arming import arm, pretend_host, run, start_run, with_own_shared_temp
+from watching import gc
 from world import sh
 
 ALWAYS_KEPT, BATCH, DAY = 200, 50, 86400
 WAITING = sh('rm -f ~/diary; echo "$TMPDIR"; read line; date > "$TMPDIR/f"')
-
-
-def gc(world, *options):
-    """gc also looks in /tmp and /var/tmp, so it gets its own."""
-    host = pretend_host(world, with_own_shared_temp(world))
-    return world.bare(*host, "unscathed", "gc", *options)
 
 
 def stored(world):

@@ -1,7 +1,6 @@
 """A run that saves many small files puts most of them in packs."""
 import pytest
-from arming import pretend_host, with_own_shared_temp
-from watching import portrait, restore, undo, watch
+from watching import gc, portrait, restore, undo, watch
 from world import sh
 
 UNPACKED, MANY = 256, 300
@@ -29,11 +28,6 @@ def packed_count(world):
 
 def remove_all(world):
     return watch(world, *sh("rm ~/many/*")).expect(0).inventory["id"]
-
-
-def gc(world, *options):
-    host = pretend_host(world, with_own_shared_temp(world))
-    return world.bare(*host, "unscathed", "gc", *options).expect(0)
 
 
 def test_packed_files_are_shown_and_restored(crowded):
@@ -80,9 +74,20 @@ def test_gc_keeps_of_a_pack_what_another_run_needs(crowded):
     shared = crowded.write("~/many/shared", text_of(MANY - 1))
     remove_all(crowded)
     assert packed_count(crowded) == MANY - UNPACKED
-    assert f"removed 1 run, {MANY - 1} saved files" in gc(crowded, "--older-than", "1d").stdout
+    assert f"removed 1 run, {MANY - 1} saved files" in gc(crowded, "--older-than", "1d").expect(0).stdout
     assert packed_count(crowded) == 1
     restore(crowded, "--all").expect(0)
     assert shared.read_text() == text_of(MANY - 1)
-    gc(crowded, "--older-than", "0")
+    gc(crowded, "--older-than", "0").expect(0)
     assert list((crowded.store / "objects").iterdir()) == []
+
+
+@pytest.mark.parametrize("offset", [0, HEADER - 4, HEADER - 1], ids=["digest", "size", "huge size"])
+def test_gc_leaves_a_pack_with_a_damaged_header_alone(crowded, offset):
+    remove_all(crowded)
+    (pack,) = packs(crowded)
+    damaged = bytearray(pack.read_bytes())
+    damaged[HEADER + len(text_of(0)) + offset] ^= 1
+    pack.write_bytes(damaged)
+    gc(crowded).expect(0)
+    assert [path.read_bytes() for path in packs(crowded)] == [damaged]

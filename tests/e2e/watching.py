@@ -7,6 +7,7 @@ import os
 import stat
 
 import jsonschema
+from arming import pretend_host, with_own_shared_temp
 from world import SOURCE
 
 
@@ -27,6 +28,12 @@ def kill_recorder(job):
 
 def restore(world, *arguments):
     return world.unscathed("restore", *arguments)
+
+
+def gc(world, *options):
+    """gc also looks in /tmp and /var/tmp, so it gets its own."""
+    host = pretend_host(world, with_own_shared_temp(world))
+    return world.bare(*host, "unscathed", "gc", *options)
 
 
 @functools.cache
