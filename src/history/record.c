@@ -151,7 +151,8 @@ static const char *take_path(Fields *fields)
 {
     const char *const path = take_field(fields);
     fields->is_malformed |= path[0] != '/' || strstr(path, "//") || strstr(path, "/./") ||
-                            strstr(path, "/../") || ends_with(path, "/.") || ends_with(path, "/..");
+                            strstr(path, "/../") || ends_with(path, "/.") ||
+                            ends_with(path, "/..") || (ends_with(path, "/") && path[1]);
     return path;
 }
 
@@ -176,7 +177,10 @@ static void take_state(Fields *fields, State *state)
     take_digest(fields, &state->content);
     take_digest(fields, &state->attributes);
     state->target = take_optional(fields);
-    fields->is_malformed |= S_ISLNK(state->mode) && state->is_saved && !state->target;
+    const bool lacks_content = S_ISLNK(state->mode)
+                                   ? !state->target
+                                   : S_ISREG(state->mode) && !digest_is_set(&state->content);
+    fields->is_malformed |= state->is_saved && lacks_content;
 }
 
 static void take_details(Fields *fields, StringList *argv, Record *record)

@@ -5,6 +5,7 @@
 #include "tracee/proc.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sys/sysmacros.h>
 
 enum {
@@ -22,9 +23,11 @@ static char *unescape(const char *field)
 {
     Buffer text = {0};
     for (; *field; field++) {
-        if (*field == '\\' && strspn(field + 1, "01234567") >= 3) {
-            buffer_append_byte(
-                &text, (char)((field[1] - '0') * 64 + (field[2] - '0') * 8 + field[3] - '0'));
+        const bool is_escape = *field == '\\' && strspn(field + 1, "01234567") >= 3;
+        const int byte =
+            is_escape ? (field[1] - '0') * 64 + (field[2] - '0') * 8 + field[3] - '0' : 0;
+        if (byte > 0 && byte <= UCHAR_MAX) {
+            buffer_append_byte(&text, (char)byte);
             field += 3;
         } else {
             buffer_append_byte(&text, *field);
@@ -60,17 +63,22 @@ static void parse_line(const char *line, MountTable *table)
     APPEND(table->mounts, table->count, mount);
 }
 
+void mounts_parse(const char *text, MountTable *table)
+{
+    AUTO_LIST StringList lines = {0};
+    list_add_split(&lines, text, "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        parse_line(lines.items[i], table);
+}
+
 int mounts_read(pid_t pid, MountTable *ret_table)
 {
     AUTO_BUFFER Buffer file = {0};
-    AUTO_LIST StringList lines = {0};
     *ret_table = (MountTable){0};
     const int result = proc_read(pid, "mountinfo", &file);
     if (result < 0)
         return result;
-    list_add_split(&lines, buffer_text(&file), "\n");
-    for (size_t i = 0; i < lines.count; i++)
-        parse_line(lines.items[i], ret_table);
+    mounts_parse(buffer_text(&file), ret_table);
     return 0;
 }
 

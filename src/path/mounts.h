@@ -24,6 +24,9 @@ typedef struct {
     bool has_view; /* it also lists a shadow's mounts, and so cannot be read afresh */
 } MountTable;
 
+/* Adds the mounts in the text of a mountinfo file, and passes over any line that is not one. */
+void mounts_parse(const char *text, MountTable *table);
+
 /* Reads the mounts that a process sees. Returns a negative errno on failure. */
 int mounts_read(pid_t pid, MountTable *ret_table);
 

@@ -2,12 +2,16 @@
 
 PARSERS = $(wildcard src/base/*.c src/survey/read_*.c) \
 	$(addprefix src/cli/,choices.c config_file.c options.c) \
+	src/effect/effect.c src/effect/place.c \
+	$(addprefix src/history/,digest.c log.c packs.c record.c state.c timeline.c) \
 	$(addprefix src/inventory/,field.c reader.c scanner.c) \
 	src/naming/go_table.c \
+	src/path/mounts.c \
 	$(addprefix src/policy/,config_line.c config_text.c glob.c) \
 	$(addprefix src/policy/,pattern.c spelling.c target.c) \
 	$(addprefix src/survey/,catalog.c mutation.c source.c) \
-	$(addprefix src/syscall/,dns.c endpoint.c)
+	$(addprefix src/syscall/,dns.c endpoint.c) \
+	src/tracee/proc.c
 TARGETS = $(patsubst tests/fuzz/fuzz_%.c,$(OUT)/%,$(wildcard tests/fuzz/fuzz_*.c))
 OBJECTS = $(PARSERS:%.c=$(OUT)/%.o)
 

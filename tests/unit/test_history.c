@@ -65,6 +65,8 @@ static const char *const malformed[] = {
     "other\t1",
     "final\tf\t0",
     "final\t/a/..\t0",
+    "final\t/a/\t0",
+    "final\t/f\t33188\t0\t0\t1\t3\t0\t0\t0\t0\t0\t1\t2\t3\t1\t\t\t",
     "final\t/f\t33188\t0",
     "step\t/f\tburn\t\t1\t0",
 };

@@ -1,0 +1,50 @@
+#include "scratch.h"
+
+#include "base/text.h"
+#include "history/log.h"
+#include "history/timeline.h"
+
+/* What is read can be written, and then reads the same. */
+static bool check_record(const Record *record, void *context)
+{
+    (void)context;
+    AUTO_BUFFER Buffer first = {0};
+    AUTO_BUFFER Buffer second = {0};
+    AUTO_LIST StringList argv = {0};
+    record_format(record, &first);
+    AUTO_FREE char *line = copy_prefix(first.data, first.length - 1);
+    Record again;
+    const bool is_valid = record_parse(line, &argv, &again);
+    assert(is_valid);
+    record_format(&again, &second);
+    assert(same_text(first.data, second.data));
+    return true;
+}
+
+/* What a restore relies on. */
+static void check_timeline(const Timeline *timeline)
+{
+    assert(timeline->path[0] == '/' && !strstr(timeline->path, "/../"));
+    assert(same_text(timeline->path, "/") || *path_base(timeline->path));
+    assert(timeline->count > 1 && !timeline->versions[0].is_unknown);
+    for (size_t i = 0; i < timeline->count; i++) {
+        const State *const state = &timeline->versions[i].state;
+        assert((i == 0) == !timeline->versions[i].cause);
+        assert(!state->is_saved || !S_ISLNK(state->mode) || state->target);
+        assert(!state->is_saved || !S_ISREG(state->mode) || digest_is_set(&state->content));
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    input_as_scratch_file("runs/id/history", data, size);
+    AUTO_HISTORY History history = {0};
+    Error error = {0};
+    if (log_read(scratch, "id", check_record, NULL, &error) < 0)
+        assert(strstr(error.message, "runs/id/history"));
+    history_load(scratch, "id", NULL, &history, &error);
+    for (size_t i = 0; i < history.count; i++)
+        check_timeline(history.timelines[i]);
+    log_has_ended(scratch, "id");
+    return 0;
+}
