@@ -127,8 +127,9 @@ static int remove_entry(const TreeEntry *entry, void *context)
         clear_immutable(entry);
     if (!is_directory)
         return or_errno(unlinkat(entry->directory, entry->name, 0));
+    /* If this fails the directory may be empty, and else its entries give the error. */
     if ((entry->info.st_mode & S_IRWXU) != S_IRWXU)
-        fchmodat(entry->directory, entry->name, S_IRWXU, 0);
+        (void)!fchmodat(entry->directory, entry->name, S_IRWXU, 0);
     return WALK_CONTINUE;
 }
 

@@ -24,23 +24,23 @@ static bool has(const Context *context, OptionId option)
     return choices_last(&context->choices, option) != NULL;
 }
 
-static const char *verb_of(const Task *task, bool is_done)
+static const char *verb_of(const PlanItem *item, bool is_done)
 {
-    if (!state_exists(task->wanted))
+    if (!state_exists(item->wanted))
         return is_done ? "removed" : "would remove";
     return is_done ? "restored" : "would restore";
 }
 
-static void list_tasks(const Job *job, bool is_done)
+static void list_items(const Job *job, bool is_done)
 {
     const Plan *const plan = job->plan;
     const size_t shown = is_done && plan->count > MOST_LISTED ? MOST_LISTED : plan->count;
     for (size_t i = 0; i < shown; i++) {
-        const Task *const task = plan->tasks[i];
+        const PlanItem *const item = plan->items[i];
         AUTO_BUFFER Buffer path = {0};
-        append_target(&path, &(Landmarks){.home = job->context->home}, task->path);
-        printf("  %-13s %s%s\n", verb_of(task, is_done), buffer_text(&path),
-               task->is_later_work ? "   (over later work)" : "");
+        append_target(&path, &(Landmarks){.home = job->context->home}, item->path);
+        printf("  %-13s %s%s\n", verb_of(item, is_done), buffer_text(&path),
+               item->is_later_work ? "   (over later work)" : "");
     }
     if (shown < plan->count)
         printf("  and %zu more\n", plan->count - shown);
@@ -49,11 +49,11 @@ static void list_tasks(const Job *job, bool is_done)
 static int check_later_work(const Job *job, Error *error)
 {
     const Plan *const plan = job->plan;
-    const Task *first = NULL;
+    const PlanItem *first = NULL;
     size_t count = 0;
     for (size_t i = 0; i < plan->count; i++)
-        if (plan->tasks[i]->is_later_work && count++ == 0)
-            first = plan->tasks[i];
+        if (plan->items[i]->is_later_work && count++ == 0)
+            first = plan->items[i];
     if (!first || has(job->context, OPTION_FORCE))
         return 0;
     const char *reason = "has changed since the run";
@@ -97,7 +97,7 @@ static int carry_out(Job *job, Error *error)
         return FAIL(error, STAGE_RECORD,
                     "%zu of %zu paths could not be put back as they were; to undo the rest: %s",
                     job->failure_count, job->plan->count, buffer_text(&undo));
-    list_tasks(job, true);
+    list_items(job, true);
     printf("unscathed: %zu path%s put back from run %s\nunscathed: to undo: %s\n", job->plan->count,
            plural(job->plan->count), job->source->id, buffer_text(&undo));
     return 0;
@@ -111,7 +111,7 @@ static int act(Job *job, Error *error)
         return 0;
     }
     if (is_dry)
-        list_tasks(job, false);
+        list_items(job, false);
     if (check_later_work(job, error) < 0)
         return -1;
     return is_dry ? 0 : carry_out(job, error);

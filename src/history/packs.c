@@ -162,7 +162,6 @@ typedef struct {
     PackEntry *kept;
     size_t kept_count;
     Dropped dropped;
-
 } Thinning;
 
 /* Unwanted entries are checked too: one may seem so only because its header is damaged. */

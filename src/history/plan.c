@@ -26,7 +26,7 @@ static bool is_a_version(const Timeline *timeline, const State *state)
 }
 
 /* Adds none if the path is as wanted already. `timeline`, if any, has what the run left there. */
-static int add_task(const Planner *planner, const char *path, const State *wanted,
+static int add_item(const Planner *planner, const char *path, const State *wanted,
                     const Timeline *timeline)
 {
     Plan *const plan = planner->plan;
@@ -37,15 +37,15 @@ static int add_task(const Planner *planner, const char *path, const State *wante
     if (state_compare(&present, wanted) == CHANGE_NONE ||
         map_contains(&plan->by_path, text_key(path)))
         return 0;
-    Task *const task = NEW(Task);
-    *task = (Task){
+    PlanItem *const item = NEW(PlanItem);
+    *item = (PlanItem){
         .path = copy_text(path),
         .wanted = wanted,
         .present = state_copy(&present),
         .is_later_work = state_exists(&present) && !is_a_version(timeline, &present),
     };
-    APPEND(plan->tasks, plan->count, task);
-    map_put(&plan->by_path, text_key(path), task);
+    APPEND(plan->items, plan->count, item);
+    map_put(&plan->by_path, text_key(path), item);
     return 0;
 }
 
@@ -63,19 +63,19 @@ static int add_timeline(const Planner *planner, const Timeline *timeline)
     const State *const wanted = &timeline->versions[request->version].state;
     if (!request->destination)
         return request->version > 0 || timeline_may_differ(timeline)
-                   ? add_task(planner, timeline->path, wanted, timeline)
+                   ? add_item(planner, timeline->path, wanted, timeline)
                    : 0;
     const char *const rest = path_below(timeline->path, request->paths->items[0]);
     AUTO_FREE char *path =
         *rest ? path_join(request->destination, rest) : copy_text(request->destination);
-    return state_exists(wanted) ? add_task(planner, path, wanted, NULL) : 0;
+    return state_exists(wanted) ? add_item(planner, path, wanted, NULL) : 0;
 }
 
-/* The parent's own parent has its turn when the new task does. */
-static int add_parent(const Planner *planner, const Task *task)
+/* The parent's own parent has its turn when the new item does. */
+static int add_parent(const Planner *planner, const PlanItem *item)
 {
     Plan *const plan = planner->plan;
-    AUTO_FREE char *parent = path_parent(task->path);
+    AUTO_FREE char *parent = path_parent(item->path);
     struct stat info;
     if (map_contains(&plan->by_path, text_key(parent)))
         return 0;
@@ -86,12 +86,12 @@ static int add_parent(const Planner *planner, const Task *task)
         planner->request->destination ? NULL : history_find(planner->request->history, parent);
     for (size_t i = 0; timeline && i < timeline->count; i++)
         if (S_ISDIR(timeline->versions[i].state.mode))
-            return add_task(planner, parent, &timeline->versions[i].state, timeline);
+            return add_item(planner, parent, &timeline->versions[i].state, timeline);
     if (exists)
         return FAIL(planner->error, STAGE_USAGE,
                     "cannot restore %s, because %s is now a %s; move that away, or use --to",
-                    task->path, parent, file_type_name(info.st_mode));
-    return add_task(planner, parent, &plan->plain_directory, NULL);
+                    item->path, parent, file_type_name(info.st_mode));
+    return add_item(planner, parent, &plan->plain_directory, NULL);
 }
 
 static bool is_newer_than_run(const Planner *planner, const char *path)
@@ -104,29 +104,29 @@ static bool is_newer_than_run(const Planner *planner, const char *path)
 }
 
 /* A directory that has to go can hold more than the history knows of: caches, and later work. */
-static int add_contents(const Planner *planner, const Task *task)
+static int add_contents(const Planner *planner, const PlanItem *item)
 {
     Plan *const plan = planner->plan;
-    AUTO_CLOSE int directory = reach_path(plan->view, task->path);
+    AUTO_CLOSE int directory = reach_path(plan->view, item->path);
     AUTO_LIST StringList names = {0};
     const int result = directory < 0 ? directory : reach_list(directory, &names);
     if (result < 0)
-        return FAIL_ERRNO(planner->error, STAGE_RECORD, result, "cannot list %s", task->path);
+        return FAIL_ERRNO(planner->error, STAGE_RECORD, result, "cannot list %s", item->path);
     for (size_t i = 0; i < names.count; i++) {
-        AUTO_FREE char *path = path_join(task->path, names.items[i]);
+        AUTO_FREE char *path = path_join(item->path, names.items[i]);
         const size_t next = plan->count;
         if (map_contains(&plan->by_path, text_key(path)))
             continue;
         const bool is_newer = is_newer_than_run(planner, path);
-        if (add_task(planner, path, &nothing, NULL) < 0)
+        if (add_item(planner, path, &nothing, NULL) < 0)
             return -1;
         if (next < plan->count)
-            plan->tasks[next]->is_later_work = is_newer;
+            plan->items[next]->is_later_work = is_newer;
     }
     return 0;
 }
 
-static int check_object(const Planner *planner, const Task *task, const Digest *digest)
+static int check_object(const Planner *planner, const PlanItem *item, const Digest *digest)
 {
     if (!digest_is_set(digest))
         return 0;
@@ -134,24 +134,24 @@ static int check_object(const Planner *planner, const Task *task, const Digest *
     if (result == 0)
         return 0;
     return FAIL(planner->error, STAGE_RECORD, "the saved copy of %s %s%s; nothing was changed",
-                task->path, result == -EBADMSG ? "is damaged" : "cannot be read: ",
+                item->path, result == -EBADMSG ? "is damaged" : "cannot be read: ",
                 result == -EBADMSG ? "" : strerror(-result));
 }
 
-static int complete_task(const Planner *planner, const Task *task)
+static int complete_item(const Planner *planner, const PlanItem *item)
 {
-    const State *const wanted = task->wanted;
-    if (S_ISDIR(task->present.mode) && !S_ISDIR(wanted->mode) && add_contents(planner, task) < 0)
+    const State *const wanted = item->wanted;
+    if (S_ISDIR(item->present.mode) && !S_ISDIR(wanted->mode) && add_contents(planner, item) < 0)
         return -1;
     if (!state_exists(wanted))
         return 0;
     if (!wanted->is_saved)
         return FAIL(planner->error, STAGE_RECORD,
-                    "that version of %s was not saved; nothing was changed", task->path);
-    if (check_object(planner, task, &wanted->content) < 0 ||
-        check_object(planner, task, &wanted->attributes) < 0)
+                    "that version of %s was not saved; nothing was changed", item->path);
+    if (check_object(planner, item, &wanted->content) < 0 ||
+        check_object(planner, item, &wanted->attributes) < 0)
         return -1;
-    return add_parent(planner, task);
+    return add_parent(planner, item);
 }
 
 static State plain_directory(void)
@@ -166,7 +166,7 @@ static State plain_directory(void)
 
 static int compare_paths(const void *left, const void *right)
 {
-    return strcmp((*(Task *const *)left)->path, (*(Task *const *)right)->path);
+    return strcmp((*(PlanItem *const *)left)->path, (*(PlanItem *const *)right)->path);
 }
 
 int plan_make(const char *store, const Request *request, Plan *ret_plan, Error *error)
@@ -184,21 +184,21 @@ int plan_make(const char *store, const Request *request, Plan *ret_plan, Error *
             return -1;
     }
     for (size_t i = 0; i < ret_plan->count; i++)
-        if (complete_task(&planner, ret_plan->tasks[i]) < 0)
+        if (complete_item(&planner, ret_plan->items[i]) < 0)
             return -1;
     if (ret_plan->count > 0)
-        qsort(ret_plan->tasks, ret_plan->count, sizeof(Task *), compare_paths);
+        qsort(ret_plan->items, ret_plan->count, sizeof(PlanItem *), compare_paths);
     return 0;
 }
 
 void plan_free(Plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++) {
-        state_free(&plan->tasks[i]->present);
-        free(plan->tasks[i]->path);
-        free(plan->tasks[i]);
+        state_free(&plan->items[i]->present);
+        free(plan->items[i]->path);
+        free(plan->items[i]);
     }
-    free(plan->tasks);
+    free(plan->items);
     map_free(&plan->by_path, NULL);
     camera_free(&plan->camera);
     close_descriptor(&plan->view);

@@ -16,12 +16,12 @@ typedef struct {
     const State *wanted;
     State present;
     bool is_later_work; /* what is present is not the run's doing, as far as can be told */
-} Task;
+} PlanItem;
 
 typedef struct {
     int view;
     Camera camera;
-    Task **tasks; /* in order of path, so parents come first */
+    PlanItem **items; /* in order of path, so parents come first */
     size_t count;
     Map by_path;
     bool makes_copies;     /* at a destination, and so leaves the originals alone */

@@ -11,16 +11,16 @@ typedef struct {
     const RestoreObserver *observer;
     Recorder recorder;
     Putter putter;
-    Map returned;    /* from the identity that a file had to the first Task that brought it back */
-    Map name_counts; /* from the same to how many tasks want it, if it had several names */
+    Map returned; /* from the identity that a file had to the first PlanItem that brought it back */
+    Map name_counts; /* from the same to how many items want it, if it had several names */
     Aliases aliases;
 } Restorer;
 
-static Op op_of(const Task *task)
+static Op op_of(const PlanItem *item)
 {
-    if (!state_exists(task->wanted))
+    if (!state_exists(item->wanted))
         return OP_DELETE;
-    return state_exists(&task->present) ? OP_WRITE : OP_CREATE;
+    return state_exists(&item->present) ? OP_WRITE : OP_CREATE;
 }
 
 static int save_present(Restorer *restorer, const StringList *argv, Error *error)
@@ -31,10 +31,10 @@ static int save_present(Restorer *restorer, const StringList *argv, Error *error
     const char *path = NULL;
     int result = 0;
     for (size_t i = 0; i < restorer->plan->count && result == 0; i++) {
-        const Task *const task = restorer->plan->tasks[i];
-        path = task->path;
+        const PlanItem *const item = restorer->plan->items[i];
+        path = item->path;
         const PathStep step = {
-            .path = path, .op = op_of(task), .is_protected = true, .saving = SAVE_OR_FAIL};
+            .path = path, .op = op_of(item), .is_protected = true, .saving = SAVE_OR_FAIL};
         AUTO_CLOSE int file = reach_path(recorder->view, path);
         result = recorder_add_step(recorder, &call, &step, file);
     }
@@ -47,9 +47,9 @@ static int save_present(Restorer *restorer, const StringList *argv, Error *error
                : 0;
 }
 
-static Key identity_key(const Task *task)
+static Key identity_key(const PlanItem *item)
 {
-    return (Key){&task->wanted->identity, sizeof(Identity)};
+    return (Key){&item->wanted->identity, sizeof(Identity)};
 }
 
 static bool is_file(const State *state)
@@ -58,61 +58,61 @@ static bool is_file(const State *state)
 }
 
 /* Replacing a file would leave its other names behind, with the damage. */
-static bool is_mended_in_place(const Task *task)
+static bool is_mended_in_place(const PlanItem *item)
 {
-    const State *const present = &task->present;
-    if (!is_file(present) || !is_file(task->wanted) || !same_identity(present, task->wanted))
+    const State *const present = &item->present;
+    if (!is_file(present) || !is_file(item->wanted) || !same_identity(present, item->wanted))
         return false;
-    if (state_compare(present, task->wanted) == CHANGE_METADATA)
-        return present->link_count == 1 || task->wanted->link_count > 1;
-    return S_ISREG(present->mode) && S_ISREG(task->wanted->mode) && present->link_count > 1 &&
-           task->wanted->link_count > 1;
+    if (state_compare(present, item->wanted) == CHANGE_METADATA)
+        return present->link_count == 1 || item->wanted->link_count > 1;
+    return S_ISREG(present->mode) && S_ISREG(item->wanted->mode) && present->link_count > 1 &&
+           item->wanted->link_count > 1;
 }
 
-static int clear_the_way(Restorer *restorer, const Task *task)
+static int clear_the_way(Restorer *restorer, const PlanItem *item)
 {
-    const State *const present = &task->present;
-    const bool is_in_the_way = state_exists(present) && (!state_exists(task->wanted) ||
-                                                         is_file(present) != is_file(task->wanted));
-    return is_in_the_way ? put_nothing(&restorer->putter, task->path, !is_file(present)) : 0;
+    const State *const present = &item->present;
+    const bool is_in_the_way = state_exists(present) && (!state_exists(item->wanted) ||
+                                                         is_file(present) != is_file(item->wanted));
+    return is_in_the_way ? put_nothing(&restorer->putter, item->path, !is_file(present)) : 0;
 }
 
 /* Returns the path under which the wanted file has come back already, or NULL. */
-static const char *returned_as(const Restorer *restorer, const Task *task)
+static const char *returned_as(const Restorer *restorer, const PlanItem *item)
 {
-    const Task *const twin = map_get(&restorer->returned, identity_key(task));
-    return twin && state_compare(twin->wanted, task->wanted) == CHANGE_NONE ? twin->path : NULL;
+    const PlanItem *const twin = map_get(&restorer->returned, identity_key(item));
+    return twin && state_compare(twin->wanted, item->wanted) == CHANGE_NONE ? twin->path : NULL;
 }
 
-static int note_return(Restorer *restorer, const Task *task, int result)
+static int note_return(Restorer *restorer, const PlanItem *item, int result)
 {
     if (result == 0)
-        map_put(&restorer->returned, identity_key(task), (void *)task);
+        map_put(&restorer->returned, identity_key(item), (void *)item);
     return result;
 }
 
-static int mend_in_place(Restorer *restorer, const Task *task)
+static int mend_in_place(Restorer *restorer, const PlanItem *item)
 {
-    if (!is_mended_in_place(task) || returned_as(restorer, task))
+    if (!is_mended_in_place(item) || returned_as(restorer, item))
         return 0;
-    int result = state_compare(&task->present, task->wanted) == CHANGE_MODIFIED
-                     ? put_content(&restorer->putter, task->path, task->wanted)
+    int result = state_compare(&item->present, item->wanted) == CHANGE_MODIFIED
+                     ? put_content(&restorer->putter, item->path, item->wanted)
                      : 0;
     if (result == 0)
-        result = put_metadata(&restorer->putter, task->path, task->wanted);
-    return note_return(restorer, task, result);
+        result = put_metadata(&restorer->putter, item->path, item->wanted);
+    return note_return(restorer, item, result);
 }
 
 /* Looks for a name that the file still has, and under which it is as it was. */
-static char *find_survivor(Restorer *restorer, const Task *task)
+static char *find_survivor(Restorer *restorer, const PlanItem *item)
 {
-    const State *const wanted = task->wanted;
+    const State *const wanted = item->wanted;
     Recorder *const recorder = &restorer->recorder;
     const struct stat info = {
         .st_dev = wanted->identity.device, .st_ino = wanted->identity.inode, .st_nlink = 2};
     AUTO_LIST StringList names = {0};
-    aliases_search(&restorer->aliases, recorder->view, task->path, &info);
-    aliases_list(&restorer->aliases, recorder->view, task->path, &info, &names);
+    aliases_search(&restorer->aliases, recorder->view, item->path, &info);
+    aliases_list(&restorer->aliases, recorder->view, item->path, &info, &names);
     AUTO_STATE State found = {0};
     if (names.count == 0 ||
         capture_path(&recorder->camera, recorder->view, names.items[0], SAVE_NOTHING, &found) < 0 ||
@@ -121,46 +121,46 @@ static char *find_survivor(Restorer *restorer, const Task *task)
     return copy_text(names.items[0]);
 }
 
-static int count_name(Restorer *restorer, const Task *task)
+static int count_name(Restorer *restorer, const PlanItem *item)
 {
-    if (!is_file(task->wanted) || task->wanted->link_count < 2)
+    if (!is_file(item->wanted) || item->wanted->link_count < 2)
         return 0;
-    if (!map_contains(&restorer->name_counts, identity_key(task)))
-        map_put(&restorer->name_counts, identity_key(task), NEW(size_t));
-    ++*(size_t *)map_get(&restorer->name_counts, identity_key(task));
+    if (!map_contains(&restorer->name_counts, identity_key(item)))
+        map_put(&restorer->name_counts, identity_key(item), NEW(size_t));
+    ++*(size_t *)map_get(&restorer->name_counts, identity_key(item));
     return 0;
 }
 
-static bool may_have_survived(const Restorer *restorer, const Task *task)
+static bool may_have_survived(const Restorer *restorer, const PlanItem *item)
 {
-    const size_t *const count = map_get(&restorer->name_counts, identity_key(task));
-    return count && *count < task->wanted->link_count && !restorer->plan->makes_copies;
+    const size_t *const count = map_get(&restorer->name_counts, identity_key(item));
+    return count && *count < item->wanted->link_count && !restorer->plan->makes_copies;
 }
 
-static int bring_back(Restorer *restorer, const Task *task)
+static int bring_back(Restorer *restorer, const PlanItem *item)
 {
     const Putter *const putter = &restorer->putter;
-    if (S_ISDIR(task->wanted->mode))
-        return S_ISDIR(task->present.mode) ? 0 : put_directory(putter, task->path);
-    if (!state_exists(task->wanted) || is_mended_in_place(task))
+    if (S_ISDIR(item->wanted->mode))
+        return S_ISDIR(item->present.mode) ? 0 : put_directory(putter, item->path);
+    if (!state_exists(item->wanted) || is_mended_in_place(item))
         return 0;
-    AUTO_FREE char *twin = copy_optional(returned_as(restorer, task));
-    if (!twin && may_have_survived(restorer, task))
-        twin = find_survivor(restorer, task);
-    const bool is_joined = twin && put_link(putter, task->path, twin) == 0;
-    return note_return(restorer, task, is_joined ? 0 : put_file(putter, task->path, task->wanted));
+    AUTO_FREE char *twin = copy_optional(returned_as(restorer, item));
+    if (!twin && may_have_survived(restorer, item))
+        twin = find_survivor(restorer, item);
+    const bool is_joined = twin && put_link(putter, item->path, twin) == 0;
+    return note_return(restorer, item, is_joined ? 0 : put_file(putter, item->path, item->wanted));
 }
 
-static int finish_directory(Restorer *restorer, const Task *task)
+static int finish_directory(Restorer *restorer, const PlanItem *item)
 {
-    return S_ISDIR(task->wanted->mode) ? put_metadata(&restorer->putter, task->path, task->wanted)
+    return S_ISDIR(item->wanted->mode) ? put_metadata(&restorer->putter, item->path, item->wanted)
                                        : 0;
 }
 
 static void carry_out(Restorer *restorer)
 {
     static const struct {
-        int (*act)(Restorer *restorer, const Task *task);
+        int (*act)(Restorer *restorer, const PlanItem *item);
         bool takes_children_first;
     } passes[] = {
         {.act = count_name},
@@ -174,10 +174,10 @@ static void carry_out(Restorer *restorer)
     for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
         for (size_t step = 0; step < plan->count; step++) {
             const size_t i = passes[pass].takes_children_first ? plan->count - 1 - step : step;
-            const int result = has_failed[i] ? 0 : passes[pass].act(restorer, plan->tasks[i]);
+            const int result = has_failed[i] ? 0 : passes[pass].act(restorer, plan->items[i]);
             has_failed[i] |= result < 0;
             if (result < 0)
-                restorer->observer->failed(plan->tasks[i]->path, result,
+                restorer->observer->failed(plan->items[i]->path, result,
                                            restorer->observer->context);
         }
     }

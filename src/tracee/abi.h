@@ -14,14 +14,16 @@ typedef enum {
 
 #ifdef __aarch64__
 #define ABI_NATIVE ABI_AARCH64
+#define HAS_I386_ENTRY false
 #else
 #define ABI_NATIVE ABI_X86_64
+#define HAS_I386_ENTRY true
 #endif
 
 /* Whether this machine has it. */
 static inline bool abi_is_present(Abi abi)
 {
-    return abi == ABI_NATIVE || (abi == ABI_I386 && ABI_NATIVE == ABI_X86_64);
+    return abi == ABI_NATIVE || (abi == ABI_I386 && HAS_I386_ENTRY);
 }
 
 static inline size_t abi_word_size(Abi abi)

@@ -14,7 +14,11 @@ typedef struct {
 } Registers;
 
 /* If so, nothing after a call tells what that argument was. */
-#define RESULT_REPLACES_FIRST_ARGUMENT (ABI_NATIVE == ABI_AARCH64)
+#ifdef __aarch64__
+#define RESULT_REPLACES_FIRST_ARGUMENT true
+#else
+#define RESULT_REPLACES_FIRST_ARGUMENT false
+#endif
 
 /* What the kernel returns inside itself for a call that it will start again after a signal. */
 enum {
