@@ -27,7 +27,6 @@ static const char *const named_by_names[] = {
 void encoder_init(Encoder *encoder, const JournalSetup *setup)
 {
     *encoder = (Encoder){.setup = *setup};
-
     if (setup->redacts)
         redactor_learn(&encoder->redactor, setup->inherited);
 }
@@ -36,6 +35,11 @@ void encoder_free(Encoder *encoder)
 {
     redactor_free(&encoder->redactor);
     path_variables_free(&encoder->variables);
+}
+
+char *encoder_redact_text(const Encoder *encoder, const char *text)
+{
+    return encoder->setup.redacts ? redact_text(&encoder->redactor, text) : copy_text(text);
 }
 
 void encode_exit(int wait_status, Buffer *out)
@@ -79,9 +83,8 @@ static void encode_test(const Encoder *encoder, const TestName *test, Buffer *ou
         emit_text(out, "named_by", NULL);
         return;
     }
-    AUTO_FREE char *redacted =
-        encoder->setup.redacts ? redact_text(&encoder->redactor, test->name) : NULL;
-    emit_text(out, "test", redacted ? redacted : test->name);
+    AUTO_FREE char *name = encoder_redact_text(encoder, test->name);
+    emit_text(out, "test", name);
     emit_text(out, "named_by", named_by_names[test->named_by]);
     emit_optional_text(out, "runner", test->runner);
     emit_optional_text(out, "phase", test->phase);
@@ -90,11 +93,7 @@ static void encode_test(const Encoder *encoder, const TestName *test, Buffer *ou
 
 static void encode_times(const RunEnding *ending, Buffer *out)
 {
-    struct tm parts = {0};
-    char started[32];
-    gmtime_r(&ending->started.tv_sec, &parts);
-    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &parts);
-    emit_text(out, "started", started);
+    emit_text(out, "started", utc_text(ending->started.tv_sec).text);
     AUTO_FREE char *seconds = format_text("%.3f", ending->seconds);
     emit_raw(out, "seconds", seconds);
 }

@@ -16,6 +16,9 @@ typedef struct {
 void encoder_init(Encoder *encoder, const JournalSetup *setup);
 void encoder_free(Encoder *encoder);
 
+/* A plain copy if the run does not redact. */
+char *encoder_redact_text(const Encoder *encoder, const char *text) NEVER_NULL;
+
 /* All of the inventory but its arrays. */
 void encode_head(const Encoder *encoder, const RunEnding *ending, RunVerdict verdict, Buffer *out);
 

@@ -1,6 +1,7 @@
 #include "inventory/field.h"
 
 #include "base/buffer.h"
+#include "inventory/emit.h"
 
 #include <nettle/base64.h>
 #include <string.h>
@@ -58,6 +59,23 @@ int64_t field_integer(const json_t *object, const char *key, int64_t fallback)
 bool field_is_true(const json_t *object, const char *key)
 {
     return json_is_true(json_object_get(object, key));
+}
+
+void field_set_text(json_t *object, const char *key, const char *text)
+{
+    AUTO_BUFFER Buffer members = {0};
+    buffer_append_byte(&members, '{');
+    emit_text(&members, key, text);
+    buffer_append_byte(&members, '}');
+    AUTO_JSON json_t *parsed = allocated(json_loads(members.data, 0, NULL));
+    json_object_update(object, parsed);
+}
+
+void field_copy(json_t *to, const json_t *from, const char *key)
+{
+    json_t *const value = json_object_get(from, key);
+    if (value)
+        json_object_set(to, key, value);
 }
 
 char *dump_inert_json(const json_t *value, size_t flags)

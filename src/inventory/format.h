@@ -1,6 +1,8 @@
 /* What the writer and the reader of an inventory agree on. */
 #pragma once
 
+#include <time.h>
+
 #define INVENTORY_FORMAT "unscathed-inventory"
 
 enum {
@@ -28,4 +30,18 @@ static inline const char *section_name(Section section)
         [SECTION_NOTES] = "notes",
     };
     return names[section];
+}
+
+typedef struct {
+    char text[32];
+} UtcText;
+
+/* The form of "started", in a survey too. */
+static inline UtcText utc_text(time_t time)
+{
+    struct tm parts = {0};
+    UtcText utc = {0};
+    gmtime_r(&time, &parts);
+    strftime(utc.text, sizeof utc.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return utc;
 }

@@ -11,7 +11,6 @@
 #define WORD_ENDS " \t\n\"'`=,;:<>|&()"
 
 enum {
-    RANDOM_PART = 6,
     SHORTEST_PID = 3, /* shorter numbers are in names for many other reasons */
     FIRST_EPHEMERAL_PORT = 32768,
 };
@@ -49,17 +48,23 @@ static char *with_wildcard(const char *name, size_t start, size_t end)
     return format_text("%.*s*%s", (int)start, name, name + end);
 }
 
-static char *without_random_part(const char *name)
+NameSpan last_long_word(const char *name)
 {
-    char *pattern = NULL;
+    NameSpan last = {0};
     for (size_t start = 0, end = 0; name[start]; start = end + (name[end] != '\0')) {
         end = start;
         while (isalnum((unsigned char)name[end]) || name[end] == '_')
             end++;
-        if (end - start >= RANDOM_PART)
-            replace_text(&pattern, with_wildcard(name, start, end));
+        if (end - start >= RANDOM_LETTERS)
+            last = (NameSpan){start, end};
     }
-    return pattern;
+    return last;
+}
+
+static char *without_random_part(const char *name)
+{
+    const NameSpan random = last_long_word(name);
+    return random.end > 0 ? with_wildcard(name, random.start, random.end) : NULL;
 }
 
 static char *without_pid(const char *name, const char *pid)
@@ -102,12 +107,17 @@ static void learn_command(const json_t *command, void *identities)
                            (pid_t)field_integer(command, "pid", 0));
 }
 
-static void learn_effect(const json_t *effect, void *identities)
+void identities_add_effect(Identities *identities, const json_t *effect)
 {
     AUTO_FREE char *target = field_bytes(effect, "target");
     if (target)
         identities_add_target(identities, target, field_is_true(effect, "unique_name"),
                               field_integer(effect, "command", 0));
+}
+
+static void learn_effect(const json_t *effect, void *identities)
+{
+    identities_add_effect(identities, effect);
 }
 
 static void learn_landmarks(Identities *identities, const json_t *head)
@@ -139,7 +149,8 @@ void identities_free(Identities *identities)
 /* The directory that holds a run's private TMPDIR and its scratch directories. */
 static bool is_workspace(const char *name, size_t length)
 {
-    return length == strlen(WORKSPACE_PREFIX) + RANDOM_PART && after_prefix(name, WORKSPACE_PREFIX);
+    return length == strlen(WORKSPACE_PREFIX) + RANDOM_LETTERS &&
+           after_prefix(name, WORKSPACE_PREFIX);
 }
 
 /* Each anchor on the way replaces all that came before it, so the innermost one stays. */

@@ -8,6 +8,18 @@
 #include "base/memory.h"
 #include "inventory/reader.h"
 
+enum {
+    RANDOM_LETTERS = 6 /* as many as mkstemp and mkdtemp choose */
+};
+
+typedef struct {
+    size_t start;
+    size_t end; /* both 0 if there is none */
+} NameSpan;
+
+/* Where mkstemp's letters would be: the last long run of letters, digits and underscores. */
+NameSpan last_long_word(const char *name);
+
 /* What was peculiar to one run. Start from a zeroed one, and free it whatever the result. */
 typedef struct {
     Map anchors;      /* from a directory, such as the root, to what stands for it */
@@ -24,6 +36,7 @@ void identities_add_sentinel(Identities *identities, const char *variable, const
 void identities_add_command(Identities *identities, int64_t command, pid_t pid);
 void identities_add_target(Identities *identities, const char *target, bool is_unique_name,
                            int64_t command);
+void identities_add_effect(Identities *identities, const json_t *effect);
 
 void identities_free(Identities *identities);
 #define AUTO_IDENTITIES __attribute__((cleanup(identities_free)))

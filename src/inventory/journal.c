@@ -181,8 +181,7 @@ void journal_add_note(Journal *journal, const char *text, CommandId command)
 
 char *journal_redact_text(const Journal *journal, const char *text)
 {
-    const Encoder *const encoder = &journal->encoder;
-    return encoder->setup.redacts ? redact_text(&encoder->redactor, text) : copy_text(text);
+    return encoder_redact_text(&journal->encoder, text);
 }
 
 void journal_redact_arguments(const Journal *journal, const StringList *argv, StringList *redacted)

@@ -38,7 +38,7 @@ static void shift(json_t *element, const char *key, int64_t offset, int64_t *hig
 static void copy_element(const json_t *original, void *context)
 {
     Copier *const copier = context;
-    json_t *const element = allocated(json_copy((json_t *)original));
+    AUTO_JSON json_t *element = allocated(json_copy((json_t *)original));
     const bool is_command = copier->section == SECTION_COMMANDS;
     shift(element, is_command ? "id" : "command", copier->offsets.command,
           &copier->highest.command);
@@ -46,7 +46,6 @@ static void copy_element(const json_t *original, void *context)
     shift(element, "seq", copier->offsets.seq, &copier->highest.seq);
     fputs(copier->written++ > 0 ? ",\n" : "\n", copier->out);
     write_value(element, 0, copier->out);
-    json_decref(element);
 }
 
 static int copy_sections(const Inventory *shards, size_t count, FILE *out, Error *error)
@@ -74,13 +73,6 @@ static int verdict_rank(const json_t *head)
     return same_optional(verdict, "clean") ? 0 : same_optional(verdict, "incomplete") ? 1 : 2;
 }
 
-static void take_member(json_t *to, const json_t *from, const char *key)
-{
-    json_t *const value = json_object_get(from, key);
-    if (value)
-        json_object_set(to, key, value);
-}
-
 static void join_lists(json_t *head, const json_t *more, const char *key)
 {
     AUTO_FREE char *exact = format_text("%s_base64", key);
@@ -96,18 +88,18 @@ static void join_head(json_t *head, const json_t *more)
     const char *const started = field_text(more, "started");
     const char *const earliest = field_text(head, "started");
     if (started && (!earliest || strcmp(started, earliest) < 0))
-        take_member(head, more, "started");
+        field_copy(head, more, "started");
     if (json_number_value(json_object_get(more, "seconds")) >
         json_number_value(json_object_get(head, "seconds")))
-        take_member(head, more, "seconds");
+        field_copy(head, more, "seconds");
     if (field_integer(json_object_get(head, "exit"), "code", -1) == 0)
-        take_member(head, more, "exit");
+        field_copy(head, more, "exit");
     if (verdict_rank(more) > verdict_rank(head))
-        take_member(head, more, "verdict");
+        field_copy(head, more, "verdict");
     if (field_is_true(more, "timed_out"))
-        take_member(head, more, "timed_out");
+        field_copy(head, more, "timed_out");
     if (!field_is_true(more, "second_wall"))
-        take_member(head, more, "second_wall");
+        field_copy(head, more, "second_wall");
     join_lists(head, more, "live");
     join_lists(head, more, "kept");
 }
@@ -121,7 +113,7 @@ static void list_shard(json_t *list, const json_t *head)
         return;
     json_t *const shard = allocated(json_object());
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        take_member(shard, head, keys[i]);
+        field_copy(shard, head, keys[i]);
     json_array_append_new(list, shard);
 }
 
@@ -145,7 +137,7 @@ static void write_gone(const Inventory *shards, size_t count, FILE *out)
 
 static void write_head(const Inventory *shards, size_t count, FILE *out)
 {
-    json_t *const head = allocated(json_deep_copy(shards[0].head));
+    AUTO_JSON json_t *head = allocated(json_deep_copy(shards[0].head));
     json_t *const list = allocated(json_array());
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
@@ -156,7 +148,6 @@ static void write_head(const Inventory *shards, size_t count, FILE *out)
     json_object_set_new(head, "shards", list);
     json_object_del(head, "gone");
     write_value(head, JSON_EMBED, out);
-    json_decref(head);
     write_gone(shards, count, out);
 }
 

@@ -4,8 +4,6 @@
 #include "inventory/field.h"
 #include "inventory/scanner.h"
 
-#define AUTO_JSON __attribute__((cleanup(json_decrefp)))
-
 typedef struct {
     Scanner scanner;
     Buffer text;

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "inventory/emit.h"
 #include "inventory/field.h"
 #include "inventory/scanner.h"
 
@@ -121,14 +120,4 @@ int survey_spool(const json_t *survey)
     if (result == 0)
         result = write_all(fd, "\n", 1);
     return result < 0 ? result : take_descriptor(&fd);
-}
-
-void set_text_member(json_t *object, const char *key, const char *text)
-{
-    AUTO_BUFFER Buffer members = {0};
-    buffer_append_byte(&members, '{');
-    emit_text(&members, key, text);
-    buffer_append_byte(&members, '}');
-    AUTO_JSON json_t *parsed = allocated(json_loads(members.data, 0, NULL));
-    json_object_update(object, parsed);
 }

@@ -2,13 +2,10 @@
 #pragma once
 
 #include "base/error.h"
-
-#include <jansson.h>
-#include <stdbool.h>
+#include "inventory/field.h"
 
 #define SURVEY_FORMAT "unscathed-survey"
 #define SURVEY_JSON_STYLE (JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10))
-#define AUTO_JSON __attribute__((cleanup(json_decrefp)))
 
 enum {
     SURVEY_VERSION = 1
@@ -48,6 +45,3 @@ json_t *survey_read(int fd, const char *name, Error *error);
 
 /* Returns a nameless file that holds the document, or a negative errno. */
 int survey_spool(const json_t *survey);
-
-/* Sets a member to any bytes or to NULL, as `emit_text` writes them. */
-void set_text_member(json_t *object, const char *key, const char *text);

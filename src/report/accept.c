@@ -6,10 +6,6 @@
 
 #include <ctype.h>
 
-enum {
-    SHORTEST_RANDOM_PART = 6
-};
-
 static void append_literal(Buffer *out, const char *text, size_t length, const char *special)
 {
     for (size_t i = 0; i < length; i++) {
@@ -28,16 +24,10 @@ static void append_name(Buffer *out, const char *text, size_t length)
 
 NameSpan random_part(const char *name)
 {
-    NameSpan last = {0};
-    for (size_t start = 0, end = 0; name[start]; start = end + (name[end] != '\0')) {
-        end = start;
-        while (isalnum((unsigned char)name[end]) || name[end] == '_')
-            end++;
-        if (end - start >= SHORTEST_RANDOM_PART)
-            last = (NameSpan){start, end};
-    }
-    if (after_prefix(name + last.start, "tmp") && last.end - last.start >= 3 + SHORTEST_RANDOM_PART)
-        last.start += 3;
+    const size_t fixed = strlen("tmp");
+    NameSpan last = last_long_word(name);
+    if (after_prefix(name + last.start, "tmp") && last.end - last.start >= fixed + RANDOM_LETTERS)
+        last.start += fixed;
     return last;
 }
 

@@ -1,6 +1,7 @@
 /* The narrowest pattern that would allow a target, as it is written in unscathed.conf. */
 #pragma once
 
+#include "inventory/identity.h"
 #include "report/action.h"
 #include "report/landmarks.h"
 
@@ -14,12 +15,7 @@ typedef enum {
 
 AcceptShape accept_shape_of(const json_t *effect, const Action *action);
 
-typedef struct {
-    size_t start;
-    size_t end; /* both 0 if there is none */
-} NameSpan;
-
-/* The last long run of letters, digits and underscores, less the usual "tmp" in front. */
+/* The last long word, less the usual "tmp" in front. */
 NameSpan random_part(const char *name);
 
 /* Returns printable text, or NULL where no rule is fit to suggest: for the home, say, or a pid. */

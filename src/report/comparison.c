@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "inventory/field.h"
-#include "report/formats.h"
+#include "report/printable.h"
 
 enum {
     MOST_GONE = 10
@@ -16,9 +16,7 @@ static void describe_escapes(const Baseline *escapes, StringList *lines)
         AUTO_FREE char *text =
             format_text("%s %s%s%s", escape->op, escape->target, escape->test ? " in " : "",
                         escape->test ? escape->test : "");
-        Buffer line = {0};
-        append_printable(&line, text);
-        list_add_owned(lines, buffer_take(&line));
+        list_add_owned(lines, printable_copy(text));
     }
 }
 
@@ -31,12 +29,10 @@ void describe_gone(const json_t *head, StringList *lines)
 
 static void print_lines(Page *page, const char *label, const StringList *lines, size_t most)
 {
-    for (size_t i = 0; i < lines->count && i < most; i++)
+    const size_t shown = page_shown_count(page, lines->count, most);
+    for (size_t i = 0; i < shown; i++)
         page_detail(page, label, lines->items[i]);
-    if (lines->count > most) {
-        AUTO_FREE char *rest = format_text("%zu more", lines->count - most);
-        page_detail(page, "and", rest);
-    }
+    page_rest_detail(page, lines->count - shown, NULL);
 }
 
 typedef struct {
@@ -80,7 +76,7 @@ static void print_gone(Page *page)
                   "'unscathed report --format baseline'",
                   gone.count, gone.count == 1 ? " is" : "s are");
     page_end_line(page);
-    print_lines(page, "gone", &gone, page->options->shows_all ? SIZE_MAX : MOST_GONE);
+    print_lines(page, "gone", &gone, MOST_GONE);
 }
 
 int print_known(Page *page, Error *error)
@@ -114,15 +110,4 @@ void print_difference(const Baseline *added, const Baseline *dropped, bool has_c
     page_end_line(&page);
     print_lines(&page, "new", &fresh, SIZE_MAX);
     print_lines(&page, "gone", &gone, SIZE_MAX);
-}
-
-int write_baseline_report(const Inventory *inventory, const ReportOptions *options, FILE *out,
-                          Error *error)
-{
-    (void)options;
-    AUTO_BASELINE Baseline baseline = {0};
-    if (baseline_add_inventory(&baseline, inventory, error) < 0)
-        return -1;
-    baseline_write(&baseline, out);
-    return 0;
 }

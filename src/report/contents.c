@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "history/objects.h"
 #include "inventory/field.h"
-#include "report/summary.h"
+#include "report/printable.h"
 #include "report/unified.h"
 
 enum {

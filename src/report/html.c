@@ -3,6 +3,7 @@
 #include "inventory/field.h"
 #include "report/contents.h"
 #include "report/formats.h"
+#include "report/printable.h"
 
 /* The make rule in local.mk turns each source in html/ into a list of bytes. */
 static const unsigned char page_markup[] = {

@@ -2,6 +2,26 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "inventory/field.h"
+
+Landmarks landmarks_read(const json_t *head)
+{
+    return (Landmarks){.root = field_bytes(head, "root"), .home = field_bytes(head, "home")};
+}
+
+static void add_sentinel(const json_t *sentinel, void *context)
+{
+    Landmarks *const landmarks = context;
+    AUTO_FREE char *path = field_bytes(sentinel, "path");
+    const char *const variable = field_text(sentinel, "variable");
+    if (path && variable)
+        free(map_put(&landmarks->sentinels, text_key(path), copy_text(variable)));
+}
+
+int landmarks_load_sentinels(Landmarks *landmarks, const Inventory *inventory, Error *error)
+{
+    return inventory_visit(inventory, SECTION_SENTINELS, add_sentinel, landmarks, error);
+}
 
 static const char *below(const char *path, const char *landmark)
 {

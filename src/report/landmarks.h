@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
+#include "inventory/reader.h"
 
 #include <stdbool.h>
 
@@ -11,6 +12,10 @@ typedef struct {
     char *home;
     Map sentinels; /* from a path to its variable */
 } Landmarks;
+
+/* `head` is that of an inventory, or a survey. */
+Landmarks landmarks_read(const json_t *head);
+int landmarks_load_sentinels(Landmarks *landmarks, const Inventory *inventory, Error *error);
 
 /* A path as "./" or "~/" or "", and the rest. */
 typedef struct {
@@ -33,3 +38,4 @@ const MapEntry *sentinel_holding(const Landmarks *landmarks, const char *path);
 void append_target(Buffer *out, const Landmarks *landmarks, const char *target);
 
 void landmarks_free(Landmarks *landmarks);
+#define AUTO_LANDMARKS __attribute__((cleanup(landmarks_free)))

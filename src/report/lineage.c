@@ -3,6 +3,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "inventory/field.h"
+#include "report/printable.h"
 
 enum {
     COMMAND_WIDTH = 100,
@@ -17,15 +18,9 @@ typedef struct {
     char *words;
 } Brief;
 
-/* Cuts printable text short, between two characters. */
 static char *take_shortened(Buffer *text, size_t width)
 {
-    if (text->length > width) {
-        while (width > 0 && (text->data[width] & 0xc0) == 0x80)
-            width--;
-        buffer_truncate(text, width);
-        buffer_append_text(text, "...");
-    }
+    shorten_printable(text, width);
     return buffer_take(text);
 }
 

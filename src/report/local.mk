@@ -5,6 +5,7 @@ libunscathed_a_SOURCES += \
 	src/report/action.h \
 	src/report/attempts.c \
 	src/report/attempts.h \
+	src/report/baseline.c \
 	src/report/checkout.c \
 	src/report/checkout.h \
 	src/report/comparison.c \
@@ -36,6 +37,8 @@ libunscathed_a_SOURCES += \
 	src/report/own_frames.h \
 	src/report/page.c \
 	src/report/page.h \
+	src/report/printable.c \
+	src/report/printable.h \
 	src/report/proposal.c \
 	src/report/proposal.h \
 	src/report/report.c \

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "report/formats.h"
+#include "report/printable.h"
 
 #include <sys/param.h>
 
@@ -12,10 +13,10 @@ enum {
 /* Nothing in a code span is markup, a link or a mention. That holds in lists, but not in tables. */
 static void write_code(const char *text, FILE *out)
 {
-    size_t length = strnlen(text, LONGEST_TEXT);
-    while (length > 0 && (text[length] & 0xc0) == 0x80)
-        length--;
-    AUTO_FREE char *shown = format_text("%.*s%s", (int)length, text, text[length] ? "..." : "");
+    AUTO_BUFFER Buffer code = {0};
+    buffer_append_text(&code, text);
+    shorten_printable(&code, LONGEST_TEXT);
+    const char *const shown = buffer_text(&code);
     AUTO_BUFFER Buffer fence = {0};
     do
         buffer_append_byte(&fence, '`');

@@ -3,6 +3,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "inventory/field.h"
+#include "report/printable.h"
 
 enum {
     MOST_FRAMES = 3,
@@ -67,13 +68,7 @@ static char *describe(const json_t *frame, const Landmarks *landmarks)
     const char *const file = field_text(frame, "file");
     Buffer text = {0};
     append_printable(&text, function ? function : "inlined code");
-    if (text.length > FUNCTION_WIDTH) {
-        size_t width = FUNCTION_WIDTH;
-        while (width > 0 && (text.data[width] & 0xc0) == 0x80)
-            width--;
-        buffer_truncate(&text, width);
-        buffer_append_text(&text, "...");
-    }
+    shorten_printable(&text, FUNCTION_WIDTH);
     const ShortPath place = shorten_path(landmarks, file ? file : field_text(frame, "module"));
     buffer_printf(&text, " (%s", place.anchor);
     append_printable(&text, place.rest);

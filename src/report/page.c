@@ -1,5 +1,7 @@
 #include "report/page.h"
 
+#include "base/text.h"
+
 #include <signal.h>
 
 enum {
@@ -30,6 +32,20 @@ void page_detail(Page *page, const char *label, const char *text)
     page_append(page, STYLE_FAINT, label);
     buffer_printf(&page->line, "%*s%s", LABEL_WIDTH - (int)strlen(label), "", text);
     page_end_line(page);
+}
+
+void page_rest_detail(Page *page, size_t count, const char *noun)
+{
+    if (count == 0)
+        return;
+    AUTO_FREE char *text = noun ? format_text("%zu more %s%s", count, noun, plural(count))
+                                : format_text("%zu more", count);
+    page_detail(page, "and", text);
+}
+
+size_t page_shown_count(const Page *page, size_t count, size_t most)
+{
+    return page->options->shows_all || count < most ? count : most;
 }
 
 void page_command_detail(Page *page, int64_t command)

@@ -31,6 +31,12 @@ void page_append(Page *page, Style style, const char *text);
 void page_heading(Page *page, Style style, const char *text);
 void page_detail(Page *page, const char *label, const char *text);
 
+/* Prints "and 3 more", or with a `noun` "and 3 more tests". Prints nothing for none. */
+void page_rest_detail(Page *page, size_t count, const char *noun);
+
+/* How many of `count` things to show, if `most` is the limit without --all. */
+size_t page_shown_count(const Page *page, size_t count, size_t most);
+
 /* Prints the `by` detail, if the command is known. */
 void page_command_detail(Page *page, int64_t command);
 

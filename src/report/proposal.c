@@ -98,8 +98,7 @@ static void append_rules(Buffer *out, const StringList *patterns, bool is_partia
 
 int proposal_make(const Inventory *inventory, bool is_partial, Proposal *proposal, Error *error)
 {
-    Landmarks landmarks = {.root = field_bytes(inventory->head, "root"),
-                           .home = field_bytes(inventory->head, "home")};
+    AUTO_LANDMARKS Landmarks landmarks = landmarks_read(inventory->head);
     Harvest harvest = {.landmarks = &landmarks};
     AUTO_FINDINGS Findings findings = {0};
     int result = harvest_gather(&harvest, inventory, error);
@@ -114,6 +113,5 @@ int proposal_make(const Inventory *inventory, bool is_partial, Proposal *proposa
     proposal->rule_count = harvest.patterns.count;
     proposal->escape_count = findings.count;
     harvest_free(&harvest);
-    landmarks_free(&landmarks);
     return result;
 }

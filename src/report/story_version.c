@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "history/objects.h"
+#include "report/printable.h"
 #include "report/unified.h"
 
 enum {
@@ -10,25 +11,13 @@ enum {
     WIDEST_LINE = 200,
 };
 
-/* Cuts printable text between two characters. */
-static void shorten(Buffer *text)
-{
-    if (text->length <= WIDEST_LINE)
-        return;
-    size_t length = WIDEST_LINE;
-    while ((text->data[length] & 0xc0) == 0x80)
-        length--;
-    buffer_truncate(text, length);
-    buffer_append_text(text, "...");
-}
-
 static void print_argv(Page *page, const char *label, const StringList *argv)
 {
     AUTO_BUFFER Buffer text = {0};
     if (!argv || argv->count == 0)
         return;
     append_shell_words(&text, argv);
-    shorten(&text);
+    shorten_printable(&text, WIDEST_LINE);
     page_detail(page, label, buffer_text(&text));
 }
 
@@ -138,7 +127,7 @@ static void print_diff_line(Page *page, const char *line)
         append_printable(&text, piece);
         buffer_append_text(&text, cursor ? "\t" : "");
     }
-    shorten(&text);
+    shorten_printable(&text, WIDEST_LINE);
     buffer_append_text(&page->line, "    | ");
     if (line[0] == ' ')
         buffer_append_text(&page->line, buffer_text(&text));

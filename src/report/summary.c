@@ -4,6 +4,7 @@
 #include "inventory/field.h"
 #include "report/accept.h"
 #include "report/comparison.h"
+#include "report/printable.h"
 #include "report/test_file.h"
 
 /* One run that is being read. */
@@ -14,15 +15,6 @@ typedef struct {
     Map seen;
     const char *mutant; /* or NULL */
 } Reading;
-
-char *printable_copy(const char *text)
-{
-    Buffer out = {0};
-    if (!text)
-        return NULL;
-    append_printable(&out, text);
-    return buffer_take(&out);
-}
 
 static char *remedy_for(const Landmarks *landmarks, const json_t *effect, const Action *action,
                         const char *target)
@@ -94,15 +86,6 @@ static void read_gap(const json_t *gap, void *context)
     list_add_owned(&reading->summary->gaps, printable_copy(text));
 }
 
-static void read_sentinel(const json_t *sentinel, void *context)
-{
-    Landmarks *const landmarks = context;
-    AUTO_FREE char *path = field_bytes(sentinel, "path");
-    const char *const variable = field_text(sentinel, "variable");
-    if (path && variable)
-        free(map_put(&landmarks->sentinels, text_key(path), copy_text(variable)));
-}
-
 static void reading_free(Reading *reading)
 {
     identities_free(&reading->identities);
@@ -114,8 +97,7 @@ static void reading_free(Reading *reading)
 static void read_head(Summary *summary, const json_t *head)
 {
     summary->head = head;
-    summary->landmarks.root = field_bytes(head, "root");
-    summary->landmarks.home = field_bytes(head, "home");
+    summary->landmarks = landmarks_read(head);
     AUTO_LIST StringList argv = {0};
     Buffer command = {0};
     field_list(head, "argv", &argv);
@@ -148,8 +130,7 @@ int summarize_inventory(Summary *summary, const Inventory *inventory, Error *err
     read_head(summary, inventory->head);
     if (identities_load(&reading.identities, inventory, error) < 0 ||
         lineage_load(&reading.lineage, inventory, error) < 0 ||
-        inventory_visit(inventory, SECTION_SENTINELS, read_sentinel, &summary->landmarks, error) <
-            0 ||
+        landmarks_load_sentinels(&summary->landmarks, inventory, error) < 0 ||
         inventory_visit(inventory, SECTION_EFFECTS, read_effect, &reading, error) < 0 ||
         inventory_visit(inventory, SECTION_GAPS, read_gap, &reading, error) < 0)
         return -1;
@@ -166,9 +147,7 @@ static void read_outcome(Summary *summary, const json_t *outcome, const char *mu
     identities_set_landmarks(&reading.identities, summary->landmarks.root, summary->landmarks.home);
     for (size_t i = 0; i < json_array_size(escapes); i++) {
         const json_t *const escape = json_array_get(escapes, i);
-        AUTO_FREE char *target = field_bytes(escape, "target");
-        identities_add_target(&reading.identities, target ? target : "",
-                              field_is_true(escape, "unique_name"), 0);
+        identities_add_effect(&reading.identities, escape);
         read_effect(escape, &reading);
     }
     for (size_t i = 0; i < json_array_size(gaps); i++)

@@ -62,5 +62,3 @@ void incident_describe(const Incident *incident, const char *separator, Buffer *
 
 void summary_free(Summary *summary);
 #define AUTO_SUMMARY __attribute__((cleanup(summary_free)))
-
-char *printable_copy(const char *text);

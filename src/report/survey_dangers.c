@@ -68,18 +68,6 @@ static int compare_dangers(const void *left, const void *right)
                              (*(Danger *const *)right)->incidents);
 }
 
-static void print_rest(Page *page, size_t count, const char *noun)
-{
-    AUTO_FREE char *text = format_text("%zu more %s%s", count, noun, plural(count));
-    if (count > 0)
-        page_detail(page, "and", text);
-}
-
-static size_t shown_of(const Page *page, size_t count, size_t most)
-{
-    return page->options->shows_all || count < most ? count : most;
-}
-
 static const char *command_behind(const json_t *escapes, const Finding *finding)
 {
     for (size_t i = 0; i < json_array_size(escapes); i++)
@@ -92,13 +80,13 @@ void print_harm(Page *page, const json_t *escapes)
 {
     AUTO_FINDINGS Findings findings = {0};
     gather_harm(escapes, &page->landmarks, &findings);
-    const size_t shown = shown_of(page, findings.count, MOST_FINDINGS);
+    const size_t shown = page_shown_count(page, findings.count, MOST_FINDINGS);
     for (size_t i = 0; i < shown; i++) {
         AUTO_BUFFER Buffer text = {0};
         append_harm(&text, &page->landmarks, findings.items[i]);
         page_detail(page, "escape", buffer_text(&text));
     }
-    print_rest(page, findings.count - shown, "escape");
+    page_rest_detail(page, findings.count - shown, "escape");
     const char *const command = shown > 0 ? command_behind(escapes, findings.items[0]) : NULL;
     AUTO_BUFFER Buffer text = {0};
     append_printable(&text, command ? command : "");
@@ -129,10 +117,10 @@ static void print_danger(Page *page, const Danger *danger)
     buffer_append_text(&page->line, "  dangerous test ");
     page_append(page, STYLE_STRONG, buffer_text(&name));
     page_end_line(page);
-    const size_t shown = shown_of(page, danger->count, MOST_MUTANTS);
+    const size_t shown = page_shown_count(page, danger->count, MOST_MUTANTS);
     for (size_t i = 0; i < shown; i++)
         print_incident(page, &danger->incidents[i]);
-    print_rest(page, danger->count - shown, "mutant");
+    page_rest_detail(page, danger->count - shown, "mutant");
 }
 
 void print_dangerous_tests(Page *page, const json_t *mutants)
@@ -152,7 +140,7 @@ void print_dangerous_tests(Page *page, const json_t *mutants)
         qsort(danger->incidents, danger->count, sizeof(Incident), compare_incidents);
     }
     qsort(sorted, count, sizeof(Danger *), compare_dangers);
-    const size_t shown = shown_of(page, count, MOST_TESTS);
+    const size_t shown = page_shown_count(page, count, MOST_TESTS);
     for (size_t i = 0; i < shown; i++)
         print_danger(page, sorted[i]);
     if (shown < count) {

@@ -58,7 +58,7 @@ static void add_reason(json_t *entry, const json_t *mutant, const Landmarks *lan
     if (reason.length == 0)
         return;
     buffer_truncate(&reason, reason.length - 1);
-    set_text_member(entry, "statusReason", buffer_text(&reason));
+    field_set_text(entry, "statusReason", buffer_text(&reason));
 }
 
 static json_t *describe(const json_t *mutant, size_t number, const Landmarks *landmarks)
@@ -125,9 +125,8 @@ int write_mutation_survey(const json_t *survey, const ReportOptions *options, FI
         json_pack("{ss s{sisi} s{ssss} ss* so}", "schemaVersion", "2", "thresholds", "high",
                   HIGH_SCORE, "low", LOW_SCORE, "framework", "name", "unscathed", "version",
                   PACKAGE_VERSION, "projectRoot", field_text(survey, "root"), "files", files));
-    Landmarks landmarks = {.root = field_bytes(survey, "root"),
-                           .home = field_bytes(survey, "home")};
-    const int result = add_mutants(survey, files, &landmarks, error);
-    landmarks_free(&landmarks);
-    return result < 0 ? -1 : write_json_survey(report, options, out, error);
+    AUTO_LANDMARKS Landmarks landmarks = landmarks_read(survey);
+    if (add_mutants(survey, files, &landmarks, error) < 0)
+        return -1;
+    return write_json_survey(report, options, out, error);
 }

@@ -138,9 +138,9 @@ static void print_remarks(Page *page, const json_t *survey, const char *key, con
         buffer_printf(&page->line, "  %s", title);
         page_end_line(page);
     }
-    size_t left = map_count(&remarks);
+    const size_t shown = page_shown_count(page, map_count(&remarks), MOST_REMARKS);
     const MapEntry *entry = map_first(&remarks);
-    for (size_t i = 0; entry && (i < MOST_REMARKS || page->options->shows_all); i++, left--) {
+    for (size_t i = 0; i < shown; i++) {
         const char *const name = field_text(map_value(entry), "name");
         AUTO_BUFFER Buffer text = {0};
         append_printable(&text, map_key_text(entry));
@@ -149,9 +149,7 @@ static void print_remarks(Page *page, const json_t *survey, const char *key, con
         page_detail(page, label, buffer_text(&text));
         entry = map_next(entry);
     }
-    AUTO_FREE char *rest = format_text("%zu more", left);
-    if (left > 0)
-        page_detail(page, "and", rest);
+    page_rest_detail(page, map_count(&remarks) - shown, NULL);
     map_free(&remarks, NULL);
 }
 
@@ -185,7 +183,7 @@ int write_text_survey(const json_t *survey, const ReportOptions *options, FILE *
     const SurveyTotals totals = survey_totals(survey);
     AUTO_PAGE Page page = {
         .options = options,
-        .landmarks = {.root = field_bytes(survey, "root"), .home = field_bytes(survey, "home")},
+        .landmarks = landmarks_read(survey),
         .out = out,
     };
     print_headline(&page, &totals);

@@ -197,15 +197,6 @@ static void count_stubbed(const json_t *command, void *count)
     *(size_t *)count += same_optional(field_text(command, "outcome"), "stubbed");
 }
 
-static void note_sentinel(const json_t *sentinel, void *context)
-{
-    Landmarks *const landmarks = context;
-    AUTO_FREE char *path = field_bytes(sentinel, "path");
-    const char *const variable = field_text(sentinel, "variable");
-    if (path && variable)
-        free(map_put(&landmarks->sentinels, text_key(path), copy_text(variable)));
-}
-
 /* Such a run adds only its notes to COMMAND's output. */
 static bool is_uneventful(const Inventory *inventory, Counts counts)
 {
@@ -219,8 +210,7 @@ int write_text_report(const Inventory *inventory, const ReportOptions *options, 
     AUTO_PAGE Page page = {
         .inventory = inventory,
         .options = options,
-        .landmarks = {.root = field_bytes(inventory->head, "root"),
-                      .home = field_bytes(inventory->head, "home")},
+        .landmarks = landmarks_read(inventory->head),
         .out = out,
     };
     Counts counts = {0};
@@ -232,7 +222,7 @@ int write_text_report(const Inventory *inventory, const ReportOptions *options, 
                    ? -1
                    : print_sentinels(&page, error);
     AUTO_FINDINGS Findings findings = {0};
-    if (inventory_visit(inventory, SECTION_SENTINELS, note_sentinel, &page.landmarks, error) < 0 ||
+    if (landmarks_load_sentinels(&page.landmarks, inventory, error) < 0 ||
         findings_gather(inventory, &page.landmarks, &findings, error) < 0 ||
         net_changes_attach(inventory, &findings, &counts.changes, error) < 0 ||
         inventory_visit(inventory, SECTION_GAPS, count_element, &counts.gaps, error) < 0 ||

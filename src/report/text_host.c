@@ -59,16 +59,13 @@ static void print_targets(Page *page, const char *key)
 {
     AUTO_LIST StringList targets = {0};
     field_list(page->inventory->head, key, &targets);
-    for (size_t i = 0; i < targets.count; i++) {
+    const size_t shown = page_shown_count(page, targets.count, MOST_LISTED);
+    for (size_t i = 0; i < shown; i++) {
         AUTO_BUFFER Buffer text = {0};
-        if (i == MOST_LISTED && !page->options->shows_all) {
-            buffer_printf(&text, "%zu more", targets.count - i);
-            page_detail(page, "and", buffer_text(&text));
-            return;
-        }
         append_target(&text, &page->landmarks, targets.items[i]);
         page_detail(page, key, buffer_text(&text));
     }
+    page_rest_detail(page, targets.count - shown, NULL);
 }
 
 void print_live_and_kept(Page *page)

@@ -1,5 +1,7 @@
 #include "survey/capture.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <sys/param.h>
@@ -59,7 +61,7 @@ void capture_add(Capture *capture, const char *bytes, size_t size)
 bool capture_has_new_line(const Capture *capture, const char *text, const Capture *control)
 {
     for (const MapEntry *entry = map_first(&capture->lines); entry; entry = map_next(entry))
-        if (strcmp(map_value(entry), text) == 0 &&
+        if (same_text(map_value(entry), text) &&
             !(control && map_contains(&control->lines, text_key(map_key_text(entry)))))
             return true;
     return false;

@@ -4,25 +4,18 @@
 #include "inventory/field.h"
 #include "inventory/identity.h"
 
-static void copy_member(json_t *to, const char *key, const json_t *from, const char *from_key)
-{
-    json_t *const value = json_object_get(from, from_key);
-    if (value)
-        json_object_set(to, key, value);
-}
-
 static void describe_run(json_t *outcome, const json_t *head)
 {
-    copy_member(outcome, "run", head, "id");
-    copy_member(outcome, "exit", head, "exit");
-    copy_member(outcome, "seconds", head, "seconds");
-    copy_member(outcome, "live", head, "live");
+    field_set_text(outcome, "run", field_text(head, "id"));
+    field_copy(outcome, head, "exit");
+    field_copy(outcome, head, "seconds");
+    field_copy(outcome, head, "live");
 }
 
 json_t *describe_control(const json_t *head)
 {
     json_t *const outcome = allocated(json_object());
-    copy_member(outcome, "argv", head, "argv");
+    field_copy(outcome, head, "argv");
     describe_run(outcome, head);
     return outcome;
 }
@@ -40,12 +33,12 @@ static json_t *describe_edits(const Mutation *mutation)
     for (size_t i = 0; i < mutation->edit_count; i++) {
         const Edit *const edit = &mutation->edits[i];
         json_t *const object = allocated(json_object());
-        set_text_member(object, "file", edit->source->name);
+        field_set_text(object, "file", edit->source->name);
         json_object_set_new(object, "location",
                             json_pack("{soso}", "start",
                                       describe_position(edit->source, edit->start), "end",
                                       describe_position(edit->source, edit->end)));
-        set_text_member(object, "replacement", edit->replacement);
+        field_set_text(object, "replacement", edit->replacement);
         json_array_append_new(edits, object);
     }
     return edits;
@@ -55,12 +48,12 @@ json_t *describe_mutant(const Mutant *mutant, MutantVerdict verdict, const json_
 {
     const Mutation *const mutation = mutant->mutation;
     json_t *const outcome = allocated(json_object());
-    set_text_member(outcome, "name", mutation->name);
-    set_text_member(outcome, "file", mutation->edits[0].source->name);
-    set_text_member(outcome, "verdict", mutant_verdict_name(verdict));
-    set_text_member(outcome, "registry", mutation->registry);
+    field_set_text(outcome, "name", mutation->name);
+    field_set_text(outcome, "file", mutation->edits[0].source->name);
+    field_set_text(outcome, "verdict", mutant_verdict_name(verdict));
+    field_set_text(outcome, "registry", mutation->registry);
     json_object_set_new(outcome, "index", json_integer((json_int_t)mutant->index));
-    set_text_member(outcome, "expect_red", mutation->expect_red);
+    field_set_text(outcome, "expect_red", mutation->expect_red);
     json_object_set_new(outcome, "edits", describe_edits(mutation));
     describe_run(outcome, head);
     return outcome;
@@ -73,9 +66,7 @@ static void add_identities(const json_t *survey, const json_t *escapes, StringLi
     identities_set_landmarks(&identities, field_text(survey, "root"), field_text(survey, "home"));
     for (size_t i = 0; i < json_array_size(escapes); i++) {
         const json_t *const escape = json_array_get(escapes, i);
-        AUTO_FREE char *target = field_bytes(escape, "target");
-        identities_add_target(&identities, target ? target : "",
-                              field_is_true(escape, "unique_name"), 0);
+        identities_add_effect(&identities, escape);
         list_add_owned(list, identity_of_effect(&identities, escape));
     }
 }
@@ -111,7 +102,7 @@ void survey_add_control(json_t *survey, const json_t *outcome)
 {
     json_t *const control = json_object_get(survey, "control");
     if (field_integer(json_object_get(control, "exit"), "code", -1) == 0)
-        copy_member(control, "exit", outcome, "exit");
+        field_copy(control, outcome, "exit");
     add_escapes(survey, json_object_get(control, "escapes"), json_object_get(outcome, "escapes"));
     add_missing_elements(json_object_get(control, "gaps"), json_object_get(outcome, "gaps"));
     add_missing_elements(json_object_get(control, "live"), json_object_get(outcome, "live"));
@@ -136,28 +127,19 @@ static void add_sources(json_t *sources, const Mutation *mutation, Map *added)
         if (map_put(added, text_key(source->path), added))
             continue;
         json_t *const object = allocated(json_object());
-        set_text_member(object, "file", source->name);
-        set_text_member(object, "source", source->text);
+        field_set_text(object, "file", source->name);
+        field_set_text(object, "source", source->text);
         json_array_append_new(sources, object);
     }
-}
-
-static void add_head(json_t *survey, const RunSettings *settings, time_t started)
-{
-    struct tm parts = {0};
-    char text[32];
-    gmtime_r(&started, &parts);
-    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
-    set_text_member(survey, "root", settings->root);
-    set_text_member(survey, "home", settings->home);
-    set_text_member(survey, "started", text);
 }
 
 json_t *describe_survey(const Roster *roster, const Selection *selection,
                         const RunSettings *settings, time_t started)
 {
     json_t *const survey = survey_new();
-    add_head(survey, settings, started);
+    field_set_text(survey, "root", settings->root);
+    field_set_text(survey, "home", settings->home);
+    field_set_text(survey, "started", utc_text(started).text);
     json_object_set_new(survey, "planned", json_integer((json_int_t)roster->mutant_count));
     json_object_set_new(survey, "shard_count", json_integer((json_int_t)selection->shard_count));
     json_array_append_new(json_object_get(survey, "shards"),

@@ -42,8 +42,8 @@ static void relocate(const json_t *outcome, const json_t *part, const json_t *su
             AUTO_FREE char *path = field_bytes(json_array_get(elements, j), paths[i][1]);
             AUTO_BUFFER Buffer text = {0};
             if (path)
-                set_text_member(json_array_get(elements, j), paths[i][1],
-                                moved(path, part, survey, &text));
+                field_set_text(json_array_get(elements, j), paths[i][1],
+                               moved(path, part, survey, &text));
         }
     }
 }
@@ -96,8 +96,7 @@ static int add_part(Merger *merger, const char *path, bool is_first, Error *erro
     json_t *const survey = merger->survey;
     static const char *const inherited[] = {"root", "home", "started", "shard_count"};
     for (size_t i = 0; is_first && i < COUNT_OF(inherited); i++)
-        if (json_object_get(part, inherited[i]))
-            json_object_set(survey, inherited[i], json_object_get(part, inherited[i]));
+        field_copy(survey, part, inherited[i]);
     const long long ours = field_integer(survey, "shard_count", 1);
     const long long theirs = field_integer(part, "shard_count", 1);
     if (ours != theirs)

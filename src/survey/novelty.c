@@ -40,7 +40,7 @@ static int name_culprits(const Inventory *inventory, json_t *escapes, Error *err
         json_t *const escape = json_array_get(escapes, i);
         AUTO_BUFFER Buffer text = {0};
         if (lineage_describe(&lineage, field_integer(escape, "command", 0), &text))
-            set_text_member(escape, "by", buffer_text(&text));
+            field_set_text(escape, "by", buffer_text(&text));
     }
     lineage_free(&lineage);
     return result;

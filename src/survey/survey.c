@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "inventory/field.h"
 #include "report/report.h"
 #include "run/outlet.h"
 #include "run/pruning.h"
@@ -57,7 +58,7 @@ static int publish(const RunSettings *settings, json_t *survey, Error *error)
     clock_gettime(CLOCK_REALTIME, &now);
     int result = outlet_open(settings, now, &outlet, error);
     if (result == 0) {
-        set_text_member(survey, "id", outlet.id);
+        field_set_text(survey, "id", outlet.id);
         const int fd = survey_spool(survey);
         result = fd < 0 ? FAIL_ERRNO(error, STAGE_RECORD, fd, "cannot write the survey")
                         : outlet_deliver(&outlet, fd, error);
