@@ -18,8 +18,11 @@ void baseline_add(Baseline *baseline, const Identities *identities, const char *
     if (map_contains(&baseline->escapes, text_key(identity)))
         return;
     Escape *const escape = NEW(Escape);
-    *escape = (Escape){copy_text(op), test && *test ? identity_of_test(test) : NULL,
-                       identity_of_target(identities, target)};
+    *escape = (Escape){
+        .op = copy_text(op),
+        .test = test && *test ? identity_of_test(test) : NULL,
+        .target = identity_of_target(identities, target),
+    };
     map_put(&baseline->escapes, text_key(identity), escape);
 }
 

@@ -99,7 +99,7 @@ void journal_add_leftover(Journal *journal, const char *target, CommandId comman
 void journal_add_gap(Journal *journal, GapKind kind, const char *detail, CommandId command);
 void journal_add_note(Journal *journal, const char *text, CommandId command);
 
-/* For text that is kept beside the inventory: it as the inventory would show it. */
+/* For text that is kept beside the inventory: these redact it as the inventory would. */
 char *journal_redact_text(const Journal *journal, const char *text) NEVER_NULL;
 void journal_redact_arguments(const Journal *journal, const StringList *argv, StringList *redacted);
 

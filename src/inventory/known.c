@@ -12,7 +12,8 @@ void known_add_escape(Known *known, size_t index, const char *op, const char *te
                       const char *target)
 {
     APPEND(known->suspects, known->count,
-           (Suspect){index, op, copy_optional(test), copy_text(target), false});
+           (Suspect){
+               .index = index, .op = op, .test = copy_optional(test), .target = copy_text(target)});
 }
 
 bool known_settle(Known *known)

@@ -9,55 +9,55 @@ typedef struct {
     Buffer text;
     const char *name;
     Error *error;
-} Parser;
+} Reader;
 
-static void parser_free(Parser *parser)
+static void reader_free(Reader *reader)
 {
-    buffer_free(&parser->text);
+    buffer_free(&reader->text);
 }
-#define AUTO_PARSER __attribute__((cleanup(parser_free)))
+#define AUTO_READER __attribute__((cleanup(reader_free)))
 
-static int fail_malformed(const Parser *parser, off_t offset, const char *cause)
+static int fail_malformed(const Reader *reader, off_t offset, const char *cause)
 {
-    return FAIL(parser->error, STAGE_USAGE, "%s is not a valid inventory: %s at byte %lld",
-                parser->name, cause, (long long)offset);
+    return FAIL(reader->error, STAGE_USAGE, "%s is not a valid inventory: %s at byte %lld",
+                reader->name, cause, (long long)offset);
 }
 
-static int fail_scan(const Parser *parser)
+static int fail_scan(const Reader *reader)
 {
-    const Scanner *const scanner = &parser->scanner;
+    const Scanner *const scanner = &reader->scanner;
     const off_t offset = scanner_offset(scanner);
     switch (scanner->fault) {
     case SCAN_UNREADABLE:
-        return FAIL_ERRNO(parser->error, STAGE_USAGE, scanner->error, "cannot read %s",
-                          parser->name);
+        return FAIL_ERRNO(reader->error, STAGE_USAGE, scanner->error, "cannot read %s",
+                          reader->name);
     case SCAN_CUT_OFF:
-        return fail_malformed(parser, offset, "it is cut off");
+        return fail_malformed(reader, offset, "it is cut off");
     case SCAN_TOO_DEEP:
-        return FAIL(parser->error, STAGE_USAGE,
+        return FAIL(reader->error, STAGE_USAGE,
                     "%s is not a valid inventory: it is nested too deeply at byte %lld; the most "
                     "is %d levels",
-                    parser->name, (long long)offset, SCANNER_DEEPEST);
+                    reader->name, (long long)offset, SCANNER_DEEPEST);
     case SCAN_TOO_LONG:
-        return fail_malformed(parser, offset, "a value is too long");
+        return fail_malformed(reader, offset, "a value is too long");
     default:
-        return fail_malformed(parser, offset, "the JSON is malformed");
+        return fail_malformed(reader, offset, "the JSON is malformed");
     }
 }
 
 /* Returns NULL once it has described the failure. */
-static json_t *parse_value(Parser *parser)
+static json_t *parse_value(Reader *reader)
 {
-    if (!scanner_take_value(&parser->scanner, &parser->text)) {
-        fail_scan(parser);
+    if (!scanner_take_value(&reader->scanner, &reader->text)) {
+        fail_scan(reader);
         return NULL;
     }
     json_error_t fault;
     json_t *const value =
-        json_loadb(parser->text.data, parser->text.length, JSON_DECODE_ANY, &fault);
+        json_loadb(reader->text.data, reader->text.length, JSON_DECODE_ANY, &fault);
     if (!value) {
-        const off_t start = scanner_offset(&parser->scanner) - (off_t)parser->text.length;
-        fail_malformed(parser, start + fault.position, fault.text);
+        const off_t start = scanner_offset(&reader->scanner) - (off_t)reader->text.length;
+        fail_malformed(reader, start + fault.position, fault.text);
     }
     return value;
 }
@@ -70,48 +70,48 @@ static Section section_named(const char *name)
     return section;
 }
 
-static int read_member(Parser *parser, Inventory *inventory)
+static int read_member(Reader *reader, Inventory *inventory)
 {
-    Scanner *const scanner = &parser->scanner;
-    AUTO_JSON json_t *key = parse_value(parser);
+    Scanner *const scanner = &reader->scanner;
+    AUTO_JSON json_t *key = parse_value(reader);
     if (!key)
         return -1;
     if (!json_is_string(key) || !scanner_expect(scanner, ':'))
-        return fail_scan(parser);
+        return fail_scan(reader);
     const Section section = section_named(json_string_value(key));
     if (section < SECTION_COUNT && scanner_peek(scanner) == '[') {
         inventory->starts[section] = scanner_offset(scanner);
-        return scanner_take_value(scanner, NULL) ? 0 : fail_scan(parser);
+        return scanner_take_value(scanner, NULL) ? 0 : fail_scan(reader);
     }
-    json_t *const value = parse_value(parser);
+    json_t *const value = parse_value(reader);
     if (!value)
         return -1;
     json_object_set_new(inventory->head, json_string_value(key), value);
     return 0;
 }
 
-static int read_outline(Parser *parser, Inventory *inventory)
+static int read_outline(Reader *reader, Inventory *inventory)
 {
-    Scanner *const scanner = &parser->scanner;
+    Scanner *const scanner = &reader->scanner;
     scanner_skip_byte_order_mark(scanner);
     inventory->start = scanner_offset(scanner);
     const int first = scanner_peek(scanner);
     if (first == '[')
         scanner_take_value(scanner, NULL); /* to name a worse fault, if it has one */
     if (scanner->fault != SCAN_OK)
-        return fail_scan(parser);
+        return fail_scan(reader);
     if (first != '{')
-        return FAIL(parser->error, STAGE_USAGE, "%s is not an inventory: %s", parser->name,
+        return FAIL(reader->error, STAGE_USAGE, "%s is not an inventory: %s", reader->name,
                     first == EOF ? "it is empty" : "it does not hold a JSON object in UTF-8");
     scanner_accept(scanner, '{');
     for (bool is_first = true; !scanner_accept(scanner, '}'); is_first = false) {
         if (!is_first && !scanner_expect(scanner, ','))
-            return fail_scan(parser);
-        if (read_member(parser, inventory) < 0)
+            return fail_scan(reader);
+        if (read_member(reader, inventory) < 0)
             return -1;
     }
     if (scanner_peek(scanner) != EOF)
-        return fail_malformed(parser, scanner_offset(scanner), "more text follows its end");
+        return fail_malformed(reader, scanner_offset(scanner), "more text follows its end");
     return 0;
 }
 
@@ -138,9 +138,9 @@ int inventory_check(const Inventory *inventory, Error *error)
 
 int inventory_open_unchecked(int fd, const char *name, Inventory *ret_inventory, Error *error)
 {
-    AUTO_PARSER Parser parser = {.scanner.fd = fd, .name = name, .error = error};
+    AUTO_READER Reader reader = {.scanner.fd = fd, .name = name, .error = error};
     Inventory inventory = {.fd = fd, .name = name, .head = allocated(json_object())};
-    if (read_outline(&parser, &inventory) < 0) {
+    if (read_outline(&reader, &inventory) < 0) {
         inventory_close(&inventory);
         return -1;
     }
@@ -163,22 +163,22 @@ int inventory_visit(const Inventory *inventory, Section section, ElementVisitor 
 {
     if (inventory->starts[section] == 0)
         return 0;
-    AUTO_PARSER Parser parser = {
+    AUTO_READER Reader reader = {
         .scanner = {.fd = inventory->fd, .chunk_offset = inventory->starts[section]},
         .name = inventory->name,
         .error = error,
     };
-    Scanner *const scanner = &parser.scanner;
+    Scanner *const scanner = &reader.scanner;
     for (char before = '['; !scanner_accept(scanner, ']'); before = ',') {
         if (!scanner_expect(scanner, before))
-            return fail_scan(&parser);
+            return fail_scan(&reader);
         if (before == '[' && scanner_accept(scanner, ']'))
             break;
-        AUTO_JSON json_t *element = parse_value(&parser);
+        AUTO_JSON json_t *element = parse_value(&reader);
         if (!element)
             return -1;
         if (!json_is_object(element))
-            return fail_malformed(&parser, scanner_offset(scanner), "an element is no object");
+            return fail_malformed(&reader, scanner_offset(scanner), "an element is no object");
         if (visit)
             visit(element, context);
     }

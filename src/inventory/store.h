@@ -6,8 +6,7 @@
 
 #include <time.h>
 
-/* $XDG_STATE_HOME/unscathed, else ~/.local/state/unscathed; canonical, and perhaps not there yet.
- */
+/* $XDG_STATE_HOME/unscathed, else ~/.local/state/unscathed. It is canonical, and may not exist. */
 char *store_default_path(const char *home);
 
 /* Makes the store if need be, with mode 0700, and checks its format version. */

@@ -12,31 +12,32 @@ enum {
 /* Half of a SHA-256 stands for the key: two keys will not share one by accident. */
 typedef struct {
     uint64_t words[2];
-} Digest;
+} Fingerprint;
 
 struct TallyEntry {
-    Digest digest;
+    Fingerprint fingerprint;
     uint64_t count;
 };
 
-static Digest digest_of(const void *key, size_t size)
+static Fingerprint fingerprint_of(const void *key, size_t size)
 {
     struct sha256_ctx hash;
     uint8_t bytes[SHA256_DIGEST_SIZE];
     sha256_init(&hash);
     sha256_update(&hash, size, key);
     sha256_digest(&hash, sizeof bytes, bytes);
-    Digest digest;
-    memcpy(&digest, bytes, sizeof digest);
-    return digest;
+    Fingerprint fingerprint;
+    memcpy(&fingerprint, bytes, sizeof fingerprint);
+    return fingerprint;
 }
 
-/* The slot that holds the digest, or the empty one where it belongs. */
-static uint32_t *find_slot(const Tally *tally, const Digest *digest)
+/* The slot that holds the fingerprint, or the empty one where it belongs. */
+static uint32_t *find_slot(const Tally *tally, const Fingerprint *fingerprint)
 {
-    for (size_t at = digest->words[0];; at++) {
+    for (size_t at = fingerprint->words[0];; at++) {
         uint32_t *const slot = &tally->slots[at & (tally->slot_count - 1)];
-        if (*slot == 0 || memcmp(&tally->entries[*slot - 1].digest, digest, sizeof *digest) == 0)
+        if (*slot == 0 ||
+            memcmp(&tally->entries[*slot - 1].fingerprint, fingerprint, sizeof *fingerprint) == 0)
             return slot;
     }
 }
@@ -49,20 +50,20 @@ static void double_slots(Tally *tally)
     tally->slot_count = tally->slot_count ? tally->slot_count * 2 : FEWEST_SLOTS;
     tally->slots = allocate_zeroed(tally->slot_count, sizeof *tally->slots);
     for (size_t i = 0; i < tally->count; i++)
-        *find_slot(tally, &tally->entries[i].digest) = (uint32_t)i + 1;
+        *find_slot(tally, &tally->entries[i].fingerprint) = (uint32_t)i + 1;
 }
 
 bool tally_add(Tally *tally, const void *key, size_t size)
 {
     if (tally->count * 2 >= tally->slot_count)
         double_slots(tally);
-    const Digest digest = digest_of(key, size);
-    uint32_t *const slot = find_slot(tally, &digest);
+    const Fingerprint fingerprint = fingerprint_of(key, size);
+    uint32_t *const slot = find_slot(tally, &fingerprint);
     if (*slot != 0) {
         tally->entries[*slot - 1].count++;
         return false;
     }
-    APPEND(tally->entries, tally->count, (TallyEntry){digest, 1});
+    APPEND(tally->entries, tally->count, (TallyEntry){fingerprint, 1});
     *slot = (uint32_t)tally->count;
     return true;
 }

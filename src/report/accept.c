@@ -113,13 +113,12 @@ char *accept_wild_pattern(const Landmarks *landmarks, const char *target, Accept
     } else {
         append_literal(&pattern, target, strlen(target), "*\\${");
     }
-    /* Unicode's blanks start with those bytes. What is still not printable becomes \xNN, which a
-     * pattern reads as that byte. */
+    /* Unicode's blanks start with the last five of these bytes. */
     const char *const quote =
         strpbrk(buffer_text(&pattern), " #,;\xc2\xe1\xe2\xe3\xef") ? "\"" : "";
     Buffer out = {0};
     buffer_append_text(&out, quote);
-    append_printable(&out, buffer_text(&pattern));
+    append_printable(&out, buffer_text(&pattern)); /* a pattern reads \xNN as that byte */
     buffer_append_text(&out, quote);
     return buffer_take(&out);
 }

@@ -8,7 +8,7 @@
 typedef struct {
     const char *path;
     Attempts *attempts;
-} Search;
+} AttemptSearch;
 
 static char *copy_keyword(const json_t *object, const char *key)
 {
@@ -26,7 +26,7 @@ static const StringList *argv_for(Attempts *attempts, int64_t command)
 
 static void take_effect(const json_t *effect, void *context)
 {
-    const Search *const search = context;
+    const AttemptSearch *const search = context;
     Attempts *const attempts = search->attempts;
     AUTO_FREE char *target = field_bytes(effect, "target");
     if (!target || !field_is_true(effect, "escape"))
@@ -60,7 +60,7 @@ int attempts_load(int fd, const char *name, const char *path, Attempts *attempts
 {
     AUTO_INVENTORY Inventory inventory = {0};
     if (inventory_open(fd, name, &inventory, error) < 0 ||
-        inventory_visit(&inventory, SECTION_EFFECTS, take_effect, &(Search){path, attempts},
+        inventory_visit(&inventory, SECTION_EFFECTS, take_effect, &(AttemptSearch){path, attempts},
                         error) < 0)
         return -1;
     attempts->mode = copy_keyword(inventory.head, "mode");

@@ -5,6 +5,5 @@
 
 #include <jansson.h>
 
-/* Adds the printable lines of a diff for one of `changes`, or a line that says why there is none.
- */
+/* Adds the printable lines of a diff for one of `changes`, or one that says why there is none. */
 void describe_contents(const char *store, const json_t *change, StringList *lines);

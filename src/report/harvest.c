@@ -72,8 +72,11 @@ static void note_output(Harvest *harvest, const char *path, const Action *action
     Output *const output = NEW(Output);
     const Output *const source =
         action->other ? map_get(&harvest->outputs, text_key(action->other)) : NULL;
-    *output = (Output){is_new, action->is_directory || (source && source->is_directory),
-                       varying_part(harvest, path, is_unique)};
+    *output = (Output){
+        .is_new = is_new,
+        .is_directory = action->is_directory || (source && source->is_directory),
+        .varying = varying_part(harvest, path, is_unique),
+    };
     map_put(&harvest->outputs, text_key(path), output);
 }
 

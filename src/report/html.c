@@ -21,10 +21,10 @@ typedef struct {
     const ReportOptions *options;
     FILE *out;
     Buffer json; /* what has not been written yet */
-} Writer;
+} HtmlWriter;
 
 /* Without a '<', nothing in the data can end its element. Keeps the last byte, for emit.h. */
-static void flush(Writer *writer)
+static void flush(HtmlWriter *writer)
 {
     Buffer *const json = &writer->json;
     for (size_t i = 0; i + 1 < json->length; i++) {
@@ -37,7 +37,7 @@ static void flush(Writer *writer)
     buffer_truncate(json, 1);
 }
 
-static void end_row(Writer *writer)
+static void end_row(HtmlWriter *writer)
 {
     buffer_append_byte(&writer->json, '}');
     flush(writer);
@@ -58,7 +58,7 @@ static void emit_number(Buffer *out, const json_t *object, const char *key)
         emit_raw(out, key, text);
 }
 
-static void emit_target(Writer *writer, const json_t *object, const char *key)
+static void emit_target(HtmlWriter *writer, const json_t *object, const char *key)
 {
     AUTO_FREE char *target = field_bytes(object, key);
     AUTO_BUFFER Buffer text = {0};
@@ -68,7 +68,7 @@ static void emit_target(Writer *writer, const json_t *object, const char *key)
 
 static void write_command(const json_t *command, void *context)
 {
-    Writer *const writer = context;
+    HtmlWriter *const writer = context;
     Buffer *const json = &writer->json;
     AUTO_LIST StringList argv = {0};
     AUTO_BUFFER Buffer words = {0};
@@ -87,7 +87,7 @@ static void write_command(const json_t *command, void *context)
 
 static void write_effect(const json_t *effect, void *context)
 {
-    Writer *const writer = context;
+    HtmlWriter *const writer = context;
     Buffer *const json = &writer->json;
     emit_raw(json, NULL, "\n{");
     emit_target(writer, effect, "target");
@@ -103,7 +103,7 @@ static void write_effect(const json_t *effect, void *context)
 
 static void write_change(const json_t *change, void *context)
 {
-    Writer *const writer = context;
+    HtmlWriter *const writer = context;
     AUTO_LIST StringList lines = {0};
     describe_contents(writer->options->contents_store, change, &lines);
     if (lines.count == 0)
@@ -114,7 +114,7 @@ static void write_change(const json_t *change, void *context)
     end_row(writer);
 }
 
-static int write_section(Writer *writer, Section section, ElementVisitor *visit, Error *error)
+static int write_section(HtmlWriter *writer, Section section, ElementVisitor *visit, Error *error)
 {
     const Inventory *const inventory = writer->summary->inventory;
     emit_raw(&writer->json, section_name(section), "[");
@@ -124,7 +124,7 @@ static int write_section(Writer *writer, Section section, ElementVisitor *visit,
     return result;
 }
 
-static void write_incidents(Writer *writer)
+static void write_incidents(HtmlWriter *writer)
 {
     Buffer *const json = &writer->json;
     emit_raw(json, "escapes", "[");
@@ -143,7 +143,7 @@ static void write_incidents(Writer *writer)
     buffer_append_byte(json, ']');
 }
 
-static void write_mutants(Writer *writer)
+static void write_mutants(HtmlWriter *writer)
 {
     Buffer *const json = &writer->json;
     emit_raw(json, "mutants", "[");
@@ -176,7 +176,7 @@ static void emit_head(Buffer *json, const Summary *summary)
 
 static int write_data(const Summary *summary, const ReportOptions *options, FILE *out, Error *error)
 {
-    Writer writer = {summary, options, out, {0}};
+    HtmlWriter writer = {.summary = summary, .options = options, .out = out};
     emit_raw(&writer.json, NULL, "{");
     emit_head(&writer.json, summary);
     write_incidents(&writer);

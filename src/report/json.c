@@ -7,8 +7,7 @@ enum {
     CHUNK = 64 * 1024
 };
 
-/* The inventory as it is, with keys that this release does not know, once it is seen to be sound.
- */
+/* Once it is seen to be sound, it is copied, so that keys from a later release stay. */
 int write_json_report(const Inventory *inventory, const ReportOptions *options, FILE *out,
                       Error *error)
 {

@@ -53,7 +53,7 @@ static Case *case_named(Map *cases, const char *name)
     return map_get(cases, text_key(name));
 }
 
-static void add_finding(Case *item, CaseResult result, const char *text)
+static void add_line(Case *item, CaseResult result, const char *text)
 {
     if (result > item->result) {
         item->result = result;
@@ -70,7 +70,7 @@ static void add_incident(Map *cases, const Incident *incident)
     AUTO_BUFFER Buffer text = {0};
     buffer_append_text(&text, incident->is_known ? "known: " : "");
     incident_describe(incident, "\n  ", &text);
-    add_finding(item, incident->is_known ? CASE_SKIPPED : CASE_FAILED, buffer_text(&text));
+    add_line(item, incident->is_known ? CASE_SKIPPED : CASE_FAILED, buffer_text(&text));
     if (!item->file)
         item->file = incident->file;
 }
@@ -85,10 +85,10 @@ static void gather_cases(const Summary *summary, Map *cases)
         const MutantResult *const mutant = &summary->mutants[i];
         AUTO_FREE char *text = format_text("not killed: %s", mutant->verdict);
         if (!same_text(mutant->verdict, "killed"))
-            add_finding(case_named(cases, mutant->name), CASE_FAILED, text);
+            add_line(case_named(cases, mutant->name), CASE_FAILED, text);
     }
     for (size_t i = 0; i < summary->gaps.count; i++)
-        add_finding(case_named(cases, "(gaps)"), CASE_ERROR, summary->gaps.items[i]);
+        add_line(case_named(cases, "(gaps)"), CASE_ERROR, summary->gaps.items[i]);
     if (map_count(cases) == 0)
         case_named(cases, "no escapes");
 }

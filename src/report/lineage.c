@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    Launch launch;
+    Invocation invocation;
     char *name;
     char *words;
 } Brief;
@@ -42,8 +42,8 @@ static void free_brief(void *value)
     Brief *const brief = value;
     if (!brief)
         return;
-    list_free(&brief->launch.argv);
-    free(brief->launch.cwd);
+    list_free(&brief->invocation.argv);
+    free(brief->invocation.cwd);
     free(brief->name);
     free(brief->words);
     free(brief);
@@ -59,11 +59,11 @@ static void add_command(const json_t *command, void *context)
         list_add_owned(&argv, exe ? exe : copy_text("unknown"));
     }
     Brief *const brief = NEW(Brief);
-    brief->launch.parent = field_integer(command, "parent", 0);
-    brief->launch.cwd = field_bytes(command, "cwd");
-    brief->launch.is_cut = argv.count > MOST_KEPT_WORDS;
+    brief->invocation.parent = field_integer(command, "parent", 0);
+    brief->invocation.cwd = field_bytes(command, "cwd");
+    brief->invocation.is_cut = argv.count > MOST_KEPT_WORDS;
     for (size_t i = 0; i < argv.count && i < MOST_KEPT_WORDS; i++)
-        list_add(&brief->launch.argv, argv.items[i]);
+        list_add(&brief->invocation.argv, argv.items[i]);
     Buffer text = {0};
     append_shell_word(&text, program_name(&argv));
     brief->name = take_shortened(&text, NAME_WIDTH);
@@ -84,10 +84,10 @@ static const Brief *find_command(const Lineage *lineage, int64_t id)
     return id > 0 ? map_get(&lineage->commands, NUMBER_KEY(id)) : NULL;
 }
 
-const Launch *lineage_launch(const Lineage *lineage, int64_t id)
+const Invocation *lineage_invocation(const Lineage *lineage, int64_t id)
 {
     const Brief *const brief = find_command(lineage, id);
-    return brief ? &brief->launch : NULL;
+    return brief ? &brief->invocation : NULL;
 }
 
 /* The nearest ancestors and the very first, with a run of one program named once. */
@@ -96,7 +96,7 @@ static void append_ancestors(const Lineage *lineage, const Brief *brief, Buffer 
     const char *last = NULL;
     size_t count = 0;
     for (size_t step = 0; step < LONGEST_LINEAGE; step++) {
-        brief = find_command(lineage, brief->launch.parent);
+        brief = find_command(lineage, brief->invocation.parent);
         if (!brief)
             break;
         if (same_optional(brief->name, last))

@@ -14,15 +14,15 @@ struct ReportFormat {
 };
 
 static const ReportFormat formats[] = {
-    {"text", write_text_report, write_text_survey, NULL},
-    {"json", write_json_report, write_json_survey, NULL},
-    {"sarif", NULL, NULL, write_sarif_report},
-    {"junit", NULL, NULL, write_junit_report},
-    {"markdown", NULL, NULL, write_markdown_report},
-    {"html", NULL, NULL, write_html_report},
-    {"baseline", write_baseline_report, NULL, NULL},
-    {"mutation", NULL, write_mutation_survey, NULL},
-    {"output", write_output_report, NULL, NULL},
+    {.name = "text", .write = write_text_report, .write_survey = write_text_survey},
+    {.name = "json", .write = write_json_report, .write_survey = write_json_survey},
+    {.name = "sarif", .write_summary = write_sarif_report},
+    {.name = "junit", .write_summary = write_junit_report},
+    {.name = "markdown", .write_summary = write_markdown_report},
+    {.name = "html", .write_summary = write_html_report},
+    {.name = "baseline", .write = write_baseline_report},
+    {.name = "mutation", .write_survey = write_mutation_survey},
+    {.name = "output", .write = write_output_report},
 };
 
 const ReportFormat *report_format_named(const char *name, Error *error)
@@ -77,8 +77,9 @@ static int write_survey(const ReportFormat *format, int fd, const char *name,
 int report_write(const ReportFormat *format, int fd, const char *name, const ReportOptions *options,
                  FILE *out, Error *error)
 {
-    if ((holds_survey(fd) ? write_survey : write_inventory)(format, fd, name, options, out, error) <
-        0)
+    const int result = holds_survey(fd) ? write_survey(format, fd, name, options, out, error)
+                                        : write_inventory(format, fd, name, options, out, error);
+    if (result < 0)
         return -1;
     if (fflush(out) != 0 || ferror(out))
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write the report");

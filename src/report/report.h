@@ -1,4 +1,4 @@
-/* An inventory as something to read. */
+/* An inventory or a survey as something to read. */
 #pragma once
 
 #include "base/error.h"
@@ -24,6 +24,6 @@ typedef struct ReportFormat ReportFormat;
 /* Returns NULL, with an error that lists the formats, if there is none of this name. */
 const ReportFormat *report_format_named(const char *name, Error *error);
 
-/* Reports on the inventory in `fd`, which must be seekable. Errors call it `name`. */
+/* Reports on the document in `fd`, which must be seekable. Errors call it `name`. */
 int report_write(const ReportFormat *format, int fd, const char *name, const ReportOptions *options,
                  FILE *out, Error *error);

@@ -26,26 +26,31 @@ static size_t launcher_length(const StringList *argv, const char *programs)
 
 /* The commands that led to an escape. */
 typedef struct {
-    const Launch *first;
-    const Launch *runner; /* the outermost that starts the runner, or NULL */
-    const Launch *test;   /* the one that the innermost such command started, or NULL */
+    const Invocation *first;
+    const Invocation *runner; /* the outermost that starts the runner, or NULL */
+    const Invocation *test;   /* the one that the innermost such command started, or NULL */
 } Trail;
 
 static Trail follow_trail(const Lineage *lineage, int64_t command, const char *programs)
 {
     Trail trail = {0};
     for (size_t step = 0; step < LONGEST_LINEAGE; step++) {
-        const Launch *const launch = lineage_launch(lineage, command);
-        if (!launch)
+        const Invocation *const invocation = lineage_invocation(lineage, command);
+        if (!invocation)
             break;
-        if (launcher_length(&launch->argv, programs) > 0) {
+        if (launcher_length(&invocation->argv, programs) > 0) {
             trail.test = trail.runner ? trail.test : trail.first;
-            trail.runner = launch;
+            trail.runner = invocation;
         }
-        trail.first = launch;
-        command = launch->parent;
+        trail.first = invocation;
+        command = invocation->parent;
     }
     return trail;
+}
+
+static bool is_listed(const char *word, const char *list)
+{
+    return list && is_one_of(word, list);
 }
 
 static void add_kept_options(const RerunRow *row, const StringList *argv, size_t from,
@@ -54,32 +59,33 @@ static void add_kept_options(const RerunRow *row, const StringList *argv, size_t
     for (size_t i = from; i < argv->count && !same_text(argv->items[i], "--"); i++) {
         const char *const word = argv->items[i];
         AUTO_FREE char *name = copy_prefix(word, strcspn(word, "="));
-        if (is_one_of(word, row->kept_options) && i + 1 < argv->count) {
+        if (is_listed(word, row->kept_options) && i + 1 < argv->count) {
             list_add(words, word);
             list_add(words, argv->items[++i]);
-        } else if (is_one_of(word, row->kept_flags) || is_one_of(name, row->kept_options)) {
+        } else if (is_listed(word, row->kept_flags) || is_listed(name, row->kept_options)) {
             list_add(words, word);
         }
     }
 }
 
-static bool add_runner(const RerunRow *row, const Launch *launch, const char *programs,
+static bool add_runner(const RerunRow *row, const Invocation *invocation, const char *programs,
                        Rerun *rerun)
 {
     StringList *const words = &rerun->words;
-    const size_t length = launch ? launcher_length(&launch->argv, programs) : 0;
+    const size_t length = invocation ? launcher_length(&invocation->argv, programs) : 0;
     for (size_t i = 0; i < length; i++)
-        list_add(words, launch->argv.items[i]);
-    if (!launch && !row->usual) {
+        list_add(words, invocation->argv.items[i]);
+    if (!invocation && !row->usual) {
         if (rerun->culprit->scope)
             list_add(words, rerun->culprit->scope);
         return rerun->culprit->scope != NULL;
     }
-    if (!launch)
+    if (!invocation)
         list_add_split(words, row->usual, " ");
-    list_add_split(words, row->subcommand, " ");
-    if (launch)
-        add_kept_options(row, &launch->argv, length, words);
+    if (row->subcommand)
+        list_add_split(words, row->subcommand, " ");
+    if (invocation)
+        add_kept_options(row, &invocation->argv, length, words);
     return true;
 }
 
@@ -91,11 +97,11 @@ bool append_rerun(Buffer *out, const Page *page, const Culprit *culprit)
         return false;
     const char *const programs = row->programs ? row->programs : path_base(culprit->scope);
     const Trail trail = follow_trail(&page->lineage, culprit->command, programs);
-    const Launch *const launch = row->select ? trail.runner : trail.test;
+    const Invocation *const invocation = row->select ? trail.runner : trail.test;
     const char *const start = trail.first ? trail.first->cwd : NULL;
     Rerun rerun = {.culprit = culprit,
                    .root = page->landmarks.root,
-                   .directory = launch && launch->cwd ? launch->cwd : start};
+                   .directory = invocation && invocation->cwd ? invocation->cwd : start};
     list_add(&rerun.words, "unscathed");
     list_add(&rerun.words, mode);
     list_add(&rerun.words, "--");
@@ -103,11 +109,11 @@ bool append_rerun(Buffer *out, const Page *page, const Culprit *culprit)
         list_add_split(&rerun.words, "env -C", " ");
         list_add_owned(&rerun.words, path_seen_from(start, rerun.directory));
     }
-    const bool is_possible = row->select
-                                 ? add_runner(row, launch, programs, &rerun) && row->select(&rerun)
-                                 : launch && !launch->is_cut;
+    const bool is_possible =
+        row->select ? add_runner(row, invocation, programs, &rerun) && row->select(&rerun)
+                    : invocation && !invocation->is_cut;
     if (is_possible && !row->select)
-        list_add_all(&rerun.words, &launch->argv);
+        list_add_all(&rerun.words, &invocation->argv);
     if (is_possible)
         append_shell_words(out, &rerun.words);
     list_free(&rerun.words);

@@ -10,7 +10,7 @@ typedef struct {
     StringList words;
 } Rerun;
 
-/* The lists are of words between blanks. */
+/* The lists are of words between blanks. All but `runner` may be NULL. */
 typedef struct {
     const char *runner;
     const char *programs; /* what it is called on a command line; NULL for the test's program */

@@ -7,17 +7,17 @@ typedef struct {
     const Story *story;
     Buffer text;
     FILE *out;
-} Writer;
+} StoryWriter;
 
 /* The last byte stays, since that is how emit.c knows whether a comma is due. */
-static void end_element(Writer *writer)
+static void end_element(StoryWriter *writer)
 {
     fwrite(writer->text.data, 1, writer->text.length, writer->out);
     buffer_truncate(&writer->text, 0);
     buffer_append_byte(&writer->text, '}');
 }
 
-static void emit_cause(Writer *writer, const Version *version)
+static void emit_cause(StoryWriter *writer, const Version *version)
 {
     Buffer *const out = &writer->text;
     const StringList *const argv = history_argv(writer->story->history, version->cause);
@@ -29,7 +29,7 @@ static void emit_cause(Writer *writer, const Version *version)
     emit_texts(out, "argv", argv ? argv : &(StringList){0});
 }
 
-static void emit_version(Writer *writer, const Version *version, size_t at)
+static void emit_version(StoryWriter *writer, const Version *version, size_t at)
 {
     Buffer *const out = &writer->text;
     emit_raw(out, NULL, "{");
@@ -43,7 +43,7 @@ static void emit_version(Writer *writer, const Version *version, size_t at)
     end_element(writer);
 }
 
-static void emit_change(Writer *writer, const Timeline *timeline)
+static void emit_change(StoryWriter *writer, const Timeline *timeline)
 {
     Buffer *const out = &writer->text;
     const State *const before = &timeline->versions[0].state;
@@ -58,7 +58,7 @@ static void emit_change(Writer *writer, const Timeline *timeline)
     end_element(writer);
 }
 
-static void emit_attempt(Writer *writer, const Attempt *attempt)
+static void emit_attempt(StoryWriter *writer, const Attempt *attempt)
 {
     Buffer *const out = &writer->text;
     emit_raw(out, NULL, "{");
@@ -76,7 +76,7 @@ void story_write_json(const Story *story, FILE *out)
 {
     const History *const history = story->history;
     const Timeline *const timeline = history_find(history, story->path);
-    Writer writer = {.story = story, .out = out};
+    StoryWriter writer = {.story = story, .out = out};
     Buffer *const text = &writer.text;
     emit_raw(text, NULL, "{");
     emit_text(text, "format", "unscathed-replay");

@@ -32,7 +32,7 @@ static void describe_incident(const Reading *reading, const json_t *effect, Inci
     const char *const target = named ? named : "unknown";
     AUTO_FREE char *test = field_bytes(effect, "test");
     const int64_t command = field_integer(effect, "command", 0);
-    const Launch *const launch = lineage_launch(&reading->lineage, command);
+    const Invocation *const invocation = lineage_invocation(&reading->lineage, command);
     Action action;
     action_read(effect, &action);
     incident->op = action.op;
@@ -40,8 +40,8 @@ static void describe_incident(const Reading *reading, const json_t *effect, Inci
     incident->test = printable_copy(test);
     if (!reading->mutant)
         incident->remedy = remedy_for(landmarks, effect, &action, target);
-    incident->file =
-        find_test_file(effect, landmarks->root, launch ? launch->cwd : NULL, &incident->line);
+    incident->file = find_test_file(effect, landmarks->root, invocation ? invocation->cwd : NULL,
+                                    &incident->line);
     Buffer text = {0};
     append_target(&text, landmarks, target);
     incident->target = buffer_take(&text);

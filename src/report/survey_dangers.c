@@ -16,11 +16,11 @@ typedef struct {
     json_t *escapes;
     Harm worst;
     size_t order;
-} Incident;
+} Episode;
 
 typedef struct {
     const char *test; /* or NULL */
-    Incident *incidents;
+    Episode *episodes;
     size_t count;
 } Danger;
 
@@ -33,14 +33,17 @@ static void add_escape(Map *dangers, const json_t *mutant, size_t order, json_t 
         danger->test = test;
         map_put(dangers, text_key(test ? test : ""), danger);
     }
-    if (danger->count == 0 || danger->incidents[danger->count - 1].mutant != mutant)
-        APPEND(danger->incidents, danger->count,
-               (Incident){mutant, allocated(json_array()), HARM_UNKNOWN, order});
-    Incident *const incident = &danger->incidents[danger->count - 1];
-    json_array_append(incident->escapes, escape);
+    if (danger->count == 0 || danger->episodes[danger->count - 1].mutant != mutant)
+        APPEND(danger->episodes, danger->count,
+               (Episode){.mutant = mutant,
+                         .escapes = allocated(json_array()),
+                         .worst = HARM_UNKNOWN,
+                         .order = order});
+    Episode *const episode = &danger->episodes[danger->count - 1];
+    json_array_append(episode->escapes, escape);
     Action action;
     action_read(escape, &action);
-    incident->worst = action.harm < incident->worst ? action.harm : incident->worst;
+    episode->worst = action.harm < episode->worst ? action.harm : episode->worst;
     action_free(&action);
 }
 
@@ -48,15 +51,15 @@ static void danger_free(void *item)
 {
     Danger *const danger = item;
     for (size_t i = 0; i < danger->count; i++)
-        json_decref(danger->incidents[i].escapes);
-    free(danger->incidents);
+        json_decref(danger->episodes[i].escapes);
+    free(danger->episodes);
     free(danger);
 }
 
-static int compare_incidents(const void *left_item, const void *right_item)
+static int compare_episodes(const void *left_item, const void *right_item)
 {
-    const Incident *const left = left_item;
-    const Incident *const right = right_item;
+    const Episode *const left = left_item;
+    const Episode *const right = right_item;
     if (left->worst != right->worst)
         return left->worst < right->worst ? -1 : 1;
     return (left->order > right->order) - (left->order < right->order);
@@ -64,8 +67,8 @@ static int compare_incidents(const void *left_item, const void *right_item)
 
 static int compare_dangers(const void *left, const void *right)
 {
-    return compare_incidents((*(Danger *const *)left)->incidents,
-                             (*(Danger *const *)right)->incidents);
+    return compare_episodes((*(Danger *const *)left)->episodes,
+                            (*(Danger *const *)right)->episodes);
 }
 
 static const char *command_behind(const json_t *escapes, const Finding *finding)
@@ -94,32 +97,32 @@ void print_harm(Page *page, const json_t *escapes)
         page_detail(page, "by", buffer_text(&text));
 }
 
-static void print_incident(Page *page, const Incident *incident)
+static void print_episode(Page *page, const Episode *episode)
 {
-    const char *const run = field_text(incident->mutant, "run");
+    const char *const run = field_text(episode->mutant, "run");
     AUTO_BUFFER Buffer text = {0};
-    append_mutant_name(&text, incident->mutant);
+    append_mutant_name(&text, episode->mutant);
     buffer_append_text(&text, ": ");
-    append_printable(&text, field_text(incident->mutant, "verdict"));
+    append_printable(&text, field_text(episode->mutant, "verdict"));
     if (run) {
         buffer_append_text(&text, ", run ");
         append_printable(&text, run);
     }
     page_detail(page, "mutant", buffer_text(&text));
-    print_harm(page, incident->escapes);
+    print_harm(page, episode->escapes);
 }
 
 static void print_danger(Page *page, const Danger *danger)
 {
     AUTO_BUFFER Buffer name = {0};
-    append_printable(&name, danger->test ? danger->test : "(name unknown)");
+    append_printable(&name, danger->test ? danger->test : "(unknown)");
     page_end_line(page);
     buffer_append_text(&page->line, "  dangerous test ");
     page_append(page, STYLE_STRONG, buffer_text(&name));
     page_end_line(page);
     const size_t shown = page_shown_count(page, danger->count, MOST_MUTANTS);
     for (size_t i = 0; i < shown; i++)
-        print_incident(page, &danger->incidents[i]);
+        print_episode(page, &danger->episodes[i]);
     page_rest_detail(page, danger->count - shown, "mutant");
 }
 
@@ -137,7 +140,7 @@ void print_dangerous_tests(Page *page, const json_t *mutants)
     size_t count = 0;
     for (const MapEntry *entry = map_first(&dangers); entry; entry = map_next(entry)) {
         Danger *const danger = sorted[count++] = map_value(entry);
-        qsort(danger->incidents, danger->count, sizeof(Incident), compare_incidents);
+        qsort(danger->episodes, danger->count, sizeof(Episode), compare_episodes);
     }
     qsort(sorted, count, sizeof(Danger *), compare_dangers);
     const size_t shown = page_shown_count(page, count, MOST_TESTS);

@@ -1,5 +1,4 @@
-/* The table that leads a survey's text report: the tests that are safe only while the code works.
- */
+/* What leads a survey's text report: the tests that are safe only while the code works. */
 #pragma once
 
 #include "report/page.h"

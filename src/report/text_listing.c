@@ -121,10 +121,10 @@ static void list_change(const json_t *change, void *context)
 
 int print_listing(Page *page, Error *error)
 {
-    Listing commands = {page, "commands", false};
-    Listing escapes = {page, "escapes, by command", true};
-    Listing changes = {page, "net changes", false};
-    Listing allowed = {page, "allowed effects, by command", false};
+    Listing commands = {.page = page, .title = "commands"};
+    Listing escapes = {.page = page, .title = "escapes, by command", .wants_escapes = true};
+    Listing changes = {.page = page, .title = "net changes"};
+    Listing allowed = {.page = page, .title = "allowed effects, by command"};
     if (inventory_visit(page->inventory, SECTION_COMMANDS, list_command, &commands, error) < 0 ||
         inventory_visit(page->inventory, SECTION_EFFECTS, list_effect, &escapes, error) < 0 ||
         inventory_visit(page->inventory, SECTION_CHANGES, list_change, &changes, error) < 0)

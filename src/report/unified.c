@@ -66,8 +66,8 @@ static int fill_table(const Text *old, const Text *new, int *table)
                 x = arrives_by_insertion(table, edits, diagonal)
                         ? *cell(table, edits - 1, diagonal + 1)
                         : *cell(table, edits - 1, diagonal - 1) + 1;
-            while (x < old->count &&
-                   x - diagonal < new->count &&same_line(&old->lines[x], &new->lines[x - diagonal]))
+            while (x<old->count &&new->count> x - diagonal &&
+                   same_line(&old->lines[x], &new->lines[x - diagonal]))
                 x++;
             *cell(table, edits, diagonal) = x;
             if (x == old->count && x - diagonal == new->count)
@@ -112,39 +112,39 @@ static void mark_edits(Text old, Text new)
 typedef struct {
     int old;
     int new;
-} Position;
+} DiffCursor;
 
 typedef struct {
     Text old;
     Text new;
 } Pair;
 
-static bool is_at_end(const Pair *pair, Position at)
+static bool is_at_end(const Pair *pair, DiffCursor at)
 {
     return at.old == pair->old.count && at.new == pair->new.count;
 }
 
-static char sign_at(const Pair *pair, Position at)
+static char sign_at(const Pair *pair, DiffCursor at)
 {
     if (pair->old.lines[at.old].is_edited)
         return '-';
     return pair->new.lines[at.new].is_edited ? '+' : ' ';
 }
 
-static Position step(const Pair *pair, Position at)
+static DiffCursor step(const Pair *pair, DiffCursor at)
 {
     const char sign = sign_at(pair, at);
-    return (Position){at.old + (sign != '+'), at.new + (sign != '-')};
+    return (DiffCursor){at.old + (sign != '+'), at.new + (sign != '-')};
 }
 
 /* Edits belong to one hunk for as long as their contexts touch. */
-static Position end_of_hunk(const Pair *pair, Position at)
+static DiffCursor end_of_hunk(const Pair *pair, DiffCursor at)
 {
     int unedited = 0;
     for (; !is_at_end(pair, at) && unedited <= 2 * CONTEXT; at = step(pair, at))
         unedited = sign_at(pair, at) == ' ' ? unedited + 1 : 0;
     const int surplus = unedited > CONTEXT ? unedited - CONTEXT : 0;
-    return (Position){at.old - surplus, at.new - surplus};
+    return (DiffCursor){at.old - surplus, at.new - surplus};
 }
 
 static void append_range(Buffer *out, char sign, int start, int end)
@@ -154,7 +154,7 @@ static void append_range(Buffer *out, char sign, int start, int end)
         buffer_printf(out, ",%d", end - start);
 }
 
-static void add_hunk(const Pair *pair, Position at, Position end, StringList *lines)
+static void add_hunk(const Pair *pair, DiffCursor at, DiffCursor end, StringList *lines)
 {
     Buffer head = {0};
     buffer_append_text(&head, "@@");
@@ -177,14 +177,14 @@ void unified_diff(const char *before, const char *after, StringList *lines)
     const Pair pair = {split(before), split(after)};
     mark_edits(pair.old, pair.new);
     int lead = 0;
-    for (Position at = {0, 0}; !is_at_end(&pair, at);) {
+    for (DiffCursor at = {0, 0}; !is_at_end(&pair, at);) {
         if (sign_at(&pair, at) == ' ') {
             lead += lead < CONTEXT;
             at = step(&pair, at);
             continue;
         }
-        const Position end = end_of_hunk(&pair, at);
-        add_hunk(&pair, (Position){at.old - lead, at.new - lead}, end, lines);
+        const DiffCursor end = end_of_hunk(&pair, at);
+        add_hunk(&pair, (DiffCursor){at.old - lead, at.new - lead}, end, lines);
         at = end;
         lead = 0;
     }

@@ -156,7 +156,10 @@ static int conclude_mutant(Trial *trial, void *context, Error *error)
 
 static int run_controls(Campaign *campaign, size_t width, Error *error)
 {
-    Batch batch = {0, width, prepare_control, conclude_control, campaign};
+    Batch batch = {.width = width,
+                   .prepare = prepare_control,
+                   .conclude = conclude_control,
+                   .context = campaign};
     for (size_t i = 0; i < campaign->roster->control_count; i++)
         if (!campaign->roster->controls[i]->outcome)
             campaign->queue[batch.count++] = i;
@@ -165,7 +168,10 @@ static int run_controls(Campaign *campaign, size_t width, Error *error)
 
 static int run_mutants(Campaign *campaign, size_t width, Error *error)
 {
-    Batch batch = {0, width, prepare_mutant, conclude_mutant, campaign};
+    Batch batch = {.width = width,
+                   .prepare = prepare_mutant,
+                   .conclude = conclude_mutant,
+                   .context = campaign};
     for (size_t i = 0; i < campaign->roster->mutant_count; i++)
         if (!campaign->roster->mutants[i].outcome)
             campaign->queue[batch.count++] = i;
@@ -195,7 +201,13 @@ int campaign_run(Roster *roster, Pool *pool, const CampaignRules *rules, Error *
 {
     AUTO_FREE size_t *queue = allocate_zeroed(roster->mutant_count + 1, sizeof(size_t));
     const bool is_quiet = pool->settings->verbosity == VERBOSITY_QUIET;
-    Campaign campaign = {roster, pool, rules, progress_make(roster->mutant_count, is_quiet), queue};
+    Campaign campaign = {
+        .roster = roster,
+        .pool = pool,
+        .rules = rules,
+        .progress = progress_make(roster->mutant_count, is_quiet),
+        .queue = queue,
+    };
     const int result = run_rounds(&campaign, error);
     progress_end(&campaign.progress);
     return result;

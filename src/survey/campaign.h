@@ -9,6 +9,5 @@ typedef struct {
     bool allows_red_control;
 } CampaignRules;
 
-/* Fills in the roster's outcomes. Those so far stay there if it fails or the pool is interrupted.
- */
+/* Fills in the roster's outcomes. Those so far stay if it fails or the pool is interrupted. */
 int campaign_run(Roster *roster, Pool *pool, const CampaignRules *rules, Error *error);

@@ -10,12 +10,13 @@ enum {
     REGISTRY_MOST_MEBIBYTES = 512
 };
 
-Draft draft_begin(Catalog *catalog, const char *registry, const char *name)
+MutationDraft draft_begin(Catalog *catalog, const char *registry, const char *name)
 {
-    return (Draft){catalog, {.name = copy_optional(name), .registry = registry}, false};
+    return (MutationDraft){.catalog = catalog,
+                           .mutation = {.name = copy_optional(name), .registry = registry}};
 }
 
-void draft_fault(Draft *draft, const char *format, ...)
+void draft_fault(MutationDraft *draft, const char *format, ...)
 {
     char text[sizeof(Error)];
     va_list arguments;
@@ -30,16 +31,16 @@ void draft_fault(Draft *draft, const char *format, ...)
     draft->is_faulty = true;
 }
 
-const Source *draft_source(Draft *draft, const char *file)
+const SourceFile *draft_source(MutationDraft *draft, const char *file)
 {
     Error error;
-    const Source *const source = sources_get(&draft->catalog->sources, file, &error);
+    const SourceFile *const source = sources_get(&draft->catalog->sources, file, &error);
     if (!source)
         draft_fault(draft, "%s", error.message);
     return source;
 }
 
-void draft_finish(Draft *draft)
+void draft_finish(MutationDraft *draft)
 {
     Catalog *const catalog = draft->catalog;
     Mutation *const mutation = &draft->mutation;
@@ -55,7 +56,7 @@ void draft_finish(Draft *draft)
         APPEND(catalog->mutations, catalog->count, *mutation);
 }
 
-static void load_json(Draft *whole, const char *text)
+static void load_json(MutationDraft *whole, const char *text)
 {
     const char *const path = whole->mutation.registry;
     json_error_t fault;
@@ -72,7 +73,7 @@ static void load_json(Draft *whole, const char *text)
     json_decref(document);
 }
 
-static void load_text(Draft *whole, const char *text)
+static void load_text(MutationDraft *whole, const char *text)
 {
     const char *const path = whole->mutation.registry;
     const char first = text[strspn(text, " \t\r\n")];
@@ -86,7 +87,7 @@ static void load_text(Draft *whole, const char *text)
 }
 
 /* Said once for a registry, though it may be true of thousands of its mutations. */
-static void check_commands(Draft *whole, size_t first)
+static void check_commands(MutationDraft *whole, size_t first)
 {
     const Catalog *const catalog = whole->catalog;
     for (size_t i = first; i < catalog->count; i++) {
@@ -109,7 +110,7 @@ static int read_registry(const char *path, Buffer *bytes)
 
 void catalog_load(Catalog *catalog, const char *path)
 {
-    Draft whole = draft_begin(catalog, path, NULL);
+    MutationDraft whole = draft_begin(catalog, path, NULL);
     const size_t first = catalog->count;
     AUTO_BUFFER Buffer bytes = {0};
     const int result = read_registry(path, &bytes);

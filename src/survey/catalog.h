@@ -26,16 +26,16 @@ typedef struct {
     Catalog *catalog;
     Mutation mutation;
     bool is_faulty;
-} Draft;
+} MutationDraft;
 
-Draft draft_begin(Catalog *catalog, const char *registry, const char *name);
-void draft_fault(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
+MutationDraft draft_begin(Catalog *catalog, const char *registry, const char *name);
+void draft_fault(MutationDraft *draft, const char *format, ...) PRINTF_LIKE(2);
 
 /* Returns NULL once it has noted the fault. */
-const Source *draft_source(Draft *draft, const char *file);
+const SourceFile *draft_source(MutationDraft *draft, const char *file);
 
 /* Adds the mutation to the catalog if it is sound, and frees it if not. */
-void draft_finish(Draft *draft);
+void draft_finish(MutationDraft *draft);
 
 void read_replacements(Catalog *catalog, const char *registry, const json_t *document);
 void read_mutation_report(Catalog *catalog, const char *registry, const json_t *document);

@@ -20,7 +20,7 @@ json_t *describe_control(const json_t *head)
     return outcome;
 }
 
-static json_t *describe_position(const Source *source, size_t offset)
+static json_t *describe_position(const SourceFile *source, size_t offset)
 {
     const Position position = source_position(source, offset);
     return json_pack("{sIsI}", "line", (json_int_t)position.line, "column",
@@ -123,7 +123,7 @@ static void add_control(json_t *survey, const Control *control)
 static void add_sources(json_t *sources, const Mutation *mutation, Map *added)
 {
     for (size_t i = 0; i < mutation->edit_count; i++) {
-        const Source *const source = mutation->edits[i].source;
+        const SourceFile *const source = mutation->edits[i].source;
         if (map_put(added, text_key(source->path), added))
             continue;
         json_t *const object = allocated(json_object());

@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-static Edit *edit_of(const Mutation *mutation, const Source *source)
+static Edit *edit_of(const Mutation *mutation, const SourceFile *source)
 {
     for (size_t i = 0; i < mutation->edit_count; i++)
         if (mutation->edits[i].source == source)
@@ -21,14 +21,14 @@ static char *spliced(const char *text, size_t start, size_t end, const char *rep
     return buffer_take(&out);
 }
 
-char *mutation_text(const Mutation *mutation, const Source *source)
+char *mutation_text(const Mutation *mutation, const SourceFile *source)
 {
     const Edit *const edit = edit_of(mutation, source);
     return edit ? spliced(source->text, edit->start, edit->end, edit->replacement)
                 : copy_text(source->text);
 }
 
-void mutation_add_edit(Mutation *mutation, const Source *source, size_t start, size_t end,
+void mutation_add_edit(Mutation *mutation, const SourceFile *source, size_t start, size_t end,
                        const char *replacement)
 {
     Edit *const edit = edit_of(mutation, source);

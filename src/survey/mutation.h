@@ -6,7 +6,7 @@
 
 /* The bytes from `start` up to `end` give way to `replacement`. */
 typedef struct {
-    const Source *source;
+    const SourceFile *source;
     size_t start;
     size_t end;
     char *replacement;
@@ -23,10 +23,10 @@ typedef struct {
 } Mutation;
 
 /* The file's text with the mutation's edits so far. */
-char *mutation_text(const Mutation *mutation, const Source *source) NEVER_NULL;
+char *mutation_text(const Mutation *mutation, const SourceFile *source) NEVER_NULL;
 
 /* Adds an edit whose offsets are in that text. */
-void mutation_add_edit(Mutation *mutation, const Source *source, size_t start, size_t end,
+void mutation_add_edit(Mutation *mutation, const SourceFile *source, size_t start, size_t end,
                        const char *replacement);
 
 bool mutation_changes_nothing(const Mutation *mutation);

@@ -8,27 +8,26 @@
 
 typedef struct {
     Section section;
-    const char *key;
+    const char *key; /* under which the outcome gets what is not known; NULL for nothing */
     char *(*identity)(const Identities *identities, const json_t *element);
-    const Map *known;
-    Map *learned; /* or NULL */
+    const Map *known; /* these two may be NULL */
+    Map *learned;
     const Identities *identities;
     json_t *found;
-} Sifting;
+} Sieve;
 
 static void sift(const json_t *element, void *context)
 {
-    const Sifting *const sifting = context;
-    if (sifting->section == SECTION_EFFECTS && !field_is_true(element, "escape"))
+    const Sieve *const sieve = context;
+    if (sieve->section == SECTION_EFFECTS && !field_is_true(element, "escape"))
         return;
-    AUTO_FREE char *identity =
-        sifting->identity ? sifting->identity(sifting->identities, element) : NULL;
-    if (identity && sifting->learned)
-        map_put(sifting->learned, text_key(identity), sifting->learned);
+    AUTO_FREE char *identity = sieve->identity ? sieve->identity(sieve->identities, element) : NULL;
+    if (identity && sieve->learned)
+        map_put(sieve->learned, text_key(identity), sieve->learned);
     const bool is_known =
-        identity && sifting->known && map_contains(sifting->known, text_key(identity));
-    if (sifting->found && !is_known)
-        json_array_append(sifting->found, (json_t *)element);
+        identity && sieve->known && map_contains(sieve->known, text_key(identity));
+    if (sieve->found && !is_known)
+        json_array_append(sieve->found, (json_t *)element);
 }
 
 /* The command behind an escape need not be among the new ones, so the escape describes it. */
@@ -46,19 +45,19 @@ static int name_culprits(const Inventory *inventory, json_t *escapes, Error *err
     return result;
 }
 
-static int sift_all(const Inventory *inventory, Sifting *siftings, size_t count, json_t *outcome,
+static int sift_all(const Inventory *inventory, Sieve *sieves, size_t count, json_t *outcome,
                     Error *error)
 {
     AUTO_IDENTITIES Identities identities = {0};
     if (identities_load(&identities, inventory, error) < 0)
         return -1;
-    for (Sifting *sifting = siftings; sifting < siftings + count; sifting++) {
-        sifting->identities = &identities;
-        if (sifting->key) {
-            sifting->found = allocated(json_array());
-            json_object_set_new(outcome, sifting->key, sifting->found);
+    for (Sieve *sieve = sieves; sieve < sieves + count; sieve++) {
+        sieve->identities = &identities;
+        if (sieve->key) {
+            sieve->found = allocated(json_array());
+            json_object_set_new(outcome, sieve->key, sieve->found);
         }
-        if (inventory_visit(inventory, sifting->section, sift, sifting, error) < 0)
+        if (inventory_visit(inventory, sieve->section, sift, sieve, error) < 0)
             return -1;
     }
     return name_culprits(inventory, json_object_get(outcome, "escapes"), error);
@@ -66,25 +65,39 @@ static int sift_all(const Inventory *inventory, Sifting *siftings, size_t count,
 
 int familiar_learn(Familiar *familiar, const Inventory *control, json_t *outcome, Error *error)
 {
-    Sifting siftings[] = {
-        {SECTION_EFFECTS, "escapes", identity_of_effect, .learned = &familiar->escapes},
-        {SECTION_COMMANDS, NULL, identity_of_command, .learned = &familiar->commands},
-        {SECTION_CHANGES, NULL, identity_of_change, .learned = &familiar->changes},
-        {SECTION_GAPS, "gaps", .identity = NULL},
+    Sieve sieves[] = {
+        {.section = SECTION_EFFECTS,
+         .key = "escapes",
+         .identity = identity_of_effect,
+         .learned = &familiar->escapes},
+        {.section = SECTION_COMMANDS,
+         .identity = identity_of_command,
+         .learned = &familiar->commands},
+        {.section = SECTION_CHANGES, .identity = identity_of_change, .learned = &familiar->changes},
+        {.section = SECTION_GAPS, .key = "gaps"},
     };
-    return sift_all(control, siftings, COUNT_OF(siftings), outcome, error);
+    return sift_all(control, sieves, COUNT_OF(sieves), outcome, error);
 }
 
 int familiar_compare(const Familiar *familiar, const Inventory *mutant, json_t *outcome,
                      Error *error)
 {
-    Sifting siftings[] = {
-        {SECTION_EFFECTS, "escapes", identity_of_effect, .known = &familiar->escapes},
-        {SECTION_COMMANDS, "commands", identity_of_command, .known = &familiar->commands},
-        {SECTION_CHANGES, "changes", identity_of_change, .known = &familiar->changes},
-        {SECTION_GAPS, "gaps", .identity = NULL},
+    Sieve sieves[] = {
+        {.section = SECTION_EFFECTS,
+         .key = "escapes",
+         .identity = identity_of_effect,
+         .known = &familiar->escapes},
+        {.section = SECTION_COMMANDS,
+         .key = "commands",
+         .identity = identity_of_command,
+         .known = &familiar->commands},
+        {.section = SECTION_CHANGES,
+         .key = "changes",
+         .identity = identity_of_change,
+         .known = &familiar->changes},
+        {.section = SECTION_GAPS, .key = "gaps"},
     };
-    return sift_all(mutant, siftings, COUNT_OF(siftings), outcome, error);
+    return sift_all(mutant, sieves, COUNT_OF(sieves), outcome, error);
 }
 
 void familiar_free(Familiar *familiar)

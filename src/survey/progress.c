@@ -35,7 +35,7 @@ static void redraw(const Progress *progress, Nanoseconds left)
                                : seconds > 2LL * MINUTE ? format_text("%lld min", seconds / MINUTE)
                                                         : format_text("%lld s", seconds);
     fprintf(stderr, CLEAR_LINE "%zu/%zu: %zu killed, %zu dangerous; about %s left\r",
-            progress->done, progress->total, progress->killed, progress->loose, estimate);
+            progress->done, progress->total, progress->killed, progress->dangerous, estimate);
 }
 
 void progress_begin(Progress *progress, Nanoseconds expected)
@@ -50,7 +50,7 @@ void progress_add(Progress *progress, const json_t *mutant)
     const size_t escapes = count_new_escapes(mutant);
     progress->done++;
     progress->killed += mutant_verdict(mutant) == MUTANT_KILLED;
-    progress->loose += escapes > 0;
+    progress->dangerous += escapes > 0;
     if (progress->is_redrawn) {
         const Nanoseconds each = (clock_now() - progress->began) / (Nanoseconds)progress->done;
         redraw(progress, each * (Nanoseconds)(progress->total - progress->done));

@@ -12,7 +12,7 @@ typedef struct {
     size_t total;
     size_t done;
     size_t killed;
-    size_t loose;
+    size_t dangerous;
     Nanoseconds began;
 } Progress;
 

@@ -7,10 +7,10 @@
 #include <ctype.h>
 
 typedef struct {
-    Draft draft;
+    MutationDraft draft;
     const char *rest;
     size_t line_number; /* of the line that was taken last */
-    const Source *source;
+    const SourceFile *source;
     long shift; /* the lines that this file's earlier hunks added */
 } Patch;
 

@@ -39,7 +39,7 @@ static char *key_meant_by(const char *key)
     return NULL;
 }
 
-static void check_keys(Draft *draft, const json_t *object, const char *accepted)
+static void check_keys(MutationDraft *draft, const json_t *object, const char *accepted)
 {
     const char *key = NULL;
     const json_t *value = NULL;
@@ -61,7 +61,7 @@ static const json_t *member(const json_t *object, const char *key)
     return json_is_null(value) ? NULL : value;
 }
 
-static const char *required_text(Draft *draft, const json_t *object, const char *key)
+static const char *required_text(MutationDraft *draft, const json_t *object, const char *key)
 {
     const char *const text = field_text(object, key);
     if (!text)
@@ -69,7 +69,8 @@ static const char *required_text(Draft *draft, const json_t *object, const char 
     return text;
 }
 
-static void read_command(Draft *draft, const json_t *object, const char *key, StringList *argv)
+static void read_command(MutationDraft *draft, const json_t *object, const char *key,
+                         StringList *argv)
 {
     const json_t *const value = member(object, key);
     const char *const script = json_string_value(value);
@@ -88,7 +89,7 @@ static void read_command(Draft *draft, const json_t *object, const char *key, St
 }
 
 /* What a registry may set for all of its mutations, and each of them for itself. */
-static void read_shared(Draft *draft, const json_t *object)
+static void read_shared(MutationDraft *draft, const json_t *object)
 {
     Mutation *const mutation = &draft->mutation;
     read_command(draft, object, "command", &mutation->command);
@@ -109,7 +110,7 @@ static size_t count_occurrences(const char *text, const char *find)
     return count;
 }
 
-static void replace_all(Mutation *mutation, const Source *source, const char *text,
+static void replace_all(Mutation *mutation, const SourceFile *source, const char *text,
                         const char *find, const char *replace)
 {
     const char *const first = strstr(text, find);
@@ -124,8 +125,8 @@ static void replace_all(Mutation *mutation, const Source *source, const char *te
                       buffer_text(&replacement));
 }
 
-static void apply(Draft *draft, const Source *source, const char *find, const char *replace,
-                  bool allows_multiple)
+static void apply(MutationDraft *draft, const SourceFile *source, const char *find,
+                  const char *replace, bool allows_multiple)
 {
     AUTO_FREE char *text = mutation_text(&draft->mutation, source);
     AUTO_FREE char *styled_find = source_style_line_ends(source, find);
@@ -142,13 +143,13 @@ static void apply(Draft *draft, const Source *source, const char *find, const ch
                     is_styled ? styled_replace : replace);
 }
 
-static void read_edit(Draft *draft, const json_t *edit)
+static void read_edit(MutationDraft *draft, const json_t *edit)
 {
     const char *const file = required_text(draft, edit, "file");
     const char *const find = required_text(draft, edit, "find");
     const char *const replace = required_text(draft, edit, "replace");
     const json_t *const multiple = member(edit, "allowMultiple");
-    const Source *const source = file ? draft_source(draft, file) : NULL;
+    const SourceFile *const source = file ? draft_source(draft, file) : NULL;
     if (multiple && !json_is_boolean(multiple))
         draft_fault(draft, "\"allowMultiple\" must be true or false, without quotes");
     if (find && !*find)
@@ -159,7 +160,7 @@ static void read_edit(Draft *draft, const json_t *edit)
         apply(draft, source, find, replace, json_is_true(multiple));
 }
 
-static void read_edits(Draft *draft, const json_t *object)
+static void read_edits(MutationDraft *draft, const json_t *object)
 {
     const json_t *const edits = member(object, "edits");
     check_keys(draft, object, edits ? SHARED_KEYS "edits" : SHARED_KEYS EDIT_KEYS "edits");
@@ -173,12 +174,13 @@ static void read_edits(Draft *draft, const json_t *object)
     }
 }
 
-static void read_mutation(const Draft *whole, const json_t *object, size_t index)
+static void read_mutation(const MutationDraft *whole, const json_t *object, size_t index)
 {
     const Mutation *const defaults = &whole->mutation;
     const char *const name = field_text(object, "name");
     AUTO_FREE char *numbered = format_text("mutation %zu", index + 1);
-    Draft draft = draft_begin(whole->catalog, defaults->registry, name && *name ? name : numbered);
+    MutationDraft draft =
+        draft_begin(whole->catalog, defaults->registry, name && *name ? name : numbered);
     list_add_all(&draft.mutation.command, &defaults->command);
     list_add_all(&draft.mutation.build, &defaults->build);
     draft.mutation.expect_red = copy_optional(defaults->expect_red);
@@ -193,7 +195,7 @@ static void read_mutation(const Draft *whole, const json_t *object, size_t index
 
 void read_replacements(Catalog *catalog, const char *registry, const json_t *document)
 {
-    Draft whole = draft_begin(catalog, registry, NULL);
+    MutationDraft whole = draft_begin(catalog, registry, NULL);
     const json_t *const mutations =
         json_is_array(document) ? document : member(document, "mutations");
     check_keys(&whole, document, SHARED_KEYS "mutations");

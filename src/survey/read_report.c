@@ -15,7 +15,7 @@ typedef struct {
     bool is_ours;
 } Report;
 
-static bool read_offset(const Report *report, const Source *source, const json_t *edit,
+static bool read_offset(const Report *report, const SourceFile *source, const json_t *edit,
                         const char *key, size_t *ret_offset)
 {
     const json_t *const place = json_object_get(json_object_get(edit, "location"), key);
@@ -23,8 +23,7 @@ static bool read_offset(const Report *report, const Source *source, const json_t
     return source_offset(source, position, report->columns, ret_offset);
 }
 
-/* Stryker replaces a node of the syntax tree: in `a && b && c`, `a || b` is meant as one operand.
- */
+/* Stryker replaces a node of the syntax tree: in `a && b && c`, `a || b` is one operand. */
 static bool needs_parentheses(const json_t *edit, const char *following)
 {
     following += strspn(following, " \t\r\n");
@@ -32,7 +31,8 @@ static bool needs_parentheses(const json_t *edit, const char *following)
            (after_prefix(following, "&&") || after_prefix(following, "??"));
 }
 
-static void read_edit(const Report *report, Draft *draft, const Source *source, const json_t *edit)
+static void read_edit(const Report *report, MutationDraft *draft, const SourceFile *source,
+                      const json_t *edit)
 {
     AUTO_FREE char *replacement = field_bytes(edit, "replacement");
     size_t start = 0;
@@ -50,11 +50,11 @@ static void read_edit(const Report *report, Draft *draft, const Source *source, 
 }
 
 /* The format has no mutant that spans files, so our own reports add this key. */
-static void read_other_edits(const Report *report, Draft *draft, const json_t *edits)
+static void read_other_edits(const Report *report, MutationDraft *draft, const json_t *edits)
 {
     for (size_t i = 0; i < json_array_size(edits); i++) {
         AUTO_FREE char *file = field_bytes(json_array_get(edits, i), "file");
-        const Source *const source = draft_source(draft, file ? file : "");
+        const SourceFile *const source = draft_source(draft, file ? file : "");
         for (size_t j = 0; j < draft->mutation.edit_count; j++)
             if (draft->mutation.edits[j].source == source)
                 draft_fault(draft, "it has two edits of %s", file);
@@ -63,7 +63,7 @@ static void read_other_edits(const Report *report, Draft *draft, const json_t *e
     }
 }
 
-static char *name_of(const Report *report, const Source *source, const json_t *mutant)
+static char *name_of(const Report *report, const SourceFile *source, const json_t *mutant)
 {
     const char *const mutator = field_text(mutant, "mutatorName");
     const char *const id = field_text(mutant, "id");
@@ -74,24 +74,24 @@ static char *name_of(const Report *report, const Source *source, const json_t *m
                        mutator ? mutator : "mutant", id ? " #" : "", id ? id : "");
 }
 
-static void read_mutant(const Report *report, const Source *source, const json_t *mutant)
+static void read_mutant(const Report *report, const SourceFile *source, const json_t *mutant)
 {
     AUTO_FREE char *name = name_of(report, source, mutant);
-    Draft draft = draft_begin(report->catalog, report->registry, name);
+    MutationDraft draft = draft_begin(report->catalog, report->registry, name);
     draft.mutation.expect_red = copy_optional(field_text(mutant, "expectRed"));
     read_edit(report, &draft, source, mutant);
     read_other_edits(report, &draft, json_object_get(mutant, "otherEdits"));
     draft_finish(&draft);
 }
 
-static bool is_current(const Source *source, const json_t *entry)
+static bool is_current(const SourceFile *source, const json_t *entry)
 {
     AUTO_FREE char *theirs = field_bytes(entry, "source");
     AUTO_FREE char *styled = theirs ? source_style_line_ends(source, theirs) : NULL;
     return same_optional(theirs, source->text) || same_optional(styled, source->text);
 }
 
-static void read_file_entry(const Report *report, Draft *whole, const char *file,
+static void read_file_entry(const Report *report, MutationDraft *whole, const char *file,
                             const json_t *entry)
 {
     const json_t *const mutants = json_object_get(entry, "mutants");
@@ -99,7 +99,7 @@ static void read_file_entry(const Report *report, Draft *whole, const char *file
         file[0] == '/' && report->project_root ? path_below(file, report->project_root) : NULL;
     if (!json_is_array(mutants))
         draft_fault(whole, "%s has no array of \"mutants\"", file);
-    const Source *const source =
+    const SourceFile *const source =
         json_array_size(mutants) > 0 ? draft_source(whole, relative ? relative : file) : NULL;
     if (source && !is_current(source, entry)) {
         draft_fault(whole, "%s is not what the report holds as its \"source\"; make a new report",
@@ -121,7 +121,7 @@ void read_mutation_report(Catalog *catalog, const char *registry, const json_t *
         .columns = framework && strcasecmp(framework, "mull") == 0 ? COLUMNS_BYTES : COLUMNS_UTF16,
         .is_ours = same_optional(framework, "unscathed"),
     };
-    Draft whole = draft_begin(catalog, registry, NULL);
+    MutationDraft whole = draft_begin(catalog, registry, NULL);
     const size_t known = catalog->count + catalog->faults.count;
     const char *file = NULL;
     const json_t *entry = NULL;

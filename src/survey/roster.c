@@ -49,12 +49,13 @@ static Control *control_for(Roster *roster, Map *by_commands, const Mutation *mu
 static void add_mutant(Roster *roster, Control *control, const Mutation *mutation, size_t index)
 {
     for (size_t i = 0; i < mutation->edit_count; i++) {
-        const Source *const source = mutation->edits[i].source;
+        const SourceFile *const source = mutation->edits[i].source;
         map_put(&control->touched, text_key(source->path), (void *)source);
     }
     if (mutation->expect_red && !list_contains(&control->capture.wanted, mutation->expect_red))
         list_add(&control->capture.wanted, mutation->expect_red);
-    APPEND(roster->mutants, roster->mutant_count, (Mutant){mutation, index, control, NULL});
+    APPEND(roster->mutants, roster->mutant_count,
+           (Mutant){.mutation = mutation, .index = index, .control = control});
 }
 
 int roster_make(Roster *roster, const Catalog *catalog, const Selection *selection, Error *error)

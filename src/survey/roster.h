@@ -15,7 +15,7 @@ typedef struct {
 /* One for each distinct build and command. */
 typedef struct {
     const Mutation *first;
-    Map touched; /* the Sources that its mutants edit */
+    Map touched; /* the SourceFiles that its mutants edit */
     Capture capture;
 
     /* Once it has run. */

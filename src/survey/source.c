@@ -27,20 +27,20 @@ static int read_source(const char *path, const char *file, Buffer *text, Error *
     return 0;
 }
 
-const Source *sources_get(Sources *sources, const char *file, Error *error)
+const SourceFile *sources_get(Sources *sources, const char *file, Error *error)
 {
     AUTO_FREE char *path = path_canonical(sources->root, file, true);
     if (!path_strictly_below(path, sources->root)) {
         error_describe(error, STAGE_USAGE, "%s is not inside the root, %s", file, sources->root);
         return NULL;
     }
-    Source *source = map_get(&sources->by_path, text_key(path));
+    SourceFile *source = map_get(&sources->by_path, text_key(path));
     if (source)
         return source;
     AUTO_BUFFER Buffer text = {0};
     if (read_source(path, file, &text, error) < 0)
         return NULL;
-    source = NEW(Source);
+    source = NEW(SourceFile);
     source->path = take_text(&path);
     source->name = path_below(source->path, sources->root);
     source->length = text.length;
@@ -51,7 +51,7 @@ const Source *sources_get(Sources *sources, const char *file, Error *error)
 
 static void source_free(void *item)
 {
-    Source *const source = item;
+    SourceFile *const source = item;
     free(source->path);
     free(source->text);
     free(source);
@@ -62,7 +62,7 @@ void sources_free(Sources *sources)
     map_free(&sources->by_path, source_free);
 }
 
-char *source_style_line_ends(const Source *source, const char *text)
+char *source_style_line_ends(const SourceFile *source, const char *text)
 {
     const char *const line_end = strstr(source->text, "\r\n") ? "\r\n" : "\n";
     Buffer out = {0};
@@ -87,7 +87,7 @@ static size_t advance(Position *position, const char *text, Columns columns)
     return length > 0 ? length : 1;
 }
 
-Position source_position(const Source *source, size_t offset)
+Position source_position(const SourceFile *source, size_t offset)
 {
     Position position = {1, 1};
     for (size_t at = 0; at < offset;)
@@ -95,7 +95,7 @@ Position source_position(const Source *source, size_t offset)
     return position;
 }
 
-bool source_offset(const Source *source, Position position, Columns columns, size_t *ret_offset)
+bool source_offset(const SourceFile *source, Position position, Columns columns, size_t *ret_offset)
 {
     Position here = {1, 1};
     size_t at = 0;

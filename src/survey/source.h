@@ -12,7 +12,7 @@ typedef struct {
     const char *name; /* the part of `path` below the root */
     char *text;
     size_t length;
-} Source;
+} SourceFile;
 
 /* Set `root`, which is canonical, and zero the rest. */
 typedef struct {
@@ -21,12 +21,12 @@ typedef struct {
 } Sources;
 
 /* Reads a file once. Returns NULL, with an error, unless it is a text file inside the root. */
-const Source *sources_get(Sources *sources, const char *file, Error *error);
+const SourceFile *sources_get(Sources *sources, const char *file, Error *error);
 
 void sources_free(Sources *sources);
 
 /* Returns `text` with the line ends that the source has. */
-char *source_style_line_ends(const Source *source, const char *text) NEVER_NULL;
+char *source_style_line_ends(const SourceFile *source, const char *text) NEVER_NULL;
 
 /* Both count from 1. */
 typedef struct {
@@ -40,7 +40,8 @@ typedef enum {
     COLUMNS_BYTES
 } Columns;
 
-Position source_position(const Source *source, size_t offset);
+Position source_position(const SourceFile *source, size_t offset);
 
 /* Returns false for a position that the source does not have. */
-bool source_offset(const Source *source, Position position, Columns columns, size_t *ret_offset);
+bool source_offset(const SourceFile *source, Position position, Columns columns,
+                   size_t *ret_offset);

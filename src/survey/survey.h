@@ -5,8 +5,7 @@
 #include "survey/campaign.h"
 
 typedef struct {
-    const RunSettings
-        *run; /* for every arm; its command, unless empty, overrides the registries' */
+    const RunSettings *run; /* for every arm; a command in it overrides the registries' */
     const StringList *registries;
     Selection selection;
     CampaignRules rules;

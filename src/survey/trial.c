@@ -75,11 +75,11 @@ static void choose_files(const Trial *trial, RunSettings *settings)
     size_t count = 0;
     for (MapEntry *entry = trial->touched ? map_first(trial->touched) : NULL; entry;
          entry = map_next(entry)) {
-        const Source *const source = map_value(entry);
+        const SourceFile *const source = map_value(entry);
         APPEND(files, count, (PlantedFile){source->path, source->text, fresh_time(source->path)});
     }
     for (size_t i = 0; !trial->touched && i < trial->mutation->edit_count; i++) {
-        const Source *const source = trial->mutation->edits[i].source;
+        const SourceFile *const source = trial->mutation->edits[i].source;
         APPEND(files, count,
                (PlantedFile){source->path, mutation_text(trial->mutation, source),
                              fresh_time(source->path)});

@@ -10,7 +10,7 @@
 
 typedef struct {
     const Mutation *mutation; /* a control takes only the commands from it */
-    const Map *touched;       /* a control's Sources; NULL for a mutant */
+    const Map *touched;       /* a control's SourceFiles; NULL for a mutant */
     Nanoseconds timeout;
     size_t number; /* the caller's own */
     Capture capture;
