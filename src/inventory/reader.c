@@ -62,6 +62,11 @@ static json_t *parse_value(Reader *reader)
     return value;
 }
 
+static int skip_value(Reader *reader)
+{
+    return scanner_take_value(&reader->scanner, NULL) ? 0 : fail_scan(reader);
+}
+
 static Section section_named(const char *name)
 {
     Section section = 0;
@@ -81,7 +86,7 @@ static int read_member(Reader *reader, Inventory *inventory)
     const Section section = section_named(json_string_value(key));
     if (section < SECTION_COUNT && scanner_peek(scanner) == '[') {
         inventory->starts[section] = scanner_offset(scanner);
-        return scanner_take_value(scanner, NULL) ? 0 : fail_scan(reader);
+        return skip_value(reader);
     }
     json_t *const value = parse_value(reader);
     if (!value)
@@ -158,8 +163,20 @@ int inventory_open(int fd, const char *name, Inventory *ret_inventory, Error *er
     return -1;
 }
 
-int inventory_visit(const Inventory *inventory, Section section, ElementVisitor *visit,
-                    void *context, Error *error)
+static int visit_element(Reader *reader, ElementVisitor *visit, void *context)
+{
+    AUTO_JSON json_t *element = parse_value(reader);
+    if (!element)
+        return -1;
+    if (!json_is_object(element))
+        return fail_malformed(reader, scanner_offset(&reader->scanner), "an element is no object");
+    if (visit)
+        visit(element, context);
+    return 0;
+}
+
+int inventory_visit_some(const Inventory *inventory, Section section, ElementChooser *choose,
+                         ElementVisitor *visit, void *context, Error *error)
 {
     if (inventory->starts[section] == 0)
         return 0;
@@ -169,20 +186,22 @@ int inventory_visit(const Inventory *inventory, Section section, ElementVisitor 
         .error = error,
     };
     Scanner *const scanner = &reader.scanner;
-    for (char before = '['; !scanner_accept(scanner, ']'); before = ',') {
-        if (!scanner_expect(scanner, before))
+    if (!scanner_expect(scanner, '['))
+        return fail_scan(&reader);
+    for (size_t index = 0; !scanner_accept(scanner, ']'); index++) {
+        if (index > 0 && !scanner_expect(scanner, ','))
             return fail_scan(&reader);
-        if (before == '[' && scanner_accept(scanner, ']'))
-            break;
-        AUTO_JSON json_t *element = parse_value(&reader);
-        if (!element)
+        const bool is_chosen = !choose || choose(index, context);
+        if ((is_chosen ? visit_element(&reader, visit, context) : skip_value(&reader)) < 0)
             return -1;
-        if (!json_is_object(element))
-            return fail_malformed(&reader, scanner_offset(scanner), "an element is no object");
-        if (visit)
-            visit(element, context);
     }
     return 0;
+}
+
+int inventory_visit(const Inventory *inventory, Section section, ElementVisitor *visit,
+                    void *context, Error *error)
+{
+    return inventory_visit_some(inventory, section, NULL, visit, context, error);
 }
 
 void inventory_close(Inventory *inventory)

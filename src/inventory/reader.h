@@ -5,6 +5,7 @@
 #include "inventory/format.h"
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -28,6 +29,13 @@ typedef void ElementVisitor(const json_t *element, void *context);
 /* With a NULL visitor it only checks that each element is well formed. */
 int inventory_visit(const Inventory *inventory, Section section, ElementVisitor *visit,
                     void *context, Error *error);
+
+/* Asked before each element is parsed, which is most of the work. */
+typedef bool ElementChooser(size_t index, void *context);
+
+/* Visits the chosen elements only, or all if `choose` is NULL. */
+int inventory_visit_some(const Inventory *inventory, Section section, ElementChooser *choose,
+                         ElementVisitor *visit, void *context, Error *error);
 
 void inventory_close(Inventory *inventory);
 #define AUTO_INVENTORY __attribute__((cleanup(inventory_close)))

@@ -53,19 +53,24 @@ static void double_slots(Tally *tally)
         *find_slot(tally, &tally->entries[i].fingerprint) = (uint32_t)i + 1;
 }
 
-bool tally_add(Tally *tally, const void *key, size_t size)
+size_t tally_place(Tally *tally, const void *key, size_t size)
 {
     if (tally->count * 2 >= tally->slot_count)
         double_slots(tally);
     const Fingerprint fingerprint = fingerprint_of(key, size);
     uint32_t *const slot = find_slot(tally, &fingerprint);
-    if (*slot != 0) {
-        tally->entries[*slot - 1].count++;
-        return false;
+    if (*slot == 0) {
+        APPEND(tally->entries, tally->count, (TallyEntry){.fingerprint = fingerprint});
+        *slot = (uint32_t)tally->count;
     }
-    APPEND(tally->entries, tally->count, (TallyEntry){fingerprint, 1});
-    *slot = (uint32_t)tally->count;
-    return true;
+    tally->entries[*slot - 1].count++;
+    return *slot - 1;
+}
+
+bool tally_add(Tally *tally, const void *key, size_t size)
+{
+    const size_t known = tally->count;
+    return tally_place(tally, key, size) == known;
 }
 
 uint64_t tally_count_at(const Tally *tally, size_t index)

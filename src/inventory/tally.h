@@ -17,6 +17,9 @@ typedef struct {
 /* Returns whether the key is new. */
 bool tally_add(Tally *tally, const void *key, size_t size);
 
+/* The same, but returns the key's position in the order of first sight. */
+size_t tally_place(Tally *tally, const void *key, size_t size);
+
 /* How often the key that was first seen in position `index` came up. */
 uint64_t tally_count_at(const Tally *tally, size_t index);
 

@@ -33,13 +33,18 @@ static const struct {
     [OP_COUNT] = {HARM_UNKNOWN, "acted on"},
 };
 
-void action_read(const json_t *effect, Action *ret_action)
+Op read_op(const json_t *effect)
 {
     const char *const op = field_text(effect, "op");
+    return op ? op_from_name(op) : OP_COUNT;
+}
+
+void action_read(const json_t *effect, Action *ret_action)
+{
     const char *const outcome = field_text(effect, "outcome");
     const char *const type = field_text(effect, "type");
     Action action = {
-        .op = op ? op_from_name(op) : OP_COUNT,
+        .op = read_op(effect),
         .outcome = outcome ? outcome_from_name(outcome) : OUTCOME_COUNT,
         .error = field_bytes(effect, "errno"),
         .detail = field_bytes(effect, "detail"),
@@ -59,19 +64,42 @@ void action_read(const json_t *effect, Action *ret_action)
     *ret_action = action;
 }
 
-bool action_missed(const Action *action)
+char *read_target(const json_t *effect)
+{
+    char *const target = field_bytes(effect, "target");
+    return target ? target : copy_text("unknown");
+}
+
+char *read_denial(const json_t *effect)
+{
+    return field_is_true(effect, "denied") ? field_bytes(effect, "rule") : NULL;
+}
+
+static bool action_missed(const Action *action)
 {
     return action->outcome == OUTCOME_FAILED && !action->existed &&
            same_optional(action->error, "ENOENT");
 }
 
-int action_compare(const Action *left, const Action *right)
+Gist action_gist(const Action *action)
 {
-    if (action_missed(left) != action_missed(right))
-        return action_missed(left) ? 1 : -1;
-    if (left->harm != right->harm)
-        return left->harm < right->harm ? -1 : 1;
-    return (left->outcome == OUTCOME_FAILED) - (right->outcome == OUTCOME_FAILED);
+    return (Gist){
+        .harm = action->harm,
+        .outcome = action->outcome,
+        .has_missed = action_missed(action),
+        .is_directory = action->is_directory,
+        .is_mkdir = action->op == OP_MKDIR,
+        .was_not_empty = same_optional(action->error, "ENOTEMPTY"),
+    };
+}
+
+int gist_compare(Gist left, Gist right)
+{
+    if (left.has_missed != right.has_missed)
+        return left.has_missed ? 1 : -1;
+    if (left.harm != right.harm)
+        return left.harm < right.harm ? -1 : 1;
+    return (left.outcome == OUTCOME_FAILED) - (right.outcome == OUTCOME_FAILED);
 }
 
 static bool is_dns_query(const Action *action, const char *target)

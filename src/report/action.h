@@ -40,11 +40,28 @@ typedef struct {
 
 void action_read(const json_t *effect, Action *ret_action);
 
-/* Whether the call found no target, or no directory for it. */
-bool action_missed(const Action *action);
+Op read_op(const json_t *effect);
+
+/* Returns "unknown" for an effect that has none. */
+char *read_target(const json_t *effect) NEVER_NULL;
+
+/* Returns the rule that denies the effect, or NULL. */
+char *read_denial(const json_t *effect);
+
+/* The little of an action that ranking and folding go by. It is kept for every target. */
+typedef struct {
+    Harm harm : 4;
+    Outcome outcome : 4;
+    bool has_missed : 1; /* the call found no target, or no directory for it */
+    bool is_directory : 1;
+    bool is_mkdir : 1;
+    bool was_not_empty : 1; /* the call failed for that reason */
+} Gist;
+
+Gist action_gist(const Action *action);
 
 /* Negative if `left` is the worse. */
-int action_compare(const Action *left, const Action *right);
+int gist_compare(Gist left, Gist right);
 
 /* What follows the target in a sentence, such as "would have been deleted". */
 void action_describe(Buffer *out, const Action *action, const char *target);

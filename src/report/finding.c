@@ -4,13 +4,7 @@
 #include "inventory/field.h"
 #include "report/accept.h"
 
-typedef struct {
-    const Landmarks *landmarks;
-    Findings *findings;
-    Map by_target;
-} Gathering;
-
-void finding_add_culprit(Finding *finding, const Culprit *culprit)
+static void add_culprit(Finding *finding, const Culprit *culprit)
 {
     for (size_t i = 0; i < finding->culprit_count; i++)
         if (finding->culprits[i].command == culprit->command &&
@@ -22,24 +16,26 @@ void finding_add_culprit(Finding *finding, const Culprit *culprit)
         culprit_copy(culprit, &finding->culprits[finding->culprit_count++]);
 }
 
+void finding_add_culprits(Finding *finding, const Finding *other)
+{
+    for (size_t i = 0; i < other->culprit_count; i++)
+        add_culprit(finding, &other->culprits[i]);
+    finding->has_more_culprits = finding->has_more_culprits || other->has_more_culprits;
+}
+
 static void forget_culprits(Finding *finding)
 {
     while (finding->culprit_count > 0)
         culprit_free(&finding->culprits[--finding->culprit_count]);
 }
 
-static Finding *begin_finding(Gathering *gathering, const json_t *effect, const char *target)
+static void begin_finding(Finding *finding, const Landmarks *landmarks, const json_t *effect)
 {
-    Finding *const finding = NEW(Finding);
-    finding->target = copy_text(target);
-    finding->order = gathering->findings->count;
+    finding->target = read_target(effect);
     action_read(effect, &finding->action);
     finding->accept =
-        accept_pattern(gathering->landmarks, target, accept_shape_of(effect, &finding->action));
+        accept_pattern(landmarks, finding->target, accept_shape_of(effect, &finding->action));
     field_list(effect, "from_env", &finding->from_env);
-    map_put(&gathering->by_target, text_key(target), finding);
-    APPEND(gathering->findings->items, gathering->findings->count, finding);
-    return finding;
 }
 
 /* The first culprit is always the one behind the worst action. */
@@ -49,79 +45,46 @@ static void take_worse_action(Finding *finding, Action action, const Culprit *cu
     finding->action = action;
     Finding earlier = *finding;
     finding->culprit_count = 0;
-    finding_add_culprit(finding, culprit);
-    for (size_t i = 0; i < earlier.culprit_count; i++)
-        finding_add_culprit(finding, &earlier.culprits[i]);
+    add_culprit(finding, culprit);
+    finding_add_culprits(finding, &earlier);
     forget_culprits(&earlier);
 }
 
-static void gather_effect(const json_t *effect, void *context)
+void finding_add_effect(Finding *finding, const Landmarks *landmarks, const json_t *effect)
 {
-    if (!field_is_true(effect, "escape") || field_is_true(effect, "known"))
-        return;
-    Gathering *const gathering = context;
-    AUTO_FREE char *target = field_bytes(effect, "target");
-    if (!target)
-        target = copy_text("unknown");
-    Finding *finding = map_get(&gathering->by_target, text_key(target));
-    if (!finding)
-        finding = begin_finding(gathering, effect, target);
-    if (!finding->denial && field_is_true(effect, "denied"))
-        finding->denial = field_bytes(effect, "rule");
+    if (!finding->target)
+        begin_finding(finding, landmarks, effect);
+    if (!finding->denial)
+        finding->denial = read_denial(effect);
 
     Culprit culprit;
-    culprit_read(effect, gathering->landmarks, &culprit);
+    culprit_read(effect, landmarks, &culprit);
     Action action;
     action_read(effect, &action);
     finding->ops |= 1U << action.op;
-    if (action_compare(&action, &finding->action) < 0) {
+    if (gist_compare(action_gist(&action), action_gist(&finding->action)) < 0) {
         take_worse_action(finding, action, &culprit);
     } else {
-        finding_add_culprit(finding, &culprit);
+        add_culprit(finding, &culprit);
         action_free(&action);
     }
     culprit_free(&culprit);
 }
 
-int findings_gather(const Inventory *inventory, const Landmarks *landmarks, Findings *findings,
-                    Error *error)
+void finding_add_cause(Finding *finding, const Landmarks *landmarks, const json_t *effect)
 {
-    Gathering gathering = {.landmarks = landmarks, .findings = findings};
-    const int result =
-        inventory_visit(inventory, SECTION_EFFECTS, gather_effect, &gathering, error);
-    map_free(&gathering.by_target, NULL);
-    return result;
-}
-
-void findings_gather_array(const json_t *effects, const Landmarks *landmarks, Findings *findings)
-{
-    Gathering gathering = {.landmarks = landmarks, .findings = findings};
-    for (size_t i = 0; i < json_array_size(effects); i++)
-        gather_effect(json_array_get(effects, i), &gathering);
-    map_free(&gathering.by_target, NULL);
+    finding->ops |= 1U << read_op(effect);
+    if (finding->has_more_culprits)
+        return;
+    Culprit culprit;
+    culprit_read(effect, landmarks, &culprit);
+    add_culprit(finding, &culprit);
+    culprit_free(&culprit);
 }
 
 size_t finding_weight(const Finding *finding)
 {
     return finding->files + finding->directories + !finding->is_only_container;
-}
-
-static int compare_findings(const void *left_item, const void *right_item)
-{
-    const Finding *const left = *(Finding *const *)left_item;
-    const Finding *const right = *(Finding *const *)right_item;
-    const int by_action = action_compare(&left->action, &right->action);
-    if (by_action != 0)
-        return by_action;
-    if (finding_weight(left) != finding_weight(right))
-        return finding_weight(left) > finding_weight(right) ? -1 : 1;
-    return (left->order > right->order) - (left->order < right->order);
-}
-
-void findings_sort(Findings *findings)
-{
-    if (findings->count > 1)
-        qsort(findings->items, findings->count, sizeof(Finding *), compare_findings);
 }
 
 void finding_free(Finding *finding)
@@ -135,12 +98,4 @@ void finding_free(Finding *finding)
     free(finding->denial);
     free(finding->net_change);
     free(finding);
-}
-
-void findings_free(Findings *findings)
-{
-    for (size_t i = 0; i < findings->count; i++)
-        finding_free(findings->items[i]);
-    free(findings->items);
-    *findings = (Findings){0};
 }

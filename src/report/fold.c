@@ -1,9 +1,5 @@
 #include "report/fold.h"
 
-#include "base/pathname.h"
-#include "base/text.h"
-#include "report/accept.h"
-
 enum {
     FEWEST_TO_FOLD = 4,
     /* Names straight in the home have little to do with each other, so each is worth a line. */
@@ -11,179 +7,162 @@ enum {
 };
 
 typedef struct {
-    char *directory; /* the deepest that holds all members */
-    size_t size;
-    bool is_common_ground;
-    Finding *folded;
-} Group;
-
-static bool is_path(const Finding *finding)
-{
-    return finding->target[0] == '/';
-}
-
-static void absorb(Finding *whole, const Finding *part)
-{
-    whole->files += part->files + !part->action.is_directory;
-    whole->directories += part->directories + part->action.is_directory;
-    if (whole->examples.count < MOST_EXAMPLES)
-        list_add(&whole->examples, part->target);
-    for (size_t i = 0; i < part->culprit_count; i++)
-        finding_add_culprit(whole, &part->culprits[i]);
-    whole->has_more_culprits = whole->has_more_culprits || part->has_more_culprits;
-    whole->ops |= part->ops;
-}
+    Census *census;
+    Tally groups; /* of the targets that could be folded side by side */
+    FoldedEntry *entries;
+    size_t count;
+} Folding;
 
 /* Whether what befell a directory speaks for something in it. */
-static bool speaks_for(const Finding *directory, const Finding *part)
+static bool speaks_for(const CensusNode *directory, const CensusNode *part)
 {
     /* What fails inside a directory that could not be made is only the consequence. */
-    const bool is_consequence = directory->action.op == OP_MKDIR && action_missed(&part->action);
-    const bool is_alike = directory->action.harm == part->action.harm &&
-                          action_missed(&directory->action) == action_missed(&part->action);
-    return directory->action.is_directory && (is_alike || is_consequence) &&
-           same_optional(directory->denial, part->denial);
+    const bool is_consequence = directory->worst.is_mkdir && part->worst.has_missed;
+    const bool is_alike = directory->worst.harm == part->worst.harm &&
+                          directory->worst.has_missed == part->worst.has_missed;
+    return directory->worst.is_directory && (is_alike || is_consequence) &&
+           directory->denial == part->denial;
 }
 
-static Finding *find_tree_top(const Map *by_target, const Landmarks *landmarks, const Finding *part)
+static NodeId find_tree_top(const CensusNode *nodes, const CensusNode *part)
 {
-    Finding *top = NULL;
-    AUTO_FREE char *path = copy_text(part->target);
-    while (path_climb(path) && !holds_landmark(landmarks, path)) {
-        Finding *const directory = map_get(by_target, text_key(path));
-        if (directory && speaks_for(directory, part))
-            top = directory;
-    }
+    NodeId top = NO_NODE;
+    for (NodeId id = part->parent; id != NO_NODE && !nodes[id].holds_landmark;
+         id = nodes[id].parent)
+        if (nodes[id].top == NO_NODE && speaks_for(&nodes[id], part))
+            top = id;
     return top;
 }
 
-static void fold_trees(Findings *findings, const Landmarks *landmarks)
+static void fold_trees(const Census *census)
 {
-    Map by_target = {0};
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i]->action.is_directory)
-            map_put(&by_target, text_key(findings->items[i]->target), findings->items[i]);
-    size_t kept = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        Finding *const part = findings->items[i];
-        Finding *const top = is_path(part) ? find_tree_top(&by_target, landmarks, part) : NULL;
-        if (top) {
-            /* The directory was not empty only because its files were spared. */
-            if (part->action.outcome == OUTCOME_BLOCKED &&
-                same_optional(top->action.error, "ENOTEMPTY"))
-                top->action.outcome = OUTCOME_BLOCKED;
-            absorb(top, part);
-            map_remove(&by_target, text_key(part->target));
-            finding_free(part);
-        } else {
-            findings->items[kept++] = part;
-        }
+    for (size_t i = 0; i < census->target_count; i++) {
+        CensusNode *const part = &census->nodes[census->targets[i]];
+        part->top = find_tree_top(census->nodes, part);
+        Gist *const top = &census->nodes[part->top].worst;
+        /* The directory was not empty only because its files were spared. */
+        if (top->was_not_empty && part->worst.outcome == OUTCOME_BLOCKED)
+            top->outcome = OUTCOME_BLOCKED;
     }
-    findings->count = kept;
-    map_free(&by_target, NULL);
+}
+
+static bool can_join_group(const CensusNode *node)
+{
+    return node->top == NO_NODE && node->parent != NO_NODE && !node->holds_landmark;
 }
 
 /* The highest directory above a path that is still one program's or one topic's, or its parent. */
-static char *territory_of(const Landmarks *landmarks, const char *path)
+static NodeId territory_of(const CensusNode *nodes, const CensusNode *node)
 {
-    char *territory = path_parent(path);
-    AUTO_FREE char *above = copy_text(territory);
-    while (!is_common_ground(landmarks, territory) && path_climb(above) &&
-           !is_common_ground(landmarks, above))
-        territory[strlen(above)] = '\0';
-    return territory;
+    NodeId id = node->parent;
+    while (!nodes[id].is_common_ground && !nodes[nodes[id].parent].is_common_ground)
+        id = nodes[id].parent;
+    return id;
 }
 
-static Group *join_group(Map *groups, const Landmarks *landmarks, const Finding *finding)
+/* Until the entries are made, a target's `entry` is the place of its group. */
+static void form_groups(Folding *folding)
 {
-    const Action *const action = &finding->action;
-    AUTO_FREE char *territory = territory_of(landmarks, finding->target);
-    AUTO_FREE char *key =
-        format_text("%d %d %d %s\n%s", action->harm, action->outcome, action_missed(action),
-                    finding->denial ? finding->denial : "", territory);
-    Group *group = map_get(groups, text_key(key));
-    if (!group) {
-        group = NEW(Group);
-        group->directory = path_parent(finding->target);
-        group->is_common_ground = is_common_ground(landmarks, territory);
-        map_put(groups, text_key(key), group);
-    }
-    while (!path_strictly_below(finding->target, group->directory) && path_climb(group->directory))
-        continue;
-    group->size++;
-    return group;
-}
-
-static Finding *container_for(const Group *group, const Finding *first)
-{
-    Finding *const container = NEW(Finding);
-    *container = (Finding){
-        .target = copy_text(group->directory),
-        .action = {.op = first->action.op,
-                   .outcome = first->action.outcome,
-                   .harm = first->action.harm,
-                   .error = copy_optional(first->action.error),
-                   .size = SIZE_UNKNOWN,
-                   .existed = first->action.existed,
-                   .is_directory = true},
-        .order = first->order,
-        .accept = copy_optional(first->accept),
-        .denial = copy_optional(first->denial),
-        .is_only_container = true,
-    };
-    list_add_all(&container->from_env, &first->from_env);
-    return container;
-}
-
-/* A container keeps only what holds for all of its members. */
-static void add_member(Finding *container, const Landmarks *landmarks, Finding *member)
-{
-    if (!same_optional(container->accept, member->accept))
-        replace_text(&container->accept, accept_pattern(landmarks, container->target, ACCEPT_TREE));
-    for (size_t i = container->from_env.count; i > 0; i--)
-        if (!list_contains(&member->from_env, container->from_env.items[i - 1]))
-            list_remove(&container->from_env, i - 1);
-    absorb(container, member);
-    finding_free(member);
-}
-
-static void free_group(void *group)
-{
-    free(((Group *)group)->directory);
-    free(group);
-}
-
-static bool is_worth_folding(const Group *group)
-{
-    return group && group->size >= (group->is_common_ground ? FEWEST_TO_FOLD_ON_COMMON_GROUND
-                                                            : FEWEST_TO_FOLD);
-}
-
-static void fold_siblings(Findings *findings, const Landmarks *landmarks)
-{
-    Map groups = {0};
-    AUTO_FREE Group **group_of = allocate_zeroed(findings->count, sizeof(Group *));
-    for (size_t i = 0; i < findings->count; i++)
-        if (is_path(findings->items[i]) && !holds_landmark(landmarks, findings->items[i]->target))
-            group_of[i] = join_group(&groups, landmarks, findings->items[i]);
-    size_t kept = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        Finding *const finding = findings->items[i];
-        Group *const group = group_of[i];
-        if (!is_worth_folding(group)) {
-            findings->items[kept++] = finding;
+    const Census *const census = folding->census;
+    for (size_t i = 0; i < census->target_count; i++) {
+        CensusNode *const node = &census->nodes[census->targets[i]];
+        if (!can_join_group(node))
             continue;
-        }
-        if (!group->folded)
-            findings->items[kept++] = group->folded = container_for(group, finding);
-        add_member(group->folded, landmarks, finding);
+        const uint32_t key[] = {node->worst.harm, node->worst.outcome, node->worst.has_missed,
+                                node->denial, territory_of(census->nodes, node)};
+        node->entry = (uint32_t)tally_place(&folding->groups, key, sizeof key);
     }
-    findings->count = kept;
-    map_free(&groups, free_group);
 }
 
-void findings_fold(Findings *findings, const Landmarks *landmarks)
+static bool is_in_large_group(const Folding *folding, const CensusNode *node)
 {
-    fold_trees(findings, landmarks);
-    fold_siblings(findings, landmarks);
+    if (!can_join_group(node))
+        return false;
+    const CensusNode *const nodes = folding->census->nodes;
+    return tally_count_at(&folding->groups, node->entry) >=
+           (nodes[territory_of(nodes, node)].is_common_ground ? FEWEST_TO_FOLD_ON_COMMON_GROUND
+                                                              : FEWEST_TO_FOLD);
+}
+
+static uint32_t add_entry(Folding *folding, NodeId head, bool is_container)
+{
+    const uint32_t order = (uint32_t)folding->count;
+    APPEND(folding->entries, folding->count,
+           (FoldedEntry){.head = head, .order = order, .is_container = is_container});
+    return order;
+}
+
+/* Now the `entry` of each target that no tree took in becomes its entry's `order`. */
+static void make_entries(Folding *folding)
+{
+    const Census *const census = folding->census;
+    AUTO_FREE NodeId *firsts = allocate_zeroed(folding->groups.count, sizeof(NodeId));
+    for (size_t i = 0; i < census->target_count; i++) {
+        const NodeId id = census->targets[i];
+        CensusNode *const node = &census->nodes[id];
+        if (node->top != NO_NODE)
+            continue;
+        if (!is_in_large_group(folding, node)) {
+            node->entry = add_entry(folding, id, false);
+        } else if (firsts[node->entry] == NO_NODE) {
+            firsts[node->entry] = id;
+            node->entry = add_entry(folding, id, true);
+        } else {
+            node->entry = census->nodes[firsts[node->entry]].entry;
+        }
+    }
+}
+
+static void weigh_entries(const Folding *folding)
+{
+    const Census *const census = folding->census;
+    for (size_t i = 0; i < census->target_count; i++) {
+        CensusNode *const node = &census->nodes[census->targets[i]];
+        const CensusNode *outermost = node;
+        while (outermost->top != NO_NODE)
+            outermost = &census->nodes[outermost->top];
+        node->entry = outermost->entry;
+        folding->entries[node->entry].weight++;
+    }
+}
+
+static int compare_entries(const void *left_item, const void *right_item, void *context)
+{
+    const CensusNode *const nodes = context;
+    const FoldedEntry *const left = left_item;
+    const FoldedEntry *const right = right_item;
+    const int by_gist = gist_compare(nodes[left->head].worst, nodes[right->head].worst);
+    if (by_gist != 0)
+        return by_gist;
+    if (left->weight != right->weight)
+        return left->weight > right->weight ? -1 : 1;
+    return (left->order > right->order) - (left->order < right->order);
+}
+
+static void sort_entries(const Folding *folding)
+{
+    const Census *const census = folding->census;
+    qsort_r(folding->entries, folding->count, sizeof(FoldedEntry), compare_entries, census->nodes);
+    AUTO_FREE uint32_t *places = allocate_zeroed(folding->count, sizeof(uint32_t));
+    for (size_t i = 0; i < folding->count; i++)
+        places[folding->entries[i].order] = (uint32_t)i;
+    for (size_t i = 0; i < census->target_count; i++) {
+        CensusNode *const node = &census->nodes[census->targets[i]];
+        node->entry = places[node->entry];
+    }
+}
+
+FoldedEntry *fold_census(Census *census, size_t *ret_count)
+{
+    Folding folding = {.census = census};
+    fold_trees(census);
+    form_groups(&folding);
+    make_entries(&folding);
+    tally_free(&folding.groups);
+    if (folding.count > 0) {
+        weigh_entries(&folding);
+        sort_entries(&folding);
+    }
+    *ret_count = folding.count;
+    return folding.entries;
 }

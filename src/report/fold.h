@@ -1,6 +1,14 @@
-/* Makes one finding of a whole tree, or of many files that met the same fate side by side. */
+/* Makes one entry of a whole tree, or of many files that met the same fate side by side. */
 #pragma once
 
-#include "report/finding.h"
+#include "report/census.h"
 
-void findings_fold(Findings *findings, const Landmarks *landmarks);
+typedef struct {
+    NodeId head;       /* the top of the tree, or the first of the files */
+    uint32_t order;    /* of first appearance */
+    uint32_t weight;   /* the number of targets that it stands for */
+    bool is_container; /* of files side by side, where nothing befell their directory itself */
+} FoldedEntry;
+
+/* Returns the entries, most destructive first, and gives each target its `top` and its `entry`. */
+FoldedEntry *fold_census(Census *census, size_t *ret_count);

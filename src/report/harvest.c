@@ -250,13 +250,13 @@ int harvest_gather(Harvest *harvest, const Inventory *inventory, Error *error)
     return 0;
 }
 
-bool harvest_covers(const Harvest *harvest, const Finding *finding)
+bool harvest_covers(const Harvest *harvest, const json_t *effect)
 {
-    if (finding->target[0] != '/' || finding->denial)
+    AUTO_FREE char *path = read_target(effect);
+    if (path[0] != '/' || field_is_true(effect, "denied"))
         return false;
-    return is_allowed(harvest, finding->target) ||
-           (finding->ops == 1U << OP_MKDIR &&
-            map_contains(&harvest->parents, text_key(finding->target)));
+    return is_allowed(harvest, path) ||
+           (read_op(effect) == OP_MKDIR && map_contains(&harvest->parents, text_key(path)));
 }
 
 void harvest_free(Harvest *harvest)

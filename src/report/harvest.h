@@ -4,9 +4,10 @@
  */
 #pragma once
 
+#include "base/list.h"
 #include "inventory/identity.h"
 #include "report/checkout.h"
-#include "report/finding.h"
+#include "report/landmarks.h"
 
 /* Set `landmarks` and zero the rest. */
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
 
 int harvest_gather(Harvest *harvest, const Inventory *inventory, Error *error);
 
-/* Whether the patterns make a finding no escape. */
-bool harvest_covers(const Harvest *harvest, const Finding *finding);
+/* Whether the patterns make an effect no escape. */
+bool harvest_covers(const Harvest *harvest, const json_t *effect);
 
 void harvest_free(Harvest *harvest);

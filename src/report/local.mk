@@ -6,6 +6,8 @@ libunscathed_a_SOURCES += \
 	src/report/attempts.c \
 	src/report/attempts.h \
 	src/report/baseline.c \
+	src/report/census.c \
+	src/report/census.h \
 	src/report/checkout.c \
 	src/report/checkout.h \
 	src/report/comparison.c \
@@ -19,6 +21,8 @@ libunscathed_a_SOURCES += \
 	src/report/fold.c \
 	src/report/fold.h \
 	src/report/formats.h \
+	src/report/gather.c \
+	src/report/gather.h \
 	src/report/harvest.c \
 	src/report/harvest.h \
 	src/report/html.c \

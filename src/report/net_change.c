@@ -108,7 +108,9 @@ int net_changes_attach(const Inventory *inventory, Findings *findings, size_t *r
 {
     Attachment attachment = {0};
     for (size_t i = 0; i < findings->count; i++)
-        map_put(&attachment.by_target, text_key(findings->items[i]->target), findings->items[i]);
+        if (finding_weight(findings->items[i]) == 1)
+            map_put(&attachment.by_target, text_key(findings->items[i]->target),
+                    findings->items[i]);
     const int result = inventory_visit(inventory, SECTION_CHANGES, attach, &attachment, error);
     map_free(&attachment.by_target, NULL);
     *ret_count = attachment.count;

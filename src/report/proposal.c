@@ -1,24 +1,16 @@
 #include "report/proposal.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
-#include "report/fold.h"
+#include "report/gather.h"
 #include "report/harvest.h"
 
 enum {
     MOST_ENTRIES = 50
 };
 
-static void drop_covered(Findings *findings, const Harvest *harvest)
+static bool is_covered(const json_t *effect, const void *harvest)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        if (harvest_covers(harvest, findings->items[i]))
-            finding_free(findings->items[i]);
-        else
-            findings->items[kept++] = findings->items[i];
-    }
-    findings->count = kept;
+    return harvest_covers(harvest, effect);
 }
 
 /* Files with random names are one entry, as they are one rule. */
@@ -36,8 +28,7 @@ static void join_alike(Findings *findings)
             findings->items[kept++] = finding;
             continue;
         }
-        for (size_t at = 0; at < finding->culprit_count; at++)
-            finding_add_culprit(first, &finding->culprits[at]);
+        finding_add_culprits(first, finding);
         finding_free(finding);
     }
     findings->count = kept;
@@ -100,14 +91,13 @@ int proposal_make(const Inventory *inventory, bool is_partial, Proposal *proposa
 {
     AUTO_LANDMARKS Landmarks landmarks = landmarks_read(inventory->head);
     Harvest harvest = {.landmarks = &landmarks};
+    const FindingsQuery query = {
+        .landmarks = &landmarks, .most = SIZE_MAX, .excuses = is_covered, .context = &harvest};
     AUTO_FINDINGS Findings findings = {0};
     int result = harvest_gather(&harvest, inventory, error);
     if (result == 0)
-        result = findings_gather(inventory, &landmarks, &findings, error);
-    drop_covered(&findings, &harvest);
-    findings_fold(&findings, &landmarks);
+        result = findings_gather(inventory, &query, &findings, error);
     join_alike(&findings);
-    findings_sort(&findings);
     append_rules(&proposal->text, &harvest.patterns, is_partial);
     append_findings(&proposal->text, &landmarks, &findings);
     proposal->rule_count = harvest.patterns.count;

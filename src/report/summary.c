@@ -28,8 +28,7 @@ static char *remedy_for(const Landmarks *landmarks, const json_t *effect, const 
 static void describe_incident(const Reading *reading, const json_t *effect, Incident *incident)
 {
     const Landmarks *const landmarks = &reading->summary->landmarks;
-    AUTO_FREE char *named = field_bytes(effect, "target");
-    const char *const target = named ? named : "unknown";
+    AUTO_FREE char *target = read_target(effect);
     AUTO_FREE char *test = field_bytes(effect, "test");
     const int64_t command = field_integer(effect, "command", 0);
     const Invocation *const invocation = lineage_invocation(&reading->lineage, command);

@@ -82,7 +82,7 @@ static const char *command_behind(const json_t *escapes, const Finding *finding)
 void print_harm(Page *page, const json_t *escapes)
 {
     AUTO_FINDINGS Findings findings = {0};
-    gather_harm(escapes, &page->landmarks, &findings);
+    findings_gather_array(escapes, &page->landmarks, &findings);
     const size_t shown = page_shown_count(page, findings.count, MOST_FINDINGS);
     for (size_t i = 0; i < shown; i++) {
         AUTO_BUFFER Buffer text = {0};

@@ -2,14 +2,6 @@
 
 #include "base/text.h"
 #include "inventory/field.h"
-#include "report/fold.h"
-
-void gather_harm(const json_t *escapes, const Landmarks *landmarks, Findings *findings)
-{
-    findings_gather_array(escapes, landmarks, findings);
-    findings_fold(findings, landmarks);
-    findings_sort(findings);
-}
 
 void append_harm(Buffer *out, const Landmarks *landmarks, const Finding *finding)
 {

@@ -1,10 +1,7 @@
 /* The escapes of a survey's mutant or control, put into words. */
 #pragma once
 
-#include "report/finding.h"
-
-/* Makes folded findings of an array of escapes, most destructive first. */
-void gather_harm(const json_t *escapes, const Landmarks *landmarks, Findings *findings);
+#include "report/gather.h"
 
 /* Appends printable text such as "~/.app/config.toml would have been overwritten". */
 void append_harm(Buffer *out, const Landmarks *landmarks, const Finding *finding);

@@ -44,7 +44,7 @@ static void add_reason(json_t *entry, const json_t *mutant, const Landmarks *lan
 {
     AUTO_BUFFER Buffer reason = {0};
     AUTO_FINDINGS Findings findings = {0};
-    gather_harm(json_object_get(mutant, "escapes"), landmarks, &findings);
+    findings_gather_array(json_object_get(mutant, "escapes"), landmarks, &findings);
     if (mutant_verdict(mutant) == MUTANT_WRONG_RED)
         buffer_append_text(&reason, "The suite failed, but not in the expected test.\n");
     for (size_t i = 0; i < findings.count && i < MOST_TOLD; i++) {

@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "inventory/field.h"
 #include "report/comparison.h"
-#include "report/fold.h"
 #include "report/formats.h"
+#include "report/gather.h"
 #include "report/net_change.h"
 #include "report/text_entry.h"
 #include "report/text_host.h"
@@ -29,27 +29,19 @@ static bool is_clean(const Inventory *inventory)
 /* What became of the escapes, where one word is true of all that could have done anything. */
 static const char *common_outcome(const Findings *findings)
 {
-    Outcome common = OUTCOME_FAILED;
-    for (size_t i = 0; i < findings->count; i++) {
-        const Outcome outcome = findings->items[i]->action.outcome;
-        if (outcome == OUTCOME_COUNT ||
-            (outcome != OUTCOME_FAILED && common != OUTCOME_FAILED && outcome != common))
-            return "found";
-        if (outcome != OUTCOME_FAILED)
-            common = outcome;
-    }
-    return common == OUTCOME_FAILED ? "attempted" : outcome_name(common);
+    const uint32_t outcomes = findings->outcomes & ~(1U << OUTCOME_FAILED);
+    for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+        if (outcomes == 1U << outcome)
+            return outcome_name(outcome);
+    return outcomes == 0 ? "attempted" : "found";
 }
 
 static void append_escape_count(Buffer *out, const Findings *findings)
 {
-    size_t targets = 0;
-    for (size_t i = 0; i < findings->count; i++)
-        targets += finding_weight(findings->items[i]);
-    buffer_printf(out, "%zu escape%s %s", findings->count, plural(findings->count),
+    buffer_printf(out, "%zu escape%s %s", findings->total, plural(findings->total),
                   common_outcome(findings));
-    if (targets > findings->count)
-        buffer_printf(out, " (%zu targets)", targets);
+    if (findings->target_count > findings->total)
+        buffer_printf(out, " (%zu targets)", findings->target_count);
 }
 
 static void append_suite_ending(Buffer *out, const json_t *head)
@@ -126,13 +118,13 @@ static void print_entries(Page *page, const Findings *findings)
 {
     for (size_t i = 0; i < findings->count; i++) {
         page_end_line(page);
-        if (i == MOST_ENTRIES && !page->options->shows_all) {
-            const size_t more = findings->count - i;
-            buffer_printf(&page->line, "  ... and %zu more escape%s", more, plural(more));
-            page_end_line(page);
-            return;
-        }
         print_entry(page, findings->items[i]);
+    }
+    const size_t more = findings->total - findings->count;
+    if (more > 0) {
+        page_end_line(page);
+        buffer_printf(&page->line, "  ... and %zu more escape%s", more, plural(more));
+        page_end_line(page);
     }
 }
 
@@ -221,14 +213,14 @@ int write_text_report(const Inventory *inventory, const ReportOptions *options, 
         return print_known(&page, error) < 0 || print_notes(&page, error) < 0
                    ? -1
                    : print_sentinels(&page, error);
+    const FindingsQuery query = {.landmarks = &page.landmarks,
+                                 .most = options->shows_all ? SIZE_MAX : MOST_ENTRIES};
     AUTO_FINDINGS Findings findings = {0};
     if (landmarks_load_sentinels(&page.landmarks, inventory, error) < 0 ||
-        findings_gather(inventory, &page.landmarks, &findings, error) < 0 ||
+        findings_gather(inventory, &query, &findings, error) < 0 ||
         net_changes_attach(inventory, &findings, &counts.changes, error) < 0 ||
         inventory_visit(inventory, SECTION_GAPS, count_element, &counts.gaps, error) < 0 ||
         inventory_visit(inventory, SECTION_NOTES, count_element, &counts.notes, error) < 0)
         return -1;
-    findings_fold(&findings, &page.landmarks);
-    findings_sort(&findings);
     return print_report(&page, &findings, counts, error);
 }

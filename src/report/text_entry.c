@@ -48,7 +48,7 @@ static void print_title(Page *page, const Finding *finding)
 
 static void print_net_change(Page *page, const Finding *finding)
 {
-    if (finding->net_change && finding_weight(finding) == 1)
+    if (finding->net_change)
         page_detail(page, "result", finding->net_change);
 }
 

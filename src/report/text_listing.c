@@ -88,12 +88,12 @@ static void list_effect(const json_t *effect, void *context)
     if (field_is_true(effect, "escape") != listing->wants_escapes)
         return;
     const char *const op = field_text(effect, "op");
-    AUTO_FREE char *target = field_bytes(effect, "target");
+    AUTO_FREE char *target = read_target(effect);
     AUTO_BUFFER Buffer op_text = {0};
     append_printable(&op_text, op ? op : "unknown");
     begin_row(listing, field_integer(effect, "command", 0));
     buffer_printf(&page->line, "%-11s ", buffer_text(&op_text));
-    append_target(&page->line, &page->landmarks, target ? target : "unknown");
+    append_target(&page->line, &page->landmarks, target);
 
     AUTO_BUFFER Buffer remarks = {0};
     const int64_t count = field_integer(effect, "count", 1);

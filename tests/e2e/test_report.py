@@ -1,8 +1,9 @@
 """The report that a person reads."""
+import json
 import re
 
 import pytest
-from world import ESCAPED, sh
+from world import ESCAPED, python, sh
 
 
 def report_of(world, script, *options):
@@ -56,6 +57,29 @@ def test_long_report_is_cut_and_all_shows_the_rest(user_world):
     assert len(report.splitlines()) < 100
     everything = user_world.unscathed("report", "--all").expect(0).stdout
     assert [name for name in names if name not in everything] == []
+
+
+@pytest.mark.parametrize("target, headline", [
+    ("/srv/tree/{}", "2 escapes blocked (80001 targets)"),
+    ("/srv/{}/file", "80001 escapes blocked"),
+])
+def test_many_targets_are_counted_in_little_memory(own_world, target, headline):
+    world = own_world
+    world.env["ASAN_OPTIONS"] += ":quarantine_size_mb=0"
+    world.audit("rm", world.path("~/diary"), options=["-q"])
+    inventory = json.loads(world.unscathed("report", "--format", "json").stdout)
+    write = {"op": "write", "escape": True, "outcome": "blocked"}
+    world.write("few.json", json.dumps(inventory))
+    inventory["effects"][:0] = [{**write, "target": target.format(n)} for n in range(80_000)]
+    world.write("many.json", json.dumps(inventory))
+    measure = python("""
+        pid = os.spawnlp(os.P_NOWAIT, "unscathed", "unscathed", "report", sys.argv[1])
+        print(os.wait4(pid, 0)[2].ru_maxrss // 1024)
+    """)
+    few, many = (world.bare(*measure, name).stdout for name in ("few.json", "many.json"))
+    assert many.startswith(f"unscathed: {headline};")
+    assert many.index("~/diary") < many.index("/srv/")
+    assert int(many.split()[-1]) - int(few.split()[-1]) < 25
 
 
 def test_names_the_variable_that_led_there(user_world):
