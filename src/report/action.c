@@ -3,6 +3,10 @@
 #include "base/text.h"
 #include "inventory/field.h"
 
+enum {
+    MOST_DETAILS = 10
+};
+
 static const struct {
     Harm harm;
     const char *participle;
@@ -47,7 +51,6 @@ void action_read(const json_t *effect, Action *ret_action)
         .op = read_op(effect),
         .outcome = outcome ? outcome_from_name(outcome) : OUTCOME_COUNT,
         .error = field_bytes(effect, "errno"),
-        .detail = field_bytes(effect, "detail"),
         .other = field_bytes(effect, "other"),
         .size = field_integer(effect, "size", SIZE_UNKNOWN),
         .existed = type != NULL,
@@ -61,7 +64,16 @@ void action_read(const json_t *effect, Action *ret_action)
     else if ((action.op == OP_WRITE && field_is_true(effect, "truncates")) ||
              (action.op == OP_RENAME_TO && action.existed))
         action.harm = HARM_OVERWRITES;
+    action_add_detail(&action, effect);
     *ret_action = action;
+}
+
+void action_add_detail(Action *action, const json_t *effect)
+{
+    AUTO_FREE char *detail = field_bytes(effect, "detail");
+    if (detail && tally_add(&action->all_details, detail, strlen(detail)) &&
+        action->details.count < MOST_DETAILS)
+        list_add(&action->details, detail);
 }
 
 char *read_target(const json_t *effect)
@@ -104,7 +116,8 @@ int gist_compare(Gist left, Gist right)
 
 static bool is_dns_query(const Action *action, const char *target)
 {
-    return action->harm == HARM_COMMUNICATES && action->detail && ends_with(target, ":53");
+    return action->harm == HARM_COMMUNICATES && action->details.count > 0 &&
+           ends_with(target, ":53");
 }
 
 static const char *participle(const Action *action, const char *target)
@@ -114,10 +127,21 @@ static const char *participle(const Action *action, const char *target)
     if (action->harm == HARM_OVERWRITES && action->op != OP_TRUNCATE)
         return action->op == OP_WRITE ? "overwritten" : "replaced";
     if (is_dns_query(action, target))
-        return "sent a DNS query";
+        return action->details.count > 1 ? "sent DNS queries" : "sent a DNS query";
     if (action->op == OP_SYSTEM && after_prefix(target, "system:"))
         return "changed for the whole machine";
     return ops[action->op].participle;
+}
+
+static void append_details(Buffer *out, const Action *action)
+{
+    for (size_t i = 0; i < action->details.count; i++) {
+        buffer_append_text(out, i == 0 ? " (" : ", ");
+        append_printable(out, action->details.items[i]);
+    }
+    if (action->all_details.count > action->details.count)
+        buffer_printf(out, " and %zu more", action->all_details.count - action->details.count);
+    buffer_append_byte(out, ')');
 }
 
 static void append_failure(Buffer *out, const Action *action)
@@ -141,10 +165,8 @@ void action_describe(Buffer *out, const Action *action, const char *target)
 {
     buffer_printf(out, "%s %s", action->outcome == OUTCOME_PERFORMED ? "was" : "would have been",
                   participle(action, target));
-    if (action->detail) {
-        buffer_append_text(out, " (");
-        append_printable(out, action->detail);
-        buffer_append_byte(out, ')');
+    if (action->details.count > 0) {
+        append_details(out, action);
     } else if (action->size >= 0 && action->harm <= HARM_OVERWRITES) {
         buffer_printf(out, " (%lld byte%s)", (long long)action->size,
                       plural((uint64_t)action->size));
@@ -175,6 +197,7 @@ void action_describe_many(Buffer *out, const Action *action)
 void action_free(Action *action)
 {
     free(action->error);
-    free(action->detail);
     free(action->other);
+    list_free(&action->details);
+    tally_free(&action->all_details);
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 #include "effect/effect.h"
+#include "inventory/tally.h"
 
 #include <jansson.h>
 
@@ -29,9 +31,10 @@ typedef struct {
     Op op;           /* OP_COUNT for one that a later release added */
     Outcome outcome; /* likewise OUTCOME_COUNT */
     Harm harm;
-    char *error; /* these three may be NULL */
-    char *detail;
+    char *error; /* these two may be NULL */
     char *other;
+    StringList details; /* the first few of `all_details` */
+    Tally all_details;
     int64_t size; /* of the file that was there */
     bool existed;
     bool is_directory;
@@ -39,6 +42,9 @@ typedef struct {
 } Action;
 
 void action_read(const json_t *effect, Action *ret_action);
+
+/* For a like effect on the same target: a DNS server is one target, whatever it is asked. */
+void action_add_detail(Action *action, const json_t *effect);
 
 Op read_op(const json_t *effect);
 

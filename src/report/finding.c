@@ -62,7 +62,10 @@ void finding_add_effect(Finding *finding, const Landmarks *landmarks, const json
     Action action;
     action_read(effect, &action);
     finding->ops |= 1U << action.op;
-    if (gist_compare(action_gist(&action), action_gist(&finding->action)) < 0) {
+    const int order = gist_compare(action_gist(&action), action_gist(&finding->action));
+    if (order == 0)
+        action_add_detail(&finding->action, effect);
+    if (order < 0) {
         take_worse_action(finding, action, &culprit);
     } else {
         add_culprit(finding, &culprit);

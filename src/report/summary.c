@@ -7,12 +7,19 @@
 #include "report/printable.h"
 #include "report/test_file.h"
 
+/* An incident whose fate tells the details of its later escapes too. */
+typedef struct {
+    size_t index;
+    char *target;
+    Action action;
+} Detailed;
+
 /* One run that is being read. */
 typedef struct {
     Summary *summary;
     Identities identities;
     Lineage lineage;
-    Map seen;
+    Map seen;           /* from an identity to a Detailed, or to NULL */
     const char *mutant; /* or NULL */
 } Reading;
 
@@ -53,6 +60,38 @@ static void describe_incident(const Reading *reading, const json_t *effect, Inci
     action_free(&action);
 }
 
+/* Returns NULL for an escape that has no detail. */
+static Detailed *begin_details(size_t index, const json_t *effect)
+{
+    if (!field_text(effect, "detail"))
+        return NULL;
+    Detailed *const detailed = NEW(Detailed);
+    *detailed = (Detailed){.index = index, .target = read_target(effect)};
+    action_read(effect, &detailed->action);
+    return detailed;
+}
+
+static void add_detail(Summary *summary, Detailed *detailed, const json_t *effect)
+{
+    AUTO_FREE char *target = read_target(effect);
+    if (!detailed || !same_text(target, detailed->target)) /* all pids have one identity */
+        return;
+    Buffer fate = {0};
+    action_add_detail(&detailed->action, effect);
+    action_describe(&fate, &detailed->action, target);
+    replace_text(&summary->incidents[detailed->index].fate, buffer_take(&fate));
+}
+
+static void free_detailed(void *value)
+{
+    Detailed *const detailed = value;
+    if (!detailed)
+        return;
+    free(detailed->target);
+    action_free(&detailed->action);
+    free(detailed);
+}
+
 static void read_effect(const json_t *effect, void *context)
 {
     Reading *const reading = context;
@@ -63,8 +102,11 @@ static void read_effect(const json_t *effect, void *context)
     const bool is_known = field_is_true(effect, "known");
     /* Shards can have had different baselines, and a known escape must not hide a new one. */
     AUTO_FREE char *key = format_text("%d%s", is_known, identity);
-    if (map_put(&reading->seen, text_key(key), reading))
+    if (map_contains(&reading->seen, text_key(key))) {
+        add_detail(summary, map_get(&reading->seen, text_key(key)), effect);
         return;
+    }
+    map_put(&reading->seen, text_key(key), begin_details(summary->count, effect));
     Incident incident = {.identity = take_text(&identity),
                          .is_known = is_known,
                          .order = summary->count,
@@ -89,7 +131,7 @@ static void reading_free(Reading *reading)
 {
     identities_free(&reading->identities);
     lineage_free(&reading->lineage);
-    map_free(&reading->seen, NULL);
+    map_free(&reading->seen, free_detailed);
 }
 #define AUTO_READING __attribute__((cleanup(reading_free)))
 

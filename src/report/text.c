@@ -171,7 +171,7 @@ static int print_report(Page *page, const Findings *findings, Counts counts, Err
     if (!options->ends_a_run)
         print_run(page);
     print_entries(page, findings);
-    if (print_gaps(page, error) < 0 || print_leftovers(page, error) < 0 ||
+    if (print_gaps(page, error) < 0 || print_leftovers(page, findings, error) < 0 ||
         print_stubbed(page, error) < 0 || print_sentinels(page, error) < 0 ||
         (options->shows_all && print_listing(page, error) < 0))
         return -1;

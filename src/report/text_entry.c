@@ -159,9 +159,6 @@ static void print_remedy(Page *page, const Finding *finding)
     } else if (finding->action.op == OP_MKDIR &&
                is_common_ground(&page->landmarks, finding->target)) {
         page_detail(page, "fix", "allow only what the test needs in it; that lets it be made too");
-    } else if (finding->action.op == OP_MKDIR && !finding->is_only_container) {
-        page_detail(page, "advice",
-                    "too widely shared to allow: make it first, and allow what goes in it");
     }
 }
 

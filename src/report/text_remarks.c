@@ -25,6 +25,7 @@ static const struct {
 
 typedef struct {
     Page *page;
+    const Findings *shown; /* for leftovers */
     Map seen;
     size_t count;
 } Remarks;
@@ -38,9 +39,9 @@ static bool takes_turn(Remarks *remarks, const char *text)
     return ++remarks->count <= MOST_SHOWN || shows_all;
 }
 
-static int print_remarks(Page *page, Section section, ElementVisitor *print, Error *error)
+static int print_remarks(Remarks remarks, Section section, ElementVisitor *print, Error *error)
 {
-    Remarks remarks = {.page = page};
+    Page *const page = remarks.page;
     const int result = inventory_visit(page->inventory, section, print, &remarks, error);
     map_free(&remarks.seen, NULL);
     if (!page->options->shows_all && remarks.count > MOST_SHOWN) {
@@ -77,7 +78,18 @@ static void print_gap(const json_t *gap, void *context)
 
 int print_gaps(Page *page, Error *error)
 {
-    return print_remarks(page, SECTION_GAPS, print_gap, error);
+    return print_remarks((Remarks){.page = page}, SECTION_GAPS, print_gap, error);
+}
+
+/* To leave an IPC object behind is itself an escape, unless a rule or the baseline has it. */
+static bool is_shown_as_escape(const Findings *shown, const char *target)
+{
+    if (!after_prefix(target, "system:"))
+        return false;
+    for (size_t i = 0; i < shown->count; i++)
+        if (same_text(shown->items[i]->target, target))
+            return true;
+    return false;
 }
 
 static void print_leftover(const json_t *leftover, void *context)
@@ -85,7 +97,7 @@ static void print_leftover(const json_t *leftover, void *context)
     Remarks *const remarks = context;
     Page *const page = remarks->page;
     AUTO_FREE char *target = field_bytes(leftover, "target");
-    if (!target || !takes_turn(remarks, target))
+    if (!target || is_shown_as_escape(remarks->shown, target) || !takes_turn(remarks, target))
         return;
     if (remarks->count == 1)
         page_end_line(page);
@@ -98,9 +110,10 @@ static void print_leftover(const json_t *leftover, void *context)
     page_command_detail(page, field_integer(leftover, "command", 0));
 }
 
-int print_leftovers(Page *page, Error *error)
+int print_leftovers(Page *page, const Findings *shown, Error *error)
 {
-    return print_remarks(page, SECTION_LEFTOVERS, print_leftover, error);
+    return print_remarks((Remarks){.page = page, .shown = shown}, SECTION_LEFTOVERS, print_leftover,
+                         error);
 }
 
 static void print_note(const json_t *note, void *context)
@@ -118,5 +131,5 @@ static void print_note(const json_t *note, void *context)
 
 int print_notes(Page *page, Error *error)
 {
-    return print_remarks(page, SECTION_NOTES, print_note, error);
+    return print_remarks((Remarks){.page = page}, SECTION_NOTES, print_note, error);
 }

@@ -1,8 +1,11 @@
 /* The parts of the text report that are not about escapes. Each prints nothing if it is empty. */
 #pragma once
 
+#include "report/gather.h"
 #include "report/page.h"
 
 int print_gaps(Page *page, Error *error);
-int print_leftovers(Page *page, Error *error);
 int print_notes(Page *page, Error *error);
+
+/* Leaves out what one of the `shown` findings has told already. */
+int print_leftovers(Page *page, const Findings *shown, Error *error);

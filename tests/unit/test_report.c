@@ -167,6 +167,60 @@ START_TEST(shows_twenty_entries_unless_asked_for_all)
 }
 END_TEST
 
+static const char *const formats_with_fates[] = {"text", "markdown", "junit", "sarif", "html"};
+
+START_TEST(tells_each_name_that_a_server_was_asked_for)
+{
+    AUTO_BUFFER Buffer effects = {0};
+    add(&effects, "connect", "udp:10.0.0.1:53", "");
+    for (int i = 0; i < 14; i++) {
+        AUTO_FREE char *name = format_text(", `detail`: `%c`", 'a' + i % 12);
+        add(&effects, "send", "udp:10.0.0.1:53", name);
+    }
+    AUTO_FREE char *members = format_text("`effects`: [%s]", buffer_text(&effects));
+    AUTO_FREE char *inventory = inventory_with(members);
+    AUTO_FREE char *text = render(formats_with_fates[_i], inventory, (ReportOptions){0});
+    ASSERT_HAS(text, "sent DNS queries (a, b, c, d, e, f, g, h, i, j and 2 more)");
+}
+END_TEST
+
+START_TEST(tells_each_signal_but_no_detail_of_a_lesser_harm)
+{
+    AUTO_BUFFER Buffer effects = {0};
+    add(&effects, "signal", "pid:8", ", `detail`: `SIGTERM to db`");
+    add(&effects, "signal", "pid:8", ", `detail`: `SIGKILL to db`, `command`: 1");
+    add(&effects, "create", "/core", ", `detail`: `a core dump`");
+    add(&effects, "delete", "/core", "");
+    AUTO_FREE char *text = report_on(&effects, at_the_end);
+    ASSERT_HAS(text, "signalled (SIGTERM to db, SIGKILL to db)\n");
+    ASSERT_HAS(text, "/core   would have been deleted\n");
+}
+END_TEST
+
+START_TEST(a_leaked_ipc_object_is_told_once)
+{
+    AUTO_FREE char *text =
+        report("`verdict`: `escaped`, `effects`: [{`op`: `system`, `target`: `system:msgget`,"
+               "`escape`: true, `outcome`: `blocked`, `detail`: `msg 5 was never removed`}],"
+               "`leftovers`: [{`target`: `system:msgget`}, {`target`: `system:shmget`}]",
+               at_the_end);
+    ASSERT_HAS(text, "(msg 5 was never removed)\n");
+    ASSERT_LACKS(text, "system:msgget   was left behind");
+    ASSERT_HAS(text, "system:shmget   was left behind");
+}
+END_TEST
+
+START_TEST(a_directory_in_a_sentinel_is_not_called_shared)
+{
+    AUTO_FREE char *text =
+        report("`verdict`: `escaped`, `sentinels`: [{`variable`: `S`, `path`: `/tmp/w/s`}],"
+               "`effects`: [{`op`: `mkdir`, `target`: `/tmp/w/s/new`, `escape`: true}]",
+               at_the_end);
+    ASSERT_HAS(text, "sentinel $S/new/");
+    ASSERT_LACKS(text, "allow");
+}
+END_TEST
+
 START_TEST(a_clean_run_ends_with_its_notes_alone)
 {
     AUTO_FREE char *text = report("`notes`: [{`text`: `hm`}, {`text`: `hm`, `command`: 2}],"
@@ -235,6 +289,11 @@ Suite *report_suite(void)
     tcase_add_test(tcase, folds_a_tree_into_its_top);
     tcase_add_test(tcase, folds_siblings_without_blaming_their_directory);
     tcase_add_test(tcase, shows_twenty_entries_unless_asked_for_all);
+    tcase_add_loop_test(tcase, tells_each_name_that_a_server_was_asked_for, 0,
+                        COUNT_OF(formats_with_fates));
+    tcase_add_test(tcase, tells_each_signal_but_no_detail_of_a_lesser_harm);
+    tcase_add_test(tcase, a_leaked_ipc_object_is_told_once);
+    tcase_add_test(tcase, a_directory_in_a_sentinel_is_not_called_shared);
     tcase_add_test(tcase, a_clean_run_ends_with_its_notes_alone);
     tcase_add_test(tcase, foreign_text_stays_text);
     tcase_add_test(tcase, members_of_the_wrong_type_count_as_missing);
