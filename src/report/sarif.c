@@ -119,10 +119,13 @@ static void emit_warning(Buffer *out, const char *text)
 static void emit_invocation(Buffer *out, const Summary *summary)
 {
     emit_raw(out, "invocations", "[{");
-    emit_boolean(out, "executionSuccessful", summary->gaps.count == 0);
+    emit_boolean(out, "executionSuccessful",
+                 summary->gaps.count == 0 && summary->unjudged_count == 0);
     emit_raw(out, "toolExecutionNotifications", "[");
     for (size_t i = 0; i < MIN(summary->gaps.count, MOST_NOTIFICATIONS); i++)
         emit_warning(out, summary->gaps.items[i]);
+    if (summary->unjudged_count > 0)
+        emit_warning(out, UNFINISHED_SURVEY);
     if (summary->count > MOST_RESULTS) {
         AUTO_FREE char *text =
             format_text("Only the %d most destructive of %zu escapes are listed.", MOST_RESULTS,

@@ -7,6 +7,8 @@
 #include "report/printable.h"
 #include "report/test_file.h"
 
+#include <inttypes.h>
+
 /* An incident whose fate tells the details of its later escapes too. */
 typedef struct {
     size_t index;
@@ -195,6 +197,20 @@ static void read_outcome(Summary *summary, const json_t *outcome, const char *mu
         read_gap(json_array_get(gaps, i), &reading);
 }
 
+/* Each registry has its own "mutation 1", and a report tells mutants apart by name. */
+static char *distinct_name(Tally *taken, const json_t *mutant)
+{
+    AUTO_FREE char *given = printable_copy(field_text(mutant, "name"));
+    for (;;) {
+        const uint64_t uses = tally_count_at(taken, tally_place(taken, given, strlen(given)));
+        if (uses == 1)
+            return take_text(&given);
+        AUTO_FREE char *numbered = format_text("%s (%" PRIu64 ")", given, uses);
+        if (tally_add(taken, numbered, strlen(numbered)))
+            return take_text(&numbered);
+    }
+}
+
 void summarize_survey(Summary *summary, const json_t *survey)
 {
     const json_t *const mutants = json_object_get(survey, "mutants");
@@ -204,14 +220,21 @@ void summarize_survey(Summary *summary, const json_t *survey)
     summary->known_count = summary->count;
     for (size_t i = 0; i < summary->count; i++)
         summary->incidents[i].is_known = true;
+    Tally names = {0};
     for (size_t i = 0; i < json_array_size(mutants); i++) {
         const json_t *const mutant = json_array_get(mutants, i);
-        const MutantResult result = {printable_copy(field_text(mutant, "name")),
-                                     printable_copy(field_text(mutant, "file")),
-                                     printable_copy(field_text(mutant, "verdict"))};
+        const MutantResult result = {
+            .name = distinct_name(&names, mutant),
+            .file = printable_copy(field_text(mutant, "file")),
+            .verdict = printable_copy(field_text(mutant, "verdict")),
+        };
         APPEND(summary->mutants, summary->mutant_count, result);
         read_outcome(summary, mutant, result.name);
     }
+    tally_free(&names);
+    const int64_t planned = field_integer(survey, "planned", 0);
+    if (planned > (int64_t)summary->mutant_count)
+        summary->unjudged_count = (size_t)planned - summary->mutant_count;
     sort_incidents(summary);
 }
 
@@ -234,6 +257,8 @@ Grade summary_headline(const Summary *summary, Buffer *out)
     if (!summary->inventory)
         buffer_printf(out, "; %zu of %zu mutant%s killed", killed, summary->mutant_count,
                       plural(summary->mutant_count));
+    if (summary->unjudged_count > 0)
+        buffer_printf(out, ", and %zu more without a verdict", summary->unjudged_count);
     const bool has_failed = summary->inventory &&
                             field_integer(json_object_get(summary->head, "exit"), "code", -1) != 0;
     if (has_failed)
@@ -241,7 +266,8 @@ Grade summary_headline(const Summary *summary, Buffer *out)
                       field_is_true(summary->head, "timed_out") ? "timed out" : "failed");
     if (fresh > 0)
         return GRADE_BAD;
-    return gaps > 0 || has_failed || killed < summary->mutant_count ? GRADE_DOUBTFUL : GRADE_GOOD;
+    const bool are_all_killed = killed == summary->mutant_count + summary->unjudged_count;
+    return gaps > 0 || has_failed || !are_all_killed ? GRADE_DOUBTFUL : GRADE_GOOD;
 }
 
 void incident_describe(const Incident *incident, const char *separator, Buffer *out)

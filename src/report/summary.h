@@ -25,7 +25,7 @@ typedef struct {
 } Incident;
 
 typedef struct {
-    char *name;
+    char *name; /* no other mutant has it */
     char *file;
     char *verdict;
 } MutantResult;
@@ -49,6 +49,7 @@ typedef struct {
     StringList gone;
     MutantResult *mutants;
     size_t mutant_count;
+    size_t unjudged_count; /* the mutants that an interrupted survey did not come to */
 } Summary;
 
 int summarize_inventory(Summary *summary, const Inventory *inventory, Error *error);
@@ -56,6 +57,8 @@ void summarize_survey(Summary *summary, const json_t *survey);
 
 /* Appends such as "2 new escapes, 40 known", and returns how bad that is. */
 Grade summary_headline(const Summary *summary, Buffer *out);
+
+#define UNFINISHED_SURVEY "the survey is unfinished: some mutants have no verdict"
 
 /* Appends its target and fate, and then each detail behind a `separator`. */
 void incident_describe(const Incident *incident, const char *separator, Buffer *out);

@@ -113,6 +113,35 @@ def test_a_survey_is_reported_by_mutant(world):
     assert "allow" not in markdown
 
 
+def edited_survey(world, edit):
+    run_survey(world)
+    survey = json.loads(world.path("survey.json").read_text())
+    edit(survey["mutants"])
+    return world.write("edited.json", json.dumps(survey))
+
+
+def test_mutants_of_one_name_stay_apart(world):
+    def rename(mutants):
+        for mutant, name in zip(mutants, ["same", "same (2)", "same"]):
+            mutant["name"] = name
+
+    assert junit_results(report(world, "junit", edited_survey(world, rename))) == {
+        "same": ["failure"], "same (2)": [], "same (3)": ["failure"]
+    }
+
+
+def test_an_unfinished_survey_does_not_pass(world):
+    def keep_the_killed(mutants):
+        mutants[:] = [mutant for mutant in mutants if mutant["name"] == "fails"]
+
+    file = edited_survey(world, keep_the_killed)
+    assert "1 of 1 mutant killed, and 2 more without a verdict" in report(world, "markdown", file)
+    assert '"grade":"doubtful"' in report(world, "html", file)
+    assert junit_results(report(world, "junit", file)) == {"fails": [], "(unfinished)": ["error"]}
+    (run,) = json.loads(report(world, "sarif", file))["runs"]
+    assert run["invocations"][0]["executionSuccessful"] is False
+
+
 def run_hostile(world):
     world.env["NAME"] = HOSTILE
     script = MARK + 'mark "t.py::$NAME"; mkdir ~/"$NAME$(printf "\\377")"'
