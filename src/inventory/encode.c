@@ -1,6 +1,5 @@
 #include "inventory/encode.h"
 
-#include "base/text.h"
 #include "inventory/emit.h"
 #include "inventory/format.h"
 

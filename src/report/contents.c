@@ -1,6 +1,5 @@
 #include "report/contents.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "history/objects.h"
 #include "inventory/field.h"

@@ -29,7 +29,7 @@ typedef struct {
     bool is_only_container; /* nothing befell the directory itself */
 } Finding;
 
-/* Takes in an escape of the finding's own target. The first one gives a zeroed Finding that. */
+/* Takes in an escape of the finding's own target. A zeroed Finding gets its target that way. */
 void finding_add_effect(Finding *finding, const Landmarks *landmarks, const json_t *effect);
 
 /* Takes in only the op and the culprit, of an escape that is folded into it. */

@@ -1,6 +1,6 @@
-#include "base/file.h"
 #include "report/formats.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum {

@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "base/text.h"
 #include "history/digest.h"
 #include "inventory/emit.h"
 #include "report/formats.h"

@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "inventory/field.h"
+#include "inventory/identity.h"
 #include "report/accept.h"
 #include "report/comparison.h"
+#include "report/lineage.h"
 #include "report/printable.h"
 #include "report/test_file.h"
 

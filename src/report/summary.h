@@ -1,11 +1,8 @@
 /* What the reports for CI tell of an inventory or a survey. All of its texts are printable. */
 #pragma once
 
-#include "inventory/identity.h"
 #include "report/action.h"
 #include "report/landmarks.h"
-#include "report/lineage.h"
-#include "report/report.h"
 
 /* All the escapes that have one identity. A text that is unknown or does not apply is NULL. */
 typedef struct {

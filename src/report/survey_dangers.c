@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "inventory/field.h"
+#include "report/gather.h"
 #include "report/survey_harm.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The escapes of a survey's mutant or control, put into words. */
 #pragma once
 
-#include "report/gather.h"
+#include "report/finding.h"
 
 /* Appends printable text such as "~/.app/config.toml would have been overwritten". */
 void append_harm(Buffer *out, const Landmarks *landmarks, const Finding *finding);

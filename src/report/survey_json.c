@@ -1,7 +1,8 @@
-#include "base/file.h"
 #include "inventory/field.h"
 #include "inventory/survey_file.h"
 #include "report/formats.h"
+
+#include <errno.h>
 
 int write_json_survey(const json_t *survey, const ReportOptions *options, FILE *out, Error *error)
 {

@@ -6,6 +6,7 @@
 #include "inventory/field.h"
 #include "inventory/survey_file.h"
 #include "report/formats.h"
+#include "report/gather.h"
 #include "report/survey_harm.h"
 
 enum {

@@ -1,6 +1,5 @@
 #include "survey/document.h"
 
-#include "base/text.h"
 #include "inventory/field.h"
 #include "inventory/identity.h"
 

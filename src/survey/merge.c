@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/pathname.h"
-#include "base/text.h"
 #include "inventory/field.h"
 #include "survey/document.h"
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "inventory/field.h"
 #include "inventory/identity.h"
-#include "inventory/survey_file.h"
 #include "report/lineage.h"
 
 typedef struct {

@@ -1,6 +1,5 @@
 #include "survey/survey.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "inventory/field.h"
 #include "report/report.h"

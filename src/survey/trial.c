@@ -1,7 +1,6 @@
 #include "survey/trial.h"
 
 #include "base/file.h"
-#include "base/pathname.h"
 #include "base/text.h"
 #include "inventory/field.h"
 #include "inventory/store.h"
