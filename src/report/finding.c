@@ -16,11 +16,11 @@ static void add_culprit(Finding *finding, const Culprit *culprit)
         culprit_copy(culprit, &finding->culprits[finding->culprit_count++]);
 }
 
-void finding_add_culprits(Finding *finding, const Finding *other)
+void finding_add_culprits(Finding *to, const Finding *from)
 {
-    for (size_t i = 0; i < other->culprit_count; i++)
-        add_culprit(finding, &other->culprits[i]);
-    finding->has_more_culprits = finding->has_more_culprits || other->has_more_culprits;
+    for (size_t i = 0; i < from->culprit_count; i++)
+        add_culprit(to, &from->culprits[i]);
+    to->has_more_culprits = to->has_more_culprits || from->has_more_culprits;
 }
 
 static void forget_culprits(Finding *finding)

@@ -38,7 +38,7 @@ void finding_add_cause(Finding *finding, const Landmarks *landmarks, const json_
 /* The number of targets that it stands for. */
 size_t finding_weight(const Finding *finding);
 
-void finding_add_culprits(Finding *finding, const Finding *other);
+void finding_add_culprits(Finding *to, const Finding *from);
 
 /* Frees the Finding itself too. */
 void finding_free(Finding *finding);

@@ -43,11 +43,6 @@ void page_rest_detail(Page *page, size_t count, const char *noun)
     page_detail(page, "and", text);
 }
 
-size_t page_shown_count(const Page *page, size_t count, size_t most)
-{
-    return page->options->shows_all || count < most ? count : most;
-}
-
 void page_command_detail(Page *page, int64_t command)
 {
     AUTO_BUFFER Buffer text = {0};

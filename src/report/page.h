@@ -35,7 +35,10 @@ void page_detail(Page *page, const char *label, const char *text);
 void page_rest_detail(Page *page, size_t count, const char *noun);
 
 /* How many of `count` things to show, if `most` is the limit without --all. */
-size_t page_shown_count(const Page *page, size_t count, size_t most);
+static inline size_t page_shown_count(const Page *page, size_t count, size_t most)
+{
+    return page->options->shows_all || count < most ? count : most;
+}
 
 /* Prints the `by` detail, if the command is known. */
 void page_command_detail(Page *page, int64_t command);
