@@ -64,3 +64,10 @@ void list_free(StringList *list)
     free(list->items);
     *list = (StringList){0};
 }
+
+void list_destroy(void *list)
+{
+    if (list)
+        list_free(list);
+    free(list);
+}

@@ -22,3 +22,6 @@ void list_sort(StringList *list);
 
 void list_free(StringList *list);
 #define AUTO_LIST __attribute__((cleanup(list_free)))
+
+/* For a StringList on the heap, such as the value in a map. Takes NULL too. */
+void list_destroy(void *list);

@@ -55,6 +55,11 @@ static void find_store(Context *context)
         choice ? canonical_path_of(context, choice) : store_default_path(context->home);
 }
 
+const char *context_named_store(const Context *context)
+{
+    return choices_last(&context->choices, OPTION_STORE) ? context->store : NULL;
+}
+
 static int find_root(Context *context, const Choices *flags, Error *error)
 {
     const Choice *const choice = choices_last(flags, OPTION_ROOT);

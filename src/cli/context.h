@@ -31,5 +31,8 @@ const char *context_anchor_of(const Context *context, const Choice *choice);
 /* The absolute path that a choice's value names. */
 char *context_path_of(const Context *context, const Choice *choice);
 
+/* The store if the user named it, so that command lines which we show must too; else NULL. */
+const char *context_named_store(const Context *context);
+
 void context_free(Context *context);
 #define AUTO_CONTEXT __attribute__((cleanup(context_free)))

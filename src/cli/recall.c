@@ -87,15 +87,3 @@ int recall_version(const Context *context, const History *history, const char *p
     *ret_version = version;
     return 0;
 }
-
-void recall_append_command(Buffer *out, const Context *context, const char *command, const char *id)
-{
-    buffer_printf(out, "unscathed %s ", command);
-    if (choices_last(&context->choices, OPTION_STORE)) {
-        buffer_append_text(out, "--store ");
-        append_shell_word(out, context->store);
-        buffer_append_byte(out, ' ');
-    }
-    buffer_append_text(out, "--from ");
-    append_shell_word(out, id);
-}

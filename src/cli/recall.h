@@ -21,7 +21,3 @@ const char *recall_touched(const History *history, const StringList *meanings);
 /* Reads --at, and checks that the path has such a version. It is 0 if the option is not given. */
 int recall_version(const Context *context, const History *history, const char *path,
                    size_t *ret_version, Error *error);
-
-/* Appends a command line of ours about a run, such as "unscathed restore --from ID". */
-void recall_append_command(Buffer *out, const Context *context, const char *command,
-                           const char *id);

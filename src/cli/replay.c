@@ -7,6 +7,7 @@
 #include "history/objects.h"
 #include "inventory/store.h"
 #include "inventory/survey_file.h"
+#include "report/report.h"
 #include "report/story.h"
 
 #include <unistd.h>
@@ -21,17 +22,17 @@ typedef struct {
     const char *path; /* NULL if it knows nothing */
     History history;
     Attempts attempts;
-} Findings;
+} Recollection;
 
-static void findings_free(Findings *findings)
+static void recollection_free(Recollection *found)
 {
-    free(findings->id);
-    history_free(&findings->history);
-    attempts_free(&findings->attempts);
-    *findings = (Findings){0};
+    free(found->id);
+    history_free(&found->history);
+    attempts_free(&found->attempts);
+    *found = (Recollection){0};
 }
 
-static int find_attempts(const char *inventory, const StringList *meanings, Findings *findings,
+static int find_attempts(const char *inventory, const StringList *meanings, Recollection *found,
                          Error *error)
 {
     AUTO_CLOSE int fd = open(inventory, O_RDONLY | O_CLOEXEC);
@@ -39,53 +40,53 @@ static int find_attempts(const char *inventory, const StringList *meanings, Find
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read the inventory %s", inventory);
     if (holds_survey(fd)) /* its mutants' runs tell the stories */
         return 0;
-    for (size_t i = 0; i < meanings->count && !findings->path; i++) {
-        attempts_free(&findings->attempts);
-        if (attempts_load(fd, inventory, meanings->items[i], &findings->attempts, error) < 0)
+    for (size_t i = 0; i < meanings->count && !found->path; i++) {
+        attempts_free(&found->attempts);
+        if (attempts_load(fd, inventory, meanings->items[i], &found->attempts, error) < 0)
             return -1;
-        findings->path = findings->attempts.count > 0 ? meanings->items[i] : NULL;
+        found->path = found->attempts.count > 0 ? meanings->items[i] : NULL;
     }
     return 0;
 }
 
 static int search_run(const char *store, const char *id, const StringList *meanings,
-                      Findings *findings, Error *error)
+                      Recollection *found, Error *error)
 {
-    findings_free(findings);
-    findings->id = copy_text(id);
-    if (history_load(store, id, meanings, &findings->history, error) < 0)
+    recollection_free(found);
+    found->id = copy_text(id);
+    if (history_load(store, id, meanings, &found->history, error) < 0)
         return -1;
-    findings->path = recall_touched(&findings->history, meanings);
+    found->path = recall_touched(&found->history, meanings);
     AUTO_FREE char *inventory = NULL;
     Error unfinished;
-    if (findings->path || store_find_inventory(store, id, &inventory, &unfinished) < 0)
+    if (found->path || store_find_inventory(store, id, &inventory, &unfinished) < 0)
         return 0;
-    return find_attempts(inventory, meanings, findings, error);
+    return find_attempts(inventory, meanings, found, error);
 }
 
 static int search_named(const Context *context, const Choice *from, const StringList *meanings,
-                        Findings *findings, Error *error)
+                        Recollection *found, Error *error)
 {
     AUTO_FREE char *id = NULL;
     if (recall_named_run(context, from, &id, error) < 0 ||
-        (id ? search_run(context->store, id, meanings, findings, error)
-            : find_attempts(from->value, meanings, findings, error)) < 0)
+        (id ? search_run(context->store, id, meanings, found, error)
+            : find_attempts(from->value, meanings, found, error)) < 0)
         return -1;
-    return findings->path ? 0
-                          : FAIL(error, STAGE_USAGE, "run %s did not touch %s", from->value,
-                                 meanings->items[0]);
+    return found->path ? 0
+                       : FAIL(error, STAGE_USAGE, "run %s did not touch %s", from->value,
+                              meanings->items[0]);
 }
 
-static int search_newest(const char *store, const StringList *meanings, Findings *findings,
+static int search_newest(const char *store, const StringList *meanings, Recollection *found,
                          Error *error)
 {
     AUTO_LIST StringList ids = {0};
     if (list_runs(store, &ids, error) < 0)
         return -1;
     for (size_t i = ids.count; i > 0; i--) {
-        if (search_run(store, ids.items[i - 1], meanings, findings, error) < 0)
+        if (search_run(store, ids.items[i - 1], meanings, found, error) < 0)
             return -1;
-        if (findings->path && !same_optional(findings->history.mode, "restore"))
+        if (found->path && !same_optional(found->history.mode, "restore"))
             return 0;
     }
     return FAIL(error, STAGE_USAGE, "no run in the store %s touched %s", store, meanings->items[0]);
@@ -118,35 +119,33 @@ static int print_version(const Context *context, const Story *story, Error *erro
 }
 
 /* Loads the history again with the files that were renamed to the path, to say who wrote those. */
-static int add_sources(const char *store, Findings *findings, Error *error)
+static int add_sources(const char *store, Recollection *found, Error *error)
 {
-    const Timeline *const timeline = history_find(&findings->history, findings->path);
+    const Timeline *const timeline = history_find(&found->history, found->path);
     AUTO_LIST StringList scope = {0};
-    list_add(&scope, findings->path);
+    list_add(&scope, found->path);
     for (size_t i = 1; timeline && i < timeline->count && scope.count <= MOST_SOURCES; i++)
         if (timeline->versions[i].op == OP_RENAME_TO && timeline->versions[i].other)
             list_add(&scope, timeline->versions[i].other);
     if (scope.count == 1)
         return 0;
-    history_free(&findings->history);
-    return history_load(store, findings->id, &scope, &findings->history, error);
+    history_free(&found->history);
+    return history_load(store, found->id, &scope, &found->history, error);
 }
 
-static int tell(const Context *context, const Findings *findings, Error *error)
+static int tell(const Context *context, const Recollection *found, Error *error)
 {
     AUTO_OBJECTS Objects *objects = NULL;
-    if (findings->history.mode)
+    if (found->history.mode)
         objects_open(context->store, &objects);
-    AUTO_BUFFER Buffer restore = {0};
-    if (findings->id)
-        recall_append_command(&restore, context, "restore", findings->id);
-    Story story = {.path = findings->path,
-                   .id = findings->id,
-                   .history = &findings->history,
-                   .attempts = &findings->attempts,
+    AUTO_FREE char *restore = history_command("restore", context_named_store(context), found->id);
+    Story story = {.path = found->path,
+                   .id = found->id,
+                   .history = &found->history,
+                   .attempts = &found->attempts,
                    .objects = objects,
                    .landmarks.home = context->home,
-                   .restore_command = buffer_text(&restore)};
+                   .restore_command = found->id ? restore : ""};
     if (read_color(&context->choices, STDOUT_FILENO, &story.has_color, error) < 0)
         return -1;
     if (choices_last(&context->choices, OPTION_AT))
@@ -162,15 +161,15 @@ static int replay(const Context *context, const char *typed, Error *error)
 {
     const Choice *const from = choices_last(&context->choices, OPTION_FROM);
     AUTO_LIST StringList meanings = {0};
-    Findings findings = {0};
+    Recollection found = {0};
     recall_meanings(context, typed, &meanings);
-    int status = from ? search_named(context, from, &meanings, &findings, error)
-                      : search_newest(context->store, &meanings, &findings, error);
+    int status = from ? search_named(context, from, &meanings, &found, error)
+                      : search_newest(context->store, &meanings, &found, error);
     if (status == 0)
-        status = add_sources(context->store, &findings, error);
+        status = add_sources(context->store, &found, error);
     if (status == 0)
-        status = tell(context, &findings, error);
-    findings_free(&findings);
+        status = tell(context, &found, error);
+    recollection_free(&found);
     return status;
 }
 

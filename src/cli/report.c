@@ -9,22 +9,6 @@
 
 #include <unistd.h>
 
-/* The command line that shows all of the same run. */
-static char *full_report_command(const Context *context, const char *run)
-{
-    Buffer line = {0};
-    buffer_append_text(&line, "unscathed report --all");
-    if (choices_last(&context->choices, OPTION_STORE)) {
-        buffer_append_text(&line, " --store ");
-        append_shell_word(&line, context->store);
-    }
-    if (run) {
-        buffer_append_byte(&line, ' ');
-        append_shell_word(&line, run);
-    }
-    return buffer_take(&line);
-}
-
 /* Only a stored run has a history to replay. */
 static char *replay_for(const Context *context, const char *inventory)
 {
@@ -33,8 +17,7 @@ static char *replay_for(const Context *context, const char *inventory)
     AUTO_FREE char *stored = store_inventory_path(context->store, id);
     if (!same_text(stored, inventory))
         return NULL;
-    return replay_command(choices_last(&context->choices, OPTION_STORE) ? context->store : NULL,
-                          id);
+    return history_command("replay", context_named_store(context), id);
 }
 
 static int report_in(const Context *context, const char *run, Error *error)
@@ -49,11 +32,12 @@ static int report_in(const Context *context, const char *run, Error *error)
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read the inventory %s", path);
-    AUTO_FREE char *full_report = settings.shows_all ? NULL : full_report_command(context, run);
+    AUTO_FREE char *full_report =
+        settings.shows_all ? NULL : full_report_command(context_named_store(context), run);
     settings.full_report = full_report;
     AUTO_FREE char *replay = replay_for(context, path);
     settings.replay = replay;
-    settings.store = choices_last(&context->choices, OPTION_STORE) ? context->store : NULL;
+    settings.store = context_named_store(context);
     if (choices_last(&context->choices, OPTION_CONTENTS)) {
         if (!choice || !same_text(choice->value, "html"))
             return FAIL(error, STAGE_USAGE,

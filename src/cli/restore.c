@@ -5,6 +5,7 @@
 #include "cli/restore_source.h"
 #include "inventory/store.h"
 #include "report/landmarks.h"
+#include "report/report.h"
 
 #include <stdio.h>
 
@@ -91,15 +92,14 @@ static int carry_out(Job *job, Error *error)
         store_abandon_run(store, id);
         return -1;
     }
-    AUTO_BUFFER Buffer undo = {0};
-    recall_append_command(&undo, job->context, "restore --all", id);
+    AUTO_FREE char *undo = history_command("restore --all", context_named_store(job->context), id);
     if (job->failure_count > 0)
         return FAIL(error, STAGE_RECORD,
                     "%zu of %zu paths could not be put back as they were; to undo the rest: %s",
-                    job->failure_count, job->plan->count, buffer_text(&undo));
+                    job->failure_count, job->plan->count, undo);
     list_items(job, true);
     printf("unscathed: %zu path%s put back from run %s\nunscathed: to undo: %s\n", job->plan->count,
-           plural(job->plan->count), job->source->id, buffer_text(&undo));
+           plural(job->plan->count), job->source->id, undo);
     return 0;
 }
 

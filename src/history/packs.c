@@ -173,6 +173,9 @@ static int sift(int pack, Map *wanted, Thinning *thinning)
     for (PackEntry entry = {0};;) {
         AUTO_BUFFER Buffer content = {0};
         int result = next_entry(pack, size, &entry);
+        /* An entry that was cut off looks like one whose size is damaged, and that hides others. */
+        if (result == 0 && entry.slot.offset + entry.slot.size > size && map_count(wanted) > 0)
+            return -EBADMSG;
         if (result <= 0)
             return result;
         result = read_entry(pack, &entry, &content);
@@ -214,7 +217,7 @@ int pack_thin_out(int directory, const char *name, Map *wanted, Dropped *dropped
         return pack;
     Thinning thinning = {0};
     int result = sift(pack, wanted, &thinning);
-    /* A last entry that was cut off is no damage. What is damaged stays, to be mended by hand. */
+    /* What is damaged stays, to be mended by hand. */
     const bool stays =
         result == -EBADMSG || (thinning.kept_count > 0 && thinning.dropped.count == 0);
     if (result == 0 && !stays)

@@ -68,18 +68,11 @@ static void take_step(Loader *loader, const Record *record)
                                     .is_unknown = true});
 }
 
-static void free_argv(void *argv)
-{
-    if (argv)
-        list_free(argv);
-    free(argv);
-}
-
 static void take_command(History *history, const Record *record)
 {
     StringList *const argv = NEW(StringList);
     list_add_all(argv, record->argv);
-    free_argv(map_put(&history->commands, NUMBER_KEY(record->number), argv));
+    list_destroy(map_put(&history->commands, NUMBER_KEY(record->number), argv));
 }
 
 static bool take_record(const Record *record, void *context)
@@ -202,7 +195,7 @@ void history_free(History *history)
 {
     map_free(&history->by_path, free_timeline);
     map_free(&history->causes, free_cause);
-    map_free(&history->commands, free_argv);
+    map_free(&history->commands, list_destroy);
     free(history->timelines);
     free(history->mode);
     *history = (History){0};

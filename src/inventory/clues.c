@@ -54,15 +54,9 @@ const StringList *path_variables_leading_to(const PathVariables *variables, cons
     return &none;
 }
 
-static void free_names(void *names)
-{
-    list_free(names);
-    free(names);
-}
-
 void path_variables_free(PathVariables *variables)
 {
-    map_free(&variables->names, free_names);
+    map_free(&variables->names, list_destroy);
 }
 
 static bool begins_word(const char *text, const char *at)

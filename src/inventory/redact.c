@@ -233,13 +233,7 @@ void redact_arguments(const Redactor *redactor, const StringList *argv, StringLi
     }
 }
 
-static void free_values(void *values)
-{
-    list_free(values);
-    free(values);
-}
-
 void redactor_free(Redactor *redactor)
 {
-    map_free(&redactor->values, free_values);
+    map_free(&redactor->values, list_destroy);
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "naming/source.h"
 #include "policy/preset_table.h"
+#include "report/report.h"
 #include "shadow/shadow.h"
 
 static void add_word(Buffer *words, const char *word)
@@ -19,6 +20,8 @@ Offer offer_for_option(OptionId id, Buffer *words)
         add_word(words, options[id].words);
     for (size_t i = 0; id == OPTION_PRESET && i < PRESET_COUNT; i++)
         add_word(words, preset_table[i].name);
+    for (size_t i = 0; id == OPTION_FORMAT && report_format_name(i); i++)
+        add_word(words, report_format_name(i));
     if (id == OPTION_SHADOW)
         add_word(words, "auto");
     for (size_t i = 0; id == OPTION_SHADOW && shadow_kind_name(i); i++)

@@ -69,12 +69,6 @@ int attempts_load(int fd, const char *name, const char *path, Attempts *attempts
                : 0;
 }
 
-static void free_argv(void *argv)
-{
-    list_free(argv);
-    free(argv);
-}
-
 void attempts_free(Attempts *attempts)
 {
     for (size_t i = 0; i < attempts->count; i++) {
@@ -87,6 +81,6 @@ void attempts_free(Attempts *attempts)
     }
     free(attempts->items);
     free(attempts->mode);
-    map_free(&attempts->commands, free_argv);
+    map_free(&attempts->commands, list_destroy);
     *attempts = (Attempts){0};
 }

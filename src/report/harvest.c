@@ -191,12 +191,6 @@ static void add_to_family(Map *families, const char *path)
     list_add(map_get(families, text_key(key)), path);
 }
 
-static void free_family(void *paths)
-{
-    list_free(paths);
-    free(paths);
-}
-
 static bool lies_below_varying_name(const Harvest *harvest, const char *path)
 {
     AUTO_FREE char *above = copy_text(path);
@@ -230,7 +224,7 @@ static void allow_new_output(Harvest *harvest)
     }
     for (const MapEntry *entry = map_first(&families); entry; entry = map_next(entry))
         allow_files(harvest, map_value(entry));
-    map_free(&families, free_family);
+    map_free(&families, list_destroy);
 }
 
 int harvest_gather(Harvest *harvest, const Inventory *inventory, Error *error)

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    Invocation invocation;
+    RanCommand invocation;
     char *name;
     char *words;
 } Brief;
@@ -84,7 +84,7 @@ static const Brief *find_command(const Lineage *lineage, int64_t id)
     return id > 0 ? map_get(&lineage->commands, NUMBER_KEY(id)) : NULL;
 }
 
-const Invocation *lineage_invocation(const Lineage *lineage, int64_t id)
+const RanCommand *lineage_invocation(const Lineage *lineage, int64_t id)
 {
     const Brief *const brief = find_command(lineage, id);
     return brief ? &brief->invocation : NULL;

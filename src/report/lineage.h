@@ -16,7 +16,7 @@ typedef struct {
     char *cwd; /* or NULL */
     StringList argv;
     bool is_cut; /* only its first words are kept */
-} Invocation;
+} RanCommand;
 
 /* A zeroed Lineage knows no command. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 int lineage_load(Lineage *lineage, const Inventory *inventory, Error *error);
 
 /* Returns NULL for a command that is not known. */
-const Invocation *lineage_invocation(const Lineage *lineage, int64_t id);
+const RanCommand *lineage_invocation(const Lineage *lineage, int64_t id);
 
 /* Appends a command's shortened words and the programs that led to it, if the command is known. */
 bool lineage_describe(const Lineage *lineage, int64_t id, Buffer *out);

@@ -25,6 +25,11 @@ static const ReportFormat formats[] = {
     {.name = "output", .write = write_output_report},
 };
 
+const char *report_format_name(size_t index)
+{
+    return index < COUNT_OF(formats) ? formats[index].name : NULL;
+}
+
 const ReportFormat *report_format_named(const char *name, Error *error)
 {
     AUTO_BUFFER Buffer names = {0};
@@ -86,15 +91,28 @@ int report_write(const ReportFormat *format, int fd, const char *name, const Rep
     return 0;
 }
 
-char *replay_command(const char *store, const char *id)
+static char *command_line(const char *start, const char *store, const char *before_run,
+                          const char *run)
 {
     Buffer line = {0};
-    buffer_append_text(&line, "unscathed replay");
+    buffer_printf(&line, "unscathed %s", start);
     if (store) {
         buffer_append_text(&line, " --store ");
         append_shell_word(&line, store);
     }
-    buffer_append_text(&line, " --from ");
-    append_shell_word(&line, id);
+    if (run) {
+        buffer_append_text(&line, before_run);
+        append_shell_word(&line, run);
+    }
     return buffer_take(&line);
+}
+
+char *history_command(const char *command, const char *store, const char *id)
+{
+    return command_line(command, store, " --from ", id);
+}
+
+char *full_report_command(const char *store, const char *run)
+{
+    return command_line("report --all", store, " ", run);
 }

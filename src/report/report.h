@@ -16,10 +16,14 @@ typedef struct {
     const char *contents_store; /* where the HTML page gets file contents; NULL for none */
 } ReportOptions;
 
-/* Makes ReportOptions.replay. `store` is NULL for the default one. */
-char *replay_command(const char *store, const char *id);
+/* Command lines to show. `store` is NULL for the default one, and `run` for the newest. */
+char *history_command(const char *command, const char *store, const char *id);
+char *full_report_command(const char *store, const char *run);
 
 typedef struct ReportFormat ReportFormat;
+
+/* Returns NULL past the last. */
+const char *report_format_name(size_t index);
 
 /* Returns NULL, with an error that lists the formats, if there is none of this name. */
 const ReportFormat *report_format_named(const char *name, Error *error);

@@ -26,16 +26,16 @@ static size_t launcher_length(const StringList *argv, const char *programs)
 
 /* The commands that led to an escape. */
 typedef struct {
-    const Invocation *first;
-    const Invocation *runner; /* the outermost that starts the runner, or NULL */
-    const Invocation *test;   /* the one that the innermost such command started, or NULL */
+    const RanCommand *first;
+    const RanCommand *runner; /* the outermost that starts the runner, or NULL */
+    const RanCommand *test;   /* the one that the innermost such command started, or NULL */
 } Trail;
 
 static Trail follow_trail(const Lineage *lineage, int64_t command, const char *programs)
 {
     Trail trail = {0};
     for (size_t step = 0; step < LONGEST_LINEAGE; step++) {
-        const Invocation *const invocation = lineage_invocation(lineage, command);
+        const RanCommand *const invocation = lineage_invocation(lineage, command);
         if (!invocation)
             break;
         if (launcher_length(&invocation->argv, programs) > 0) {
@@ -68,7 +68,7 @@ static void add_kept_options(const RerunRow *row, const StringList *argv, size_t
     }
 }
 
-static bool add_runner(const RerunRow *row, const Invocation *invocation, const char *programs,
+static bool add_runner(const RerunRow *row, const RanCommand *invocation, const char *programs,
                        Rerun *rerun)
 {
     StringList *const words = &rerun->words;
@@ -97,7 +97,7 @@ bool append_rerun(Buffer *out, const Page *page, const Culprit *culprit)
         return false;
     const char *const programs = row->programs ? row->programs : path_base(culprit->scope);
     const Trail trail = follow_trail(&page->lineage, culprit->command, programs);
-    const Invocation *const invocation = row->select ? trail.runner : trail.test;
+    const RanCommand *const invocation = row->select ? trail.runner : trail.test;
     const char *const start = trail.first ? trail.first->cwd : NULL;
     Rerun rerun = {.culprit = culprit,
                    .root = page->landmarks.root,

@@ -42,7 +42,7 @@ static void describe_incident(const Reading *reading, const json_t *effect, Inci
     AUTO_FREE char *target = read_target(effect);
     AUTO_FREE char *test = field_bytes(effect, "test");
     const int64_t command = field_integer(effect, "command", 0);
-    const Invocation *const invocation = lineage_invocation(&reading->lineage, command);
+    const RanCommand *const invocation = lineage_invocation(&reading->lineage, command);
     Action action;
     action_read(effect, &action);
     incident->op = action.op;

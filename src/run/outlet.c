@@ -92,29 +92,18 @@ int outlet_deliver(Outlet *outlet, int fd, Error *error)
     return 0;
 }
 
-static char *full_report_command(const Outlet *outlet)
-{
-    const RunSettings *const settings = outlet->settings;
-    if (!outlet->is_stored && !settings->output)
-        return NULL;
-    Buffer line = {0};
-    buffer_append_text(&line, "unscathed report --all");
-    if (outlet->is_stored && settings->is_store_named) {
-        buffer_append_text(&line, " --store ");
-        append_shell_word(&line, settings->store);
-    }
-    buffer_append_byte(&line, ' ');
-    append_shell_word(&line, outlet->is_stored ? outlet->id : settings->output);
-    return buffer_take(&line);
-}
-
 int outlet_report(const Outlet *outlet, Error *error)
 {
     const RunSettings *const settings = outlet->settings;
-    AUTO_FREE char *command = full_report_command(outlet);
+    const char *const store = settings->is_store_named ? settings->store : NULL;
+    AUTO_FREE char *command = NULL;
     AUTO_FREE char *replay = NULL;
-    if (outlet->is_stored)
-        replay = replay_command(settings->is_store_named ? settings->store : NULL, outlet->id);
+    if (outlet->is_stored) {
+        command = full_report_command(store, outlet->id);
+        replay = history_command("replay", store, outlet->id);
+    } else if (settings->output) {
+        command = full_report_command(NULL, settings->output);
+    }
     const ReportOptions options = {
         .shows_all = settings->verbosity == VERBOSITY_VERBOSE,
         .has_color = settings->has_color,

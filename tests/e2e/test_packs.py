@@ -82,12 +82,13 @@ def test_gc_keeps_of_a_pack_what_another_run_needs(crowded):
     assert list((crowded.store / "objects").iterdir()) == []
 
 
-@pytest.mark.parametrize("offset", [0, HEADER - 4, HEADER - 1], ids=["digest", "size", "huge size"])
-def test_gc_leaves_a_pack_with_a_damaged_header_alone(crowded, offset):
+@pytest.mark.parametrize("offset, bit", [(0, 1), (32, 1), (33, 0x80), (35, 1)],
+                         ids=["digest", "size", "size past the end", "huge size"])
+def test_gc_leaves_a_pack_with_a_damaged_header_alone(crowded, offset, bit):
     remove_all(crowded)
     (pack,) = packs(crowded)
     damaged = bytearray(pack.read_bytes())
-    damaged[HEADER + len(text_of(0)) + offset] ^= 1
+    damaged[offset] ^= bit
     pack.write_bytes(damaged)
     gc(crowded).expect(0)
     assert [path.read_bytes() for path in packs(crowded)] == [damaged]
