@@ -54,10 +54,19 @@ void conclude_call(Session *session, const Subject *subject, const Call *call, J
     judgement_free(judgement);
 }
 
+/* The kernel drops such a signal at once, but for a tracee it waits, and may yet find a handler. */
+static bool would_drop(pid_t pid, int signal)
+{
+    ProcStatus status;
+    return signal != SIGCONT && proc_status(pid, &status) == 0 &&
+           ((status.ignored_signals & ~status.blocked_signals) >> (signal - 1) & 1);
+}
+
 static void signal_each(const PidList *members, int signal)
 {
     for (size_t i = 0; i < members->count; i++)
-        kill(members->pids[i], signal);
+        if (!would_drop(members->pids[i], signal))
+            kill(members->pids[i], signal);
 }
 
 Decision deliver_to_group(Session *session, const Subject *subject, const Call *call,

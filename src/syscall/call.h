@@ -111,6 +111,9 @@ Call *call_decode(Holdings *holdings, const Tracee *tracee, const RawCall *raw);
 /* What would happen if a fatal signal were delivered now: a core file, or nothing. */
 Call *call_decode_core_dump(Holdings *holdings, const Tracee *tracee);
 
+/* Whether the kernel writes core dumps to files, and not to a collector. */
+bool cores_are_files(void);
+
 /* The errno with which the kernel would refuse the call anyway, or 0 if it might not. */
 int call_forecast(const Call *call);
 

@@ -41,6 +41,9 @@ Effect *call_add_effect(Call *call, Op op, TargetKind kind, char *target)
 Effect *call_add_file_effect(Call *call, Op op, Place *place, const char *as_written)
     __attribute__((returns_nonnull));
 
+/* Adds what an open of the place with the call's `flags` does. */
+void call_add_open_effects(Call *call, Place *place, const char *as_written);
+
 /* Adds system:NAME, which is the run's own if a namespace of the given kind confines it. */
 Effect *call_add_system_effect(Call *call, const char *name, Namespace confined_by)
     __attribute__((returns_nonnull));

@@ -70,6 +70,14 @@ static bool names_block_device(const Call *call, const char *path)
            place_is(&place, S_IFBLK);
 }
 
+/* Our lookups in it would wait for its server, which may be waiting for us. */
+static void refuse_fuse(Call *call)
+{
+    call_lose_sight(call, GAP_UNRESOLVED_PATH, EPERM,
+                    "a FUSE mount was refused because paths cannot be followed through a file "
+                    "system that the run itself serves");
+}
+
 void decode_mount(Call *call)
 {
     uint32_t flags = (uint32_t)call_int(call, ARG(3));
@@ -94,6 +102,8 @@ void decode_mount(Call *call)
         AUTO_FREE char *type = call_read_path(call, call_word(call, ARG(2)));
         add_mount_effect(call, propagates_to_host(call, &target, false) ||
                                    (source && names_block_device(call, source)));
+        if (type && (is_one_of(type, "fuse fuseblk") || after_prefix(type, "fuse.")))
+            refuse_fuse(call);
         if (same_optional(type, "overlay") && call_word(call, ARG(4)))
             add_overlay_directories(call, call_word(call, ARG(4)));
     }
@@ -124,6 +134,8 @@ void decode_fsconfig(Call *call)
     if (command != FSCONFIG_SET_STRING && command != FSCONFIG_SET_FD)
         return;
     AUTO_FREE char *key = call_read_path(call, call_word(call, ARG(2)));
+    if (same_optional(key, "rootmode")) /* FUSE demands it, and nothing else takes it */
+        refuse_fuse(call);
     if (!key || !is_one_of(key, "source upperdir workdir"))
         return;
     AUTO_FREE char *value = command == FSCONFIG_SET_FD

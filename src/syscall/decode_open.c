@@ -6,9 +6,7 @@
 
 #include <linux/capability.h>
 #include <linux/openat2.h>
-#include <sys/resource.h>
 #include <sys/sysmacros.h>
-#include <unistd.h>
 
 /* A node that stands for a device is the device, whichever directory holds it. */
 static void name_device(Place *place)
@@ -24,7 +22,7 @@ static void name_device(Place *place)
     place->is_private = false;
 }
 
-static void add_open_effects(Call *call, Place *place, const char *as_written)
+void call_add_open_effects(Call *call, Place *place, const char *as_written)
 {
     const uint64_t flags = call->flags;
     const bool exists = place->presence == PLACE_OCCUPIED;
@@ -88,7 +86,7 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
     AUTO_PLACE Place place = PLACE_NOWHERE;
     call->flags = flags;
     if (call_resolve(call, &lookup, &place) && has_effects)
-        add_open_effects(call, &place, path);
+        call_add_open_effects(call, &place, path);
 }
 
 void decode_open(Call *call)
@@ -120,48 +118,4 @@ void decode_open_by_handle(Call *call)
                         "open_by_handle_at was refused because a handle has no path");
     else
         call_answer(call, -EPERM);
-}
-
-/* Specifiers other than the pid and the name stay as they are: they only vary the last name. */
-static char *core_file_name(const Tracee *tracee, const char *pattern)
-{
-    AUTO_FREE char *name = proc_thread_name(tracee->tid);
-    Buffer path = {0};
-    for (const char *at = pattern; *at && *at != '\n'; at++) {
-        if (after_prefix(at, "%p") || after_prefix(at, "%P")) {
-            buffer_printf(&path, "%d", tracee->pid);
-            at++;
-        } else if (after_prefix(at, "%e") && name && !strchr(name, '/')) {
-            buffer_append_text(&path, name);
-            at++;
-        } else {
-            buffer_append_byte(&path, *at);
-        }
-    }
-    AUTO_BUFFER Buffer uses_pid = {0};
-    read_file_at(AT_FDCWD, "/proc/sys/kernel/core_uses_pid", 16, &uses_pid);
-    if (buffer_text(&uses_pid)[0] == '1' && !strstr(pattern, "%p"))
-        buffer_printf(&path, ".%d", tracee->pid);
-    return buffer_take(&path);
-}
-
-void decode_core_dump(Call *call)
-{
-    AUTO_BUFFER Buffer pattern = {0};
-    struct rlimit limit;
-    if (prlimit(call->tracee.pid, RLIMIT_CORE, NULL, &limit) == 0 &&
-        limit.rlim_cur < (rlim_t)getpagesize())
-        return;
-    if (read_file_at(AT_FDCWD, "/proc/sys/kernel/core_pattern", 4096, &pattern) < 0)
-        buffer_append_text(&pattern, "core");
-    /* A pipe or a socket leads to a collector that the machine's owner chose. */
-    if (strchr("|@\n", buffer_text(&pattern)[0]))
-        return;
-    AUTO_FREE char *path = core_file_name(&call->tracee, buffer_text(&pattern));
-    AUTO_PLACE Place place = PLACE_NOWHERE;
-    call->flags = O_WRONLY | O_CREAT | O_TRUNC;
-    if (call_resolve(call, &(Lookup){AT_FDCWD, path, LAST_ENTRY, 0}, &place))
-        add_open_effects(call, &place, path);
-    if (call->effect_count > 0)
-        call->effects[0].detail = copy_text("a core dump");
 }

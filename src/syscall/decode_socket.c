@@ -111,18 +111,37 @@ void decode_listen(Call *call)
     call->settle = settle_listen;
 }
 
+static void note_peer(Call *call, const Socket *socket, const Endpoint *endpoint)
+{
+    Map *const peers = &call->holdings->peers;
+    if (endpoint->kind == ENDPOINT_INTERNET) {
+        Endpoint *const peer = NEW(Endpoint);
+        *peer = *endpoint;
+        free(map_put(peers, NUMBER_KEY(socket->inode), peer));
+    } else if (endpoint->family == AF_UNSPEC) {
+        free(map_remove(peers, NUMBER_KEY(socket->inode)));
+    }
+}
+
+static void settle_peer(Call *call, long result)
+{
+    (void)result;
+    Socket socket;
+    Endpoint endpoint;
+    if (socket_identify(call, call_int(call, ARG(0)), &socket) && read_endpoint(call, &endpoint))
+        note_peer(call, &socket, &endpoint);
+}
+
 /* Connecting a datagram socket sends nothing: programs do it to learn their own address. */
 static void connect_datagram(Call *call, const Socket *socket, const Endpoint *endpoint)
 {
-    Map *const peers = &call->holdings->peers;
-    if (endpoint->kind != ENDPOINT_INTERNET) {
-        if (endpoint->family == AF_UNSPEC)
-            free(map_remove(peers, NUMBER_KEY(socket->inode)));
+    /* An old peer stays if the call fails. A first one must be known before any thread can send. */
+    if (map_contains(&call->holdings->peers, NUMBER_KEY(socket->inode)))
+        call->settle = settle_peer;
+    else
+        note_peer(call, socket, endpoint);
+    if (endpoint->kind != ENDPOINT_INTERNET)
         return;
-    }
-    Endpoint *const peer = NEW(Endpoint);
-    *peer = *endpoint;
-    free(map_put(peers, NUMBER_KEY(socket->inode), peer));
     Effect *const effect = socket_add_effect(call, OP_CONNECT, socket, endpoint);
     if (effect && effect->owner == OWNER_OUTSIDE) {
         effect->owner = OWNER_NOBODY;

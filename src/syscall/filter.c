@@ -1,6 +1,7 @@
 #include "syscall/filter.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "syscall/views.h"
 
 #include <limits.h>
@@ -172,10 +173,24 @@ static const struct {
     {.name = "io_getevents"},
     {.name = "rt_sigtimedwait"},
     {"recvfrom", ARG(3), BPF_JSET, MSG_WAITALL},
+    {"recvmsg", ARG(2), BPF_JSET, MSG_WAITALL},
     {"sendto", ARG(2), BPF_JGT, PIPE_BUF},
     {"write", ARG(2), BPF_JGT, PIPE_BUF},
     {.name = "writev"},
 };
+
+bool filter_always_stops(const RawCall *call)
+{
+    const Syscall *const syscall = syscall_by_number(call->abi, call->number);
+    if (!syscall || !syscall->watched)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(interruptible_calls); i++) {
+        const Operand size = interruptible_calls[i].operand;
+        if (same_text(interruptible_calls[i].name, syscall->name))
+            return !size || (uint32_t)call->arguments[size - 1] > interruptible_calls[i].constant;
+    }
+    return false;
+}
 
 Filter filter_build_interruptible(void)
 {

@@ -32,5 +32,9 @@ Filter filter_build(FilterScope scope);
  */
 Filter filter_build_interruptible(void);
 
-/* To be added to that: stops plain writes to one descriptor, or to all if `fd` is negative. */
+/* For a call that stopped: whether it would have whatever its first argument. */
+bool filter_always_stops(const RawCall *call);
+
+/* To be added to the main one: stops plain writes to one descriptor, or to all if `fd` is negative.
+ */
 Filter filter_build_watch(Abi abi, int fd);

@@ -4,6 +4,7 @@ libunscathed_a_SOURCES += \
 	src/syscall/decode.c \
 	src/syscall/decode.h \
 	src/syscall/decode_control.c \
+	src/syscall/decode_core.c \
 	src/syscall/decode_file.c \
 	src/syscall/decode_ipc.c \
 	src/syscall/decode_lifecycle.c \

@@ -61,6 +61,10 @@ void interruption_keep(Task *task)
 void interruption_undo(Task *task, int signal)
 {
     take_back(task);
+    /* A handler returns to where the call ended, and that must not pass for a new interruption. */
+    if (RESULT_REPLACES_FIRST_ARGUMENT && task->last_stopped.next_instruction &&
+        !is_ignored(task, signal))
+        task->last_stopped = (CallSite){0};
     struct __ptrace_syscall_info info = {0};
     Registers registers;
     if (task->was_stopped ||
@@ -68,18 +72,17 @@ void interruption_undo(Task *task, int signal)
         registers_read(task->tid, &registers) < 0)
         return;
     const Abi abi = abi_from_audit_arch(info.arch);
-    const RawCall call = registers_interrupted_call(&registers, abi, &task->last_stopped);
+    const RawCall call =
+        registers_interrupted_call(task->tid, &registers, abi, &task->last_stopped);
     const long result = registers_result(&registers, abi);
     /* close has done its work even when it says EINTR. */
     const bool has_failed =
         call.number >= 0 && result == -EINTR && call.number != syscall_number(abi, "close");
     const bool is_short = call.number >= 0 && result > 0 && signal != SIGPIPE &&
                           transfer_is_cut_short(task, &call, (uint64_t)result);
-    if (!has_failed && !is_short)
+    if ((!has_failed && !is_short) || !is_ignored(task, signal))
         return;
-    if (!is_ignored(task, signal))
-        task->last_stopped = (CallSite){0}; /* a handler returns here, and the result stands */
-    else if (has_failed)
+    if (has_failed)
         repeat(task, &registers, &call);
     else
         transfer_resume(task, &registers, &call);

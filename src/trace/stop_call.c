@@ -206,6 +206,14 @@ static void end_foreign_program(Tracer *tracer, Task *task)
     kill(task->process->pid, SIGKILL);
 }
 
+static void note_call(Task *task, const CallSite *site)
+{
+    task->last_stopped = *site;
+    /* Its twin on another descriptor would not stop, and could then be taken for it. */
+    if (RESULT_REPLACES_FIRST_ARGUMENT && !filter_always_stops(&site->call))
+        task->last_stopped.next_instruction = 0;
+}
+
 static CallSite site_of(const struct __ptrace_syscall_info *info)
 {
     const Abi abi = abi_from_audit_arch(info->arch);
@@ -239,11 +247,13 @@ void on_filter_stop(Tracer *tracer, Task *task)
     const bool is_our_call =
         task->awaiting == AWAIT_TRANSFER_EXIT || task->awaiting == AWAIT_ERRAND;
     bool may_go_on = true;
-    if (!is_our_call)
-        task->last_stopped = site;
-    if (!abi_is_present(site.call.abi))
+    if (!abi_is_present(site.call.abi)) {
         end_foreign_program(tracer, task);
-    else if (mark != FILTER_MARK && mark != FILTER_MARK_INTERRUPTIBLE)
+        return;
+    }
+    if (!is_our_call)
+        note_call(task, &site);
+    if (mark != FILTER_MARK && mark != FILTER_MARK_INTERRUPTIBLE)
         task_answer(task, -ENOSYS); /* the tracee's own filter asks for a tracer, and has none */
     else if (mark == FILTER_MARK && !is_our_call)
         may_go_on = handle_stopped_call(tracer, task, &site.call);

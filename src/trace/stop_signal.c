@@ -32,6 +32,7 @@ static void judge_core_file(Tracer *tracer, Task *task, int signal)
             observer->completed(observer->context, &subject, call, decision.ticket, 0);
     }
     call_free(call);
+    task->process->has_judged_core = true;
     if (!decision.is_performed &&
         prlimit(task->process->pid, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL) < 0)
         kill(task->process->pid, SIGKILL);

@@ -6,6 +6,7 @@
 #include "trace/steering.h"
 
 #include <sys/ptrace.h>
+#include <sys/wait.h>
 
 Task *task_find(const Tracer *tracer, pid_t tid)
 {
@@ -35,9 +36,6 @@ void task_start_process(Tracer *tracer, Task *task, Task *parent)
     if (parent) {
         const Process *const source = parent->process;
         process->hides_dumpable = source->hides_dumpable;
-        process->watches_everything = source->watches_everything;
-        for (size_t i = 0; i < source->watched_count; i++)
-            APPEND(process->watched, process->watched_count, source->watched[i]);
         process->inspected = parent->starts_inspector ? source->pid : 0;
         steering_inherit(task, parent);
         elder = task_subject(parent);
@@ -110,6 +108,12 @@ void task_remove(Tracer *tracer, Task *task, int wait_status)
     if (process && process->pid == task->tid) {
         end_unreported_threads(tracer, process);
         const Subject subject = task_subject(task);
+        /* A process that its own seccomp filter kills, for one, does not stop for the signal. */
+        if (WIFSIGNALED(wait_status) && WCOREDUMP(wait_status) && !process->has_judged_core &&
+            cores_are_files())
+            tracer->observer->lost_sight(tracer->observer->context, &subject, GAP_UNRESOLVED_PATH,
+                                         "the kernel wrote a core file that could not be judged; "
+                                         "'ulimit -c 0' prevents that");
         tracer->observer->process_ended(tracer->observer->context, &subject, wait_status);
         free(process->watched);
         free(process->spare_scratch);

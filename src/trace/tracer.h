@@ -10,6 +10,9 @@ typedef struct {
 
     size_t thread_count;
     bool hides_dumpable;
+    bool has_judged_core;
+
+    /* Not inherited: a fork can come just before its parent's filter, and be heard of after it. */
     bool watches_everything;
     int *watched; /* descriptors on which writes stop */
     size_t watched_count;

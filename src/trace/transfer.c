@@ -32,20 +32,19 @@ static const Transfer transfers[] = {
     {"sendto", "sendto", LAYOUT_BUFFER, ARG(3), 0},
     {"sendmsg", "sendto", LAYOUT_MESSAGE, ARG(2), 0},
     {"recvfrom", "recvfrom", LAYOUT_BUFFER, ARG(3), MSG_WAITALL},
+    {"recvmsg", "recvfrom", LAYOUT_MESSAGE, ARG(2), MSG_WAITALL},
 };
 
 static const Transfer *transfer_of(const RawCall *call)
 {
-    const Syscall *const syscall = syscall_by_number(call->abi, call->number);
-    static int receive_numbers[ABI_COUNT];
-    if (!receive_numbers[call->abi])
-        receive_numbers[call->abi] = syscall_number(call->abi, "recvfrom");
-    const char *const name = syscall                                      ? syscall->name
-                             : call->number == receive_numbers[call->abi] ? "recvfrom"
-                                                                          : "";
-    for (size_t i = 0; i < COUNT_OF(transfers); i++)
-        if (same_text(transfers[i].name, name))
+    static int numbers[ABI_COUNT][COUNT_OF(transfers)];
+    for (size_t i = 0; i < COUNT_OF(transfers); i++) {
+        int *const number = &numbers[call->abi][i];
+        if (*number == 0)
+            *number = syscall_number(call->abi, transfers[i].name);
+        if (*number == call->number)
             return &transfers[i];
+    }
     return NULL;
 }
 
@@ -74,11 +73,20 @@ static bool find_rest(pid_t tid, const RawCall *call, Layout layout, uint64_t do
     return false;
 }
 
+/* A plain read would lose the descriptors that such a message can bring. */
+static bool receives_control(pid_t tid, const RawCall *call, const Transfer *transfer)
+{
+    uint64_t header[5]; /* a msghdr, as far as msg_control */
+    return transfer->layout == LAYOUT_MESSAGE && transfer->needed_flags &&
+           (memory_read_words(tid, call->abi, call->arguments[1], header, COUNT_OF(header)) < 0 ||
+            header[4] != 0);
+}
+
 static bool next_piece(pid_t tid, const RawCall *call, uint64_t done, RawCall *ret_piece)
 {
     const Transfer *const transfer = transfer_of(call);
     uint64_t rest[2];
-    if (!transfer || done >= LARGEST_TRANSFER ||
+    if (!transfer || done >= LARGEST_TRANSFER || receives_control(tid, call, transfer) ||
         !find_rest(tid, call, transfer->layout, done, rest))
         return false;
     const int flags = transfer->flags ? (int)call->arguments[transfer->flags - 1] : 0;
@@ -90,8 +98,18 @@ static bool next_piece(pid_t tid, const RawCall *call, uint64_t done, RawCall *r
            (flags & transfer->needed_flags) == transfer->needed_flags;
 }
 
-static bool is_blocking_stream(pid_t tid, int fd)
+/* Older kernels call both kinds of Unix socket "UNIX". */
+static bool is_stream_socket(pid_t pid, int fd)
 {
+    AUTO_CLOSE int copy = proc_copy_descriptor(pid, fd);
+    int type = 0;
+    socklen_t size = sizeof type;
+    return getsockopt(copy, SOL_SOCKET, SO_TYPE, &type, &size) == 0 && type == SOCK_STREAM;
+}
+
+static bool is_blocking_stream(const Task *task, int fd)
+{
+    const pid_t tid = task->tid;
     const ProcPath path = proc_descriptor_path(tid, fd);
     struct stat info;
     long flags = 0;
@@ -101,14 +119,15 @@ static bool is_blocking_stream(pid_t tid, int fd)
         return false;
     getxattr(path.text, "system.sockprotoname", protocol, sizeof protocol - 1);
     return S_ISFIFO(info.st_mode) || S_ISCHR(info.st_mode) ||
-           is_one_of(protocol, "TCP TCPv6 UNIX-STREAM");
+           is_one_of(protocol, "TCP TCPv6 UNIX-STREAM") ||
+           (same_text(protocol, "UNIX") && is_stream_socket(task->process->pid, fd));
 }
 
 bool transfer_is_cut_short(const Task *task, const RawCall *call, uint64_t done)
 {
     RawCall piece;
     return next_piece(task->tid, call, done, &piece) &&
-           is_blocking_stream(task->tid, (int)call->arguments[0]);
+           is_blocking_stream(task, (int)call->arguments[0]);
 }
 
 static void finish(Task *task)

@@ -123,6 +123,7 @@ int proc_status(pid_t tid, ProcStatus *ret_status)
         /* A leader that has exited shows as a zombie while its other threads live. */
         .is_dead = (state == 'Z' || state == 'X') && last_number(proc_field(&file, "Threads")) <= 1,
         .capabilities = strtoull(proc_field(&file, "CapEff"), NULL, 16),
+        .blocked_signals = strtoull(proc_field(&file, "SigBlk"), NULL, 16),
         .ignored_signals = strtoull(proc_field(&file, "SigIgn"), NULL, 16),
         .caught_signals = strtoull(proc_field(&file, "SigCgt"), NULL, 16),
     };

@@ -41,7 +41,8 @@ RawCall registers_call(const Registers *registers, Abi abi);
  * At a signal's stop: the call that the thread has just left, with a negative number if there is
  * none or it is not known. `last` is the thread's last call that stopped.
  */
-RawCall registers_interrupted_call(const Registers *registers, Abi abi, const CallSite *last);
+RawCall registers_interrupted_call(pid_t tid, const Registers *registers, Abi abi,
+                                   const CallSite *last);
 
 long registers_result(const Registers *registers, Abi abi);
 

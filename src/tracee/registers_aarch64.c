@@ -51,8 +51,10 @@ RawCall registers_call(const Registers *registers, Abi abi)
 }
 
 /* By now the kernel has forgotten the call, and the result has replaced its first argument. */
-RawCall registers_interrupted_call(const Registers *registers, Abi abi, const CallSite *last)
+RawCall registers_interrupted_call(pid_t tid, const Registers *registers, Abi abi,
+                                   const CallSite *last)
 {
+    (void)tid;
     const struct user_regs_struct *const r = &registers->raw;
     bool is_last = r->pc == last->next_instruction && r->sp == last->stack &&
                    (int)r->regs[NUMBER_REGISTER] == last->call.number;

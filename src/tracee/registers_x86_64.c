@@ -1,11 +1,13 @@
 #include "tracee/registers.h"
 
 #include "base/file.h"
+#include "tracee/memory.h"
 
 #include <sys/ptrace.h>
 
 enum {
     CALL_INSTRUCTION_SIZE = 2,
+    INT_0X80 = 0x80cd,
     RED_ZONE = 128,
     STACK_ALIGNMENT = 16
 };
@@ -41,10 +43,18 @@ RawCall registers_call(const Registers *registers, Abi abi)
     return call;
 }
 
-RawCall registers_interrupted_call(const Registers *registers, Abi abi, const CallSite *last)
+RawCall registers_interrupted_call(pid_t tid, const Registers *registers, Abi abi,
+                                   const CallSite *last)
 {
     (void)last;
-    return registers_call(registers, abi);
+    RawCall call = registers_call(registers, abi);
+    /* At the start of an i386 handler the number is still there, and the signal's is the result. */
+    uint16_t before = 0;
+    if (abi == ABI_I386 &&
+        (memory_read(tid, registers->raw.rip - sizeof before, &before, sizeof before) < 0 ||
+         before != INT_0X80))
+        call.number = -1;
+    return call;
 }
 
 long registers_result(const Registers *registers, Abi abi)

@@ -37,6 +37,14 @@ def test_a_mount_that_would_propagate_out_is_an_escape(world):
     assert (result.stdout, result.escaped_targets) == ("0\n", {"system:mount"})
 
 
+def test_a_fuse_mount_is_refused_and_is_a_gap(user_world):
+    """The tracer would wait for its server, and that for the tracer."""
+    need_namespaces(user_world)
+    mount = 'print(libc.mount(b"none", b"out", b"fuse.test", 0, b"fd=99"))'
+    result = user_world.audit("unshare", "-Urm", *tracee(user_world, mount)).expect(GAP)
+    assert (result.stdout, gap_kinds(result)) == ("-1\n", {"unresolved-path"})
+
+
 def test_joining_a_foreign_namespace_is_an_escape(user_world):
     before = "touch out/uts; unshare --uts=out/uts true"
     result = audit_within(user_world, "-mu", "nsenter", "--uts=out/uts", "true", before=before)

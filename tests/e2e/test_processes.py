@@ -94,17 +94,46 @@ def test_nothing_goes_on_when_the_tracer_dies(world):
     job.finish().expect(-signal.SIGKILL)  # it returns only once sleep has closed the pipes
 
 
-@pytest.mark.parametrize("directory", ["data", "out"])
-def test_core_files(world, directory):
+def need_core_files():
     if not Path("/proc/sys/kernel/core_pattern").read_text().startswith("core"):
         pytest.skip("core files do not go to the working directory")
     if resource.getrlimit(resource.RLIMIT_CORE)[1] != resource.RLIM_INFINITY:
         pytest.skip("core files are limited")
+
+
+@pytest.mark.parametrize("directory", ["data", "out"])
+def test_core_files(world, directory):
+    need_core_files()
     script = f"cd {directory}; ulimit -c unlimited; kill -ABRT $$"
     result = world.audit(*sh(script), options=("--allow", "out/"))
     assert result.inventory["exit"] == {"signal": signal.SIGABRT}
     result.expect(128 + signal.SIGABRT if directory == "out" else ESCAPED)
     assert any(world.path(directory).glob("core*")) == (directory == "out")
+
+
+def test_a_core_file_that_no_signal_announced_is_a_gap(user_world):
+    need_core_files()
+    result = user_world.audit(*tracee(user_world, """
+        import resource
+        resource.setrlimit(resource.RLIMIT_CORE, (1 << 20, 1 << 20))
+        kill_process = struct.pack("HBBI", 6, 0, 0, 0x80000000)
+        native(NR.prctl, 38, 1)
+        native(NR.seccomp, 1, 0, struct.pack("QQ", 1, place(kill_process)))
+    """), cwd="out", options=["--no-landlock"])
+    assert gap_kinds(result.expect(GAP)) == {"unresolved-path"}
+
+
+def test_a_group_signal_that_was_ignored_when_sent_stays_so(user_world):
+    result = user_world.audit(*tracee(user_world, """
+        import threading
+        def end_children():
+            for _ in range(500):
+                libc.signal(signal.SIGTERM, 1)  # SIG_IGN
+                os.kill(0, signal.SIGTERM)
+                libc.signal(signal.SIGTERM, 0)
+        threading.Thread(target=end_children).start()
+    """))
+    result.expect_clean()
 
 
 def test_a_seccomp_listener_is_a_gap(world):

@@ -108,6 +108,8 @@ WRITERS = {
     "child": "connect(); os.waitpid(in_child(lambda: write(fd)), 0)",
     "earlier thread": "later = ThreadPoolExecutor(1); later.submit(int); connect(); "
     "later.submit(write, fd).result()",
+    "failed change": "connect(); six = struct.pack('H', socket.AF_INET6) + bytes(26); "
+    "assert native(NR.connect, fd, six, len(six)) < 0; write(fd)",
     "many": "others = [socket.socket(type=udp.type) for _ in range(40)]; "
     "[other.connect(peer) for other in others]; write(others[-1].fileno())",
 }
@@ -125,6 +127,11 @@ def test_a_plain_write_to_a_connected_udp_socket(world, udp_port, writer):
     """))
     assert result.stdout == "EACCES\n"
     assert result.escapes == {("send", f"udp:127.0.0.1:{udp_port}")}
+
+
+def test_a_child_that_was_forked_during_a_connect_is_watched(user_world, udp_port):
+    result = user_world.audit("threads", "connect", str(udp_port)).expect(ESCAPED)
+    assert result.stdout == ""
 
 
 def test_a_watched_descriptor_number_can_be_used_again(world, udp_port):

@@ -3,9 +3,10 @@ import shutil
 import signal
 
 import pytest
+from naming import need
 from terminal import Terminal
-from tracing import tracee
-from world import sh
+from tracing import need_i386, tracee
+from world import IS_AARCH64, sh
 
 # Calls `wait` while a child sends ignored signals. Each is sent once the last has been taken.
 PESTERED = """
@@ -77,6 +78,15 @@ print(pestered(lambda: {write}, 5, drain))
 """, f"True\n{1 << 20}\n")
 
 
+@pytest.mark.parametrize("receive", ["recv(8, socket.MSG_WAITALL)", "recvmsg(8, 0, socket.MSG_WAITALL)[0]"])
+def test_a_read_that_waits_for_all_is_never_short(user_world, receive):
+    expect_output(user_world, f"""
+left, right = socket.socketpair()
+right.send(b"half")
+print(pestered(lambda: left.{receive}, 5, lambda: right.send(b"rest")))
+""", "b'halfrest'\n")
+
+
 def test_a_restarted_call_counts_once(user_world):
     command = tracee(user_world, PESTERED + """
 os.mkfifo("out/fifo")
@@ -100,30 +110,71 @@ print(outcome(pestered(wait, 5, lambda: os.open("data/fifo", os.O_RDONLY | os.O_
     assert user_world.unscathed("arm", "--shadow", "redirect", *command).expect(0).stdout == "ok\n"
 
 
-def test_an_ignored_signal_does_not_undo_a_handled_ones_eintr(user_world):
+@pytest.mark.parametrize("wait", [
+    "epoll_pwait(epoll_create(1), &event, 1, -1, NULL) == -1 && errno == EINTR",
+    'open("out/fifo", O_WRONLY) == -1 && errno == EINTR',
+    "pipe(ends) == 0 && write(ends[1], big, sizeof big) < sizeof big",
+], ids=["eintr", "restartable", "short"])
+def test_an_ignored_signal_does_not_undo_what_a_handled_one_did(user_world, wait):
     """The ignored one comes just as the handler returns, where the call had ended."""
-    if not shutil.which("cc"):
-        pytest.skip("no compiler")
-    user_world.write("wait.c", """
+    need(user_world, "cc")
+    user_world.write("wait.c", f"""
         #include <errno.h>
+        #include <fcntl.h>
         #include <signal.h>
         #include <sys/epoll.h>
+        #include <sys/time.h>
         #include <unistd.h>
-        static void handle(int number) { raise(SIGWINCH); }
-        int main(void) {
-            struct sigaction action = {.sa_handler = handle};
+        static char big[4 << 20];
+        static void handle(int number) {{ raise(SIGWINCH); }}
+        int main(void) {{
+            struct sigaction action = {{.sa_handler = handle}};
             struct epoll_event event;
-            sigset_t usr1, none;
+            int ends[2];
             sigfillset(&action.sa_mask);
-            sigaction(SIGUSR1, &action, NULL);
-            sigemptyset(&none), sigemptyset(&usr1), sigaddset(&usr1, SIGUSR1);
-            sigprocmask(SIG_BLOCK, &usr1, NULL);
-            raise(SIGUSR1);
-            return epoll_pwait(epoll_create(1), &event, 1, -1, &none) != -1 || errno != EINTR;
-        }
+            sigaction(SIGALRM, &action, NULL);
+            setitimer(ITIMER_REAL, &(struct itimerval){{{{0, 50000}}, {{0, 50000}}}}, NULL);
+            return !({wait});
+        }}
     """)
-    user_world.prepare("cc wait.c -o wait; ./wait")
-    user_world.audit("./wait").expect_clean()
+    user_world.prepare("mkfifo out/fifo; cc wait.c -o wait; ./wait")
+    user_world.audit("./wait", options=["--allow", "out/"]).expect_clean()
+
+
+I386_WRITER = """
+    enum { EXIT = 1, WRITE = 4, PIPE = 42, SIGACTION = 174, TIMER = 259, SET_TIMER, CLOCK = 265 };
+    enum { USR1 = 10, CHLD = 17, MONOTONIC = 1, ABSOLUTE = 1, SIGINFO = 4 };
+    static int call(int number, int b, int c, int d, int si) {
+        __asm__ volatile("int $0x80" : "+a"(number) : "b"(b), "c"(c), "d"(d), "S"(si) : "memory");
+        return number;
+    }
+    static void handle(int number) { call(EXIT, number != USR1, 0, 0, 0); }
+    static char big[1 << 20];
+    static int ends[2], event[16], when[4], action[5] = {(int)handle, SIGINFO};
+    void _start(void) {
+        call(PIPE, (int)ends, 0, 0, 0);
+        call(SIGACTION, USR1, (int)action, 0, 8);
+        call(CLOCK, MONOTONIC, (int)&when[2], 0, 0);
+        when[2]++;
+        for (event[1] = USR1; event[1] <= CHLD; event[1] += CHLD - USR1) {
+            int timer;
+            call(TIMER, MONOTONIC, (int)event, (int)&timer, 0);
+            call(SET_TIMER, timer, ABSOLUTE, (int)when, 0);
+        }
+        call(WRITE, ends[1], (int)big, sizeof big, 0);
+        call(EXIT, 2, 0, 0, 0);
+    }
+"""
+
+if not IS_AARCH64:
+
+    def test_a_32_bit_handler_is_not_taken_for_a_short_write(user_world):
+        """A handled and an ignored signal come together, and the second finds the handler's frame."""
+        need_i386(user_world)
+        need(user_world, "cc")
+        user_world.write("writer.c", I386_WRITER)
+        user_world.prepare("cc -m32 -static -nostdlib -fno-pie -fno-stack-protector writer.c; ./a.out")
+        user_world.audit("./a.out").expect_clean()
 
 
 def test_a_child_stops_and_continues(user_world):
