@@ -5,7 +5,9 @@ schema_DATA = \
 	doc/replay.schema.json \
 	doc/survey.schema.json
 
+# The pages link to the schemas as their neighbours.
 doc_DATA = \
+	$(schema_DATA) \
 	doc/arm.md \
 	doc/gate.md \
 	doc/install.md \

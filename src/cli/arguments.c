@@ -11,7 +11,7 @@ typedef struct {
 static int check_known(const Parser *parser, OptionId id, const char *typed, Error *error)
 {
     const Subcommand *const command = parser->command;
-    if (id != OPTION_COUNT && (options[id].group & command->groups))
+    if (id != OPTION_COUNT && subcommand_takes(command, id))
         return 0;
     const char *const meant = option_suggest(typed + strspn(typed, "-"), command->groups);
     if (meant && id == OPTION_COUNT)

@@ -115,6 +115,7 @@ const Subcommand subcommands[] = {
                     "  unscathed survey mutants.out/diff/*.diff -- cargo test\n"
                     "  unscathed survey --shard 1/4 -o shard-1.json mutation.json -- npm test\n",
         .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_SURVEY | GROUP_COMMON,
+        .except = "keep",
         .run = command_survey,
     },
     {
@@ -155,6 +156,7 @@ const Subcommand subcommands[] = {
         .examples = "  unscathed init -- pytest -q\n"
                     "  unscathed init --force -- make check\n",
         .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_INIT | GROUP_COMMON,
+        .except = "config output keep baseline check",
         .wraps_command = true,
         .run = command_init,
     },
@@ -249,4 +251,10 @@ const Subcommand *subcommand_named(const char *name, Error *error)
                        "%s', or see 'unscathed --help'",
                        name, name);
     return NULL;
+}
+
+bool subcommand_takes(const Subcommand *command, OptionId option)
+{
+    return (options[option].group & command->groups) &&
+           !(command->except && is_one_of(options[option].name, command->except));
 }

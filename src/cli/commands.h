@@ -18,6 +18,7 @@ typedef struct {
     const char *details;
     const char *examples;
     unsigned groups;
+    const char *except; /* the names of options in those groups that it does not take, or NULL */
     bool wraps_command; /* options end at the first operand */
     /* Returns the exit status, or -1 with an error. */
     int (*run)(const Arguments *arguments, Error *error);
@@ -28,6 +29,8 @@ extern const size_t subcommand_count;
 
 /* Returns NULL, with an error that suggests one, if there is none of this name. */
 const Subcommand *subcommand_named(const char *name, Error *error);
+
+bool subcommand_takes(const Subcommand *command, OptionId option);
 
 int command_audit(const Arguments *arguments, Error *error);
 int command_report(const Arguments *arguments, Error *error);

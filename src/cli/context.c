@@ -10,11 +10,20 @@
 #include <pwd.h>
 #include <unistd.h>
 
-static int find_directories(Context *context, Error *error)
+/* `fallback` may name it if it is gone, as after the very run that is to be looked into. */
+static int find_working_directory(Context *context, const char *fallback, Error *error)
 {
     context->working_directory = getcwd(NULL, 0);
-    if (!context->working_directory)
-        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot find the working directory");
+    if (!context->working_directory && errno == ENOENT && fallback && fallback[0] == '/')
+        context->working_directory = path_canonical("/", fallback, true);
+    if (context->working_directory)
+        return 0;
+    return FAIL(error, STAGE_SET_UP, "cannot find the working directory: %s; cd to another one",
+                strerror(errno));
+}
+
+static int find_home(Context *context, Error *error)
+{
     const char *home = getenv("HOME");
     if (!home || home[0] != '/') {
         const struct passwd *const user = getpwuid(getuid());
@@ -106,7 +115,7 @@ static int read_config(Context *context, const Choices *flags, Error *error)
 
 int context_open(Context *context, const Choices *flags, Error *error)
 {
-    if (find_directories(context, error) < 0)
+    if (find_working_directory(context, getenv("PWD"), error) < 0 || find_home(context, error) < 0)
         return -1;
     choices_add_all(&context->choices, flags);
     find_store(context);
@@ -115,8 +124,8 @@ int context_open(Context *context, const Choices *flags, Error *error)
 
 int context_open_project(Context *context, const Choices *flags, Error *error)
 {
-    if (find_directories(context, error) < 0 || find_root(context, flags, error) < 0 ||
-        read_config(context, flags, error) < 0)
+    if (find_working_directory(context, NULL, error) < 0 || find_home(context, error) < 0 ||
+        find_root(context, flags, error) < 0 || read_config(context, flags, error) < 0)
         return -1;
     choices_add_all(&context->choices, flags);
     find_store(context);

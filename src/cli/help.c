@@ -41,7 +41,7 @@ void help_print_command(const Subcommand *command, FILE *out)
     fprintf(out, "Usage: unscathed %s [OPTIONS]%s%s\n  %s\n\n%s\nOptions:\n", command->name,
             *command->operands ? " " : "", command->operands, command->summary, command->details);
     for (OptionId id = 0; id < OPTION_COUNT; id++)
-        if (options[id].group & command->groups)
+        if (subcommand_takes(command, id))
             print_option(&options[id], out);
     fprintf(out, "\nExamples:\n%s", command->examples);
 }

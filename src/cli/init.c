@@ -12,18 +12,6 @@
 
 #define BASELINE_NAME "unscathed-baseline.json"
 
-/* These are init's own business, or would keep its run from showing all that the suite does. */
-static int check_flags(const Choices *flags, Error *error)
-{
-    static const OptionId unfit[] = {OPTION_CONFIG, OPTION_OUTPUT, OPTION_KEEP, OPTION_BASELINE,
-                                     OPTION_CHECK};
-    for (size_t i = 0; i < COUNT_OF(unfit); i++)
-        if (choices_last(flags, unfit[i]))
-            return FAIL(error, STAGE_USAGE, "init takes no --%s; give it to the gate command",
-                        options[unfit[i]].name);
-    return 0;
-}
-
 static int check_destination(const Context *context, const char *path, Error *error)
 {
     struct stat info;
@@ -168,8 +156,6 @@ int command_init(const Arguments *arguments, Error *error)
         return FAIL(error, STAGE_USAGE,
                     "init needs the command that runs the tests, as in: unscathed init -- make "
                     "check");
-    if (check_flags(&arguments->flags, error) < 0)
-        return -1;
     Choices flags = {0};
     choices_add_all(&flags, &arguments->flags);
     choices_add(&flags, OPTION_NO_CONFIG, NULL, NULL);

@@ -27,7 +27,7 @@ static void print_command(const Subcommand *command)
     print_offer(offer_for_operands(command, &words), &words);
     printf(" takes_command=%s flags='", strstr(command->operands, "COMMAND") ? "yes" : "no");
     for (OptionId id = 0; id < OPTION_COUNT; id++)
-        if (options[id].group & command->groups)
+        if (subcommand_takes(command, id))
             printf(" --%s", options[id].name);
     puts("' ;;");
 }

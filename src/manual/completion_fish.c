@@ -38,7 +38,7 @@ static void print_option(OptionId id)
         printf("set -ga __unscathed_takes_value -%c\n", option->letter);
     fputs("complete -c unscathed -n '__unscathed_takes_options", stdout);
     for (size_t i = 0; i < subcommand_count; i++)
-        if (subcommands[i].groups & option->group)
+        if (subcommand_takes(&subcommands[i], id))
             printf(" %s", subcommands[i].name);
     printf("' -l %s", option->name);
     if (option->letter)

@@ -49,9 +49,9 @@ static void print_command(const Subcommand *command)
 {
     printf("    %s)\n        specs=(\n", command->name);
     for (OptionId id = 0; id < OPTION_COUNT; id++) {
-        if (options[id].group & command->groups)
+        if (subcommand_takes(command, id))
             print_option(id, true);
-        if ((options[id].group & command->groups) && options[id].letter)
+        if (subcommand_takes(command, id) && options[id].letter)
             print_option(id, false);
     }
     AUTO_BUFFER Buffer line = {0};

@@ -32,7 +32,7 @@ static void print_commands_that_take(const Option *option)
         return;
     AUTO_LIST StringList names = {0};
     for (size_t i = 0; i < subcommand_count; i++)
-        if (subcommands[i].groups & option->group)
+        if (subcommand_takes(&subcommands[i], (OptionId)(option - options)))
             list_add(&names, subcommands[i].name);
     puts("For");
     for (size_t i = 0; i < names.count; i++)

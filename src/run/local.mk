@@ -9,6 +9,8 @@ libunscathed_a_SOURCES += \
 	src/run/commands.h \
 	src/run/decoys.c \
 	src/run/decoys.h \
+	src/run/failed_exec.c \
+	src/run/failed_exec.h \
 	src/run/fingerprint.c \
 	src/run/fingerprint.h \
 	src/run/inheritance.c \

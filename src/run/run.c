@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "run/commands.h"
 #include "run/decoys.h"
+#include "run/failed_exec.h"
 #include "run/inheritance.h"
 #include "run/keeping.h"
 #include "run/leftovers.h"
@@ -172,12 +173,8 @@ static int report(const Run *run, Error *error)
 {
     const RunSettings *const settings = run->session.settings;
     const Journal *const journal = run->session.journal;
-    if (run->trace.exec_error) {
-        AUTO_BUFFER Buffer name = {0};
-        append_shell_word(&name, settings->command.items[0]);
-        fprintf(stderr, "unscathed: cannot run %s: %s\n", buffer_text(&name),
-                run->trace.exec_error == ENOENT ? "not found" : strerror(run->trace.exec_error));
-    }
+    if (run->trace.exec_error)
+        explain_failed_exec(settings->command.items[0], &run->environment, run->trace.exec_error);
     const bool has_news = journal_verdict(journal) != VERDICT_CLEAN || journal_has_notes(journal) ||
                           run->session.has_stubbed || run->session.reached.count > 0 ||
                           run->session.brought_out.count > 0 || run->trace.timed_out ||

@@ -93,3 +93,26 @@ def test_output_that_cannot_be_written_is_an_error(user_world, command):
     user_world.audit("true").expect_clean()
     result = user_world.bare(*sh(f"unscathed {command} > /dev/full")).expect(OWN_ERROR)
     assert "No space left" in result.stderr
+
+
+def test_the_store_can_be_used_from_a_directory_that_is_gone(user_world):
+    script = 'unscathed watch -q -- rm -r "$PWD"; unscathed runs; unscathed restore --all'
+    user_world.bare("sh", "-ec", script, cwd="data").expect(0)
+    assert user_world.path("data/table.csv").exists()
+
+
+def test_no_run_starts_in_a_directory_that_is_gone(user_world):
+    script = 'rmdir "$PWD"; unscathed audit echo started'
+    user_world.bare(*sh(script), cwd="out").expect_refusal("working directory", "cd")
+
+
+@pytest.mark.parametrize("command, option", [("init", "--config"), ("init", "--keep"), ("survey", "--keep")])
+def test_help_leaves_out_an_option_that_is_refused(user_world, command, option):
+    assert f" {option} " not in user_world.unscathed(command, "--help").stdout
+    user_world.unscathed(command, option, "x", "true").expect_refusal("usage", option)
+
+
+@pytest.mark.parametrize("line, shown", [(b"#!/no/such/sh\n", "/no/such/sh"), (b"#!/bin/sh\r\n", "/bin/sh\\")])
+def test_a_missing_interpreter_is_named(user_world, line, shown):
+    user_world.write("script", line, mode=0o755)
+    assert f"its interpreter {shown}" in user_world.audit("./script").expect(127).stderr
