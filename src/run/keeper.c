@@ -80,14 +80,17 @@ static bool changes_file_itself(Op op)
            op == OP_TIMES || op == OP_ATTRIBUTE;
 }
 
-static void search_names(const Keeper *keeper, const Place *place)
+static bool find_names(const Keeper *keeper, const char *path, const struct stat *info)
 {
     Keeping *const keeping = keeper->keeping;
-    if (aliases_search(&keeping->aliases, keeping->recorder.view, place->path, &place->info) == 0)
-        return;
+    return aliases_search(&keeping->aliases, keeping->recorder.view, path, info) == 0;
+}
+
+static void note_missing_names(const Keeper *keeper, const char *path)
+{
     AUTO_FREE char *note = format_text(
         "%s has hard links that were not found nearby; changes to it are not listed under those",
-        place->path);
+        path);
     journal_add_note(keeper->session->journal, note, NO_COMMAND);
 }
 
@@ -103,8 +106,8 @@ static void keep_other_names(const Keeper *keeper, const Effect *effect, Worth w
     if (place->info.st_nlink < 2 ||
         (!changes_file_itself(effect->op) && effect->op != OP_LINK_FROM))
         return;
-    if (worth != WORTH_NOTHING)
-        search_names(keeper, place);
+    if (worth != WORTH_NOTHING && !find_names(keeper, place->path, &place->info))
+        note_missing_names(keeper, place->path);
     AUTO_LIST StringList names = {0};
     aliases_list(&keeping->aliases, keeping->recorder.view, place->path, &place->info, &names);
     for (size_t i = 0; i < names.count; i++)
@@ -136,6 +139,57 @@ static void keep_moved(const Keeper *keeper, const PathStep *top, const StringLi
         keep_path(keeper, (PathStep){.path = path, .op = top->op, .other = other},
                   worth_of_path(keeper, path), NULL);
     }
+}
+
+/* One direction of a rename. An exchange has two. */
+typedef struct {
+    const char *from;
+    const char *to;
+    Map followed; /* the inode numbers of the files whose names have been kept */
+    bool has_missed_names;
+} Departure;
+
+/*
+ * Nothing is saved of what happens to a file at `to`, so as with a new link, the names that stay
+ * behind count as changed from now on.
+ */
+static void keep_names_left(const Keeper *keeper, Departure *departure, const char *from,
+                            const char *to, const struct stat *info)
+{
+    Keeping *const keeping = keeper->keeping;
+    if (S_ISDIR(info->st_mode) || info->st_nlink < 2 ||
+        map_contains(&departure->followed, NUMBER_KEY(info->st_ino)) ||
+        worth_of_path(keeper, to) != WORTH_NOTHING || worth_of_path(keeper, from) == WORTH_NOTHING)
+        return;
+    map_put(&departure->followed, NUMBER_KEY(info->st_ino), NULL);
+    departure->has_missed_names |= !find_names(keeper, from, info);
+    AUTO_LIST StringList names = {0};
+    aliases_list(&keeping->aliases, keeping->recorder.view, from, info, &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (!path_below(names.items[i], departure->from) &&
+            !path_below(names.items[i], departure->to))
+            keep_path(keeper, (PathStep){.path = names.items[i], .op = OP_LINK_FROM, .other = to},
+                      worth_of_path(keeper, names.items[i]), NULL);
+}
+
+static void follow_departure(const Keeper *keeper, const Place *source, const char *destination,
+                             const StringList *below)
+{
+    Departure departure = {.from = source->path, .to = destination};
+    if (source->presence != PLACE_OCCUPIED)
+        return;
+    keep_names_left(keeper, &departure, source->path, destination, &source->info);
+    for (size_t i = 0; i < below->count; i++) {
+        AUTO_FREE char *from = path_join(source->path, below->items[i]);
+        AUTO_FREE char *to = path_join(destination, below->items[i]);
+        struct stat info;
+        if (reach_stat(keeper->keeping->recorder.view, from, &info))
+            keep_names_left(keeper, &departure, from, to, &info);
+    }
+    /* One note stands for a whole tree, which a package manager may have filled with links. */
+    if (departure.has_missed_names)
+        note_missing_names(keeper, source->path);
+    map_free(&departure.followed, NULL);
 }
 
 static bool has_state(const Effect *effect)
@@ -175,5 +229,7 @@ void keep_effects(Session *session, const Subject *subject, const Call *call,
         keep_other_names(&keeper, &effects[i], worth);
         if (has_tree)
             keep_moved(&keeper, &step, &below);
+        if (step.other && (step.op == OP_RENAME_FROM || effects[i].exchanges))
+            follow_departure(&keeper, &effects[i].place, step.other, &below);
     }
 }

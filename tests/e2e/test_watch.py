@@ -6,7 +6,7 @@ import signal
 import pytest
 from arming import as_test, changes, pretend_host, run
 from watching import contents, object_of, portrait, replay, restore, start_watch, undo, watch
-from world import ESCAPED, GAP, SETTINGS, python, sh
+from world import ESCAPED, GAP, PYTHON, SETTINGS, python, sh
 
 
 def test_status_is_the_commands_own_unless_checked(world):
@@ -54,6 +54,45 @@ def test_changes_are_the_net_result_on_protected_paths(world):
 def test_damage_is_listed_and_undone(world, setup, script):
     world.prepare(setup)
     undo(world, *sh(script))
+
+
+EXCHANGE = "import ctypes, sys; ctypes.CDLL(None).renameat2(-100, sys.argv[1].encode(), -100, sys.argv[2].encode(), 2)"
+MOVES_OUT_OF_SIGHT = [
+    'mv data/twin "$TMPDIR/t"; echo x > "$TMPDIR/t"',
+    'mv data/twin "$TMPDIR/t"; chmod 600 "$TMPDIR/t"',
+    'mv data "$TMPDIR/d"; echo x > "$TMPDIR/d/twin"',
+    'mv data/twin "$TMPDIR/t"; mv "$TMPDIR/t" "$TMPDIR/u"; echo x >> "$TMPDIR/u"',
+    "mv data/twin __pycache__/t; echo x > __pycache__/t",
+    "mv data/twin out/t; mv out/t __pycache__/t; echo x > __pycache__/t",
+    f'touch "$TMPDIR/t"; {PYTHON} -Ic "{EXCHANGE}" "$TMPDIR/t" data/twin; echo x > "$TMPDIR/t"',
+    f'mkdir "$TMPDIR/d"; {PYTHON} -Ic "{EXCHANGE}" "$TMPDIR/d" data; echo x > "$TMPDIR/d/twin"',
+]
+
+
+@pytest.mark.parametrize("script", MOVES_OUT_OF_SIGHT)
+def test_name_that_moves_to_unsaved_space_does_not_hide_the_others(world, script):
+    world.prepare("ln ~/diary data/twin; mkdir __pycache__")
+    before = portrait(world)
+    result = watch(world, *sh(script), options=["--allow", "out"]).expect(0)
+    assert str(world.home / "diary") in changes(result)
+    restore(world, "--all").expect(0)
+    world.prepare("rm -f __pycache__/t")
+    assert portrait(world) == before
+
+
+@pytest.mark.parametrize("shadow", ["overlay", "redirect"])
+@pytest.mark.parametrize("script", MOVES_OUT_OF_SIGHT[4:6])
+def test_arm_lists_the_other_names_of_what_moves_to_unsaved_space(world, shadow, script):
+    world.prepare("ln ~/diary data/twin; mkdir __pycache__")
+    result = watch(world, *sh(script), mode="arm", options=["--allow", "out", "--shadow", shadow])
+    assert changes(result.expect(0))[str(world.home / "diary")] == "modified"
+
+
+def test_names_that_move_together_get_one_version_each(user_world):
+    user_world.prepare("ln ~/diary data/one; ln ~/diary data/two")
+    watch(user_world, *sh('mv data "$TMPDIR/d"')).expect(0)
+    for path in "~/diary", "data/one", "data/two":
+        assert len(replay(user_world, path)["versions"]) == 2
 
 
 def test_exchange_acts_on_all_below_both_names(world):

@@ -56,11 +56,25 @@ def exchange():
     ctypes.CDLL(None).renameat2(AT_FDCWD, one, AT_FDCWD, two, RENAME_EXCHANGE)
 
 
+def change_in_temp_space():
+    path, away = place(), f"{os.environ['TMPDIR']}/away-{os.getpid()}"
+    if os.path.islink(path) or not os.path.isfile(path):
+        return
+    os.rename(path, away)
+    try:
+        os.chmod(away, 0o640)
+        with open(away, "ab") as file:
+            file.write(data())
+    finally:
+        os.unlink(away)
+
+
 ACTIONS = {
     write: 8,
     hold_open: 1,
     write_late: 2,
     exchange: 2,
+    change_in_temp_space: 2,
     lambda: os.mkdir(place()): 5,
     lambda: os.unlink(place()): 2,
     lambda: shutil.rmtree(place() + "/"): 0.5,
