@@ -16,7 +16,7 @@ enum {
 typedef struct {
     const Context *context;
     const RestoreSource *source;
-    const Plan *plan;
+    Plan *plan;
     size_t failure_count;
 } Job;
 
@@ -77,6 +77,36 @@ static void on_failed(const char *path, int code, void *context)
         fprintf(stderr, "unscathed: cannot put back %s: %s\n", buffer_text(&text), strerror(-code));
 }
 
+static void append_lacks(Buffer *out, const Shortfall *shortfall)
+{
+    static const char *const names[TRAIT_COUNT] = {
+        [TRAIT_OWNER] = "owner",
+        [TRAIT_GROUP] = "group",
+        [TRAIT_MODE] = "mode",
+        [TRAIT_ATTRIBUTES] = "extended attributes",
+        [TRAIT_TIME] = "modification time",
+    };
+    const char *separator = "";
+    for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
+        if (shortfall->lacks[trait]) {
+            buffer_printf(out, "%s%s", separator, names[trait]);
+            separator = " and ";
+        }
+    }
+}
+
+static void on_fell_short(const char *path, const Shortfall *shortfall, void *context)
+{
+    Job *const job = context;
+    AUTO_BUFFER Buffer text = {0};
+    append_target(&text, &(Landmarks){.home = job->context->home}, path);
+    buffer_append_text(&text, " is back, but its ");
+    append_lacks(&text, shortfall);
+    if (job->failure_count++ < MOST_LISTED)
+        fprintf(stderr, "unscathed: %s cannot be set: %s\n", buffer_text(&text),
+                strerror(-shortfall->code));
+}
+
 static int carry_out(Job *job, Error *error)
 {
     const char *const store = job->context->store;
@@ -88,7 +118,8 @@ static int carry_out(Job *job, Error *error)
     AUTO_LIST StringList argv = {0};
     list_add_split(&argv, "unscathed restore --from", " ");
     list_add(&argv, job->source->id);
-    if (restore_plan(job->plan, store, id, &argv, &(RestoreObserver){on_failed, job}, error) < 0) {
+    const RestoreObserver observer = {on_failed, on_fell_short, job};
+    if (restore_plan(job->plan, store, id, &argv, &observer, error) < 0) {
         store_abandon_run(store, id);
         return -1;
     }

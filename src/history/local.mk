@@ -13,6 +13,8 @@ libunscathed_a_SOURCES += \
 	src/history/log.h \
 	src/history/memo.c \
 	src/history/memo.h \
+	src/history/moves.c \
+	src/history/moves.h \
 	src/history/objects.c \
 	src/history/objects.h \
 	src/history/packs.c \

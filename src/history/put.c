@@ -50,29 +50,78 @@ static int set_attributes(const Putter *putter, int file, const State *state)
     return result < 0 ? result : attributes_write(file, &attributes);
 }
 
-/* Does all it can, and returns the first failure. A new owner clears bits and attributes. */
-static int set_metadata(const Putter *putter, int file, const State *state)
+static void note_lack(Shortfall *shortfall, Trait trait, int result)
+{
+    if (result == 0)
+        return;
+    shortfall->lacks[trait] = true;
+    if (shortfall->code == 0)
+        shortfall->code = result;
+}
+
+static bool is_as_old(const struct stat *info, const State *state)
+{
+    return info->st_mtim.tv_sec == state->modified.tv_sec &&
+           info->st_mtim.tv_nsec == state->modified.tv_nsec;
+}
+
+/*
+ * Does all it can. A new owner clears bits and attributes, so that comes first. Only a file's owner
+ * may set its mode and times, so a refusal counts only where they are wrong.
+ */
+static int set_metadata(const Putter *putter, int file, const State *state, Shortfall *shortfall)
 {
     const DescriptorPath path = descriptor_path(file);
     const struct timespec times[] = {state->accessed, state->modified};
     struct stat info;
     if (fstat(file, &info) < 0)
         return or_errno(-1);
-    const int owned = info.st_uid == state->owner && info.st_gid == state->group
-                          ? 0
-                          : or_errno(fchownat(file, "", state->owner, state->group, AT_EMPTY_PATH));
-    const int attributed = set_attributes(putter, file, state);
+    if (info.st_gid != state->group)
+        note_lack(shortfall, TRAIT_GROUP,
+                  or_errno(fchownat(file, "", (uid_t)-1, state->group, AT_EMPTY_PATH)));
+    if (info.st_uid != state->owner)
+        note_lack(shortfall, TRAIT_OWNER,
+                  or_errno(fchownat(file, "", state->owner, (gid_t)-1, AT_EMPTY_PATH)));
     /* A program must not come back set-user-ID to somebody else. */
-    const mode_t mode = state->mode & (owned == 0 ? ALLPERMS : ACCESSPERMS);
+    const mode_t mode = state->mode & (shortfall->code == 0 ? ALLPERMS : ACCESSPERMS);
+    note_lack(shortfall, TRAIT_ATTRIBUTES, set_attributes(putter, file, state));
     const int permitted = S_ISLNK(info.st_mode) ? 0 : or_errno(chmod(path.text, mode));
     const int dated = or_errno(utimensat(AT_FDCWD, path.text, times, 0));
-    return owned < 0 ? owned : attributed < 0 ? attributed : permitted < 0 ? permitted : dated;
+    if (fstat(file, &info) < 0)
+        return or_errno(-1);
+    if (info.st_mode != state->mode)
+        note_lack(shortfall, TRAIT_MODE, permitted < 0 ? permitted : shortfall->code);
+    if (S_ISREG(info.st_mode) && !is_as_old(&info, state))
+        note_lack(shortfall, TRAIT_TIME, dated);
+    return 0;
 }
 
-int put_metadata(const Putter *putter, const char *path, const State *state)
+int put_metadata(const Putter *putter, const char *path, const State *state, Shortfall *shortfall)
 {
     AUTO_CLOSE int file = reach_path(putter->view, path);
-    return file < 0 ? file : set_metadata(putter, file, state);
+    return file < 0 ? file : set_metadata(putter, file, state, shortfall);
+}
+
+static bool may_write(int file)
+{
+    AUTO_LOAN Loan loan = loan_take(file, S_IWUSR);
+    return faccessat(AT_FDCWD, descriptor_path(file).text, W_OK, AT_EACCESS) == 0;
+}
+
+static bool may_give_ownership(const State *state)
+{
+    return geteuid() == 0 ||
+           (state->owner == geteuid() && (state->group == getegid() || group_member(state->group)));
+}
+
+bool put_needs_same_file(const Putter *putter, const char *path, const State *state)
+{
+    AUTO_PARENT Parent parent = open_parent(putter, path);
+    if (parent.fd < 0 || (may_give_ownership(state) && may_write(parent.fd) &&
+                          !is_mount_root(parent.fd, path_base(path))))
+        return false;
+    AUTO_CLOSE int file = reach_entry(parent.fd, path_base(path));
+    return file >= 0 && may_write(file);
 }
 
 int put_content(const Putter *putter, const char *path, const State *state)
@@ -106,7 +155,7 @@ static char *draft_name(void)
     return format_text(".unscathed-%d", getpid());
 }
 
-int put_file(const Putter *putter, const char *path, const State *state)
+int put_file(const Putter *putter, const char *path, const State *state, Shortfall *shortfall)
 {
     AUTO_PARENT Parent parent = open_parent(putter, path);
     if (parent.fd < 0)
@@ -114,12 +163,22 @@ int put_file(const Putter *putter, const char *path, const State *state)
     AUTO_FREE char *name = draft_name();
     AUTO_CLOSE int draft = make_draft(putter, parent.fd, name, state);
     /* The bytes are worth having even with the wrong owner. */
-    const int dressed = draft < 0 ? draft : set_metadata(putter, draft, state);
+    const int dressed = draft < 0 ? draft : set_metadata(putter, draft, state, shortfall);
     const int moved =
         draft < 0 ? draft : or_errno(renameat(parent.fd, name, parent.fd, path_base(path)));
     if (moved < 0 && draft != -EEXIST)
         unlinkat(parent.fd, name, 0);
     return moved < 0 ? moved : dressed;
+}
+
+int put_moved(const Putter *putter, const char *path, const char *existing)
+{
+    AUTO_PARENT Parent from = open_parent(putter, existing);
+    AUTO_PARENT Parent to = open_parent(putter, path);
+    if (from.fd < 0 || to.fd < 0)
+        return from.fd < 0 ? from.fd : to.fd;
+    return or_errno(
+        renameat2(from.fd, path_base(existing), to.fd, path_base(path), RENAME_NOREPLACE));
 }
 
 int put_link(const Putter *putter, const char *path, const char *existing)

@@ -12,6 +12,21 @@ typedef struct {
     Objects *objects;
 } Putter;
 
+typedef enum {
+    TRAIT_OWNER,
+    TRAIT_GROUP,
+    TRAIT_MODE,
+    TRAIT_ATTRIBUTES,
+    TRAIT_TIME,
+    TRAIT_COUNT,
+} Trait;
+
+/* What could not be set on a file that is otherwise back. A zeroed Shortfall is none. */
+typedef struct {
+    bool lacks[TRAIT_COUNT];
+    int code; /* the first failure */
+} Shortfall;
+
 /* Removes a file, or a directory that is empty. */
 int put_nothing(const Putter *putter, const char *path, bool is_directory);
 
@@ -19,9 +34,15 @@ int put_nothing(const Putter *putter, const char *path, bool is_directory);
 int put_directory(const Putter *putter, const char *path);
 
 /* These two replace whatever is there, but a directory, in one step. */
-int put_file(const Putter *putter, const char *path, const State *state);
+int put_file(const Putter *putter, const char *path, const State *state, Shortfall *shortfall);
 int put_link(const Putter *putter, const char *path, const char *existing);
+
+/* Renames `existing` to `path`, which must be vacant. */
+int put_moved(const Putter *putter, const char *path, const char *existing);
+
+/* Whether the file can be written, while `put_file` would be refused or lose its owner or group. */
+bool put_needs_same_file(const Putter *putter, const char *path, const State *state);
 
 /* These two change the file that is there, and so under all its names. */
 int put_content(const Putter *putter, const char *path, const State *state);
-int put_metadata(const Putter *putter, const char *path, const State *state);
+int put_metadata(const Putter *putter, const char *path, const State *state, Shortfall *shortfall);

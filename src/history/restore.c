@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "history/aliases.h"
-#include "history/put.h"
+#include "history/moves.h"
 #include "history/reach.h"
 #include "history/recorder.h"
 
@@ -14,6 +14,7 @@ typedef struct {
     Map returned; /* from the identity that a file had to the first PlanItem that brought it back */
     Map name_counts; /* from the same to how many items want it, if it had several names */
     Aliases aliases;
+    Shortfall shortfall; /* of the item at hand */
 } Restorer;
 
 static Op op_of(const PlanItem *item)
@@ -57,16 +58,21 @@ static bool is_file(const State *state)
     return state_exists(state) && !S_ISDIR(state->mode);
 }
 
-/* Replacing a file would leave its other names behind, with the damage. */
-static bool is_mended_in_place(const PlanItem *item)
+/* Replacing a file would leave its other names behind with the damage, and is not always ours to
+ * do. */
+static bool is_mended_in_place(const Restorer *restorer, const PlanItem *item)
 {
     const State *const present = &item->present;
-    if (!is_file(present) || !is_file(item->wanted) || !same_identity(present, item->wanted))
+    const State *const wanted = item->wanted;
+    if (!is_file(present) || !is_file(wanted) || !same_identity(present, wanted))
         return false;
-    if (state_compare(present, item->wanted) == CHANGE_METADATA)
-        return present->link_count == 1 || item->wanted->link_count > 1;
-    return S_ISREG(present->mode) && S_ISREG(item->wanted->mode) && present->link_count > 1 &&
-           item->wanted->link_count > 1;
+    const Change change = state_compare(present, wanted);
+    if (change == CHANGE_MODIFIED && !(S_ISREG(present->mode) && S_ISREG(wanted->mode)))
+        return false;
+    const bool has_old_names = present->link_count > 1 && wanted->link_count > 1;
+    return has_old_names || change == CHANGE_NONE ||
+           (change == CHANGE_METADATA && present->link_count == 1) ||
+           put_needs_same_file(&restorer->putter, item->path, wanted);
 }
 
 static int clear_the_way(Restorer *restorer, const PlanItem *item)
@@ -93,13 +99,13 @@ static int note_return(Restorer *restorer, const PlanItem *item, int result)
 
 static int mend_in_place(Restorer *restorer, const PlanItem *item)
 {
-    if (!is_mended_in_place(item) || returned_as(restorer, item))
+    if (!is_mended_in_place(restorer, item) || returned_as(restorer, item))
         return 0;
     int result = state_compare(&item->present, item->wanted) == CHANGE_MODIFIED
                      ? put_content(&restorer->putter, item->path, item->wanted)
                      : 0;
     if (result == 0)
-        result = put_metadata(&restorer->putter, item->path, item->wanted);
+        result = put_metadata(&restorer->putter, item->path, item->wanted, &restorer->shortfall);
     return note_return(restorer, item, result);
 }
 
@@ -142,19 +148,35 @@ static int bring_back(Restorer *restorer, const PlanItem *item)
     const Putter *const putter = &restorer->putter;
     if (S_ISDIR(item->wanted->mode))
         return S_ISDIR(item->present.mode) ? 0 : put_directory(putter, item->path);
-    if (!state_exists(item->wanted) || is_mended_in_place(item))
+    if (!state_exists(item->wanted) || is_mended_in_place(restorer, item))
         return 0;
     AUTO_FREE char *twin = copy_optional(returned_as(restorer, item));
     if (!twin && may_have_survived(restorer, item))
         twin = find_survivor(restorer, item);
     const bool is_joined = twin && put_link(putter, item->path, twin) == 0;
-    return note_return(restorer, item, is_joined ? 0 : put_file(putter, item->path, item->wanted));
+    return note_return(
+        restorer, item,
+        is_joined ? 0 : put_file(putter, item->path, item->wanted, &restorer->shortfall));
 }
 
 static int finish_directory(Restorer *restorer, const PlanItem *item)
 {
-    return S_ISDIR(item->wanted->mode) ? put_metadata(&restorer->putter, item->path, item->wanted)
-                                       : 0;
+    return S_ISDIR(item->wanted->mode)
+               ? put_metadata(&restorer->putter, item->path, item->wanted, &restorer->shortfall)
+               : 0;
+}
+
+/* Tells the observer of a failure, and returns whether there was one. */
+static bool report(Restorer *restorer, const PlanItem *item, int result)
+{
+    const RestoreObserver *const observer = restorer->observer;
+    const Shortfall shortfall = restorer->shortfall;
+    restorer->shortfall = (Shortfall){0};
+    if (result < 0)
+        observer->failed(item->path, result, observer->context);
+    else if (shortfall.code < 0)
+        observer->fell_short(item->path, &shortfall, observer->context);
+    return result < 0 || shortfall.code < 0;
 }
 
 static void carry_out(Restorer *restorer)
@@ -174,16 +196,14 @@ static void carry_out(Restorer *restorer)
     for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
         for (size_t step = 0; step < plan->count; step++) {
             const size_t i = passes[pass].takes_children_first ? plan->count - 1 - step : step;
-            const int result = has_failed[i] ? 0 : passes[pass].act(restorer, plan->items[i]);
-            has_failed[i] |= result < 0;
-            if (result < 0)
-                restorer->observer->failed(plan->items[i]->path, result,
-                                           restorer->observer->context);
+            const PlanItem *const item = plan->items[i];
+            if (!has_failed[i])
+                has_failed[i] = report(restorer, item, passes[pass].act(restorer, item));
         }
     }
 }
 
-int restore_plan(const Plan *plan, const char *store, const char *id, const StringList *argv,
+int restore_plan(Plan *plan, const char *store, const char *id, const StringList *argv,
                  const RestoreObserver *observer, Error *error)
 {
     Restorer restorer = {
@@ -203,6 +223,7 @@ int restore_plan(const Plan *plan, const char *store, const char *id, const Stri
     else
         result = save_present(&restorer, argv, error);
     if (result == 0) {
+        moves_undo(plan, &restorer.putter);
         carry_out(&restorer);
         /* Without its end the history still undoes the restore, though only with --force. */
         recorder_finish(&restorer.recorder, NULL, NULL);

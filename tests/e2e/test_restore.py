@@ -1,6 +1,7 @@
 """Getting files back."""
 import os
 import shlex
+import subprocess
 
 import pytest
 from arming import arm
@@ -153,6 +154,57 @@ def test_what_cannot_be_put_back_is_named_and_the_rest_is_done(user_world):
     os.chown(user_world.home, 0, 0)
     restore(user_world, "--all").expect_refusal("~/diary: Permission denied", "1 of 2")
     assert user_world.path("data/table.csv").exists()
+
+
+def give_away(world, owners):
+    """`owners` has, for each path, what chown(1) takes."""
+    if not world.account:
+        pytest.skip("it takes root to give a file away")
+    for path, owner in owners.items():
+        subprocess.run(["chown", owner, world.path(path)], check=True, timeout=30)
+
+
+@pytest.mark.parametrize("owners", [{"data/table.csv": ":0"}, {"data": "0:0"}])
+@pytest.mark.parametrize("first", ["", "rm ~/twin;"])
+def test_own_file_that_cannot_be_replaced_is_rewritten(user_world, owners, first):
+    user_world.prepare("ln data/table.csv ~/twin" if first else "")
+    give_away(user_world, owners)
+    undo(user_world, *sh(first + "echo x >> data/table.csv"))
+
+
+@pytest.mark.parametrize("directory, mode", [("nobody", 0o755), ("0", 0o755), ("0", 0o1777)])
+def test_file_of_another_user_is_rewritten_and_lacks_only_its_time(user_world, directory, mode):
+    file = user_world.write("data/shared", "old", 0o666)
+    give_away(user_world, {"data/shared": "0:0", "data": directory})
+    file.parent.chmod(mode)
+    watch(user_world, *sh("echo x >> data/shared")).expect(0)
+    restore(user_world, "--all").expect_refusal("shared is back, but its modification time cannot")
+    assert (file.read_text(), file.stat().st_uid, file.stat().st_gid) == ("old", 0, 0)
+
+
+@pytest.mark.parametrize("owner, words", [("0", "owner"), (":0", "group"), ("0:0", "owner and group")])
+def test_owner_that_cannot_be_set_is_named(user_world, owner, words):
+    user_world.prepare("ln ~/diary ~/twin")
+    give_away(user_world, {"~/diary": owner})
+    watch(user_world, *sh("rm -f ~/diary ~/twin")).expect(0)
+    restore(user_world, "--all").expect_refusal(f"~/diary is back, but its {words} cannot be set")
+    assert user_world.path("~/diary").read_text() == "dear diary\n"
+    assert user_world.path("~/diary").samefile(user_world.path("~/twin"))
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["mv ~/.app/cache ~/.app/moved", "mv ~/.app ~/moved; echo x > ~/moved/settings", "mv ~/diary ~/link data"],
+)
+def test_what_was_renamed_is_renamed_back_and_so_keeps_its_owner(user_world, script):
+    user_world.prepare("ln -s diary ~/link")
+    give_away(user_world, dict.fromkeys(["~/.app/cache", "~/.app/cache/one", "~/diary"], "0:0"))
+    os.lchown(user_world.home / "link", 0, 0)
+    undo(user_world, *sh(script))
+
+
+def test_renaming_back_brings_along_nothing_new(user_world):
+    undo(user_world, *sh("mv ~/.app ~/moved; touch ~/moved/cache/new"))
 
 
 def test_it_does_not_guess_between_runs_and_ignores_the_arm(user_world):
