@@ -94,6 +94,15 @@ static void note_missing_names(const Keeper *keeper, const char *path)
     journal_add_note(keeper->session->journal, note, NO_COMMAND);
 }
 
+/* A descriptor outlives its name, and still leads to the file that the other names have. */
+static bool has_lost_its_name(const Keeper *keeper, const Place *place)
+{
+    struct stat named;
+    return keeper->keeping->is_real && place->name && !*place->name &&
+           !(reach_stat(keeper->keeping->recorder.view, place->path, &named) &&
+             same_inode(&named, &place->info));
+}
+
 /* A new link's source counts as changed, because writes through the new name can go unseen. */
 static void keep_other_names(const Keeper *keeper, const Effect *effect, Worth worth)
 {
@@ -103,10 +112,15 @@ static void keep_other_names(const Keeper *keeper, const Effect *effect, Worth w
         return;
     if (effect->op == OP_LINK_FROM && worth != WORTH_NOTHING)
         aliases_note(&keeping->aliases, place->path, &place->info);
-    if (place->info.st_nlink < 2 ||
-        (!changes_file_itself(effect->op) && effect->op != OP_LINK_FROM))
+    if (!changes_file_itself(effect->op) && effect->op != OP_LINK_FROM)
         return;
-    if (worth != WORTH_NOTHING && !find_names(keeper, place->path, &place->info))
+    struct stat info = place->info;
+    /* The search takes the path that it starts from for one of the names. */
+    if (worth != WORTH_NOTHING && has_lost_its_name(keeper, place))
+        info.st_nlink++;
+    if (info.st_nlink < 2)
+        return;
+    if (worth != WORTH_NOTHING && !find_names(keeper, place->path, &info))
         note_missing_names(keeper, place->path);
     AUTO_LIST StringList names = {0};
     aliases_list(&keeping->aliases, keeping->recorder.view, place->path, &place->info, &names);
