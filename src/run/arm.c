@@ -134,19 +134,23 @@ static Decision send_to_shadow(Session *session, const Subject *subject, Call *c
                                Judgement *judgement)
 {
     Shadow *const shadow = session->shadow;
-    const Admission admission =
+    Admission admission =
         shadow->kind->admit ? shadow->kind->admit(shadow, call, judgement->worst != RULING_ALLOWED)
                             : (Admission){0};
     note_difference(session, subject, call, admission.difference);
+    if (!admission.refusal)
+        keeping_before(session, subject, call, judgement);
+    if (!admission.refusal && shadow->kind->prepare) {
+        admission = shadow->kind->prepare(shadow, call);
+        note_difference(session, subject, call, admission.difference);
+    }
     if (admission.refusal) {
+        keeping_after(session, call, judgement, false);
         record_call(session, subject, call, judgement,
                     admission.difference ? OUTCOME_BLOCKED : OUTCOME_FAILED, admission.refusal);
         return answer_call(judgement, -admission.refusal);
     }
     call->is_shadowed = true;
-    keeping_before(session, subject, call, judgement);
-    if (shadow->kind->prepare)
-        note_difference(session, subject, call, shadow->kind->prepare(shadow, call));
     return perform_call(session, call, judgement);
 }
 

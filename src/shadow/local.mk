@@ -1,4 +1,6 @@
 libunscathed_a_SOURCES += \
+	src/shadow/copy_up.c \
+	src/shadow/copy_up.h \
 	src/shadow/move.c \
 	src/shadow/move.h \
 	src/shadow/namespaces.c \

@@ -125,6 +125,16 @@ const Layer *overlay_layer_of(const Overlay *overlay, const char *path)
     return deepest;
 }
 
+bool overlay_stat_upper(const Overlay *overlay, const char *path, struct stat *ret_info)
+{
+    const Layer *const layer = overlay_layer_of(overlay, path);
+    if (!layer)
+        return false;
+    AUTO_FREE char *upper =
+        format_text("%s/upper/%s", layer->number, path_below(path, layer->point));
+    return fstatat(overlay->layers, upper, ret_info, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 static const Layer *layer_with(const Overlay *overlay, uint64_t mount_id, const Mount *bound)
 {
     for (size_t i = 0; i < overlay->layer_count; i++)

@@ -30,6 +30,9 @@ extern const ShadowKind overlay_shadow;
 /* The layer that shows a path, or NULL. */
 const Layer *overlay_layer_of(const Overlay *overlay, const char *path);
 
+/* Whether the path's file is in the upper layer already. */
+bool overlay_stat_upper(const Overlay *overlay, const char *path, struct stat *ret_info);
+
 /* As `run_in_child`, with the child inside the shadow. */
 int overlay_run_inside(const Overlay *overlay, int (*job)(const void *argument),
                        const void *argument);

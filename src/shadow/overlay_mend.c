@@ -2,18 +2,20 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "shadow/copy_up.h"
 #include "shadow/move.h"
 #include "shadow/rejoin.h"
 #include "shadow/stand_in.h"
 
-const char *overlay_prepare(Shadow *shadow, const Call *call)
+Admission overlay_prepare(Shadow *shadow, const Call *call)
 {
     Overlay *const overlay = (Overlay *)shadow;
     const char *difference = NULL;
     for (size_t i = 0; overlay->user_namespace >= 0 && !difference && i < call->effect_count; i++)
         if (call->effects[i].kind == TARGET_FILE)
             difference = rejoin_before(overlay, &call->effects[i]);
-    return difference;
+    const Admission copy = copy_up_past_limit(overlay, call);
+    return copy.refusal ? copy : (Admission){.difference = difference};
 }
 
 static bool add_stand_ins(const Overlay *overlay, Call *call)

@@ -3,5 +3,5 @@
 
 #include "shadow/overlay.h"
 
-const char *overlay_prepare(Shadow *shadow, const Call *call);
+Admission overlay_prepare(Shadow *shadow, const Call *call);
 Aftermath overlay_mend(Shadow *shadow, Call *call, long result);

@@ -28,21 +28,11 @@ static int relink(const void *argument)
     return 0;
 }
 
-static bool stat_upper(const Overlay *overlay, const char *path, struct stat *ret_info)
-{
-    const Layer *const layer = overlay_layer_of(overlay, path);
-    if (!layer)
-        return false;
-    AUTO_FREE char *upper =
-        format_text("%s/upper/%s", layer->number, path_below(path, layer->point));
-    return fstatat(overlay->layers, upper, ret_info, AT_SYMLINK_NOFOLLOW) == 0;
-}
-
 /* Returns false if some name is left behind. */
 static bool rejoin(Overlay *overlay, const char *path, const struct stat *info)
 {
     if (!S_ISREG(info->st_mode) || info->st_nlink < 2 ||
-        stat_upper(overlay, path, &(struct stat){0}) ||
+        overlay_stat_upper(overlay, path, &(struct stat){0}) ||
         map_contains(&overlay->rejoined, text_key(path)))
         return true;
     AUTO_LIST StringList names = {0};
@@ -103,7 +93,7 @@ void rejoin_below(Overlay *overlay, const char *directory)
 void rejoin_after_link(const Overlay *overlay, const Place *source)
 {
     struct stat upper;
-    if (source->path && stat_upper(overlay, source->path, &upper) &&
+    if (source->path && overlay_stat_upper(overlay, source->path, &upper) &&
         upper.st_ino != source->info.st_ino)
         overlay_forget_lookups(overlay, source->path);
 }

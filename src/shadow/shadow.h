@@ -46,8 +46,8 @@ typedef struct {
     /* Whether a change at this place stays in the shadow. It may correct what the place says. */
     bool (*holds)(const Shadow *shadow, const Tracee *tracee, Place *place);
 
-    /* Before and after a call that it holds. `prepare`, if set, returns a difference or NULL. */
-    const char *(*prepare)(Shadow *shadow, const Call *call);
+    /* Before and after a call that it holds. `prepare` may be NULL. */
+    Admission (*prepare)(Shadow *shadow, const Call *call);
     Aftermath (*mend)(Shadow *shadow, Call *call, long result);
 
     /* The rest is for a shadow whose `view` has only what the run has changed, and else NULL. */

@@ -244,6 +244,38 @@ def test_full_disk_lets_nothing_through_and_loses_no_record(world):
     assert "shadow-differs" in gap_kinds(result) and "is full" in result.stderr
 
 
+LIMITED_CALLS = {
+    "rename": "os.rename('big', 'new')",
+    "exchange": "import ctypes; print(ctypes.CDLL(None).renameat2(-100, b'empty', -100, b'big', 2))",
+    "link": "os.link('big', 'new')",
+    "chmod": "os.chmod('big', 0o600)",
+    "fchmod": "os.fchmod(os.open('big', os.O_RDONLY), 0o600)",
+    "times": "os.utime('big', (5, 5))",
+    "truncate": "os.truncate('big', 100000)",
+    "open": "os.open('big', os.O_RDWR)",
+    "delete one of two names": "os.unlink('linked')",
+}
+
+
+@pytest.mark.parametrize("limit", [0, 4096])
+@pytest.mark.parametrize("name", LIMITED_CALLS)
+def test_file_size_limit_does_not_count_the_shadows_copy(world, name, limit):
+    world.prepare("cd; seq 40000 > big; cp big linked; ln linked alias")
+    code = f"""
+        import resource, signal
+        signal.alarm(10); resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))
+        {LIMITED_CALLS[name]}
+    """
+    assert assert_as_for_real(world, "env", "-C", world.home, *python(code)).escapes
+
+
+def test_file_too_large_for_the_tracers_own_limit_is_a_gap(world):
+    world.prepare("seq 400000 > ~/big")
+    limited = *sh('ulimit -f 1000; trap "" XFSZ; exec "$@"'), "sh"
+    result = arm(world, *sh("chmod 600 ~/big"), within=limited, options=["--timeout", "10"])
+    assert result.expect(1).escapes and "shadow-differs" in gap_kinds(result)
+
+
 def test_killed_tracer_takes_the_run_with_it(world):
     before = world.snapshot()
     job = start_run(world, "arm", *sh("rm -r ~/.app; echo ready; read line; rm ~/diary; echo went on"))

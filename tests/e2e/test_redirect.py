@@ -12,6 +12,7 @@ from test_arm_files import (
     test_descriptor_from_outside_does_not_lead_to_the_host,
     test_directory_rename,
     test_every_mount_is_shadowed,
+    test_file_too_large_for_the_tracers_own_limit_is_a_gap,
     test_full_disk_lets_nothing_through_and_loses_no_record,
     test_hard_links_after_one_name_has_gone_or_moved,
     test_hard_links_from_before_the_run_stay_joined,
