@@ -55,7 +55,8 @@ static int set_up(Session *session, Error *error)
     if (bring_out_check(settings, error) < 0 || shadow_make(&setup, &session->shadow, error) < 0)
         return -1;
     session->shadow->follow = trace_follow_move;
-    if (plant_files(session->shadow, settings->planted, settings->planted_count, error) < 0 ||
+    if (plant_files(session->shadow, session->journal, settings->planted, settings->planted_count,
+                    error) < 0 ||
         build_wall(session, error) < 0)
         return -1;
     return keeping_start(session, session->shadow->view, false, error);

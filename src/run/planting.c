@@ -1,6 +1,7 @@
 #include "run/planting.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -20,7 +21,14 @@ static int rewrite(int held, mode_t mode, const PlantedFile *file)
     return result < 0 ? result : or_errno(futimens(fd, times));
 }
 
-static int plant(Shadow *shadow, const PlantedFile *file)
+static void note_split_links(Journal *journal, const char *path)
+{
+    AUTO_FREE char *detail =
+        format_text("the edit of %s went otherwise than on a real disk: %s", path, split_links);
+    journal_add_gap(journal, GAP_SHADOW_DIFFERS, detail, NO_COMMAND);
+}
+
+static int plant(Shadow *shadow, Journal *journal, const PlantedFile *file)
 {
     AUTO_CLOSE int held = shadow_open(shadow, file->path, O_PATH);
     struct stat ours;
@@ -32,13 +40,22 @@ static int plant(Shadow *shadow, const PlantedFile *file)
     /* On a mount that has no shadow, the view leads to the host's own file. */
     if (!S_ISREG(ours.st_mode) || same_inode(&ours, &hosts))
         return -EROFS;
-    return rewrite(held, ours.st_mode & ALLPERMS, file);
+    if (ours.st_nlink > 1 && shadow->kind->join_names) {
+        close_descriptor(&held); /* it pins the old lookup */
+        shadow->kind->join_names(shadow, file->path, &ours);
+        held = shadow_open(shadow, file->path, O_PATH);
+    }
+    const int result = held < 0 ? held : rewrite(held, ours.st_mode & ALLPERMS, file);
+    if (result == 0 && (fstat(held, &ours) < 0 || ours.st_nlink < hosts.st_nlink))
+        note_split_links(journal, file->path);
+    return result;
 }
 
-int plant_files(Shadow *shadow, const PlantedFile *files, size_t count, Error *error)
+int plant_files(Shadow *shadow, Journal *journal, const PlantedFile *files, size_t count,
+                Error *error)
 {
     for (size_t i = 0; i < count; i++) {
-        const int result = plant(shadow, &files[i]);
+        const int result = plant(shadow, journal, &files[i]);
         if (result < 0)
             return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot change %s in the shadow",
                               files[i].path);

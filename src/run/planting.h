@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "inventory/journal.h"
 #include "shadow/shadow.h"
 
 #include <time.h>
@@ -12,4 +13,6 @@ typedef struct PlantedFile {
     struct timespec modified;
 } PlantedFile;
 
-int plant_files(Shadow *shadow, const PlantedFile *files, size_t count, Error *error);
+/* A hard link that keeps the old contents is a gap. */
+int plant_files(Shadow *shadow, Journal *journal, const PlantedFile *files, size_t count,
+                Error *error);

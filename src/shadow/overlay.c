@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "shadow/overlay_mend.h"
 #include "shadow/overlay_mounts.h"
+#include "shadow/rejoin.h"
 #include "shadow/stand_in.h"
 
 #include <sched.h>
@@ -295,5 +296,6 @@ const ShadowKind overlay_shadow = {
     .holds = holds,
     .prepare = overlay_prepare,
     .mend = overlay_mend,
+    .join_names = rejoin_file,
     .free = free_overlay,
 };

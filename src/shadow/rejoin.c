@@ -69,6 +69,13 @@ const char *rejoin_before(Overlay *overlay, const Effect *effect)
     return !rejoin(overlay, place->path, &place->info) && matters ? split_links : NULL;
 }
 
+void rejoin_file(Shadow *shadow, const char *path, const struct stat *info)
+{
+    Overlay *const overlay = (Overlay *)shadow;
+    if (overlay->user_namespace >= 0)
+        rejoin(overlay, path, info);
+}
+
 static int visit(const TreeEntry *entry, void *context)
 {
     const Tree *const tree = context;

@@ -9,6 +9,9 @@
 /* Returns how the shadow will differ from a real disk, or NULL. */
 const char *rejoin_before(Overlay *overlay, const Effect *effect);
 
+/* For a file that the tracer itself is about to change. */
+void rejoin_file(Shadow *shadow, const char *path, const struct stat *info);
+
 /* For a directory that is about to be moved file by file. */
 void rejoin_below(Overlay *overlay, const char *directory);
 

@@ -50,6 +50,9 @@ typedef struct {
     Admission (*prepare)(Shadow *shadow, const Call *call);
     Aftermath (*mend)(Shadow *shadow, Call *call, long result);
 
+    /* Before the tracer itself changes a file that it holds: keeps its hard links. May be NULL. */
+    void (*join_names)(Shadow *shadow, const char *path, const struct stat *info);
+
     /* The rest is for a shadow whose `view` has only what the run has changed, and else NULL. */
 
     /* Makes `view` show a file, a whole tree, or a vacant name. Returns a negative errno. */

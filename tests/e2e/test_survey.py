@@ -53,6 +53,27 @@ def test_each_mutant_has_a_verdict_and_the_host_is_untouched(world, shadow):
     assert report.index("~/diary") < report.index("untested (t.sh:1)")
 
 
+@pytest.mark.parametrize("shadow", ["auto", "redirect"])
+def test_a_mutation_shows_through_the_files_other_names(world, shadow):
+    world.write("data/h1", "good\n")
+    world.prepare("mkdir data/sub; ln data/h1 data/sub/h2")
+    register(world, mutation("bad", "good", "bad", "data/h1"), command="grep good data/sub/h2")
+    before = world.snapshot()
+    result = survey(world, "--shadow", shadow, "--timeout", "30", "m.json")
+    assert world.snapshot() == before
+    assert result.verdicts == {"bad": "killed"} and result.mutants["bad"]["gaps"] == []
+
+
+@pytest.mark.parametrize("shadow", ["auto", "redirect"])
+def test_a_name_that_a_mutation_cannot_reach_is_a_gap(user_world, shadow):
+    world = user_world
+    world.write("data/h1", "good\n")
+    world.prepare("mkdir data/sub; ln data/h1 data/sub/h2; chmod 100 data/sub")
+    register(world, mutation("bad", "good", "bad", "data/h1"), command="grep good data/sub/h2")
+    result = survey(world, "--shadow", shadow, "--timeout", "30", "m.json")
+    assert [gap["kind"] for gap in result.mutants["bad"]["gaps"]] == ["shadow-differs"]
+
+
 def test_the_store_has_the_survey_and_each_mutants_run(user_world):
     world = user_world
     project(world, GUARD_OFF)
