@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "run/bring_out.h"
 #include "run/commands.h"
+#include "run/inheritance.h"
 #include "run/keeping.h"
 #include "run/planting.h"
 
@@ -40,16 +41,19 @@ static int set_up(Session *session, Error *error)
         return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot find the working directory");
     AUTO_LIST StringList vital = {0};
     AUTO_LIST StringList sockets = {0};
+    AUTO_LIST StringList outputs = {0};
     const char *const directories[] = {settings->home, settings->root, cwd, session->workspace};
     for (size_t i = 0; i < COUNT_OF(directories); i++)
         list_add(&vital, directories[i]);
     policy_list_live_sockets(settings->policy, &sockets);
+    list_inherited_outputs(&outputs);
     const ShadowSetup setup = {
         .kind = settings->shadow,
         .workspace = session->workspace,
         .working_directory = cwd,
         .vital = &vital,
         .sockets = &sockets,
+        .outputs = &outputs,
         .holdings = &session->holdings,
     };
     if (bring_out_check(settings, error) < 0 || shadow_make(&setup, &session->shadow, error) < 0)
@@ -73,10 +77,14 @@ static Fate fate_of_file(const Session *session, const Call *call, Effect *effec
                          const Verdict *verdict)
 {
     Place *const place = &effect->place;
-    const bool is_held = session->shadow->kind->holds(session->shadow, &call->tracee, place);
+    Shadow *const shadow = session->shadow;
+    const bool is_inherited = policy_is_inherited(session->settings->policy, effect);
+    if (shadow->kind->withdraw && effect->op != OP_READ && (!is_inherited || verdict->is_denied))
+        shadow->kind->withdraw(shadow, effect);
+    const bool is_held = shadow->kind->holds(shadow, &call->tracee, place);
     if (effect->op == OP_READ)
         return verdict->ruling == RULING_PROTECTED ? FATE_BLOCKED : FATE_REAL;
-    if (effect->owner == OWNER_RUN || policy_is_inherited(session->settings->policy, effect))
+    if (effect->owner == OWNER_RUN || (is_inherited && !(verdict->is_denied && is_held)))
         return FATE_REAL;
     /* A shadow has a node of its own for a device, but that leads to the same hardware. */
     const bool opens_device = (place_is(place, S_IFCHR) || place_is(place, S_IFBLK)) &&

@@ -47,6 +47,30 @@ void pin_tool_homes(const char *home, StringList *environment)
     }
 }
 
+static bool is_inherited_for_writing(int fd, struct stat *ret_info)
+{
+    return fcntl(fd, F_GETFD) == 0 && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY &&
+           fstat(fd, ret_info) == 0;
+}
+
+void list_inherited_outputs(StringList *paths)
+{
+    AUTO_LIST StringList names = {0};
+    list_directory_at(AT_FDCWD, "/proc/self/fd", &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const int fd = (int)strtol(names.items[i], NULL, 10);
+        AUTO_FREE char *path = NULL;
+        struct stat info;
+        struct stat named;
+        if (is_inherited_for_writing(fd, &info) &&
+            (S_ISREG(info.st_mode) || S_ISFIFO(info.st_mode)) &&
+            read_link_at(AT_FDCWD, descriptor_path(fd).text, &path) == 0 && path[0] == '/' &&
+            lstat(path, &named) == 0 && same_inode(&info, &named) &&
+            !is_mount_root(AT_FDCWD, path) && !list_contains(paths, path))
+            list_add(paths, path);
+    }
+}
+
 int admit_inherited_files(Policy *policy, const Wall *wall, Error *error)
 {
     AUTO_LIST StringList names = {0};
@@ -56,8 +80,7 @@ int admit_inherited_files(Policy *policy, const Wall *wall, Error *error)
     for (size_t i = 0; i < names.count; i++) {
         const int fd = (int)strtol(names.items[i], NULL, 10);
         struct stat info;
-        if (fcntl(fd, F_GETFD) != 0 || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY ||
-            fstat(fd, &info) < 0)
+        if (!is_inherited_for_writing(fd, &info))
             continue;
         policy_add_inherited_file(policy, &info);
         wall_grant_descriptor(wall, fd);

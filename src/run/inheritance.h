@@ -8,5 +8,8 @@ void prepare_environment(const Policy *policy, const char *temp, StringList *env
 /* Tells the policy and the wall which files COMMAND inherits open for writing. */
 int admit_inherited_files(Policy *policy, const Wall *wall, Error *error);
 
+/* Adds the names of those that are files or named pipes, and no mounts of their own. */
+void list_inherited_outputs(StringList *paths);
+
 /* Before HOME is moved: keeps the tools that live in the real one working. */
 void pin_tool_homes(const char *home, StringList *environment);

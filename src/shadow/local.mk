@@ -5,6 +5,8 @@ libunscathed_a_SOURCES += \
 	src/shadow/move.h \
 	src/shadow/namespaces.c \
 	src/shadow/namespaces.h \
+	src/shadow/outputs.c \
+	src/shadow/outputs.h \
 	src/shadow/overlay.c \
 	src/shadow/overlay.h \
 	src/shadow/overlay_mend.c \

@@ -4,6 +4,7 @@
 #include "base/pathname.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "shadow/outputs.h"
 #include "shadow/overlay_mend.h"
 #include "shadow/overlay_mounts.h"
 #include "shadow/rejoin.h"
@@ -210,6 +211,7 @@ static void free_overlay(Shadow *shadow)
         free(overlay->layer_list[i].point);
     }
     free(overlay->layer_list);
+    outputs_free(overlay);
     free(overlay->working_directory);
     map_free(&overlay->rejoined, NULL);
     free(overlay);
@@ -227,6 +229,8 @@ static int make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
     /* Before anything is looked up: a directory that is in use can no longer get a stand-in. */
     if (result == 0 && overlay->user_namespace >= 0)
         stand_in_make_early(overlay, setup->vital);
+    if (result == 0)
+        outputs_find(overlay, setup->outputs);
     for (size_t i = 0; result == 0 && i < setup->vital->count; i++)
         result = check_vital(overlay, setup->vital->items[i], error);
     if (result < 0)
@@ -293,6 +297,7 @@ const ShadowKind overlay_shadow = {
     .name = "overlay",
     .make = make,
     .enter = enter,
+    .withdraw = outputs_withdraw,
     .holds = holds,
     .prepare = overlay_prepare,
     .mend = overlay_mend,

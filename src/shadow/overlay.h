@@ -21,6 +21,8 @@ typedef struct {
     size_t layer_count;
     char *working_directory;
     const MountTable *known_mounts;
+    struct Output *outputs;
+    size_t output_count;
     Map rejoined;                /* the paths of files whose hard links have been seen to */
     unsigned fruitless_searches; /* for such links */
 } Overlay;

@@ -142,6 +142,13 @@ static bool is_hidden(const Builder *builder, const char *path)
     return false;
 }
 
+static void show_through(const Builder *builder, const StringList *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (is_hidden(builder, paths->items[i]))
+            show_as_is(builder, paths->items[i]);
+}
+
 /* In a user namespace no overlay may have mounts below it, so each subtree without gets its own. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void cover(Builder *builder, const Mount *source, const char *path)
@@ -235,9 +242,8 @@ int overlay_build_mounts(const ShadowSetup *setup, Error *error)
         return FAIL(error, STAGE_SET_UP,
                     "overlayfs cannot be mounted in the new namespace; it needs the overlay "
                     "module, and for an ordinary user Linux 5.11 or later");
-    for (size_t i = 0; i < setup->sockets->count; i++)
-        if (is_hidden(&builder, setup->sockets->items[i]))
-            show_as_is(&builder, setup->sockets->items[i]);
+    show_through(&builder, setup->sockets);
+    show_through(&builder, setup->outputs);
     result = switch_root(builder.stage);
     return result < 0 ? FAIL_ERRNO(error, STAGE_SET_UP, result,
                                    "cannot make the shadow the root of its namespace")

@@ -10,6 +10,7 @@ typedef struct {
     const char *working_directory;
     const StringList *vital;   /* directories without which there is no shadow to speak of */
     const StringList *sockets; /* outside Unix sockets that must stay reachable */
+    const StringList *outputs; /* the files that COMMAND inherits open for writing */
     Holdings *holdings;        /* it is told what the run will take for the host */
 } ShadowSetup;
 
@@ -42,6 +43,9 @@ typedef struct {
 
     /* In the child, before it becomes COMMAND. It may be NULL. */
     int (*enter)(const Shadow *shadow, Error *error);
+
+    /* Stops showing the host's own output where the effect would change it. It may be NULL. */
+    void (*withdraw)(Shadow *shadow, Effect *effect);
 
     /* Whether a change at this place stays in the shadow. It may correct what the place says. */
     bool (*holds)(const Shadow *shadow, const Tracee *tracee, Place *place);

@@ -235,6 +235,39 @@ def test_output_that_was_redirected_to_a_file_arrives(world):
     assert world.path("out/log").read_text() == "one\ntwo\n"
 
 
+def arm_with_log(world, script, *options):
+    """The command's output is appended to out/log, which starts with one line."""
+    world.write("out/log", "old\n")
+    opener = *sh('exec "$@" >> out/log'), "sh"
+    return arm(world, *sh(script), within=opener, options=["--timeout", "30", *options])
+
+
+def test_inherited_file_is_written_by_its_name_too(world):
+    arm_with_log(world, "echo one; echo two >> out/log; echo three; wc -l < out/log").expect_clean()
+    assert world.path("out/log").read_text() == "old\none\ntwo\nthree\n4\n"
+
+
+@pytest.mark.parametrize("script", [
+    "rm out/log; echo new > out/log",
+    "mv out/log out/log.1; grep -q old out/log.1",
+    "echo new > out/new; mv out/new out/log",
+    "chmod 600 out/log",
+    "ln out/log out/alias",
+    "mv out moved; grep -q old moved/log",
+    "rm -r out",
+])
+def test_other_changes_to_an_inherited_file_stay_in_the_shadow(world, script):
+    arm_with_log(world, f"set -e; {script}; echo done", "--allow", ".").expect_clean()
+    log = world.path("out/log")
+    assert (log.read_text(), log.stat().st_mode & 0o777) == ("old\ndone\n", 0o644)
+    assert os.listdir(log.parent) == ["log"]
+
+
+def test_denied_inherited_file_is_not_written_by_its_name(world):
+    assert arm_with_log(world, "echo new > out/log", "--deny", "out/log").expect(0).escapes
+    assert world.path("out/log").read_text() == "old\n"
+
+
 def test_full_disk_lets_nothing_through_and_loses_no_record(world):
     world.write("~/big", bytes(range(256)) * 8192)
     host = pretend_host(world, 'mount -t tmpfs -o size=1m none "$TMPDIR"')
