@@ -7,6 +7,7 @@
 #include "run/inheritance.h"
 #include "run/keeping.h"
 #include "run/planting.h"
+#include "shadow/owners.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -143,9 +144,9 @@ static Decision send_to_shadow(Session *session, const Subject *subject, Call *c
                                Judgement *judgement)
 {
     Shadow *const shadow = session->shadow;
-    Admission admission =
-        shadow->kind->admit ? shadow->kind->admit(shadow, call, judgement->worst != RULING_ALLOWED)
-                            : (Admission){0};
+    Admission admission = {.refusal = owners_refusal(call)};
+    if (!admission.refusal && shadow->kind->admit)
+        admission = shadow->kind->admit(shadow, call, judgement->worst != RULING_ALLOWED);
     note_difference(session, subject, call, admission.difference);
     if (!admission.refusal)
         keeping_before(session, subject, call, judgement);

@@ -13,6 +13,8 @@ libunscathed_a_SOURCES += \
 	src/shadow/overlay_mend.h \
 	src/shadow/overlay_mounts.c \
 	src/shadow/overlay_mounts.h \
+	src/shadow/owners.c \
+	src/shadow/owners.h \
 	src/shadow/redirect.c \
 	src/shadow/redirect.h \
 	src/shadow/rejoin.c \

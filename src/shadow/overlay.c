@@ -7,6 +7,7 @@
 #include "shadow/outputs.h"
 #include "shadow/overlay_mend.h"
 #include "shadow/overlay_mounts.h"
+#include "shadow/owners.h"
 #include "shadow/rejoin.h"
 #include "shadow/stand_in.h"
 
@@ -47,8 +48,11 @@ static void add_layer(Overlay *overlay, const char *number)
     struct statx ours;
     struct statx hosts;
     if (statx(top, "", AT_EMPTY_PATH, STATX_MNT_ID, &ours) < 0 ||
-        statx(AT_FDCWD, point, 0, STATX_MNT_ID, &hosts) < 0)
+        statx(AT_FDCWD, point, 0, STATX_UID | STATX_MNT_ID, &hosts) < 0)
         return;
+    /* The top of an upper layer is a stand-in too. */
+    if (overlay->user_namespace >= 0 && hosts.stx_uid != geteuid())
+        owners_note(&overlay->owners, point, hosts.stx_uid);
     const Layer layer = {
         .number = copy_text(number),
         .point = take_text(&point),
@@ -168,6 +172,7 @@ static bool holds(const Shadow *shadow, const Tracee *tracee, Place *place)
     if (layer) {
         /* Two layers that are one mount on the host must not seem to be two. */
         place->mount_id = layer->host_mount_id;
+        owners_correct(&overlay->owners, place);
         if (overlay->user_namespace >= 0 && is_kept_by_real_directory(place))
             place->is_pinned = true;
         return true;
@@ -213,6 +218,7 @@ static void free_overlay(Shadow *shadow)
     free(overlay->layer_list);
     outputs_free(overlay);
     free(overlay->working_directory);
+    map_free(&overlay->owners, NULL);
     map_free(&overlay->rejoined, NULL);
     free(overlay);
 }

@@ -23,6 +23,7 @@ typedef struct {
     const MountTable *known_mounts;
     struct Output *outputs;
     size_t output_count;
+    Map owners;                  /* of the files that have stand-ins */
     Map rejoined;                /* the paths of files whose hard links have been seen to */
     unsigned fruitless_searches; /* for such links */
 } Overlay;

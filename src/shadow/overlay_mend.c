@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "shadow/copy_up.h"
 #include "shadow/move.h"
+#include "shadow/owners.h"
 #include "shadow/rejoin.h"
 #include "shadow/stand_in.h"
 
@@ -18,7 +19,7 @@ Admission overlay_prepare(Shadow *shadow, const Call *call)
     return copy.refusal ? copy : (Admission){.difference = difference};
 }
 
-static bool add_stand_ins(const Overlay *overlay, Call *call)
+static bool add_stand_ins(Overlay *overlay, Call *call)
 {
     bool has_added = false;
     for (size_t i = 0; i < call->effect_count; i++)
@@ -68,9 +69,8 @@ static Aftermath mend_cross_device(Overlay *overlay, const Call *call)
         .difference = result < 0 ? "a rename that had to be done by hand failed midway" : NULL};
 }
 
-Aftermath overlay_mend(Shadow *shadow, Call *call, long result)
+static Aftermath mend(Overlay *overlay, Call *call, long result)
 {
-    Overlay *const overlay = (Overlay *)shadow;
     const Op op = call->effects[0].op;
     if (result == -EXDEV && op_starts_pair(op))
         return mend_cross_device(overlay, call);
@@ -90,4 +90,13 @@ Aftermath overlay_mend(Shadow *shadow, Call *call, long result)
             .difference = "it, or a directory above it, is in use and has another owner or group"};
     /* Any other id is invalid in the namespace; on the host it is merely not ours to give. */
     return (Aftermath){.result = result == -EINVAL && op == OP_CHOWN ? -EPERM : result};
+}
+
+Aftermath overlay_mend(Shadow *shadow, Call *call, long result)
+{
+    Overlay *const overlay = (Overlay *)shadow;
+    const Aftermath aftermath = mend(overlay, call, result);
+    if (aftermath.result == 0 && !aftermath.is_to_repeat)
+        owners_follow(&overlay->owners, call);
+    return aftermath;
 }

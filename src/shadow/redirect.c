@@ -1,6 +1,7 @@
 #include "shadow/redirect.h"
 
 #include "base/pathname.h"
+#include "shadow/stand_in.h"
 #include "syscall/decode.h"
 #include "syscall/views.h"
 
@@ -60,6 +61,17 @@ static int make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
     return 0;
 }
 
+static void restore_owner(const Upper *upper, Place *place)
+{
+    if (place->presence != PLACE_OCCUPIED || place->info.st_dev != upper->device)
+        return;
+    const Disguise *const disguise = upper_disguise(upper, place->info.st_ino);
+    if (!disguise || !disguise->is_foreign)
+        return;
+    place->info.st_uid = disguise->owner;
+    place->is_pinned = place->is_pinned || is_kept_by_real_directory(place);
+}
+
 static bool holds(const Shadow *shadow, const Tracee *tracee, Place *place)
 {
     (void)tracee;
@@ -71,6 +83,7 @@ static bool holds(const Shadow *shadow, const Tracee *tracee, Place *place)
         place->mount_id = mount->id;
     if (!place->is_in_view || !redirect_covers(redirect, place->path))
         return false;
+    restore_owner(&redirect->upper, place);
     AUTO_FREE char *parent = path_parent(place->path);
     if (*place->name && !upper_shows_host(&redirect->upper, parent))
         replace_text(&place->container, upper_path(&redirect->upper, parent));
@@ -202,8 +215,11 @@ static Aftermath mend(Shadow *shadow, Call *call, long result)
             forget_name(upper, effect);
         if (effect->op == OP_CHMOD && place_is(&effect->place, S_IFDIR))
             upper->has_new_directory_modes = true;
-        if (effect->op == OP_CHOWN && upper_disguise(upper, effect->place.info.st_ino))
-            upper_disguise(upper, effect->place.info.st_ino)->is_foreign = false;
+        /* Another owner's file gets only the chown that changes nothing. */
+        Disguise *const disguise =
+            effect->op == OP_CHOWN ? upper_disguise(upper, effect->place.info.st_ino) : NULL;
+        if (disguise && (disguise->owner == geteuid() || geteuid() == 0))
+            disguise->is_foreign = false;
     }
     /* Whoever has the host's file open for reading must see what is written to its copy. */
     for (size_t i = 0;

@@ -3,6 +3,7 @@
 #include "base/copy.h"
 #include "base/file.h"
 #include "base/pathname.h"
+#include "shadow/owners.h"
 
 #include <unistd.h>
 
@@ -32,7 +33,7 @@ static bool climb_to_foreign(char *path, const char *top)
 }
 
 /* The parent may stand in for a directory that we may not write to. */
-static bool make_in(int parent, const char *name, const char *real)
+static bool make_in(Overlay *overlay, int parent, const char *name, const char *real)
 {
     struct stat info;
     struct stat container;
@@ -45,10 +46,12 @@ static bool make_in(int parent, const char *name, const char *real)
                          copy_attributes(AT_FDCWD, real, &info, parent, name) == 0;
     utimensat(parent, ".", (struct timespec[]){container.st_atim, container.st_mtim}, 0);
     chmod(descriptor_path(parent).text, container.st_mode & ALLPERMS);
+    if (is_made && info.st_uid != geteuid())
+        owners_note(&overlay->owners, real, info.st_uid);
     return is_made;
 }
 
-bool stand_in_make(const Overlay *overlay, const char *path)
+bool stand_in_make(Overlay *overlay, const char *path)
 {
     const Layer *const layer = overlay_layer_of(overlay, path);
     AUTO_FREE char *foreign = copy_text(path);
@@ -62,7 +65,7 @@ bool stand_in_make(const Overlay *overlay, const char *path)
     bool has_made = false;
     for (size_t i = 0; parent >= 0 && i < names.count; i++) {
         replace_text(&real, path_join(real, names.items[i]));
-        has_made = make_in(parent, names.items[i], real) || has_made;
+        has_made = make_in(overlay, parent, names.items[i], real) || has_made;
         const int child =
             openat(parent, names.items[i], O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         close_descriptor(&parent);
@@ -71,7 +74,7 @@ bool stand_in_make(const Overlay *overlay, const char *path)
     return has_made;
 }
 
-void stand_in_make_early(const Overlay *overlay, const StringList *vital)
+void stand_in_make_early(Overlay *overlay, const StringList *vital)
 {
     static const char *const shared_temp[] = {"/tmp", "/var/tmp", "/run/lock"};
     for (size_t i = 0; i < vital->count; i++)

@@ -10,10 +10,10 @@
 mode_t stand_in_mode(const char *path, const struct stat *info);
 
 /* Makes those that are needed for `path` to be changed. Returns whether it made any. */
-bool stand_in_make(const Overlay *overlay, const char *path);
+bool stand_in_make(Overlay *overlay, const char *path);
 
 /* Makes those that most runs need, before anything can have them in use. */
-void stand_in_make_early(const Overlay *overlay, const StringList *vital);
+void stand_in_make_early(Overlay *overlay, const StringList *vital);
 
 /* Whether the real directory's sticky bit guards this file, as that of its stand-in cannot. */
 bool is_kept_by_real_directory(const Place *place);

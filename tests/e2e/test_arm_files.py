@@ -158,6 +158,29 @@ def test_directory_of_another_owner(world):
     assert armed.stdout.startswith("new\n")
 
 
+@pytest.mark.parametrize("options", [[], ["--allow", "."]], ids=["protected", "allowed"])
+def test_copy_of_another_owners_file_gives_no_owners_rights(user_world, options):
+    world = user_world
+    if not world.account:
+        pytest.skip("only root can make another owner's file")
+    world.path("sticky").mkdir()
+    world.path("sticky").chmod(0o1777)
+    for name in "data/w", "sticky/w":
+        world.path(name).write_text("theirs\n")
+        world.path(name).chmod(0o666)
+    script = """
+        try() { chmod 600 $1; touch -d @5 $1; touch -a $1; chgrp $(id -g) $1; touch $1; echo $?; }
+        echo x >> data/w; try data/w
+        mv data/w data/v; try data/v
+        mv data moved; try moved/v
+        rm moved/v; echo own > moved/v; try moved/v
+        echo x >> sticky/w; rm -f sticky/w; chmod 700 sticky; ls sticky"""
+    armed = arm(world, *sh(script), options=["-q", "--timeout", "30", *options])
+    real = world.bare(*sh(script))
+    assert (armed.stdout, armed.stderr) == (real.stdout, real.stderr)
+    assert armed.inventory["gaps"] == []
+
+
 def test_working_in_another_owners_directory_succeeds_or_is_a_gap(user_world):
     shared = user_world.base / "shared"
     shared.mkdir()

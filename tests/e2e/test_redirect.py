@@ -9,6 +9,7 @@ from test_arm_files import (
     test_accident_plays_out,
     test_call_lands_in_the_shadow,
     test_changes_are_the_net_result,
+    test_copy_of_another_owners_file_gives_no_owners_rights,
     test_denied_inherited_file_is_not_written_by_its_name,
     test_descriptor_from_outside_does_not_lead_to_the_host,
     test_directory_rename,
