@@ -43,14 +43,24 @@ static bool is_unchanged(const char *path, const struct stat *info)
            host.st_mtim.tv_nsec == info->st_mtim.tv_nsec;
 }
 
-static int copy_to_host(const Session *session, const char *path, const struct stat *info)
+/* The run may have put a directory or a file where the host has a link or a device. */
+static const char *obstacle_on_host(const char *path)
 {
     AUTO_FREE char *parent = path_parent(path);
     AUTO_FREE char *real_parent = path_canonical("/", parent, true);
     struct stat host;
-    /* The run may have put a directory or a file where the host has a link or a device. */
-    if (!same_text(parent, real_parent) || (lstat(path, &host) == 0 && !S_ISREG(host.st_mode)))
-        return -EEXIST;
+    if (!same_text(parent, real_parent))
+        return "a symbolic link on the way there, and --keep follows none";
+    if (lstat(path, &host) < 0 || S_ISREG(host.st_mode))
+        return NULL;
+    if (S_ISLNK(host.st_mode))
+        return "a symbolic link there, and --keep neither follows nor replaces one";
+    return S_ISDIR(host.st_mode) ? "a directory there" : "a device, a pipe or a socket there";
+}
+
+static int copy_to_host(const Session *session, const char *path, const struct stat *info)
+{
+    AUTO_FREE char *parent = path_parent(path);
     AUTO_CLOSE int fd = view_open(session->shadow->view, path, O_RDONLY | O_NONBLOCK);
     const int result = fd < 0 ? fd : make_directories(parent, ACCESSPERMS);
     return result < 0 ? result : publish_file(fd, path, info->st_mode & ACCESSPERMS);
@@ -69,9 +79,13 @@ static void consider(KeepSearch *search, char *path, const struct stat *info)
         .op = OP_WRITE, .target = path, .place = {.path = path, .directory = -1}};
     if (policy_judge(session->settings->policy, &effect, NULL, &(Actor){0}).is_denied)
         return;
-    const int result = copy_to_host(session, path, info);
+    const char *const obstacle = obstacle_on_host(path);
+    const int result = obstacle ? -EEXIST : copy_to_host(session, path, info);
     if (result == 0)
         list_add(&session->brought_out, path);
+    else if (obstacle)
+        error_describe(search->error, STAGE_RECORD, "--keep cannot bring out %s: the host has %s",
+                       path, obstacle);
     else
         error_describe_errno(search->error, STAGE_RECORD, result, "--keep cannot bring out %s",
                              path);

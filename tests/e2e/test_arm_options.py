@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from arming import arm, run
 from tracing import start_bystander
-from world import ESCAPED, NOT_FOUND, PYTHON, SETTINGS, TIMED_OUT, python, sh
+from world import ESCAPED, NOT_FOUND, OWN_ERROR, PYTHON, SETTINGS, TIMED_OUT, python, sh
 
 MODES = pytest.mark.parametrize("mode", ["audit", "arm", "watch"])
 
@@ -227,6 +227,17 @@ def test_keep_brings_out_only_what_it_names(world):
 def test_keep_does_not_follow_a_link_that_the_run_made(world):
     script = "rmdir out; ln -s ~ out; echo x > out/diary"
     assert arm(world, *sh(script), options=["--keep", "out/diary"]).inventory["kept"] == []
+
+
+@pytest.mark.parametrize("host, script, cause", [
+    ("ln -s ~/diary out/r", "rm out/r; date > out/r", "the host has a symbolic link there"),
+    ("mkdir out/r", "rmdir out/r; date > out/r", "the host has a directory there"),
+    ("ln -s ~ out/r", "rm out/r; mkdir out/r; date > out/r/diary", "a symbolic link on the way"),
+])
+def test_keep_says_what_is_in_its_way(user_world, host, script, cause):
+    user_world.prepare(host)
+    result = arm(user_world, *sh(script), options=["--keep", "out", "--timeout", "30"])
+    assert cause in result.expect(OWN_ERROR).stderr
 
 
 def test_keep_leaves_a_denied_file_in_the_shadow(user_world):
