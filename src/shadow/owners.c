@@ -1,14 +1,21 @@
 #include "shadow/owners.h"
 
+#include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "base/tree.h"
+#include "shadow/shadow.h"
 #include "syscall/decode.h"
 #include "syscall/permission.h"
 #include "tracee/memory.h"
 
-#include <errno.h>
 #include <linux/capability.h>
 #include <unistd.h>
+
+typedef struct {
+    Map *owners;
+    const char *top;
+} Tree;
 
 /* The argument that follows the path or the descriptor by `distance`. */
 static uint64_t word_after_file(const Call *call, int distance)
@@ -94,6 +101,28 @@ void owners_note(Map *owners, const char *path, uid_t owner)
     map_put(owners, text_key(path), (void *)(uintptr_t)owner);
 }
 
+static int visit(const TreeEntry *entry, void *context)
+{
+    const Tree *const tree = context;
+    if (is_mount_root(entry->directory, entry->name))
+        return WALK_SKIP;
+    if (entry->info.st_uid != geteuid()) {
+        AUTO_FREE char *path = path_join(tree->top, entry->path);
+        owners_note(tree->owners, path, entry->info.st_uid);
+    }
+    return is_closed_directory(entry) ? WALK_SKIP : WALK_CONTINUE;
+}
+
+void owners_note_tree(Map *owners, int view, const Place *top)
+{
+    if (top->info.st_uid != geteuid())
+        owners_note(owners, top->path, top->info.st_uid);
+    AUTO_CLOSE int directory = view_open(view, top->path, O_PATH | O_DIRECTORY);
+    if (directory >= 0)
+        walk_tree(directory, ".",
+                  &(TreeVisitor){.enter = visit, .context = &(Tree){owners, top->path}});
+}
+
 void owners_correct(const Map *owners, Place *place)
 {
     if (place->presence == PLACE_OCCUPIED && place->path &&
@@ -122,6 +151,8 @@ static void carry(Map *owners, const Effect *from, const char *to, Map *arrivals
 void owners_follow(Map *owners, const Call *call)
 {
     const Effect *const effects = call->effects;
+    if (!effects[0].place.path || !effects[call->effect_count - 1].place.path)
+        return;
     if (effects[0].op == OP_DELETE || effects[0].op == OP_RMDIR)
         map_remove(owners, text_key(effects[0].place.path));
     if (!op_starts_pair(effects[0].op))

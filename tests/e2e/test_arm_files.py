@@ -165,14 +165,14 @@ def test_copy_of_another_owners_file_gives_no_owners_rights(user_world, options)
         pytest.skip("only root can make another owner's file")
     world.path("sticky").mkdir()
     world.path("sticky").chmod(0o1777)
-    for name in "data/w", "sticky/w":
+    for name in "data/w", "data/unwritten", "sticky/w":
         world.path(name).write_text("theirs\n")
         world.path(name).chmod(0o666)
     script = """
         try() { chmod 600 $1; touch -d @5 $1; touch -a $1; chgrp $(id -g) $1; touch $1; echo $?; }
         echo x >> data/w; try data/w
         mv data/w data/v; try data/v
-        mv data moved; try moved/v
+        mv data moved; try moved/v; try moved/unwritten
         rm moved/v; echo own > moved/v; try moved/v
         echo x >> sticky/w; rm -f sticky/w; chmod 700 sticky; ls sticky"""
     armed = arm(world, *sh(script), options=["-q", "--timeout", "30", *options])
