@@ -1,6 +1,7 @@
 /* The arm: everything seems to succeed, and the host stays untouched. */
 #include "run/mode.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "run/bring_out.h"
 #include "run/commands.h"
@@ -188,10 +189,26 @@ static Decision decide(Session *session, const Subject *subject, Call *call, Jud
                                  : perform_call(session, call, judgement);
 }
 
+/* The overlay shows the host's own socket only if that was there when the run started. */
+static bool has_missed_live_socket(const Shadow *shadow, const Effect *effect)
+{
+    const char *const path = after_prefix(effect->target, "unix:");
+    if (shadow->kind->reveal || !path || path[0] != '/')
+        return false;
+    AUTO_CLOSE int held = view_open(shadow->view, path, O_PATH);
+    struct stat ours;
+    struct stat hosts;
+    return held >= 0 && fstat(held, &ours) == 0 && lstat(path, &hosts) == 0 &&
+           S_ISSOCK(hosts.st_mode) && !same_inode(&ours, &hosts);
+}
+
 static long complete(Session *session, const Subject *subject, Call *call, Judgement *judgement,
                      long result)
 {
     if (!call->is_shadowed) {
+        if (result == -ECONNREFUSED && judgement->verdicts[0].is_live &&
+            has_missed_live_socket(session->shadow, &call->effects[0]))
+            note_difference(session, subject, call, "the socket was made after the run started");
         conclude_call(session, subject, call, judgement, result, OUTCOME_PERFORMED);
         return result;
     }

@@ -5,8 +5,8 @@ import socket
 from pathlib import Path
 
 import pytest
-from arming import arm, run
-from tracing import start_bystander
+from arming import arm, run, start_run
+from tracing import gap_kinds, start_bystander
 from world import ESCAPED, NOT_FOUND, OWN_ERROR, PYTHON, SETTINGS, TIMED_OUT, python, sh
 
 MODES = pytest.mark.parametrize("mode", ["audit", "arm", "watch"])
@@ -108,6 +108,21 @@ def test_live_server_is_reached_and_named(world, server):
     assert (result.stdout, result.inventory["live"]) == ("0\n", [target])
     assert "1 live target reached" in result.stderr and "untouched" not in result.stderr
     listener.accept()[0].close()
+
+
+def test_live_socket_that_comes_too_late_for_the_overlay_is_a_gap(world):
+    path = str(world.path("out/late.sock"))
+    code = f"""
+        import socket
+        print("ready", flush=True); input(); socket.socket(socket.AF_UNIX).connect_ex({path!r})
+    """
+    job = start_run(world, "arm", *python(code), options=["--live", f"unix:{path}", "--timeout", "30"])
+    assert job.read_line() == "ready"
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(path)
+        listener.listen()
+        world.give(path)
+        assert gap_kinds(job.finish(b"\n")) == {"shadow-differs"}
 
 
 def test_own_servers_are_reached(world):
