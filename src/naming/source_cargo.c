@@ -10,9 +10,11 @@ enum {
     LONGEST_THREAD_NAME = 15
 };
 
+/* The first two are cheap. Older compilers sign no program, but their library imports that. */
 static bool recognises(Program *program)
 {
-    return program_holds(program, ".comment", "rustc", false) &&
+    return (program_holds(program, ".comment", "rustc", false) ||
+            program_holds(program, ".dynstr", "__cxa_thread_atexit_impl", true)) &&
            program_holds(program, ".rodata", "RUST_TEST_NOCAPTURE", false);
 }
 

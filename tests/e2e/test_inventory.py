@@ -79,11 +79,11 @@ def test_mentions_home(user_world, argument, expected):
 
 
 def test_escape_in_full(world):
-    result = world.audit(*sh("cd ~/empty; call unlink ../diary; true")).expect(ESCAPED)
+    result = world.audit(*sh("cd ~/empty; call unlinkat int:-100 ../diary; true")).expect(ESCAPED)
     expected = {
         "op": "delete",
         "target": str(world.home / "diary"),
-        "syscall": "unlink",
+        "syscall": "unlinkat",
         "as_written": "../diary",
         "count": 1,
         "escape": True,

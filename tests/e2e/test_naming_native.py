@@ -146,6 +146,13 @@ def test_rust_built_in_other_ways(own_world, has_libdw, flags):
     assert_reruns_alone(own_world, result, "two")
 
 
+def test_rust_that_does_not_name_its_compiler(own_world):
+    """So it is with Debian 12's rustc."""
+    write_crate(own_world, RUST_TESTS)
+    own_world.prepare("rustc --edition 2021 --test src/lib.rs -o suite; objcopy -R .comment suite")
+    assert blamed(own_world.audit("./suite")) == RUST_NAMES
+
+
 def test_a_helper_is_not_taken_for_a_test_that_was_optimised_away(own_world):
     tests = """
         mod a_module_with_a_long_name {
