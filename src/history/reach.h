@@ -19,7 +19,7 @@ typedef struct {
 /* Adds the owner's `permissions` to an O_PATH descriptor's file, if it lacks them and is ours. */
 Loan loan_take(int file, mode_t permissions);
 void loan_return(Loan *loan);
-#define AUTO_LOAN __attribute__((cleanup(loan_return)))
+#define AUTO_LOAN __attribute__((cleanup(loan_return), unused))
 
 /* These return an O_PATH descriptor, or -ENOENT. The name "" is `directory` itself. */
 int reach_entry(int directory, const char *name);

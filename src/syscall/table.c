@@ -13,14 +13,16 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#define WRITING(index) .stop = {STOP_IF_WRITING, ARG(index)}, .flags = ARG(index)
-#define ANY_BITS(index, mask) .stop = {STOP_IF_ANY_BITS, ARG(index), (mask)}
-#define NOT_NULL(index) .stop = {STOP_IF_NOT_NULL, ARG(index)}
-#define POSITIVE(index) .stop = {STOP_IF_POSITIVE, ARG(index)}
-#define ONE_OF(index, list) .stop = {STOP_IF_ONE_OF, ARG(index), 0, (list), COUNT_OF(list)}
-#define UNLESS_ONE_OF(index, list) \
-    .stop = {STOP_UNLESS_ONE_OF, ARG(index), 0, (list), COUNT_OF(list)}
-#define WATCHED(index) .stop = {STOP_NEVER}, .watched = ARG(index)
+#define STOP(condition, index) .stop.when = (condition), .stop.operand = ARG(index)
+#define AMONG(list) .stop.values = (list), .stop.value_count = COUNT_OF(list)
+
+#define WRITING(index) STOP(STOP_IF_WRITING, index), .flags = ARG(index)
+#define ANY_BITS(index, mask) STOP(STOP_IF_ANY_BITS, index), .stop.bits = (mask)
+#define NOT_NULL(index) STOP(STOP_IF_NOT_NULL, index)
+#define POSITIVE(index) STOP(STOP_IF_POSITIVE, index)
+#define ONE_OF(index, list) STOP(STOP_IF_ONE_OF, index), AMONG(list)
+#define UNLESS_ONE_OF(index, list) STOP(STOP_UNLESS_ONE_OF, index), AMONG(list)
+#define WATCHED(index) .stop.when = STOP_NEVER, .watched = ARG(index)
 
 #define AT_PATH .at = ARG(0), .path = ARG(1)
 #define LINK_PATH .path = ARG(0), .last = LAST_KEPT

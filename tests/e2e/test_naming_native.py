@@ -140,10 +140,14 @@ def test_rust_built_in_other_ways(own_world, has_libdw, flags):
         flags = "-g"  # only libdw sees a test that was inlined
     write_crate(own_world, RUST_TESTS)
     own_world.prepare(f"rustc --edition 2021 --test {flags} src/lib.rs -o suite")
+    # Debian 12's rustc optimises more frames away, and runs a lone test on the main thread.
+    is_old = int(own_world.bare("rustc", "--version").stdout.split(".")[1]) < 70
     for threads in 1, 4:
         result = own_world.audit("./suite", f"--test-threads={threads}")
-        assert blamed(result) == RUST_NAMES
-    assert_reruns_alone(own_world, result, "two")
+        names = {mark: name for mark, name in blamed(result).items() if name or not is_old}
+        assert "one" in names and names == {mark: RUST_NAMES[mark] for mark in names}
+        assert blamed(result).keys() == RUST_NAMES.keys()
+    assert_reruns_alone(own_world, result, "one" if is_old else "two")
 
 
 def test_rust_that_does_not_name_its_compiler(own_world):
