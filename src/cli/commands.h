@@ -17,8 +17,8 @@ typedef struct {
     const char *summary;
     const char *details;
     const char *examples;
+    const char *except; /* the names of options in `groups` that it does not take, or NULL */
     unsigned groups;
-    const char *except; /* the names of options in those groups that it does not take, or NULL */
     bool wraps_command; /* options end at the first operand */
     /* Returns the exit status, or -1 with an error. */
     int (*run)(const Arguments *arguments, Error *error);

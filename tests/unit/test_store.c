@@ -64,7 +64,7 @@ END_TEST
 START_TEST(finds_the_newest_finished_run_an_id_or_a_file)
 {
     expect_not_found(NULL, "no run yet");
-    AUTO_FREE char *newer = add_run(200, "newer");
+    free(add_run(200, "newer"));
     AUTO_FREE char *older = add_run(100, "older");
     AUTO_FREE char *going = add_run(300, NULL);
     expect_found(NULL, "newer");
