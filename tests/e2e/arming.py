@@ -1,9 +1,10 @@
 """What the tests of the arm and its overlay shadow share."""
 import functools
+import os
 import subprocess
 
 import pytest
-from world import python
+from world import KERNEL, python
 
 SHADOW = "overlay"  # test_redirect.py runs many of the same tests in the other one
 
@@ -17,6 +18,8 @@ def has_namespaces(account):
 def need_shadow(world):
     if not has_namespaces(world.account):
         pytest.skip("user namespaces are not available")
+    if KERNEL < (5, 11) and (world.account or os.geteuid() != 0):
+        pytest.skip("an ordinary user cannot mount overlayfs before Linux 5.11")
 
 
 def start_run(world, mode, *argv, options=(), within=(), **how):

@@ -6,7 +6,7 @@ import pytest
 from naming import need
 from terminal import Terminal
 from tracing import need_i386, tracee
-from world import IS_AARCH64, sh
+from world import IS_AARCH64, KERNEL, sh
 
 # Calls `wait` while a child sends ignored signals. Each is sent once the last has been taken.
 PESTERED = """
@@ -52,6 +52,8 @@ def test_an_ignored_signal_causes_no_eintr(user_world, wait, wake, result):
 ], ids=["epoll_wait", "epoll_pwait", "epoll_pwait2", "sigtimedwait"])
 def test_ignored_signals_do_not_lengthen_a_timeout(user_world, wait, result):
     """The signals never stop, so a wait that began anew with each would never end."""
+    if "pwait2" in wait and KERNEL < (5, 11):
+        pytest.skip("epoll_pwait2 came with Linux 5.11")
     expect_output(user_world, f"print(outcome(pestered(lambda: {wait}, 10**9)))", f"{result}\n")
 
 

@@ -3,6 +3,7 @@ import contextlib
 import functools
 import json
 import os
+import re
 import select
 import signal
 import stat
@@ -21,6 +22,7 @@ PYTHON = sys.executable
 GAP, ESCAPED, TIMED_OUT, OWN_ERROR, CANNOT_RUN, NOT_FOUND = range(122, 128)
 
 IS_AARCH64 = os.uname().machine == "aarch64"
+KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 
 # Seconds. It only ends a test that hangs; no test measures time.
 PATIENCE = int(os.environ.get("E2E_PATIENCE", 90))
