@@ -32,10 +32,14 @@ static _Noreturn void build_and_wait(const ShadowSetup *setup, int channel)
     BuilderMessage message = {0};
     fatal_set_handler(NULL, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
-    message.layers = overlay_build_mounts(setup, &message.error);
-    char end = 0;
-    /* It has to live until its namespaces are held. */
-    _exit(write_all(channel, &message, sizeof message) < 0 || read(channel, &end, 1) < 0);
+    static Passages passages; /* static, since this process never frees it */
+    message.layers = overlay_build_mounts(setup, &passages, &message.error);
+    char turn = 0;
+    if (write_all(channel, &message, sizeof message) < 0 || read(channel, &turn, 1) != 1)
+        _exit(1);
+    overlay_attach_passages(&passages);
+    /* It has to live until its mounts have been read. */
+    _exit(write_all(channel, &turn, 1) < 0 || read(channel, &turn, 1) < 0);
 }
 
 static void add_layer(Overlay *overlay, const char *number)
@@ -86,7 +90,29 @@ static int take_over(Overlay *overlay, pid_t builder, int layers, Holdings *hold
     holdings->host_namespaces[NAMESPACE_USER] = namespace_of(builder, NAMESPACE_USER);
     holdings->host_namespaces[NAMESPACE_MOUNT] = namespace_of(builder, NAMESPACE_MOUNT);
     overlay->known_mounts = &holdings->host_mounts;
-    return result < 0 ? result : mounts_add_view(&holdings->host_mounts, builder);
+    return result;
+}
+
+static void make_stand_ins_above(Overlay *overlay, const StringList *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO_FREE char *parent = path_parent(paths->items[i]);
+        stand_in_make(overlay, parent);
+    }
+}
+
+static int furnish(Overlay *overlay, const ShadowSetup *setup, pid_t builder, int channel)
+{
+    /* Before anything is looked up: a directory that is in use can no longer get a stand-in. */
+    if (overlay->user_namespace >= 0) {
+        stand_in_make_early(overlay, setup->vital);
+        make_stand_ins_above(overlay, setup->sockets);
+        make_stand_ins_above(overlay, setup->outputs);
+    }
+    char turn = 0;
+    if (send(channel, &turn, 1, MSG_NOSIGNAL) != 1 || recv(channel, &turn, 1, 0) != 1)
+        return -ESRCH;
+    return mounts_add_view(&setup->holdings->host_mounts, builder);
 }
 
 static int build(Overlay *overlay, const ShadowSetup *setup, Error *error)
@@ -109,6 +135,8 @@ static int build(Overlay *overlay, const ShadowSetup *setup, Error *error)
     *error = message.error;
     if (result == 0) {
         result = take_over(overlay, builder, message.layers, setup->holdings);
+        if (result >= 0)
+            result = furnish(overlay, setup, builder, ours);
         error_describe_errno(error, STAGE_SET_UP, result,
                              "cannot hold on to the shadow's namespaces");
     }
@@ -232,9 +260,6 @@ static int make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
                          .layers = -1,
                          .working_directory = copy_text(setup->working_directory)};
     int result = build(overlay, setup, error);
-    /* Before anything is looked up: a directory that is in use can no longer get a stand-in. */
-    if (result == 0 && overlay->user_namespace >= 0)
-        stand_in_make_early(overlay, setup->vital);
     if (result == 0)
         outputs_find(overlay, setup->outputs);
     for (size_t i = 0; result == 0 && i < setup->vital->count; i++)

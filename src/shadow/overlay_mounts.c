@@ -13,6 +13,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* Older C libraries lack these. */
+#ifndef OPEN_TREE_CLONE
+#define OPEN_TREE_CLONE 1
+#define MOVE_MOUNT_F_EMPTY_PATH 4
+#endif
+
 enum {
     SKELETON_BUDGET = 64 * 1024 * 1024
 };
@@ -142,11 +148,22 @@ static bool is_hidden(const Builder *builder, const char *path)
     return false;
 }
 
-static void show_through(const Builder *builder, const StringList *paths)
+/* They are taken now, while the host is in view, and attached later. */
+static void hold_passages(const Builder *builder, const StringList *paths, Passages *passages)
 {
-    for (size_t i = 0; i < paths->count; i++)
-        if (is_hidden(builder, paths->items[i]))
-            show_as_is(builder, paths->items[i]);
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *const path = paths->items[i];
+        if (is_hidden(builder, path))
+            APPEND(passages->items, passages->count,
+                   (Passage){path, (int)syscall(SYS_open_tree, AT_FDCWD, path, OPEN_TREE_CLONE)});
+    }
+}
+
+void overlay_attach_passages(const Passages *passages)
+{
+    for (size_t i = 0; i < passages->count; i++)
+        syscall(SYS_move_mount, passages->items[i].mount, "", AT_FDCWD, passages->items[i].path,
+                MOVE_MOUNT_F_EMPTY_PATH);
 }
 
 /* In a user namespace no overlay may have mounts below it, so each subtree without gets its own. */
@@ -218,7 +235,7 @@ static int switch_root(const char *stage)
     return or_errno(chdir("/"));
 }
 
-int overlay_build_mounts(const ShadowSetup *setup, Error *error)
+int overlay_build_mounts(const ShadowSetup *setup, Passages *passages, Error *error)
 {
     static Builder builder; /* static, since this process never frees it */
     if (namespaces_make(&builder.is_privileged, error) < 0)
@@ -242,8 +259,8 @@ int overlay_build_mounts(const ShadowSetup *setup, Error *error)
         return FAIL(error, STAGE_SET_UP,
                     "overlayfs cannot be mounted in the new namespace; it needs the overlay "
                     "module, and for an ordinary user Linux 5.11 or later");
-    show_through(&builder, setup->sockets);
-    show_through(&builder, setup->outputs);
+    hold_passages(&builder, setup->sockets, passages);
+    hold_passages(&builder, setup->outputs, passages);
     result = switch_root(builder.stage);
     return result < 0 ? FAIL_ERRNO(error, STAGE_SET_UP, result,
                                    "cannot make the shadow the root of its namespace")

@@ -15,7 +15,7 @@ def need(world, *programs):
         found = shutil.which(program)
         if not found:
             pytest.skip(f"{program} is not installed")
-        if program in ("cargo", "rustc"):
+        if program in ("cargo", "rustc", "rustdoc"):
             # rustup's proxies look for the toolchain in the home, so go around them.
             sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
             found = shutil.which(program, path=f"{sysroot}/bin") or found

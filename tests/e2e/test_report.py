@@ -60,8 +60,8 @@ def test_long_report_is_cut_and_all_shows_the_rest(user_world):
 
 
 @pytest.mark.parametrize("target, headline", [
-    ("/srv/tree/{}", "2 escapes blocked (80001 targets)"),
-    ("/srv/{}/file", "80001 escapes blocked"),
+    ("/crowd/tree/{}", "2 escapes blocked (80001 targets)"),
+    ("/crowd/{}/file", "80001 escapes blocked"),
 ])
 def test_many_targets_are_counted_in_little_memory(own_world, target, headline):
     world = own_world
@@ -78,7 +78,7 @@ def test_many_targets_are_counted_in_little_memory(own_world, target, headline):
     """)
     few, many = (world.bare(*measure, name).stdout for name in ("few.json", "many.json"))
     assert many.startswith(f"unscathed: {headline};")
-    assert many.index("~/diary") < many.index("/srv/")
+    assert many.index("~/diary") < many.index("/crowd/")
     assert int(many.split()[-1]) - int(few.split()[-1]) < 25
 
 

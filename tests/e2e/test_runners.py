@@ -85,8 +85,8 @@ def write_node_package(world, directory):
     world.write(
         f"{directory}/app.test.js",
         """
-        const assert = need("assert"), fs = need("fs"), os = need("os");
-        need("node:test")("round trip", () => {
+        const assert = require("assert"), fs = require("fs"), os = require("os");
+        require("node:test")("round trip", () => {
             const file = fs.mkdtempSync(os.tmpdir() + "/app-") + "/file";
             fs.writeFileSync(file, "text");
             assert.equal(fs.readFileSync(file, "utf8"), "text");
@@ -124,7 +124,7 @@ def test_pnpm_workspace(own_world):
 
 
 def test_cargo(own_world):
-    need(own_world, "cargo", "rustc")
+    need(own_world, "cargo", "rustc", "rustdoc")
     own_world.write("Cargo.toml", '[package]\nname = "app"\nversion = "1.0.0"\nedition = "2021"\n')
     own_world.write(
         "src/lib.rs",
