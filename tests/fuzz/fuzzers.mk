@@ -4,7 +4,7 @@ PARSERS = $(wildcard src/base/*.c src/survey/read_*.c) \
 	$(addprefix src/cli/,choices.c config_file.c options.c) \
 	src/effect/effect.c src/effect/place.c \
 	$(addprefix src/history/,digest.c log.c packs.c record.c state.c timeline.c) \
-	$(addprefix src/inventory/,field.c reader.c scanner.c) \
+	$(addprefix src/inventory/,emit.c field.c reader.c scanner.c) \
 	src/naming/go_table.c \
 	src/path/mounts.c \
 	$(addprefix src/policy/,config_line.c config_text.c glob.c) \
