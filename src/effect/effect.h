@@ -82,6 +82,13 @@ static inline bool op_starts_pair(Op op)
     return op == OP_RENAME_FROM || op == OP_LINK_FROM;
 }
 
+/* Whether it changes the file and not a name, and so shows under each of the file's hard links. */
+static inline bool op_changes_file_itself(Op op)
+{
+    return op == OP_WRITE || op == OP_TRUNCATE || op == OP_CHMOD || op == OP_CHOWN ||
+           op == OP_TIMES || op == OP_ATTRIBUTE;
+}
+
 /* Whether the effect, if it succeeds, puts a name where there was none. */
 bool effect_adds_name(const Effect *effect);
 

@@ -14,14 +14,12 @@ typedef struct {
     bool is_hopeless;
 } File;
 
-#define FILE_KEY(info) ((Key){(uint64_t[]){(info)->st_dev, (info)->st_ino}, 2 * sizeof(uint64_t)})
-
 void aliases_note(Aliases *aliases, const char *path, const struct stat *info)
 {
-    File *file = map_get(&aliases->files, FILE_KEY(info));
+    File *file = map_get(&aliases->files, INODE_KEY(info));
     if (!file) {
         file = NEW(File);
-        map_put(&aliases->files, FILE_KEY(info), file);
+        map_put(&aliases->files, INODE_KEY(info), file);
     }
     if (!list_contains(&file->names, path))
         list_add(&file->names, path);
@@ -36,7 +34,7 @@ static bool leads_to(int view, const char *path, const struct stat *info)
 void aliases_list(const Aliases *aliases, int view, const char *path, const struct stat *info,
                   StringList *paths)
 {
-    const File *const file = map_get(&aliases->files, FILE_KEY(info));
+    const File *const file = map_get(&aliases->files, INODE_KEY(info));
     for (size_t i = 0; file && i < file->names.count; i++)
         if (!same_text(file->names.items[i], path) && leads_to(view, file->names.items[i], info))
             list_add(paths, file->names.items[i]);
@@ -47,7 +45,7 @@ int aliases_search(Aliases *aliases, int view, const char *path, const struct st
     AUTO_LIST StringList names = {0};
     aliases_note(aliases, path, info);
     aliases_list(aliases, view, path, info, &names);
-    File *const file = map_get(&aliases->files, FILE_KEY(info));
+    File *const file = map_get(&aliases->files, INODE_KEY(info));
     int missing = (int)info->st_nlink - 1 - (int)names.count;
     if (missing <= 0 || file->is_hopeless || aliases->time_spent > MOST_SEARCH_TIME)
         return missing > 0 ? missing : 0;
@@ -55,7 +53,7 @@ int aliases_search(Aliases *aliases, int view, const char *path, const struct st
     const Nanoseconds began = clock_now();
     list_free(&names);
     missing = find_other_names(view, path, info, &names);
-    if (missing > 0 && geteuid() != 0) {
+    if (missing > 0 && aliases->takes_loans && geteuid() != 0) {
         AUTO_LIST StringList own = {0};
         find_names_in_own_tree(view, path, info, &own);
         for (size_t i = 0; i < own.count; i++)

@@ -10,7 +10,10 @@
 typedef struct {
     Map files;
     Nanoseconds time_spent; /* in searches, which stop at a limit */
+    bool takes_loans;       /* a search may open up the user's closed directories for a moment */
 } Aliases;
+
+#define INODE_KEY(info) ((Key){(uint64_t[]){(info)->st_dev, (info)->st_ino}, 2 * sizeof(uint64_t)})
 
 void aliases_note(Aliases *aliases, const char *path, const struct stat *info);
 

@@ -215,6 +215,7 @@ int restore_plan(Plan *plan, const char *store, const char *id, const StringList
                                 .room = NO_SIZE_LIMIT},
                      .log = NO_LOG},
         .putter = {plan->view, plan->camera.objects},
+        .aliases = {.takes_loans = true},
     };
     int result = log_create(store, id, "restore", &restorer.recorder.log);
     if (result < 0)

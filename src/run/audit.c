@@ -36,7 +36,7 @@ static long complete(Session *session, const Subject *subject, Call *call, Judge
 
 static Decision decide(Session *session, const Subject *subject, Call *call, Judgement *judgement)
 {
-    const bool is_allowed = judgement->worst == RULING_ALLOWED;
+    const bool is_allowed = judgement->worst == RULING_ALLOWED && judgement->namesakes.unfound == 0;
     if (call->group.is_mixed)
         return deliver_to_group(session, subject, call, judgement,
                                 is_allowed ? OUTCOME_PERFORMED : OUTCOME_BLOCKED);

@@ -1,6 +1,7 @@
 #include "run/judgement.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "run/commands.h"
 #include "run/decoys.h"
 
@@ -23,6 +24,24 @@ static bool is_recorded(const Effect *effect, Ruling ruling)
     return effect->op != OP_READ || ruling == RULING_PROTECTED;
 }
 
+static void judge_namesakes(Session *session, const Subject *subject, const Call *call,
+                            Judgement *judgement)
+{
+    const Actor actor = actor_of(subject);
+    const Effect *const effect = &call->effects[0];
+    judgement->namesakes = namesakes_find(&session->linked_files, session->settings->policy,
+                                          session->shadow, effect, &actor);
+    if (judgement->namesakes.count > 0)
+        judgement->worst = RULING_PROTECTED;
+    if (judgement->namesakes.unfound == 0 || call_forecast(call) != 0)
+        return;
+    AUTO_FREE char *detail =
+        format_text("a write to %s also changes its hard links, of which %d could not be found and "
+                    "judged; replace it with a copy of its own",
+                    effect->target, judgement->namesakes.unfound);
+    journal_add_gap(session->journal, GAP_UNRESOLVED_PATH, detail, command_of(subject));
+}
+
 Judgement *judge_call(Session *session, const Subject *subject, const Call *call)
 {
     Judgement *const judgement = NEW(Judgement);
@@ -35,6 +54,8 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
         if (verdict.ruling > judgement->worst)
             judgement->worst = verdict.ruling;
     }
+    if (judgement->worst == RULING_ALLOWED)
+        judge_namesakes(session, subject, call, judgement);
     /* Now, because by the time that the call ends, the next test may have begun. */
     if (is_recorded(&call->effects[0], judgement->worst)) {
         namer_current(&session->naming, namer_of(subject), &subject->tracee, &judgement->stack,
@@ -49,8 +70,31 @@ void judgement_free(Judgement *judgement)
 {
     test_name_free(&judgement->test);
     stack_free(&judgement->stack.stack);
+    namesakes_free(&judgement->namesakes);
     free(judgement->verdicts);
     free(judgement);
+}
+
+/* `record` has the effect, what it is paired with, and how it went. */
+static void record_with_verdict(Session *session, const Subject *subject, const Call *call,
+                                const Judgement *judgement, const Verdict *verdict,
+                                EffectRecord record)
+{
+    const Effect *const effect = record.effect;
+    record.syscall = call->syscall->name;
+    record.command = command_of(subject);
+    record.is_escape =
+        verdict->ruling == RULING_PROTECTED &&
+        (record.outcome != OUTCOME_FAILED ||
+         policy_would_harm_elsewhere(session->settings->policy, effect, effect->place.error));
+    record.rule = verdict->rule;
+    record.is_denied = verdict->is_denied;
+    record.test = &judgement->test;
+    record.stack = wants_stack(session, verdict->ruling) ? &judgement->stack.stack : NULL;
+    journal_add_effect(session->journal, &record);
+    if (record.is_escape && effect->place.path &&
+        (record.outcome == OUTCOME_BLOCKED || record.outcome == OUTCOME_FAILED))
+        sentinels_note_attempt(session, effect->place.path);
 }
 
 void record_effect(Session *session, const Subject *subject, const Call *call,
@@ -59,7 +103,6 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     const Effect *const effect = &call->effects[index];
     const Effect *const other = other_half(call, index);
     const Verdict *const verdict = &judgement->verdicts[index];
-    const bool is_protected = verdict->ruling == RULING_PROTECTED;
     const bool takes_free_address =
         effect->op == OP_BIND && effect->kind == TARGET_SOCKET && error != EADDRINUSE;
     if (!is_recorded(effect, verdict->ruling) || takes_free_address)
@@ -67,23 +110,11 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     const EffectRecord record = {
         .effect = effect,
         .other = other ? other->target : NULL,
-        .syscall = call->syscall->name,
         .seq = other && index == 1 ? session->last_seq : ++session->last_seq,
-        .command = command_of(subject),
-        .is_escape = is_protected && (outcome != OUTCOME_FAILED ||
-                                      policy_would_harm_elsewhere(session->settings->policy, effect,
-                                                                  effect->place.error)),
         .outcome = outcome,
         .error = error,
-        .rule = verdict->rule,
-        .is_denied = verdict->is_denied,
-        .test = &judgement->test,
-        .stack = wants_stack(session, verdict->ruling) ? &judgement->stack.stack : NULL,
     };
-    journal_add_effect(session->journal, &record);
-    if (record.is_escape && effect->place.path &&
-        (outcome == OUTCOME_BLOCKED || outcome == OUTCOME_FAILED))
-        sentinels_note_attempt(session, effect->place.path);
+    record_with_verdict(session, subject, call, judgement, verdict, record);
 }
 
 void record_call(Session *session, const Subject *subject, const Call *call,
@@ -91,4 +122,12 @@ void record_call(Session *session, const Subject *subject, const Call *call,
 {
     for (size_t i = 0; i < call->effect_count; i++)
         record_effect(session, subject, call, judgement, i, outcome, error);
+    for (size_t i = 0; i < judgement->namesakes.count; i++) {
+        const Namesake *const namesake = &judgement->namesakes.items[i];
+        const EffectRecord record = {.effect = &namesake->effect,
+                                     .seq = ++session->last_seq,
+                                     .outcome = outcome,
+                                     .error = error};
+        record_with_verdict(session, subject, call, judgement, &namesake->verdict, record);
+    }
 }

@@ -4,7 +4,8 @@
 #include "run/session.h"
 
 typedef struct {
-    Verdict *verdicts; /* one for each effect */
+    Verdict *verdicts;   /* one for each effect */
+    Namesakes namesakes; /* of the first effect */
     Ruling worst;
     TestName test;
     LazyStack stack;

@@ -74,12 +74,6 @@ static void keep_path(const Keeper *keeper, PathStep step, Worth worth, const Pl
                  recorder_add_step(&keeping->recorder, &keeper->kept->call, &step, file));
 }
 
-static bool changes_file_itself(Op op)
-{
-    return op == OP_WRITE || op == OP_TRUNCATE || op == OP_CHMOD || op == OP_CHOWN ||
-           op == OP_TIMES || op == OP_ATTRIBUTE;
-}
-
 static bool find_names(const Keeper *keeper, const char *path, const struct stat *info)
 {
     Keeping *const keeping = keeper->keeping;
@@ -112,7 +106,7 @@ static void keep_other_names(const Keeper *keeper, const Effect *effect, Worth w
         return;
     if (effect->op == OP_LINK_FROM && worth != WORTH_NOTHING)
         aliases_note(&keeping->aliases, place->path, &place->info);
-    if (!changes_file_itself(effect->op) && effect->op != OP_LINK_FROM)
+    if (!op_changes_file_itself(effect->op) && effect->op != OP_LINK_FROM)
         return;
     struct stat info = place->info;
     /* The search takes the path that it starts from for one of the names. */
@@ -235,6 +229,9 @@ void keep_effects(Session *session, const Subject *subject, const Call *call,
                                .op = effects[i].op,
                                .other = is_pair ? effects[1 - i].place.path : NULL};
         Worth worth = worth_of_verdict(judgement->verdicts[i]);
+        if (worth == WORTH_NOTHING &&
+            (judgement->namesakes.count > 0 || judgement->namesakes.unfound > 0))
+            worth = WORTH_KEEPING;
         const bool has_tree = below.count > 0 && worth != WORTH_NOTHING;
         /* The verdict on a directory that moves is the worst of those on all that is in it. */
         if (has_tree)

@@ -32,6 +32,7 @@ int keeping_start(Session *session, int view, bool is_real, Error *error)
                     store);
     Keeping *const keeping = session->keeping = NEW(Keeping);
     keeping->is_real = is_real;
+    keeping->aliases.takes_loans = true;
     keeping->recorder = (Recorder){
         .view = or_errno(fcntl(view, F_DUPFD_CLOEXEC, 0)),
         .camera = {.largest_file =

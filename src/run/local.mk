@@ -27,6 +27,8 @@ libunscathed_a_SOURCES += \
 	src/run/mode.h \
 	src/run/mount_proxy.c \
 	src/run/mount_proxy.h \
+	src/run/namesakes.c \
+	src/run/namesakes.h \
 	src/run/outlet.c \
 	src/run/outlet.h \
 	src/run/planting.c \

@@ -204,6 +204,7 @@ static void tear_down(Run *run)
     holdings_free(&run->session.holdings);
     programs_free(&run->session.naming.programs);
     wall_free(&run->session.wall);
+    linked_files_free(&run->session.linked_files);
     close_descriptor(&run->host_view);
     list_free(&run->session.reached);
     list_free(&run->session.brought_out);

@@ -3,6 +3,7 @@
 
 #include "inventory/journal.h"
 #include "naming/naming.h"
+#include "run/namesakes.h"
 #include "run/run.h"
 #include "run/wall.h"
 #include "shadow/shadow.h"
@@ -14,6 +15,7 @@ typedef struct {
     Holdings holdings;
     Naming naming;
     Wall wall;
+    LinkedFiles linked_files;
     uint64_t last_seq;
     const char *id; /* in the store, or NULL if the store cannot be written */
     const char *workspace;

@@ -25,6 +25,9 @@ static bool must_refuse(const Session *session, const Call *call, const Judgemen
     for (size_t i = 0; i < call->effect_count; i++)
         if (judgement->verdicts[i].is_store || displaces_workspace(session, &call->effects[i]))
             return true;
+    for (size_t i = 0; i < judgement->namesakes.count; i++)
+        if (judgement->namesakes.items[i].verdict.is_store)
+            return true;
     return judgement->worst == RULING_REFUSED_QUIETLY;
 }
 

@@ -12,6 +12,7 @@ E2E_TESTS = \
 	tests/e2e/test_arm_random.py \
 	tests/e2e/test_files.py \
 	tests/e2e/test_paths.py \
+	tests/e2e/test_hard_links.py \
 	tests/e2e/test_namespaces.py \
 	tests/e2e/test_transparency.py \
 	tests/e2e/test_processes.py \

@@ -1,0 +1,81 @@
+#include "run/namesakes.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+/* The redirect shadow's view lacks what the run has not changed, so there the host is searched. */
+static int open_searched_root(const Shadow *shadow)
+{
+    return shadow && !shadow->kind->reveal ? fcntl(shadow->view, F_DUPFD_CLOEXEC, 0)
+                                           : open("/", O_PATH | O_CLOEXEC);
+}
+
+/* An overlay goes on counting the names that an upper layer has deleted, as in a Docker image. */
+static bool has_true_link_count(const Place *place)
+{
+    struct statfs info;
+    return fstatfs(place->directory, &info) < 0 || info.f_type != OVERLAYFS_SUPER_MAGIC;
+}
+
+static void add_if_protected(Namesakes *namesakes, Policy *policy, const Effect *effect,
+                             const Actor *actor, const char *name)
+{
+    Namesake namesake = {
+        .effect = {.op = effect->op,
+                   .target = copy_text(name),
+                   .as_written = copy_optional(effect->as_written),
+                   .detail = format_text("through its hard link %s", effect->target),
+                   .place = {.path = copy_text(name),
+                             .presence = PLACE_OCCUPIED,
+                             .directory = -1,
+                             .info = effect->place.info},
+                   .truncates = effect->truncates}};
+    namesake.verdict = policy_judge(policy, &namesake.effect, NULL, actor);
+    if (namesake.verdict.ruling == RULING_PROTECTED)
+        APPEND(namesakes->items, namesakes->count, namesake);
+    else
+        effect_free(&namesake.effect);
+}
+
+Namesakes namesakes_find(LinkedFiles *files, Policy *policy, const Shadow *shadow,
+                         const Effect *effect, const Actor *actor)
+{
+    Namesakes namesakes = {0};
+    const Place *const place = &effect->place;
+    if (effect->kind != TARGET_FILE || effect->owner != OWNER_OUTSIDE || !place_is(place, S_IFREG))
+        return namesakes;
+    if (effect->op == OP_LINK_FROM && place->info.st_nlink < 2)
+        map_put(&files->linked_by_run, INODE_KEY(&place->info), NULL);
+    if (place->info.st_nlink < 2 || !op_changes_file_itself(effect->op) || place->is_private ||
+        map_contains(&files->linked_by_run, INODE_KEY(&place->info)) ||
+        policy_is_inherited(policy, effect))
+        return namesakes;
+
+    AUTO_CLOSE int root = open_searched_root(shadow);
+    AUTO_LIST StringList names = {0};
+    const int unfound = aliases_search(&files->aliases, root, place->path, &place->info);
+    aliases_list(&files->aliases, root, place->path, &place->info, &names);
+    for (size_t i = 0; i < names.count; i++)
+        add_if_protected(&namesakes, policy, effect, actor, names.items[i]);
+    /* Package managers set modes and times on files that they link from a store far away. */
+    if ((effect->op == OP_WRITE || effect->op == OP_TRUNCATE) && !shadow &&
+        has_true_link_count(place))
+        namesakes.unfound = unfound;
+    return namesakes;
+}
+
+void namesakes_free(Namesakes *namesakes)
+{
+    for (size_t i = 0; i < namesakes->count; i++)
+        effect_free(&namesakes->items[i].effect);
+    free(namesakes->items);
+}
+
+void linked_files_free(LinkedFiles *files)
+{
+    aliases_free(&files->aliases);
+    map_free(&files->linked_by_run, NULL);
+}

@@ -1,0 +1,31 @@
+/* A change to an allowed file also reaches its other hard links, which may be protected. */
+#pragma once
+
+#include "history/aliases.h"
+#include "policy/policy.h"
+#include "shadow/shadow.h"
+
+/* What a run has learnt about files with several names. A zeroed LinkedFiles is empty. */
+typedef struct {
+    Aliases aliases;
+    Map linked_by_run; /* files whose every name was allowed when the run made it */
+} LinkedFiles;
+
+/* An effect as it falls on another name of its file. */
+typedef struct {
+    Effect effect;
+    Verdict verdict;
+} Namesake;
+
+typedef struct {
+    Namesake *items; /* the protected ones */
+    size_t count;
+    int unfound; /* how many names would have their content changed unjudged */
+} Namesakes;
+
+/* For an effect that the policy allows under its own name. `shadow` is NULL outside the arm. */
+Namesakes namesakes_find(LinkedFiles *files, Policy *policy, const Shadow *shadow,
+                         const Effect *effect, const Actor *actor);
+
+void namesakes_free(Namesakes *namesakes);
+void linked_files_free(LinkedFiles *files);
