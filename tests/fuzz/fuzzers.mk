@@ -5,7 +5,7 @@ PARSERS = $(wildcard src/base/*.c src/survey/read_*.c) \
 	src/effect/effect.c src/effect/place.c \
 	$(addprefix src/history/,digest.c log.c packs.c record.c state.c timeline.c) \
 	$(addprefix src/inventory/,emit.c field.c reader.c scanner.c) \
-	src/naming/go_table.c \
+	$(addprefix src/naming/,elf.c go_table.c symbols.c) \
 	src/path/mounts.c \
 	$(addprefix src/policy/,config_line.c config_text.c glob.c) \
 	$(addprefix src/policy/,pattern.c spelling.c target.c) \
