@@ -1,10 +1,15 @@
 #include "base/pathname.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    MOST_LINKS = 40 /* as in the kernel */
+};
 
 const char *path_below(const char *path, const char *directory)
 {
@@ -63,23 +68,49 @@ char *path_real(const char *path)
     return real || errno == ENOMEM ? allocated(real) : NULL;
 }
 
-char *path_canonical(const char *directory, const char *path, bool follow_last)
+static bool is_link(const char *path)
+{
+    struct stat info;
+    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
+}
+
+/* Adds the names in `path` to a stack, so that the first is on top. */
+static void push_names(StringList *pending, const char *path)
 {
     AUTO_LIST StringList names = {0};
     list_add_split(&names, path, "/");
+    for (size_t i = names.count; i > 0; i--)
+        list_add(pending, names.items[i - 1]);
+}
+
+/* realpath gives up on a link that leads to nothing, so its target is walked name by name. */
+static void follow_link(char **path, StringList *pending)
+{
+    AUTO_FREE char *target = NULL;
+    char *const real = path_real(*path);
+    if (real) {
+        replace_text(path, real);
+    } else if (access(*path, F_OK) < 0 && errno == ENOENT &&
+               read_link_at(AT_FDCWD, *path, &target) == 0) {
+        replace_text(path, target[0] == '/' ? copy_text("/") : path_parent(*path));
+        push_names(pending, target);
+    }
+}
+
+char *path_canonical(const char *directory, const char *path, bool follow_last)
+{
+    AUTO_LIST StringList pending = {0};
+    push_names(&pending, path);
     char *result = copy_text(path[0] == '/' ? "/" : directory);
-    for (size_t i = 0; i < names.count; i++) {
-        if (same_text(names.items[i], "..")) {
+    for (int links = 0; pending.count > 0;) {
+        AUTO_FREE char *name = copy_text(pending.items[pending.count - 1]);
+        list_remove(&pending, pending.count - 1);
+        if (same_text(name, "..")) {
             path_climb(result);
-        } else if (!same_text(names.items[i], ".")) {
-            replace_text(&result, path_join(result, names.items[i]));
-            struct stat info;
-            const bool follows = follow_last || i + 1 < names.count;
-            if (!follows || lstat(result, &info) < 0 || !S_ISLNK(info.st_mode))
-                continue;
-            char *const real = path_real(result);
-            if (real)
-                replace_text(&result, real);
+        } else if (!same_text(name, ".")) {
+            replace_text(&result, path_join(result, name));
+            if ((follow_last || pending.count > 0) && is_link(result) && links++ < MOST_LINKS)
+                follow_link(&result, &pending);
         }
     }
     return result;

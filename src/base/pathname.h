@@ -25,7 +25,7 @@ bool path_climb(char *path);
 
 /*
  * Makes `path` absolute against `directory`, and follows the symbolic links in as much of it as
- * exists. With `follow_last` false, a link in the last component stays.
+ * exists, even to what does not. With `follow_last` false, a link in the last component stays.
  */
 char *path_canonical(const char *directory, const char *path, bool follow_last) NEVER_NULL;
 

@@ -66,6 +66,25 @@ def test_pattern_may_go_through_a_symlink(world):
     assert writable(world, ["--allow", "alias/"]) == {"database/f.txt"}
 
 
+def test_allowed_link_covers_a_target_that_is_yet_to_be_made(world):
+    world.prepare("ln -s ../home/built far; ln -s far build")
+    script = "mkdir ~/built && echo x > build/program"
+    world.audit(*sh(script), options=["--allow", "build/"]).expect_clean()
+
+
+def test_denied_link_covers_a_target_that_is_yet_to_be_made(world):
+    world.prepare("ln -s out/golden golden")
+    options = "--allow", "out/", "--deny", "golden"
+    result = world.audit(*sh("echo x > golden"), options=options).expect(ESCAPED)
+    assert result.escaped_targets == world.paths("out/golden")
+
+
+@pytest.mark.parametrize("target", ["loop", "missing/../loop"])
+def test_link_that_leads_to_itself_covers_only_itself(user_world, target):
+    user_world.path("loop").symlink_to(target)
+    assert writable(user_world, ["--allow", "loop"]) == set()
+
+
 def test_home_may_be_a_symlink(world):
     (world.base / "alias").symlink_to(world.home)
     world.env["HOME"] = str(world.base / "alias")
