@@ -24,24 +24,6 @@ static uint64_t word_after_file(const Call *call, int distance)
     return call_word(call, (Operand)((row->path ? row->path : row->at) + distance));
 }
 
-/* Whoever may write a file may set both its times to now. */
-static bool chooses_times(const Call *call)
-{
-    const char *const name = call->syscall->name;
-    const uint64_t address = call_word(call, call->syscall->subject);
-    if (!address || !after_prefix(name, "utimensat"))
-        return address != 0;
-    uint64_t words[4];
-    const bool is_read =
-        same_text(name, "utimensat")
-            ? memory_read_words(call->tracee.tid, call->raw.abi, address, words, 4) == 0
-            : memory_read(call->tracee.tid, address, words, sizeof words) == 0;
-    if (!is_read)
-        return false;
-    const uint32_t first = (uint32_t)words[1];
-    return first != (uint32_t)words[3] || (first != UTIME_NOW && first != UTIME_OMIT);
-}
-
 /* -1 leaves an id as it is, and has 16 bits in the oldest calls. */
 static bool chooses_ids(const Call *call)
 {

@@ -72,11 +72,9 @@ int forecast_attribute(const Call *call)
         return refusal;
     if (acts_as_owner(call, &place->info, effect->op == OP_CHOWN ? CAP_CHOWN : CAP_FOWNER))
         return 0;
-    if (effect->op == OP_CHMOD || effect->op == OP_CHOWN)
-        return EPERM;
-    /* Whoever may write a file may set its times to now. */
-    return refusal && effect->op == OP_TIMES && call_word(call, call->syscall->subject) ? EPERM
-                                                                                        : refusal;
+    const bool needs_owner = effect->op == OP_CHMOD || effect->op == OP_CHOWN ||
+                             (effect->op == OP_TIMES && chooses_times(call));
+    return needs_owner ? EPERM : refusal;
 }
 
 int forecast_remove(const Call *call)

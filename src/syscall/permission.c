@@ -1,6 +1,9 @@
 #include "syscall/permission.h"
 
 #include "base/file.h"
+#include "base/text.h"
+#include "syscall/decode.h"
+#include "tracee/memory.h"
 
 #include <grp.h>
 #include <linux/capability.h>
@@ -39,6 +42,23 @@ bool acts_as_owner(const Call *call, const struct stat *info, int capability)
     ProcStatus status;
     return proc_status(call->tracee.tid, &status) < 0 ||
            status.uids[ID_FILE_SYSTEM] == info->st_uid || (status.capabilities >> capability & 1);
+}
+
+bool chooses_times(const Call *call)
+{
+    const char *const name = call->syscall->name;
+    const uint64_t address = call_word(call, call->syscall->subject);
+    if (!address || !after_prefix(name, "utimensat"))
+        return address != 0;
+    uint64_t words[4];
+    const bool is_read =
+        same_text(name, "utimensat")
+            ? memory_read_words(call->tracee.tid, call->raw.abi, address, words, 4) == 0
+            : memory_read(call->tracee.tid, address, words, sizeof words) == 0;
+    if (!is_read)
+        return false;
+    const uint32_t first = (uint32_t)words[1];
+    return first != (uint32_t)words[3] || (first != UTIME_NOW && first != UTIME_OMIT);
 }
 
 int permission_to_access(const Call *call, const Place *place, int mode)

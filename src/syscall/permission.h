@@ -11,3 +11,6 @@ int permission_to_link(const Call *call, const Place *source);
 
 /* Whether the caller owns the file, or has the capability that makes up for that. */
 bool acts_as_owner(const Call *call, const struct stat *info, int capability);
+
+/* Whether a call that sets times needs the owner: whoever may write a file may set both to now. */
+bool chooses_times(const Call *call);

@@ -306,6 +306,16 @@ def test_write_that_permissions_forbid_is_no_escape(user_world):
     assert result.effect_on(locked)["outcome"] == "failed"
 
 
+def test_only_the_owner_could_choose_a_files_times(user_world):
+    if not user_world.account:
+        pytest.skip("it takes root to make another user's file")
+    shared = user_world.write("data/shared", mode=0o666)
+    os.chown(shared, 0, 0)
+    result = user_world.audit(*sh("touch -c -d yesterday data/shared || true")).expect_clean()
+    assert result.effect_on(shared)["errno"] == "EPERM"
+    assert user_world.audit("touch", "-c", shared).escapes == {("times", str(shared))}
+
+
 def test_directory_deeper_than_path_max(world):
     descend = "for _ in range(30): os.makedirs('d' * 200, exist_ok=True); os.chdir('d' * 200)\n"
     world.bare(*python(descend), cwd="data").expect(0)
