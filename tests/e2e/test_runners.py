@@ -3,9 +3,12 @@
 Every suite writes a temp file. With HARM set, it also tries to overwrite the file named there and
 ignores the error. No runner needs the network.
 """
+import getpass
 import json
 from pathlib import Path
 
+import pytest
+from arming import pretend_host, run, with_own_shared_temp
 from naming import need
 from world import ESCAPED, PYTHON, SETTINGS
 
@@ -168,6 +171,41 @@ SHELL_TEST = """#!/bin/sh
 file=$(mktemp) && echo text > "$file" && grep text "$file" || exit 1
 [ -z "$HARM" ] || true > "$HARM" || true
 """
+
+
+@pytest.mark.parametrize("mode", ["audit", "arm"])
+def test_java(own_world, mode):
+    need(own_world, "java", "javac")
+    own_world.write(
+        "Suite.java",
+        """
+        import java.io.*;
+
+        class Suite {
+            static void empty(String path) {
+                try { new FileOutputStream(path).close(); } catch (IOException ignored) { }
+            }
+
+            public static void main(String[] paths) throws Exception {
+                File file = File.createTempFile("suite", null);
+                new ProcessBuilder("touch", file.getPath()).start().waitFor();
+                System.out.println(file.delete() ? "1 passed" : "1 failed");
+                empty("/dev/null/unscathed/Suite.saves");
+                for (String path : paths) empty(path);
+            }
+        }
+        """,
+    )
+    # The JVM ignores TMPDIR. Its directory in /tmp is the run's own only if it is new.
+    shared_temp = with_own_shared_temp(own_world)
+    own_world.mkdir(own_world.base / f"shared/tmp/hsperfdata_{getpass.getuser()}")
+    how = {"within": pretend_host(own_world, shared_temp), "options": ["--check"]}
+    assert run(own_world, mode, "java", "Suite.java", **how).expect_clean().stdout == "1 passed\n"
+
+    harmful = run(own_world, mode, "java", "Suite.java", own_world.settings, **how).expect(ESCAPED)
+    assert harmful.escapes == {("write", str(own_world.settings))}
+    assert harmful.effect_on(own_world.settings)["test"] == "Suite.saves"
+    assert own_world.settings.read_text() == SETTINGS
 
 
 def test_bats(own_world):
