@@ -1,6 +1,7 @@
 #include "base/program.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 #include <spawn.h>
 #include <sys/mman.h>
@@ -42,4 +43,31 @@ int run_in_child(int (*job)(const void *argument), const void *argument)
     if (result < 0)
         return result;
     return WIFEXITED(status) ? -WEXITSTATUS(status) : -EPERM;
+}
+
+void read_interpreter(const char *path, StringList *words)
+{
+    enum {
+        LONGEST_LINE = 256
+    };
+    char line[LONGEST_LINE] = "";
+    struct stat info;
+    if (stat(path, &info) < 0 || !S_ISREG(info.st_mode))
+        return;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 || read(fd, line, sizeof line - 1) < 2 || !after_prefix(line, "#!") ||
+        faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) < 0)
+        return;
+
+    size_t end = strcspn(line, "\n");
+    while (end > 2 && strchr(" \t", line[end - 1]))
+        end--;
+    line[end] = '\0';
+    const char *const name = line + 2 + strspn(line + 2, " \t");
+    const size_t length = strcspn(name, " \t");
+    const char *const argument = name + length + strspn(name + length, " \t");
+    if (length > 0)
+        list_add_owned(words, copy_prefix(name, length));
+    if (length > 0 && *argument)
+        list_add(words, argument);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 
@@ -10,6 +11,14 @@
  * `takes_errors`, and else dropped. Returns the wait status, or a negative errno.
  */
 int capture_output(const char *const *argv, const char *directory, bool takes_errors, Buffer *out);
+
+/* Adds the interpreter and its one optional argument, if the file is a script that may be run. */
+void read_interpreter(const char *path, StringList *words);
+
+/* The kernel follows no more #! lines than this. */
+enum {
+    MOST_INTERPRETERS = 5
+};
 
 /*
  * For what cannot be undone, such as joining a namespace. `job` returns 0 or a negative errno, and

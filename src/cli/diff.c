@@ -20,9 +20,16 @@ static int compare_runs(const Context *context, const StringList *runs, Error *e
     AUTO_BASELINE Baseline after = {0};
     bool has_color = false;
     if (read_color(&context->choices, STDOUT_FILENO, &has_color, error) < 0 ||
-        load_run(context, runs->items[0], &before, error) < 0 ||
-        load_run(context, runs->items[1], &after, error) < 0)
+        load_run(context, runs->items[0], &before, error) < 0)
         return -1;
+    after.rules = before.rules;
+    if (load_run(context, runs->items[1], &after, error) < 0)
+        return -1;
+    /* A file cannot be read by other rules than it was written by. */
+    if (before.rules == IDENTITY_CURRENT && after.rules != IDENTITY_CURRENT)
+        baseline_cancel_loosely(&before, &after);
+    else if (before.rules != after.rules)
+        baseline_cancel_loosely(&after, &before);
     AUTO_BASELINE Baseline added = {0};
     AUTO_BASELINE Baseline dropped = {0};
     baseline_add_difference(&added, &after, &before);

@@ -121,7 +121,9 @@ static int explain_in(const Context *context, const StringList *targets, Error *
     Explainer explainer = {.context = context, .actor.cwd = context->working_directory};
     Nanoseconds timeout; /* of no use here, but a config file that a run refuses must not pass */
     if (read_color(&context->choices, STDOUT_FILENO, &explainer.has_color, error) < 0 ||
-        read_timeout(&context->choices, &timeout, error) < 0)
+        read_seconds(&context->choices, OPTION_TIMEOUT, &timeout, error) < 0 ||
+        read_seconds(&context->choices, OPTION_LINGER, &timeout, error) < 0 ||
+        read_word(&context->choices, OPTION_LEAKS, &(size_t){0}, error) < 0)
         return -1;
     explainer.policy = context_make_policy(context, error);
     int status = explainer.policy ? 0 : -1;

@@ -84,17 +84,24 @@ int with_run_settings(const Mode *mode, const Context *context, const StringList
         .store = context->store,
         .is_store_named = choices_last(choices, OPTION_STORE) != NULL,
         .output = output,
+        .linger = SECOND,
         .verbosity = verbosity_of(choices),
         .redacts = !choices_last(choices, OPTION_NO_REDACT),
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
     };
     AUTO_BASELINE Baseline baseline = {0};
+    size_t stacks = 0;
+    size_t leaks = 0;
     if (read_baseline(context, &baseline, &settings, error) < 0 ||
-        read_timeout(choices, &settings.timeout, error) < 0 ||
+        read_seconds(choices, OPTION_TIMEOUT, &settings.timeout, error) < 0 ||
+        read_seconds(choices, OPTION_LINGER, &settings.linger, error) < 0 ||
+        read_word(choices, OPTION_LEAKS, &leaks, error) < 0 ||
         read_size_limit(choices, &settings.largest_saved_file, error) < 0 ||
-        read_stacks(choices, &settings.stacks, error) < 0 ||
+        read_word(choices, OPTION_STACKS, &stacks, error) < 0 ||
         read_color(choices, STDERR_FILENO, &settings.has_color, error) < 0)
         return -1;
+    settings.stacks = (StackChoice)stacks;
+    settings.leaks = (LeakChoice)leaks;
     settings.policy = context_make_policy(context, error);
     if (!settings.policy)
         return -1;

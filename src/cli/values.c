@@ -6,11 +6,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-int read_timeout(const Choices *choices, Nanoseconds *ret_timeout, Error *error)
+int read_seconds(const Choices *choices, OptionId option, Nanoseconds *duration, Error *error)
 {
     static const double most_seconds = 1e9;
-    const Choice *const choice = choices_last(choices, OPTION_TIMEOUT);
-    *ret_timeout = 0;
+    const Choice *const choice = choices_last(choices, option);
     if (!choice)
         return 0;
     const size_t length = strspn(choice->value, "0123456789.");
@@ -19,8 +18,8 @@ int read_timeout(const Choices *choices, Nanoseconds *ret_timeout, Error *error)
     if (length == 0 || end != choice->value + length || (*end && !same_text(end, "s")) ||
         seconds > most_seconds)
         return choice_refuse(choice, "a number of seconds, such as 600 or 0.5", error);
-    const Nanoseconds timeout = (Nanoseconds)(seconds * (double)SECOND);
-    *ret_timeout = timeout == 0 && seconds > 0 ? 1 : timeout;
+    const Nanoseconds exact = (Nanoseconds)(seconds * (double)SECOND);
+    *duration = exact == 0 && seconds > 0 ? 1 : exact;
     return 0;
 }
 
@@ -52,8 +51,7 @@ static bool suits_color(int fd)
     return !(no_color && *no_color) && !same_optional(getenv("TERM"), "dumb") && isatty(fd);
 }
 
-/* Gives the value's place among the option's words. The first is the default. */
-static int read_word(const Choices *choices, OptionId option, size_t *ret_index, Error *error)
+int read_word(const Choices *choices, OptionId option, size_t *ret_index, Error *error)
 {
     const Choice *const choice = choices_last(choices, option);
     AUTO_LIST StringList words = {0};
@@ -81,12 +79,4 @@ int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error
         return -1;
     *ret_has_color = when == AUTO ? suits_color(fd) : when == ALWAYS;
     return 0;
-}
-
-int read_stacks(const Choices *choices, StackChoice *ret_stacks, Error *error)
-{
-    size_t which = STACKS_ESCAPES;
-    const int result = read_word(choices, OPTION_STACKS, &which, error);
-    *ret_stacks = (StackChoice)which;
-    return result;
 }

@@ -5,8 +5,8 @@
 #include "cli/choices.h"
 #include "run/run.h"
 
-/* Gives 0 if there is no timeout. */
-int read_timeout(const Choices *choices, Nanoseconds *ret_timeout, Error *error);
+/* Leaves *duration as it is if the option is not given. */
+int read_seconds(const Choices *choices, OptionId option, Nanoseconds *duration, Error *error);
 
 /* Whether output to `fd` is to be in color. */
 int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error);
@@ -14,4 +14,5 @@ int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error
 /* In bytes. K, M, G and T stand for powers of 1024. */
 int read_size_limit(const Choices *choices, off_t *ret_size, Error *error);
 
-int read_stacks(const Choices *choices, StackChoice *ret_stacks, Error *error);
+/* Gives the value's place among the option's words. The first is the default. */
+int read_word(const Choices *choices, OptionId option, size_t *ret_index, Error *error);

@@ -28,6 +28,8 @@ static const char *const op_names[OP_COUNT] = {
     [OP_SEND] = "send",
     [OP_SIGNAL] = "signal",
     [OP_SYSTEM] = "system",
+    [OP_EXEC] = "exec",
+    [OP_LEAK] = "leak",
 };
 
 static const char *const outcome_names[OUTCOME_COUNT] = {
@@ -61,6 +63,13 @@ Op op_from_name(const char *name)
 Outcome outcome_from_name(const char *name)
 {
     return (Outcome)index_of(name, outcome_names, OUTCOME_COUNT);
+}
+
+const char *target_path(const char *target)
+{
+    if (after_prefix(target, "unix:/") || after_prefix(target, "exec:/"))
+        return strchr(target, '/');
+    return target[0] == '/' ? target : NULL;
 }
 
 bool effect_adds_name(const Effect *effect)

@@ -29,6 +29,8 @@ typedef enum {
     OP_SEND,
     OP_SIGNAL,
     OP_SYSTEM,
+    OP_EXEC,
+    OP_LEAK,
     OP_COUNT,
 } Op;
 
@@ -37,13 +39,14 @@ typedef enum {
     TARGET_SOCKET,
     TARGET_PROCESS,
     TARGET_SYSTEM,
+    TARGET_PROGRAM,
 } TargetKind;
 
 /* Whose the target is, where that can be told without asking the policy. */
 typedef enum {
     OWNER_OUTSIDE,
     OWNER_RUN,
-    OWNER_NOBODY, /* a loopback port with no listener, a process that does not exist */
+    OWNER_NOBODY, /* a loopback port with no listener, a child that has ended */
 } Owner;
 
 typedef enum {
@@ -65,6 +68,8 @@ typedef struct {
     Place place;      /* for a file or the path of a Unix socket */
     pid_t pid;        /* for a process */
     bool truncates;
+    bool appends;
+    bool has_no_victim;  /* the call fails here, but need not on a machine that has the target */
     bool exchanges;      /* a rename that swaps its two names */
     bool is_unique_name; /* made the way mkstemp and mkdtemp make theirs */
 } Effect;
@@ -88,6 +93,10 @@ static inline bool op_changes_file_itself(Op op)
     return op == OP_WRITE || op == OP_TRUNCATE || op == OP_CHMOD || op == OP_CHOWN ||
            op == OP_TIMES || op == OP_ATTRIBUTE;
 }
+
+/* The path in a target: a file's own, or that of a Unix socket or a program. NULL if it has none.
+ */
+const char *target_path(const char *target);
 
 /* Whether the effect, if it succeeds, puts a name where there was none. */
 bool effect_adds_name(const Effect *effect);

@@ -13,6 +13,8 @@ const char *gap_name(GapKind kind)
         [GAP_UNSHADOWED] = "unshadowed",
         [GAP_SHADOW_DIFFERS] = "shadow-differs",
         [GAP_UNSAVED] = "unsaved",
+        [GAP_LOST_PRIVILEGE] = "lost-privilege",
+        [GAP_CACHED_RESULT] = "cached-result",
     };
     return names[kind];
 }

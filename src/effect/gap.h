@@ -12,6 +12,8 @@ typedef enum {
     GAP_UNSHADOWED,
     GAP_SHADOW_DIFFERS,
     GAP_UNSAVED,
+    GAP_LOST_PRIVILEGE,
+    GAP_CACHED_RESULT,
 } GapKind;
 
 const char *gap_name(GapKind kind);

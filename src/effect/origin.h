@@ -36,4 +36,5 @@ typedef struct {
     size_t count;
 } Stack;
 
+void stack_copy(const Stack *stack, Stack *ret_copy);
 void stack_free(Stack *stack);

@@ -1,6 +1,8 @@
 /* Where a path or a descriptor led, and what was there. */
 #pragma once
 
+#include "base/list.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/stat.h>
@@ -35,6 +37,8 @@ typedef struct {
     bool is_mount_root;
     bool is_pinned;  /* immutable or append-only */
     bool is_private; /* a pipe, a deleted file, or on a file system that only the run can see */
+
+    StringList links; /* the symbolic links that were followed, if the lookup asked for them */
 
     /* Only when it was looked up through a lens. */
     bool is_in_view;  /* `path` is its name there */

@@ -5,23 +5,26 @@
 #include "inventory/emit.h"
 #include "inventory/field.h"
 
+#include <fnmatch.h>
+
 enum {
     BASELINE_VERSION = 1
 };
 
 static const Identities no_identities;
 
-void baseline_add(Baseline *baseline, const Identities *identities, const char *op,
-                  const char *test, const char *target)
+void baseline_add(Baseline *baseline, const Identities *identities, const EscapeFacts *facts)
 {
-    AUTO_FREE char *identity = identity_of_escape(identities, op, test, target);
+    const char *const test = facts->test;
+    AUTO_FREE char *identity = identity_of_escape(identities, facts);
     if (map_contains(&baseline->escapes, text_key(identity)))
         return;
     Escape *const escape = NEW(Escape);
     *escape = (Escape){
-        .op = copy_text(op),
+        .op = copy_text(facts->op),
+        .appends = facts->appends && identities->rules == IDENTITY_CURRENT,
         .test = test && *test ? identity_of_test(test) : NULL,
-        .target = identity_of_target(identities, target),
+        .target = identity_of_target(identities, facts->target),
     };
     map_put(&baseline->escapes, text_key(identity), escape);
 }
@@ -31,7 +34,9 @@ bool baseline_add_effect(Baseline *baseline, const Identities *identities, const
     const char *const op = field_text(effect, "op");
     AUTO_FREE char *test = field_bytes(effect, "test");
     AUTO_FREE char *target = field_bytes(effect, "target");
-    baseline_add(baseline, identities, op ? op : "", test, target ? target : "");
+    baseline_add(
+        baseline, identities,
+        &(EscapeFacts){op ? op : "", field_is_true(effect, "appends"), test, target ? target : ""});
     return op && target;
 }
 
@@ -57,9 +62,10 @@ static void collect_effect(const json_t *effect, void *context)
 
 int baseline_add_inventory(Baseline *baseline, const Inventory *inventory, Error *error)
 {
-    AUTO_IDENTITIES Identities identities = {0};
+    AUTO_IDENTITIES Identities identities = {.rules = baseline->rules};
     if (identities_load(&identities, inventory, error) < 0)
         return -1;
+    baseline->rules = identities.rules;
     return inventory_visit(inventory, SECTION_EFFECTS, collect_effect,
                            &(Collector){baseline, &identities}, error);
 }
@@ -74,6 +80,7 @@ static int add_document(Baseline *baseline, const json_t *document, const char *
                     name, version, BASELINE_VERSION);
     if (version < 1)
         return FAIL(error, STAGE_USAGE, "%s is not a valid baseline: it has no version", name);
+    baseline->rules = identity_rules_of(document);
     if (!baseline_add_entries(baseline, json_object_get(document, "escapes")))
         return FAIL(error, STAGE_USAGE,
                     "%s is not a valid baseline: \"escapes\" must be an array of objects, each "
@@ -102,7 +109,8 @@ void baseline_add_difference(Baseline *baseline, const Baseline *all, const Base
     for (const MapEntry *entry = map_first(&all->escapes); entry; entry = map_next(entry)) {
         const Escape *const escape = map_value(entry);
         if (!map_contains(&except->escapes, text_key(map_key_text(entry))))
-            baseline_add(baseline, &no_identities, escape->op, escape->test, escape->target);
+            baseline_add(baseline, &no_identities,
+                         &(EscapeFacts){escape->op, escape->appends, escape->test, escape->target});
     }
 }
 
@@ -113,7 +121,9 @@ static int compare_escapes(const void *left_item, const void *right_item)
     int order = strcmp(left->target, right->target);
     if (order == 0)
         order = strcmp(left->test ? left->test : "", right->test ? right->test : "");
-    return order != 0 ? order : strcmp(left->op, right->op);
+    if (order == 0)
+        order = strcmp(left->op, right->op);
+    return order != 0 ? order : left->appends - right->appends;
 }
 
 const Escape **baseline_sorted(const Baseline *baseline)
@@ -134,6 +144,7 @@ void baseline_emit(Buffer *out, const char *key, const Baseline *baseline)
         emit_raw(out, NULL, "\n  {");
         emit_text(out, "target", sorted[i]->target);
         emit_text(out, "op", sorted[i]->op);
+        emit_flag(out, "appends", sorted[i]->appends);
         emit_text(out, "test", sorted[i]->test);
         buffer_append_byte(out, '}');
     }
@@ -145,6 +156,8 @@ void baseline_write(const Baseline *baseline, FILE *out)
     AUTO_BUFFER Buffer members = {0};
     emit_text(&members, "format", BASELINE_FORMAT);
     emit_integer(&members, "version", BASELINE_VERSION);
+    if (baseline->rules == IDENTITY_CURRENT)
+        emit_integer(&members, "identity", IDENTITY_VERSION);
     baseline_emit(&members, "escapes", baseline);
     fprintf(out, "{%s}\n", buffer_text(&members));
 }
@@ -156,6 +169,41 @@ static void free_escape(void *value)
     free(escape->test);
     free(escape->target);
     free(escape);
+}
+
+/* Only a * is special in a target. */
+static bool stands_for(const Escape *loose, const Escape *escape)
+{
+    AUTO_BUFFER Buffer glob = {0};
+    for (const char *at = loose->target; *at; at++)
+        buffer_printf(&glob, "%s%c", strchr("?[\\", *at) ? "\\" : "", *at);
+    return same_text(loose->op, escape->op) && same_optional(loose->test, escape->test) &&
+           fnmatch(buffer_text(&glob), escape->target, FNM_PATHNAME) == 0;
+}
+
+static void drop_escapes(Baseline *baseline, const StringList *identities)
+{
+    for (size_t i = 0; i < identities->count; i++) {
+        Escape *const escape = map_remove(&baseline->escapes, text_key(identities->items[i]));
+        if (escape)
+            free_escape(escape);
+    }
+}
+
+void baseline_cancel_loosely(Baseline *current, Baseline *first_release)
+{
+    AUTO_LIST StringList covered = {0};
+    AUTO_LIST StringList covering = {0};
+    for (const MapEntry *old = map_first(&first_release->escapes); old; old = map_next(old)) {
+        for (const MapEntry *entry = map_first(&current->escapes); entry; entry = map_next(entry)) {
+            if (!stands_for(map_value(old), map_value(entry)))
+                continue;
+            list_add(&covered, map_key_text(entry));
+            list_add(&covering, map_key_text(old));
+        }
+    }
+    drop_escapes(current, &covered);
+    drop_escapes(first_release, &covering);
 }
 
 void baseline_free(Baseline *baseline)

@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "effect/effect.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -40,9 +41,8 @@ void path_variables_load(PathVariables *variables, const StringList *environment
 const StringList *path_variables_leading_to(const PathVariables *variables, const char *target)
 {
     static const StringList none = {0};
-    const char *const socket_path = after_prefix(target, "unix:");
-    const char *const path = socket_path ? socket_path : target;
-    if (path[0] != '/')
+    const char *const path = target_path(target);
+    if (!path)
         return &none;
     for (const char *end = path + strlen(path); end > path;
          end = memrchr(path, '/', (size_t)(end - path))) {

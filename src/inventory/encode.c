@@ -75,7 +75,7 @@ static void encode_argv(const Encoder *encoder, const StringList *argv, Buffer *
     emit_texts(out, "argv", encoder->setup.redacts ? &redacted : argv);
 }
 
-static void encode_test(const Encoder *encoder, const TestName *test, Buffer *out)
+void encode_test(const Encoder *encoder, const TestName *test, Buffer *out)
 {
     if (!test || !test->name) {
         emit_text(out, "test", NULL);
@@ -102,6 +102,7 @@ void encode_head(const Encoder *encoder, const RunEnding *ending, RunVerdict ver
     const JournalSetup *const setup = &encoder->setup;
     emit_text(out, "format", INVENTORY_FORMAT);
     emit_integer(out, "version", INVENTORY_VERSION);
+    emit_integer(out, "identity", IDENTITY_VERSION);
     emit_text(out, "id", ending->id);
     emit_text(out, "mode", setup->mode);
     emit_text(out, "shadow", ending->shadow);
@@ -115,6 +116,7 @@ void encode_head(const Encoder *encoder, const RunEnding *ending, RunVerdict ver
     encode_times(ending, out);
     encode_exit(ending->wait_status, out);
     emit_boolean(out, "timed_out", ending->timed_out);
+    emit_optional_text(out, "leaks", setup->leaks);
     emit_boolean(out, "second_wall", ending->has_second_wall);
     emit_text(out, "verdict", verdict_names[verdict]);
 }
@@ -130,6 +132,8 @@ void encode_command(Encoder *encoder, CommandId id, const CommandRecord *record,
     emit_text(out, "exe", record->exe);
     emit_text(out, "cwd", record->cwd);
     encode_argv(encoder, record->argv, out);
+    if (record->added && record->added->count > 0)
+        emit_texts(out, "added", record->added);
     emit_text(out, "outcome", command_outcome_names[record->outcome]);
     if (record->outcome == COMMAND_FAILED)
         encode_errno(record->error, out);
@@ -194,8 +198,10 @@ void encode_effect(Encoder *encoder, const EffectRecord *record, Buffer *out)
     emit_optional_text(out, "detail", effect->detail);
     encode_place(&effect->place, out);
     emit_flag(out, "truncates", effect->truncates);
+    emit_flag(out, "appends", effect->appends);
     emit_flag(out, "exchanges", effect->exchanges);
     emit_flag(out, "unique_name", effect->is_unique_name);
+    emit_optional_text(out, "name_pattern", record->name_pattern);
     emit_boolean(out, "escape", record->is_escape);
     emit_text(out, "outcome", outcome_name(record->outcome));
     if (record->outcome == OUTCOME_FAILED)

@@ -26,6 +26,7 @@ void encode_head(const Encoder *encoder, const RunEnding *ending, RunVerdict ver
 void encode_command(Encoder *encoder, CommandId id, const CommandRecord *record, Buffer *out);
 void encode_effect(Encoder *encoder, const EffectRecord *record, Buffer *out);
 
+void encode_test(const Encoder *encoder, const TestName *test, Buffer *out);
 void encode_state(const char *key, const State *state, Buffer *out);
 void encode_exit(int wait_status, Buffer *out);
 void encode_command_id(const char *key, CommandId id, Buffer *out);

@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "effect/effect.h"
 #include "inventory/field.h"
 
 #include <ctype.h>
@@ -18,6 +19,11 @@ enum {
 static void put_text(Map *map, Key key, char *text)
 {
     free(map_put(map, key, text));
+}
+
+IdentityRules identity_rules_of(const json_t *head)
+{
+    return json_object_get(head, "identity") ? IDENTITY_CURRENT : IDENTITY_FIRST_RELEASE;
 }
 
 static void add_anchor(Identities *identities, const char *path, const char *stands_for)
@@ -80,13 +86,21 @@ static char *without_pid(const char *name, const char *pid)
 }
 
 void identities_add_target(Identities *identities, const char *target, bool is_unique_name,
-                           int64_t command)
+                           const char *name_pattern, int64_t command)
 {
     if (target[0] != '/')
         return;
     const char *const name = path_base(target);
-    AUTO_FREE char *pidless = without_pid(name, map_get(&identities->pids, NUMBER_KEY(command)));
-    char *pattern = is_unique_name ? without_random_part(pidless ? pidless : name) : NULL;
+    const bool is_current = identities->rules == IDENTITY_CURRENT;
+    const char *const known = is_current && name_pattern ? name_pattern : name;
+    AUTO_FREE char *pidless = without_pid(known, map_get(&identities->pids, NUMBER_KEY(command)));
+    char *pattern = NULL;
+    if (is_current && name_pattern)
+        pattern = copy_text(pidless ? pidless : name_pattern);
+    else if (!is_current && is_unique_name)
+        pattern = without_random_part(pidless ? pidless : name);
+    if (pattern && !name_pattern)
+        map_put(&identities->plain_names, text_key(target), NULL);
     if (!pattern && !map_contains(&identities->stable_names, text_key(target)))
         pattern = take_text(&pidless);
     if (pattern)
@@ -110,8 +124,9 @@ static void learn_command(const json_t *command, void *identities)
 void identities_add_effect(Identities *identities, const json_t *effect)
 {
     AUTO_FREE char *target = field_bytes(effect, "target");
+    AUTO_FREE char *pattern = field_bytes(effect, "name_pattern");
     if (target)
-        identities_add_target(identities, target, field_is_true(effect, "unique_name"),
+        identities_add_target(identities, target, field_is_true(effect, "unique_name"), pattern,
                               field_integer(effect, "command", 0));
 }
 
@@ -129,6 +144,8 @@ static void learn_landmarks(Identities *identities, const json_t *head)
 
 int identities_load(Identities *identities, const Inventory *inventory, Error *error)
 {
+    if (identity_rules_of(inventory->head) == IDENTITY_FIRST_RELEASE)
+        identities->rules = IDENTITY_FIRST_RELEASE;
     const json_t *const shards = json_object_get(inventory->head, "shards");
     for (size_t i = 0; i < json_array_size(shards); i++)
         learn_landmarks(identities, json_array_get(shards, i));
@@ -144,6 +161,7 @@ void identities_free(Identities *identities)
     map_free(&identities->anchors, free);
     map_free(&identities->stable_names, free);
     map_free(&identities->pids, free);
+    map_free(&identities->plain_names, NULL);
 }
 
 /* The directory that holds a run's private TMPDIR and its scratch directories. */
@@ -180,11 +198,10 @@ static void append_path(Buffer *out, const Identities *identities, const char *p
 static void append_target(Buffer *out, const Identities *identities, const char *target)
 {
     const char *const port = strrchr(target, ':');
-    if (target[0] == '/') {
-        append_path(out, identities, target);
-    } else if (after_prefix(target, "unix:/")) {
-        buffer_append_text(out, "unix:");
-        append_path(out, identities, strchr(target, '/'));
+    const char *const path = target_path(target);
+    if (path) {
+        buffer_append(out, target, (size_t)(path - target));
+        append_path(out, identities, path);
     } else if (after_prefix(target, "pid:")) {
         buffer_append_text(out, "pid:*");
     } else if ((after_prefix(target, "tcp:") || after_prefix(target, "udp:")) &&
@@ -216,14 +233,27 @@ char *identity_of_test(const char *test)
     return copy_prefix(test, length_less_parameters(test));
 }
 
-char *identity_of_escape(const Identities *identities, const char *op, const char *test,
-                         const char *target)
+char *identity_of_escape(const Identities *identities, const EscapeFacts *facts)
 {
     Buffer out = {0};
-    const size_t length = test ? length_less_parameters(test) : 0;
-    buffer_printf(&out, "%s %zu:%.*s ", op, length, (int)length, test ? test : "");
-    append_target(&out, identities, target);
+    const size_t length = facts->test ? length_less_parameters(facts->test) : 0;
+    const bool appends = facts->appends && identities->rules == IDENTITY_CURRENT;
+    buffer_printf(&out, "%s%s %zu:%.*s ", facts->op, appends ? "+" : "", length, (int)length,
+                  facts->test ? facts->test : "");
+    append_target(&out, identities, facts->target);
     return buffer_take(&out);
+}
+
+bool identity_is_loose(const Identities *identities, const EscapeFacts *facts)
+{
+    if (identities->rules == IDENTITY_CURRENT)
+        return false;
+    AUTO_FREE char *path = copy_text(facts->target);
+    bool is_loose = facts->appends || same_text(facts->op, op_name(OP_WRITE));
+    do
+        is_loose = is_loose || map_contains(&identities->plain_names, text_key(path));
+    while (path[0] == '/' && path_climb(path));
+    return is_loose;
 }
 
 char *identity_of_effect(const Identities *identities, const json_t *effect)
@@ -231,14 +261,17 @@ char *identity_of_effect(const Identities *identities, const json_t *effect)
     const char *const op = field_text(effect, "op");
     AUTO_FREE char *test = field_bytes(effect, "test");
     AUTO_FREE char *target = field_bytes(effect, "target");
-    return identity_of_escape(identities, op ? op : "", test, target ? target : "");
+    return identity_of_escape(
+        identities,
+        &(EscapeFacts){op ? op : "", field_is_true(effect, "appends"), test, target ? target : ""});
 }
 
 char *identity_of_change(const Identities *identities, const json_t *change)
 {
     const char *const kind = field_text(change, "change");
     AUTO_FREE char *path = field_bytes(change, "path");
-    return identity_of_escape(identities, kind ? kind : "", NULL, path ? path : "");
+    return identity_of_escape(identities,
+                              &(EscapeFacts){.op = kind ? kind : "", .target = path ? path : ""});
 }
 
 /* In an argument, any longer number may be a pid, a port or a time. */

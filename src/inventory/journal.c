@@ -45,6 +45,7 @@ int journal_open(const JournalSetup *setup, Journal **ret_journal, Error *error)
     journal->began = clock_now();
     journal->known.baseline = setup->baseline;
     identities_set_landmarks(&journal->known.identities, setup->root, setup->home);
+    journal->known.identities.rules = setup->baseline ? setup->baseline->rules : IDENTITY_CURRENT;
     *ret_journal = journal;
     return 0;
 }
@@ -88,8 +89,8 @@ void journal_end_command(Journal *journal, CommandId command, int wait_status)
 static bool count_effect(Journal *journal, const EffectRecord *record)
 {
     const char *const test = record->test ? record->test->name : NULL;
-    const uint32_t numbers[] = {record->command, record->effect->op, record->outcome,
-                                record->is_escape, test != NULL};
+    const uint32_t numbers[] = {record->command,   record->effect->op, record->outcome,
+                                record->is_escape, test != NULL,       record->effect->appends};
     Buffer *const key = empty_scratch(journal);
     buffer_append(key, numbers, sizeof numbers);
     buffer_append(key, record->effect->target, strlen(record->effect->target) + 1);
@@ -106,12 +107,12 @@ static void hold_against_baseline(Journal *journal, const EffectRecord *record)
     const Effect *const effect = record->effect;
     const char *const test = record->test ? record->test->name : NULL;
     identities_add_target(&journal->known.identities, effect->target, effect->is_unique_name,
-                          record->command);
+                          record->name_pattern, record->command);
     if (!record->is_escape)
         return;
     AUTO_FREE char *shown = test ? journal_redact_text(journal, test) : NULL;
-    known_add_escape(&journal->known, journal->effects.count - 1, op_name(effect->op), shown,
-                     effect->target);
+    known_add_escape(&journal->known, journal->effects.count - 1,
+                     &(EscapeFacts){op_name(effect->op), effect->appends, shown, effect->target});
 }
 
 void journal_add_effect(Journal *journal, const EffectRecord *record)
@@ -148,11 +149,13 @@ void journal_add_change(Journal *journal, const char *path, const State *before,
     spool_add(&journal->spools[SECTION_CHANGES], members);
 }
 
-void journal_add_leftover(Journal *journal, const char *target, CommandId command)
+void journal_add_leftover(Journal *journal, const char *target, CommandId command,
+                          const TestName *test)
 {
     Buffer *const members = empty_scratch(journal);
     emit_text(members, "target", target);
     encode_command_id("command", command, members);
+    encode_test(&journal->encoder, test, members);
     spool_add(&journal->spools[SECTION_LEFTOVERS], members);
 }
 
@@ -237,6 +240,13 @@ int journal_write_inventory(Journal *journal, const RunEnding *ending, int fd, E
     }
     if (journal->known.baseline)
         journal->has_escape = !known_settle(&journal->known);
+    if (journal->known.would_tighten)
+        journal_add_note(journal,
+                         "the baseline is from an earlier release, in which an append excuses an "
+                         "overwrite and a plain name can excuse "
+                         "another; recording it again with 'unscathed report --format baseline' "
+                         "would tighten it",
+                         NO_COMMAND);
     Buffer *const head = empty_scratch(journal);
     emit_raw(head, NULL, "{");
     encode_head(&journal->encoder, ending, journal_verdict(journal), head);

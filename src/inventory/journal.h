@@ -40,6 +40,7 @@ typedef struct {
     const char *home;
     const StringList *inherited; /* the environment that the run inherited */
     const char *spool_directory;
+    const char *leaks;
     bool redacts;
     const Baseline *baseline; /* or NULL */
 } JournalSetup;
@@ -52,13 +53,15 @@ typedef struct {
     const StringList *argv;
     const StringList *environment; /* never recorded: it only teaches which values are secret */
     CommandOutcome outcome;
-    int error;            /* the errno of one that failed */
-    const TestName *test; /* may be NULL */
+    int error;               /* the errno of one that failed */
+    const TestName *test;    /* these two may be NULL */
+    const StringList *added; /* the arguments and variables that the tracer gave it */
 } CommandRecord;
 
 typedef struct {
     const Effect *effect;
-    const char *other; /* the other half of a rename or link, or NULL */
+    const char *other;        /* the other half of a rename or link, or NULL */
+    const char *name_pattern; /* the target's last name with a * for its generated part, or NULL */
     const char *syscall;
     uint64_t seq;
     CommandId command;
@@ -93,7 +96,8 @@ void journal_add_sentinel(Journal *journal, const char *variable, const char *pa
                           const char *state);
 void journal_add_change(Journal *journal, const char *path, const State *before,
                         const State *after);
-void journal_add_leftover(Journal *journal, const char *target, CommandId command);
+void journal_add_leftover(Journal *journal, const char *target, CommandId command,
+                          const TestName *test);
 
 /* Repeats of these two are dropped. A note tells the reader something and changes no verdict. */
 void journal_add_gap(Journal *journal, GapKind kind, const char *detail, CommandId command);

@@ -3,17 +3,20 @@
 struct Suspect {
     size_t index;
     const char *op;
+    bool appends;
     char *test;
     char *target;
     bool is_known;
 };
 
-void known_add_escape(Known *known, size_t index, const char *op, const char *test,
-                      const char *target)
+void known_add_escape(Known *known, size_t index, const EscapeFacts *facts)
 {
     APPEND(known->suspects, known->count,
-           (Suspect){
-               .index = index, .op = op, .test = copy_optional(test), .target = copy_text(target)});
+           (Suspect){.index = index,
+                     .op = facts->op,
+                     .appends = facts->appends,
+                     .test = copy_optional(facts->test),
+                     .target = copy_text(facts->target)});
 }
 
 bool known_settle(Known *known)
@@ -22,13 +25,13 @@ bool known_settle(Known *known)
     bool has_all = true;
     for (size_t i = 0; i < known->count; i++) {
         Suspect *const suspect = &known->suspects[i];
-        AUTO_FREE char *identity =
-            identity_of_escape(&known->identities, suspect->op, suspect->test, suspect->target);
+        const EscapeFacts facts = {suspect->op, suspect->appends, suspect->test, suspect->target};
+        AUTO_FREE char *identity = identity_of_escape(&known->identities, &facts);
         suspect->is_known = map_contains(&known->baseline->escapes, text_key(identity));
         if (suspect->is_known)
-            baseline_add(&seen, &known->identities, suspect->op, suspect->test, suspect->target);
-        else
-            has_all = false;
+            baseline_add(&seen, &known->identities, &facts);
+        has_all = has_all && suspect->is_known;
+        known->would_tighten |= suspect->is_known && identity_is_loose(&known->identities, &facts);
     }
     baseline_add_difference(&known->gone, known->baseline, &seen);
     return has_all;

@@ -14,12 +14,12 @@ typedef struct {
     Identities identities;
     Suspect *suspects;
     size_t count;
-    Baseline gone; /* once it is settled */
+    Baseline gone; /* these two once it is settled */
+    bool would_tighten;
 } Known;
 
 /* `index` is the escape's position among the effects, and must rise. `test` may be NULL. */
-void known_add_escape(Known *known, size_t index, const char *op, const char *test,
-                      const char *target);
+void known_add_escape(Known *known, size_t index, const EscapeFacts *facts);
 
 /* Returns whether the baseline has them all. */
 bool known_settle(Known *known);

@@ -100,6 +100,8 @@ static void join_head(json_t *head, const json_t *more)
         field_copy(head, more, "timed_out");
     if (!field_is_true(more, "second_wall"))
         field_copy(head, more, "second_wall");
+    if (!json_object_get(more, "identity"))
+        json_object_del(head, "identity");
     join_lists(head, more, "live");
     join_lists(head, more, "kept");
 }

@@ -13,15 +13,19 @@ libunscathed_a_SOURCES += \
 	src/naming/source.h \
 	src/naming/source_automake.c \
 	src/naming/source_bats.c \
+	src/naming/source_bazel.c \
 	src/naming/source_cargo.c \
 	src/naming/source_check.c \
 	src/naming/source_cmocka.c \
 	src/naming/source_ctest.c \
 	src/naming/source_go.c \
+	src/naming/source_gradle.c \
 	src/naming/source_gtest.c \
 	src/naming/source_jest.c \
 	src/naming/source_node.c \
+	src/naming/source_nx.c \
 	src/naming/source_prove.c \
 	src/naming/source_pytest.c \
+	src/naming/source_turbo.c \
 	src/naming/source_unittest.c \
 	src/naming/source_vitest.c

@@ -5,9 +5,9 @@
 
 /* Where two could claim a program, the first does. */
 const Source *const sources[] = {
-    &pytest_source, &unittest_source, &bats_source,     &go_source,    &cargo_source,
-    &check_source,  &cmocka_source,   &gtest_source,    &jest_source,  &vitest_source,
-    &node_source,   &prove_source,    &automake_source, &ctest_source,
+    &pytest_source,   &unittest_source, &bats_source,  &go_source,     &cargo_source, &check_source,
+    &cmocka_source,   &gtest_source,    &jest_source,  &vitest_source, &node_source,  &prove_source,
+    &automake_source, &ctest_source,    &bazel_source, &gradle_source, &nx_source,    &turbo_source,
 };
 
 const size_t source_count = COUNT_OF(sources);

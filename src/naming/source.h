@@ -5,6 +5,7 @@
 #include "effect/origin.h"
 #include "naming/live_environment.h"
 #include "naming/program.h"
+#include "tracee/startup.h"
 #include "tracee/tracee.h"
 
 /* A program that has just started. */
@@ -26,6 +27,15 @@ typedef struct {
     const StringList *inherited; /* the environment that the run started with */
 } Moment;
 
+/* A runner that would replay an old result in place of running a test, as it starts. */
+typedef struct {
+    Invocation invocation; /* its arguments are those after any #! line */
+    Program *program;      /* or NULL */
+    const char *workspace; /* where a file for it may be put */
+    Additions additions;   /* these two are filled in */
+    const char *obstacle;  /* set if no addition will do: what the user has to change */
+} CacheDefeat;
+
 /* Each function may be NULL. Those that fill in a name return whether they are sure of one. */
 struct Source {
     const char *runner;
@@ -42,6 +52,10 @@ struct Source {
     bool (*recognises)(Program *program);
     bool (*name_moment)(const Moment *moment, TestName *ret_test);
 
+    /* For a program whose file's name matches one of the globs in `cache_programs`. */
+    const char *cache_programs;
+    void (*defeat_cache)(CacheDefeat *defeat);
+
     /* Whether markers set by this program, and by its descendants, come from this runner's hook. */
     bool (*takes_hook)(const Invocation *invocation);
     const char *hook;
@@ -49,7 +63,7 @@ struct Source {
 
 extern const Source automake_source, bats_source, cargo_source, check_source, cmocka_source,
     ctest_source, go_source, gtest_source, jest_source, node_source, prove_source, pytest_source,
-    unittest_source, vitest_source;
+    unittest_source, vitest_source, bazel_source, gradle_source, nx_source, turbo_source;
 
 extern const Source *const sources[];
 extern const size_t source_count;

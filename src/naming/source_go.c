@@ -1,4 +1,5 @@
 /* go test: the TestXxx frame on the goroutine's stack. */
+#include "base/environment.h"
 #include "naming/source.h"
 
 #include "base/pathname.h"
@@ -61,5 +62,38 @@ static bool name_moment(const Moment *moment, TestName *ret_test)
     return false;
 }
 
+/* -C has to be the first flag, before the subcommand or after it. */
+static size_t skip_directory_flag(const StringList *argv, size_t at)
+{
+    if (at < argv->count && is_one_of(argv->items[at], "-C --C"))
+        return at + 2;
+    return at + (at < argv->count &&
+                 (after_prefix(argv->items[at], "-C=") || after_prefix(argv->items[at], "--C=")));
+}
+
+/* Any -count turns the cache of results off, and leaves that of builds on. A later one wins. */
+static void defeat_cache(CacheDefeat *defeat)
+{
+    const StringList *const argv = defeat->invocation.argv;
+    const size_t subcommand = skip_directory_flag(argv, 1);
+    if (subcommand >= argv->count || !same_text(argv->items[subcommand], "test") ||
+        !defeat->program || !program_has_section(defeat->program, ".go.buildinfo"))
+        return;
+    const char *const flags = environment_get(defeat->invocation.environment, "GOFLAGS");
+    AUTO_LIST StringList words = {0};
+    list_add_split(&words, flags ? flags : "", " \t\n");
+    for (size_t i = 0; i < words.count; i++)
+        if (after_prefix(words.items[i] + strspn(words.items[i], "-"), "count="))
+            return;
+    list_add(&defeat->additions.arguments, "-count=1");
+    defeat->additions.position = skip_directory_flag(argv, subcommand + 1);
+}
+
 const Source go_source = {
-    .runner = "go", .needs_stack = true, .recognises = recognises, .name_moment = name_moment};
+    .runner = "go",
+    .needs_stack = true,
+    .recognises = recognises,
+    .name_moment = name_moment,
+    .cache_programs = "go",
+    .defeat_cache = defeat_cache,
+};

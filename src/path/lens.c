@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "inventory/journal.h"
 #include "path/name.h"
 
 #include <limits.h>

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "inventory/journal.h"
 #include "path/name.h"
 #include "path/proc_links.h"
 #include "tracee/proc.h"
@@ -202,6 +203,19 @@ static int follow_magic_link(PathWalk *walk, const char *name)
     return jump_to(walk, target);
 }
 
+static int list_link(const PathWalk *walk, const char *name)
+{
+    AUTO_FREE char *own_name = copy_text(name);
+    Place link = {.directory = walk->current, .name = own_name};
+    int result = describe(walk->current, "", &link);
+    if (result == 0)
+        result = name_in_view(walk, &link);
+    if (result == 0)
+        list_add(&walk->place->links, link.path);
+    free(link.path);
+    return result;
+}
+
 static int follow_link(PathWalk *walk, const char *name)
 {
     if (++walk->links > MOST_LINKS || (walk->lookup->restrictions & RESOLVE_NO_SYMLINKS))
@@ -211,6 +225,9 @@ static int follow_link(PathWalk *walk, const char *name)
         return follow_magic_link(walk, name);
     AUTO_FREE char *target =
         kind == LINK_SELF ? self_link_target(walk->tracee, walk->current, name) : NULL;
+    const int listed = walk->lookup->lists_links ? list_link(walk, name) : 0;
+    if (listed < 0)
+        return listed;
     const int result = target ? 0 : read_link_at(walk->current, name, &target);
     if (result == -EINVAL) /* it was a link a moment ago: look again */
         return splice_link(walk, name, name);

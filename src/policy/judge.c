@@ -4,6 +4,8 @@
 #include "base/tree.h"
 #include "policy/state.h"
 
+#include <sys/statvfs.h>
+
 /* One name that an effect acts on. */
 typedef struct {
     Policy *policy;
@@ -182,10 +184,48 @@ static Verdict judge_change(Policy *policy, const Effect *effect, const Effect *
     return judge_moved_tree(&question, other, judge_moved_tree(&question, effect, answer.verdict));
 }
 
-static Verdict judge_read(const Policy *policy, const char *path)
+/* Returns the rule that hides a path, or NULL. */
+static const char *find_concealment(const Policy *policy, const char *path)
 {
     const char *const rule = path_rules_find(&policy->paths, path).concealment;
-    return rule && !temp_is_private(&policy->temp, path) ? denied(rule) : allowed("not hidden");
+    return rule && !temp_is_private(&policy->temp, path) ? rule : NULL;
+}
+
+/* A dotfile manager fills a hidden directory with links, and what they lead to is as secret. */
+static const char *find_hidden_link(const Policy *policy, const Place *place)
+{
+    const char *rule = NULL;
+    for (size_t i = 0; !rule && i < place->links.count; i++)
+        rule = find_concealment(policy, place->links.items[i]);
+    return rule;
+}
+
+static Verdict judge_read(const Policy *policy, const char *path)
+{
+    const char *const rule = find_concealment(policy, path);
+    return rule ? denied(rule) : allowed("not hidden");
+}
+
+/* A rule may name a program by its path, its file's name, or the name that it was called by. */
+static Verdict judge_program(const Policy *policy, const Effect *effect)
+{
+    const char *const path = effect->target + strlen("exec:");
+    const char *const called = effect->as_written ? effect->as_written : path;
+    const char *const names[] = {path, path_base(path), called, path_base(called)};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO_FREE char *target = format_text("exec:%s", names[i]);
+        const char *const rule = target_rules_find(&policy->denied_programs, target);
+        if (rule)
+            return denied(rule);
+    }
+    return allowed("not denied");
+}
+
+/* Where no machine has an outsider's socket: in temp space of the run's, or in its output. */
+static bool is_in_own_space(const Policy *policy, const char *path)
+{
+    return temp_is_private(&policy->temp, path) || temp_is_own_entry(&policy->temp, path, false) ||
+           (path_below(path, policy->root) && path_rules_find(&policy->paths, path).allowance);
 }
 
 static Verdict judge_target(const Policy *policy, const Effect *effect)
@@ -196,6 +236,9 @@ static Verdict judge_target(const Policy *policy, const Effect *effect)
         return denied(rule);
     if (!is_outside)
         return allowed_by_owner(effect->owner);
+    const char *const path = target_path(effect->target);
+    if (effect->has_no_victim && path && is_in_own_space(policy, path))
+        return (Verdict){.ruling = RULING_ALLOWED, .rule = "nobody is there", .is_standard = true};
     rule = target_rules_find(&policy->live_targets, effect->target);
     if (rule)
         return (Verdict){.ruling = RULING_ALLOWED, .rule = rule, .is_live = true};
@@ -220,8 +263,13 @@ static Verdict judge_socket_file(Policy *policy, const Effect *effect, const Act
 
 Verdict policy_judge(Policy *policy, const Effect *effect, const Effect *other, const Actor *actor)
 {
+    if (effect->kind == TARGET_PROGRAM)
+        return judge_program(policy, effect);
     if (effect->kind != TARGET_FILE)
         return judge_target(policy, effect);
+    const char *const concealment = find_hidden_link(policy, &effect->place);
+    if (concealment)
+        return denied(concealment);
     if (effect->owner != OWNER_OUTSIDE)
         return allowed_by_owner(effect->owner);
     if (!effect->place.path)
@@ -233,10 +281,24 @@ Verdict policy_judge(Policy *policy, const Effect *effect, const Effect *other, 
     return judge_change(policy, effect, other, actor);
 }
 
-bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect, int error)
+bool policy_is_on_read_only_mount(const Policy *policy, const Effect *effect)
 {
     const char *const path = effect->place.path;
-    if (abs(error) != ENOENT || effect->kind != TARGET_FILE || !path)
+    if (!path || !(path_below(path, policy->root) || path_below(path, policy->home)))
+        return false;
+    /* Asked of the host, since a mount that the run made is read-only on every machine. */
+    AUTO_FREE char *existing = path_nearest_existing(path);
+    AUTO_CLOSE int fd = open(existing, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct statvfs info;
+    return fstatvfs(fd, &info) == 0 && (info.f_flag & ST_RDONLY);
+}
+
+bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect)
+{
+    const char *const path = effect->place.path;
+    if (effect->has_no_victim)
+        return true;
+    if (effect->place.error != ENOENT || effect->kind != TARGET_FILE || !path)
         return false;
     const bool is_in_home = (path_below(path, policy->home) && !path_below(path, policy->root)) ||
                             is_in_sentinel(policy, path);
@@ -245,6 +307,7 @@ bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect, int
     case OP_RMDIR:
     case OP_RENAME_FROM:
     case OP_TRUNCATE:
+    case OP_READ:
         return true;
     case OP_WRITE:
         return effect->truncates || is_in_home;
@@ -254,6 +317,10 @@ bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect, int
     case OP_SYMLINK:
     case OP_MKNOD:
     case OP_BIND:
+    case OP_CHMOD:
+    case OP_CHOWN:
+    case OP_TIMES:
+    case OP_ATTRIBUTE:
         return is_in_home;
     default:
         return false;

@@ -24,7 +24,7 @@ Policy *policy_new(const Surroundings *surroundings)
     for (const char *const *socket = system_sockets; *socket; socket++) {
         Error error;
         if (target_rules_add(&policy->system_sockets, *socket, (Anchor){"/", "/"},
-                             "a socket of the C library", &error) < 0)
+                             "a standard service", &error) < 0)
             fatal(error.message);
     }
     return policy;
@@ -40,6 +40,7 @@ void policy_free(Policy *policy)
     path_rules_free(&policy->paths);
     target_rules_free(&policy->allowed_targets);
     target_rules_free(&policy->denied_targets);
+    target_rules_free(&policy->denied_programs);
     target_rules_free(&policy->system_sockets);
     target_rules_free(&policy->live_targets);
     list_free(&policy->sentinels);
@@ -54,6 +55,11 @@ static int add_rule(Policy *policy, RuleKind kind, const char *pattern, Anchor a
                     const char *description, Error *error)
 {
     const TargetKind target = target_kind_of(pattern);
+    if (target == TARGET_PROGRAM && kind != RULE_DENY)
+        return FAIL(error, STAGE_POLICY, "'%s' can only be denied; every other program may run",
+                    pattern);
+    if (target == TARGET_PROGRAM)
+        return target_rules_add(&policy->denied_programs, pattern, anchor, description, error);
     if (kind == RULE_LIVE && target != TARGET_SOCKET && target != TARGET_PROCESS)
         return FAIL(error, STAGE_POLICY,
                     "'%s' is no socket or process, such as tcp:localhost:5432, unix:/run/app.sock "
@@ -130,6 +136,13 @@ bool policy_has_strict_temp(const Policy *policy)
 bool policy_hides_anything(const Policy *policy)
 {
     return policy->paths.hides;
+}
+
+bool policy_denies_programs(const Policy *policy)
+{
+    return map_count(&policy->denied_programs.literals) +
+               map_count(&policy->denied_programs.globs) >
+           0;
 }
 
 void policy_effect_begins(Policy *policy, const Effect *effect)

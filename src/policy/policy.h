@@ -52,7 +52,7 @@ typedef struct {
     bool is_store;     /* which not even `watch` lets a run touch */
     bool is_asked_for; /* allowed by an `allow` rule, and not as temp space or a runner's cache */
     bool is_live;      /* an outside socket or process that even the arm may reach */
-    bool is_standard;  /* one that the C library needs, which it may too */
+    bool is_standard;  /* one that the C library needs or that nobody has, which it may too */
 } Verdict;
 
 Policy *policy_new(const Surroundings *surroundings);
@@ -78,6 +78,7 @@ void policy_list_live_sockets(const Policy *policy, StringList *paths);
 
 bool policy_has_strict_temp(const Policy *policy);
 bool policy_hides_anything(const Policy *policy);
+bool policy_denies_programs(const Policy *policy);
 
 Role policy_role_of(Role parent, const char *exe, const StringList *argv);
 
@@ -85,10 +86,13 @@ Role policy_role_of(Role parent, const char *exe, const StringList *argv);
 Verdict policy_judge(Policy *policy, const Effect *effect, const Effect *other, const Actor *actor);
 
 /*
- * For a protected effect whose call the kernel would fail with `error` anyway: whether it is still
- * an escape, because it would do harm on a machine that has the target.
+ * For a protected effect whose call the kernel would fail anyway: whether it is still an escape,
+ * because it would do harm on a machine that has the target.
  */
-bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect, int error);
+bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect);
+
+/* Whether the effect falls on the checkout or the home, where this machine has that read-only. */
+bool policy_is_on_read_only_mount(const Policy *policy, const Effect *effect);
 
 /* An allowed effect is let go, and later ends. That is how the policy knows what the run made. */
 void policy_effect_begins(Policy *policy, const Effect *effect);

@@ -35,6 +35,9 @@ const ProjectRow project_rows[] = {
     {PRESET_NODE, HOLDS_ALWAYS, "node_modules/.vite*/"},
     {PRESET_NODE, HOLDS_ALWAYS, "node_modules/.cache/"},
     {PRESET_NODE, HOLDS_ALWAYS, "vitest.config.*.timestamp-*.mjs"},
+    {PRESET_NODE, HOLDS_ALWAYS, ".turbo/"},
+    {PRESET_NODE, HOLDS_ALWAYS, ".nx/cache/"},
+    {PRESET_NODE, HOLDS_ALWAYS, ".nx/workspace-data/"},
     {PRESET_CARGO, HOLDS_ALWAYS, "target/"},
     {PRESET_CARGO, HOLDS_IF_MADE_BY_RUN, "target" RANDOM_SUFFIX "/"},
     {PRESET_CARGO, HOLDS_ALWAYS, "Cargo.lock"},
@@ -89,6 +92,17 @@ const CacheRow cache_rows[] = {
 const size_t cache_row_count = COUNT_OF(cache_rows);
 
 const char *const system_sockets[] = {
-    "unix:/run/nscd/socket", "unix:/var/run/nscd/socket",         "unix:/run/systemd/userdb/*",
-    "unix:/dev/log",         "unix:/run/systemd/journal/dev-log", NULL,
+    /* Users and groups */
+    "unix:/run/nscd/socket",
+    "unix:/var/run/nscd/socket",
+    "unix:/run/systemd/userdb/*",
+    "unix:/var/lib/sss/pipes/nss",
+    "unix:/run/nslcd/socket",
+    "unix:/run/samba/winbindd/pipe",
+    /* The log */
+    "unix:/dev/log",
+    "unix:/run/systemd/journal/dev-log",
+    "unix:/run/systemd/journal/socket",
+    "system:coredump",
+    NULL,
 };

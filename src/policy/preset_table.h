@@ -64,5 +64,5 @@ extern const size_t project_row_count;
 extern const CacheRow cache_rows[];
 extern const size_t cache_row_count;
 
-/* Sockets that the C library talks to on any program's behalf. The list ends in NULL. */
+/* What the C library and the kernel talk to on any program's behalf. The list ends in NULL. */
 extern const char *const system_sockets[];

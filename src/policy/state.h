@@ -18,6 +18,7 @@ struct Policy {
     PathRules paths;
     TargetRules allowed_targets;
     TargetRules denied_targets;
+    TargetRules denied_programs;
     TargetRules live_targets;
     TargetRules system_sockets;
     StringList sentinels;

@@ -111,19 +111,17 @@ static int parse_pid(const Parse *parse, Error *error)
     return parse_name(parse, error);
 }
 
-/* The part of a socket's path before any wildcard is resolved, as a file's would be. */
-static int parse_unix(const Parse *parse, Error *error)
+/* The part of a path before any wildcard is resolved, as a file's would be. */
+static int parse_path(const Parse *parse, Error *error)
 {
     const char *path = parse->rest;
-    if (path[0] == '@' || path[0] == '*')
-        return parse_name(parse, error);
     const char *directory = parse->anchor.directory;
     if (after_prefix(path, "~/")) {
         directory = parse->anchor.home;
         path += 1 + strspn(path + 1, "/");
     } else if (path[0] == '~') {
-        return FAIL(error, STAGE_POLICY, "'%s' is not expanded; write unix:~/ or the full path",
-                    parse->text);
+        return FAIL(error, STAGE_POLICY, "'%s' is not expanded; write %s~/ or the full path",
+                    parse->text, parse->scheme);
     }
     const char *wild = spelling_find(path, "*");
     while (wild && wild > path && wild[-1] != '/')
@@ -140,6 +138,17 @@ static int parse_unix(const Parse *parse, Error *error)
     return 0;
 }
 
+static int parse_unix(const Parse *parse, Error *error)
+{
+    return strchr("@*", parse->rest[0]) ? parse_name(parse, error) : parse_path(parse, error);
+}
+
+static int parse_program(const Parse *parse, Error *error)
+{
+    const bool is_path = strchr(parse->rest, '/') && parse->rest[0] != '*';
+    return is_path ? parse_path(parse, error) : parse_name(parse, error);
+}
+
 typedef struct {
     const char *name;
     TargetKind kind;
@@ -150,7 +159,7 @@ static const Scheme schemes[] = {
     {"tcp:", TARGET_SOCKET, parse_endpoint}, {"udp:", TARGET_SOCKET, parse_endpoint},
     {"ip:", TARGET_SOCKET, parse_ip},        {"unix:", TARGET_SOCKET, parse_unix},
     {"socket:", TARGET_SOCKET, parse_name},  {"pid:", TARGET_PROCESS, parse_pid},
-    {"system:", TARGET_SYSTEM, parse_name},
+    {"system:", TARGET_SYSTEM, parse_name},  {"exec:", TARGET_PROGRAM, parse_program},
 };
 
 static const Scheme *scheme_of(const char *text)

@@ -92,7 +92,7 @@ static bool is_fit_to_allow(const Landmarks *landmarks, const char *target, Acce
 
 AcceptShape accept_shape_of(const json_t *effect, const Action *action)
 {
-    if (field_is_true(effect, "unique_name"))
+    if (field_text(effect, "name_pattern"))
         return action->is_directory ? ACCEPT_UNIQUE_TREE : ACCEPT_UNIQUE_FILE;
     if (action->is_directory)
         return ACCEPT_TREE;

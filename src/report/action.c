@@ -34,6 +34,8 @@ static const struct {
     [OP_SEND] = {HARM_COMMUNICATES, "sent data"},
     [OP_SIGNAL] = {HARM_SIGNALS, "signalled"},
     [OP_SYSTEM] = {HARM_ALTERS_SYSTEM, "changed"},
+    [OP_EXEC] = {HARM_RUNS, "run"},
+    [OP_LEAK] = {HARM_LEAKS, "left running"},
     [OP_COUNT] = {HARM_UNKNOWN, "acted on"},
 };
 
@@ -55,6 +57,7 @@ void action_read(const json_t *effect, Action *ret_action)
         .size = field_integer(effect, "size", SIZE_UNKNOWN),
         .existed = type != NULL,
         .exchanges = field_is_true(effect, "exchanges"),
+        .appends = field_is_true(effect, "appends"),
     };
     action.is_directory =
         type ? same_text(type, "directory") : action.op == OP_MKDIR || action.op == OP_RMDIR;
@@ -89,8 +92,8 @@ char *read_denial(const json_t *effect)
 
 static bool action_missed(const Action *action)
 {
-    return action->outcome == OUTCOME_FAILED && !action->existed &&
-           same_optional(action->error, "ENOENT");
+    return action->outcome == OUTCOME_FAILED && !action->existed && action->error &&
+           is_one_of(action->error, "ENOENT ESRCH ECONNREFUSED");
 }
 
 Gist action_gist(const Action *action)
@@ -126,6 +129,8 @@ static const char *participle(const Action *action, const char *target)
         return "swapped";
     if (action->harm == HARM_OVERWRITES && action->op != OP_TRUNCATE)
         return action->op == OP_WRITE ? "overwritten" : "replaced";
+    if (action->appends && action->op == OP_WRITE)
+        return "appended to";
     if (is_dns_query(action, target))
         return action->details.count > 1 ? "sent DNS queries" : "sent a DNS query";
     if (action->op == OP_SYSTEM && after_prefix(target, "system:"))

@@ -15,11 +15,13 @@ typedef enum {
     HARM_MOVES,
     HARM_SIGNALS,
     HARM_ALTERS_SYSTEM,
+    HARM_RUNS,
     HARM_WRITES,
     HARM_ALTERS_METADATA,
     HARM_CREATES,
     HARM_COMMUNICATES,
     HARM_READS,
+    HARM_LEAKS,
     HARM_UNKNOWN,
 } Harm;
 
@@ -39,6 +41,7 @@ typedef struct {
     bool existed;
     bool is_directory;
     bool exchanges;
+    bool appends;
 } Action;
 
 void action_read(const json_t *effect, Action *ret_action);

@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "effect/effect.h"
 #include "inventory/field.h"
 #include "inventory/reader.h"
 
@@ -31,9 +32,8 @@ static void take_effect(const json_t *effect, void *context)
     AUTO_FREE char *target = field_bytes(effect, "target");
     if (!target || !field_is_true(effect, "escape"))
         return;
-    const char *const socket = after_prefix(target, "unix:");
-    const char *const path = socket ? socket : target;
-    if (path[0] != '/' || !path_below(path, search->path))
+    const char *const path = target_path(target);
+    if (!path || !path_below(path, search->path))
         return;
     const Attempt attempt = {
         .target = copy_text(path),

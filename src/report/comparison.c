@@ -14,8 +14,8 @@ static void describe_escapes(const Baseline *escapes, StringList *lines)
     for (size_t i = 0; sorted[i]; i++) {
         const Escape *const escape = sorted[i];
         AUTO_FREE char *text =
-            format_text("%s %s%s%s", escape->op, escape->target, escape->test ? " in " : "",
-                        escape->test ? escape->test : "");
+            format_text("%s %s%s%s", escape->appends ? "append" : escape->op, escape->target,
+                        escape->test ? " in " : "", escape->test ? escape->test : "");
         list_add_owned(lines, printable_copy(text));
     }
 }

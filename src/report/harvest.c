@@ -45,17 +45,12 @@ static bool writes(const Action *action)
             action->harm == HARM_WRITES);
 }
 
-/* A pid, or a random part. cp makes each file as mkstemp does, so that has to look random too. */
+/* A pid, or a generated part. */
 static NameSpan varying_part(const Harvest *harvest, const char *path, bool is_unique)
 {
     const char *const name = path_base(path);
-    if (is_unique) {
-        const NameSpan random = random_part(name);
-        AUTO_FREE char *part = copy_prefix(name + random.start, random.end - random.start);
-        if (strstr(name, "tmp") || strpbrk(part, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
-            return random;
-        return no_wildcard;
-    }
+    if (is_unique)
+        return random_part(name);
     AUTO_FREE char *identity = identity_of_target(&harvest->identities, path);
     const size_t start = strcspn(path_base(identity), "*");
     if (strchr(name, '*') || !strchr(path_base(identity), '*') || start >= strlen(name))
@@ -90,7 +85,7 @@ static void gather_effect(const json_t *effect, void *context)
     Action action;
     action_read(effect, &action);
     if (writes(&action))
-        note_output(harvest, path, &action, field_is_true(effect, "unique_name"));
+        note_output(harvest, path, &action, field_text(effect, "name_pattern") != NULL);
     action_free(&action);
 }
 

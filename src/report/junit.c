@@ -89,8 +89,8 @@ static void gather_cases(const Summary *summary, Map *cases)
     }
     for (size_t i = 0; i < summary->gaps.count; i++)
         add_line(case_named(cases, "(gaps)"), CASE_ERROR, summary->gaps.items[i]);
-    if (summary->unjudged_count > 0)
-        add_line(case_named(cases, "(unfinished)"), CASE_ERROR, UNFINISHED_SURVEY);
+    if (summary->shortfall)
+        add_line(case_named(cases, "(unfinished)"), CASE_ERROR, summary->shortfall);
     if (map_count(cases) == 0)
         case_named(cases, "no escapes");
 }

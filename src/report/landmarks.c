@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "effect/effect.h"
 #include "inventory/field.h"
 
 Landmarks landmarks_read(const json_t *head)
@@ -68,15 +69,16 @@ const MapEntry *sentinel_holding(const Landmarks *landmarks, const char *path)
 static bool has_known_scheme(const char *target)
 {
     AUTO_FREE char *scheme = copy_prefix(target, strcspn(target, ":"));
-    return is_one_of(scheme, "ip pid socket system tcp udp unix");
+    return is_one_of(scheme, "exec ip pid socket system tcp udp unix");
 }
 
 void append_target(Buffer *out, const Landmarks *landmarks, const char *target)
 {
-    if (after_prefix(target, "unix:/")) {
-        buffer_append_text(out, "unix:");
-        target += strlen("unix:");
-    } else if (target[0] != '/' && !has_known_scheme(target)) {
+    const char *const own_path = target_path(target);
+    if (own_path) {
+        buffer_append(out, target, (size_t)(own_path - target));
+        target = own_path;
+    } else if (!has_known_scheme(target)) {
         buffer_append_text(out, "target ");
     }
     const MapEntry *const sentinel = sentinel_holding(landmarks, target);

@@ -101,6 +101,9 @@ int write_markdown_report(const Summary *summary, const ReportOptions *options, 
     AUTO_BUFFER Buffer headline = {0};
     summary_headline(summary, &headline);
     fprintf(out, "## unscathed: %s\n", buffer_text(&headline));
+    if (summary_is_incomplete(summary))
+        fprintf(out, "\n> [!CAUTION]\n> This run does not show that the suite is clean: %s.\n",
+                summary->shortfall ? summary->shortfall : "it has gaps");
     if (summary->command) {
         fputs("\nCommand: ", out);
         write_code(summary->command, out);
@@ -109,6 +112,7 @@ int write_markdown_report(const Summary *summary, const ReportOptions *options, 
     const size_t fresh = summary->count - summary->known_count;
     write_incidents(summary, summary->known_count > 0 ? "New escapes" : "Escapes", 0, fresh, out);
     write_list("Gaps, which could hide an escape", &summary->gaps, out);
+    write_list("Processes that outlived the suite", &summary->leaks, out);
     write_survivors(summary, out);
     write_list("Known escapes that are gone", &summary->gone, out);
     write_incidents(summary, "Known escapes", fresh, summary->known_count, out);

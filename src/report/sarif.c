@@ -30,8 +30,12 @@ static const Rule rules[HARM_UNKNOWN + 1] = {
     [HARM_CREATES] = {"creates", "A test creates a file outside its scratch space"},
     [HARM_COMMUNICATES] = {"communicates", "A test reaches a socket outside the run"},
     [HARM_READS] = {"reads", "A test reads a hidden file"},
+    [HARM_RUNS] = {"runs", "A test runs a denied program"},
+    [HARM_LEAKS] = {"leaks", "A test leaves a process running"},
     [HARM_UNKNOWN] = {"other", "A test has an effect that the policy does not allow"},
 };
+
+static const Rule incomplete = {"incomplete", "The run does not show that the suite is clean"};
 
 /* In a message, brackets make links and braces make placeholders. */
 static void emit_message(Buffer *out, const char *key, const char *text)
@@ -47,23 +51,28 @@ static void emit_message(Buffer *out, const char *key, const char *text)
     buffer_append_byte(out, '}');
 }
 
+static void emit_rule(Buffer *out, const Rule *rule, const char *help)
+{
+    AUTO_FREE char *sentence = format_text("%s.", rule->summary);
+    emit_raw(out, NULL, "\n{");
+    emit_text(out, "id", rule->id);
+    emit_message(out, "shortDescription", rule->summary);
+    emit_message(out, "fullDescription", sentence);
+    emit_message(out, "help", help);
+    emit_raw(out, "defaultConfiguration", "{\"level\":\"error\"}}");
+}
+
 static void emit_tool(Buffer *out)
 {
     emit_raw(out, "tool", "{\"driver\":{");
     emit_text(out, "name", "unscathed");
     emit_text(out, "version", PACKAGE_VERSION);
     emit_raw(out, "rules", "[");
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        AUTO_FREE char *sentence = format_text("%s.", rules[i].summary);
-        emit_raw(out, NULL, "\n{");
-        emit_text(out, "id", rules[i].id);
-        emit_message(out, "shortDescription", rules[i].summary);
-        emit_message(out, "fullDescription", sentence);
-        emit_message(out, "help",
-                     "Make the test work in a temporary directory, on processes and sockets of its "
-                     "own. If the effect is intended, allow it in " FALLBACK_FILE ".");
-        emit_raw(out, "defaultConfiguration", "{\"level\":\"error\"}}");
-    }
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        emit_rule(out, &rules[i],
+                  "Make the test work in a temporary directory, on processes and sockets of its "
+                  "own. If the effect is intended, allow it in " FALLBACK_FILE ".");
+    emit_rule(out, &incomplete, "Remove the cause, and run the suite again.");
     buffer_append_text(out, "]}}");
 }
 
@@ -108,28 +117,44 @@ static void emit_result(Buffer *out, const Incident *incident)
     buffer_append_byte(out, '}');
 }
 
-static void emit_warning(Buffer *out, const char *text)
+static void emit_notification(Buffer *out, const char *level, const char *text)
 {
-    emit_raw(out, NULL, "\n{\"level\":\"warning\"");
+    emit_raw(out, NULL, "\n{");
+    emit_text(out, "level", level);
     emit_message(out, "message", text);
+    buffer_append_byte(out, '}');
+}
+
+/* Code scanning turns red for a result, and not for a notification. */
+static void emit_incomplete(Buffer *out, const Summary *summary)
+{
+    Incident whole_run = {.identity = "incomplete", .line = 1};
+    emit_raw(out, NULL, "\n{");
+    emit_text(out, "ruleId", incomplete.id);
+    emit_integer(out, "ruleIndex", COUNT_OF(rules));
+    emit_text(out, "level", "error");
+    emit_message(out, "message", summary->shortfall ? summary->shortfall : summary->gaps.items[0]);
+    emit_location(out, &whole_run);
+    emit_fingerprint(out, &whole_run);
     buffer_append_byte(out, '}');
 }
 
 static void emit_invocation(Buffer *out, const Summary *summary)
 {
     emit_raw(out, "invocations", "[{");
-    emit_boolean(out, "executionSuccessful",
-                 summary->gaps.count == 0 && summary->unjudged_count == 0);
+    emit_boolean(out, "executionSuccessful", !summary_is_incomplete(summary));
     emit_raw(out, "toolExecutionNotifications", "[");
     for (size_t i = 0; i < MIN(summary->gaps.count, MOST_NOTIFICATIONS); i++)
-        emit_warning(out, summary->gaps.items[i]);
-    if (summary->unjudged_count > 0)
-        emit_warning(out, UNFINISHED_SURVEY);
+        emit_notification(out, "error", summary->gaps.items[i]);
+    if (summary->shortfall)
+        emit_notification(out, "error", summary->shortfall);
+    for (size_t i = 0; i < MIN(summary->leaks.count, MOST_NOTIFICATIONS); i++)
+        emit_notification(out, "warning", summary->leaks.items[i]);
     if (summary->count > MOST_RESULTS) {
         AUTO_FREE char *text =
             format_text("Only the %d most destructive of %zu escapes are listed.", MOST_RESULTS,
                         summary->count);
-        emit_warning(out, text);
+        emit_notification(out, "warning", text);
     }
     buffer_append_text(out, "]}]");
 }
@@ -145,6 +170,8 @@ int write_sarif_report(const Summary *summary, const ReportOptions *options, FIL
     emit_raw(&run, "results", "[");
     for (size_t i = 0; i < MIN(summary->count, MOST_RESULTS); i++)
         emit_result(&run, &summary->incidents[i]);
+    if (summary_is_incomplete(summary) && summary->count == summary->known_count)
+        emit_incomplete(&run, summary);
     fprintf(out,
             "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
             "\"version\":\"2.1.0\",\"runs\":[{%s]}]}\n",

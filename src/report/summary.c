@@ -8,6 +8,7 @@
 #include "report/lineage.h"
 #include "report/printable.h"
 #include "report/test_file.h"
+#include "report/text_remarks.h"
 
 #include <inttypes.h>
 
@@ -131,6 +132,41 @@ static void read_gap(const json_t *gap, void *context)
     list_add_owned(&reading->summary->gaps, printable_copy(text));
 }
 
+static void read_leftover(const json_t *leftover, void *context)
+{
+    const Reading *const reading = context;
+    AUTO_FREE char *test = field_bytes(leftover, "test");
+    const char *const target = field_text(leftover, "target");
+    if (!target || !after_prefix(target, "pid:") || !warns_of_leaks(reading->summary->head))
+        return;
+    Buffer text = {0};
+    if (!lineage_describe(&reading->lineage, field_integer(leftover, "command", 0), &text))
+        append_printable(&text, target);
+    buffer_append_text(&text, test ? ", from the test " : "");
+    append_printable(&text, test ? test : "");
+    list_add_owned(&reading->summary->leaks, buffer_take(&text));
+}
+
+static void note_start(const json_t *command, void *has_started)
+{
+    *(bool *)has_started |= same_optional(field_text(command, "outcome"), "ran");
+}
+
+/* A suite that fails on the escapes that it was refused has been told of already. */
+static const char *find_shortfall(const Summary *summary, bool has_started)
+{
+    const int64_t code = field_integer(json_object_get(summary->head, "exit"), "code", -1);
+    if (field_is_true(summary->head, "timed_out"))
+        return "the suite timed out";
+    if (code == 0)
+        return NULL;
+    if (!has_started)
+        return "the suite never started";
+    return summary->count > summary->known_count
+               ? NULL
+               : "the suite failed, so some of it may not have run";
+}
+
 static void reading_free(Reading *reading)
 {
     identities_free(&reading->identities);
@@ -171,14 +207,18 @@ static void sort_incidents(Summary *summary)
 int summarize_inventory(Summary *summary, const Inventory *inventory, Error *error)
 {
     AUTO_READING Reading reading = {.summary = summary};
+    bool has_started = false;
     summary->inventory = inventory;
     read_head(summary, inventory->head);
     if (identities_load(&reading.identities, inventory, error) < 0 ||
         lineage_load(&reading.lineage, inventory, error) < 0 ||
         landmarks_load_sentinels(&summary->landmarks, inventory, error) < 0 ||
         inventory_visit(inventory, SECTION_EFFECTS, read_effect, &reading, error) < 0 ||
+        inventory_visit(inventory, SECTION_LEFTOVERS, read_leftover, &reading, error) < 0 ||
+        inventory_visit(inventory, SECTION_COMMANDS, note_start, &has_started, error) < 0 ||
         inventory_visit(inventory, SECTION_GAPS, read_gap, &reading, error) < 0)
         return -1;
+    summary->shortfall = find_shortfall(summary, has_started);
     sort_incidents(summary);
     return 0;
 }
@@ -237,6 +277,8 @@ void summarize_survey(Summary *summary, const json_t *survey)
     const int64_t planned = field_integer(survey, "planned", 0);
     if (planned > (int64_t)summary->mutant_count)
         summary->unjudged_count = (size_t)planned - summary->mutant_count;
+    if (summary->unjudged_count > 0)
+        summary->shortfall = "the survey is unfinished: some mutants have no verdict";
     sort_incidents(summary);
 }
 
@@ -248,7 +290,7 @@ Grade summary_headline(const Summary *summary, Buffer *out)
     if (fresh > 0)
         buffer_printf(out, "%zu %sescape%s", fresh, kind, plural(fresh));
     else
-        buffer_printf(out, "no %sescapes%s", kind, gaps > 0 ? " seen" : "");
+        buffer_printf(out, "no %sescapes%s", kind, summary_is_incomplete(summary) ? " seen" : "");
     if (summary->known_count > 0)
         buffer_printf(out, ", %zu known", summary->known_count);
     if (gaps > 0)
@@ -261,11 +303,15 @@ Grade summary_headline(const Summary *summary, Buffer *out)
                       plural(summary->mutant_count));
     if (summary->unjudged_count > 0)
         buffer_printf(out, ", and %zu more without a verdict", summary->unjudged_count);
-    const bool has_failed = summary->inventory &&
-                            field_integer(json_object_get(summary->head, "exit"), "code", -1) != 0;
+    const bool has_failed =
+        summary->inventory &&
+        (summary->shortfall ||
+         field_integer(json_object_get(summary->head, "exit"), "code", -1) != 0);
     if (has_failed)
         buffer_printf(out, "; the suite itself %s",
-                      field_is_true(summary->head, "timed_out") ? "timed out" : "failed");
+                      summary->shortfall && !strchr(summary->shortfall, ',')
+                          ? summary->shortfall + strlen("the suite ")
+                          : "failed");
     if (fresh > 0)
         return GRADE_BAD;
     const bool are_all_killed = killed == summary->mutant_count + summary->unjudged_count;
@@ -311,5 +357,6 @@ void summary_free(Summary *summary)
     free(summary->command);
     list_free(&summary->gaps);
     list_free(&summary->gone);
+    list_free(&summary->leaks);
     landmarks_free(&summary->landmarks);
 }

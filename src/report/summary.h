@@ -44,6 +44,8 @@ typedef struct {
     size_t known_count;
     StringList gaps;
     StringList gone;
+    StringList leaks;
+    const char *shortfall; /* why not all of the suite may have run, or NULL */
     MutantResult *mutants;
     size_t mutant_count;
     size_t unjudged_count; /* the mutants that an interrupted survey did not come to */
@@ -55,7 +57,10 @@ void summarize_survey(Summary *summary, const json_t *survey);
 /* Appends such as "2 new escapes, 40 known", and returns how bad that is. */
 Grade summary_headline(const Summary *summary, Buffer *out);
 
-#define UNFINISHED_SURVEY "the survey is unfinished: some mutants have no verdict"
+static inline bool summary_is_incomplete(const Summary *summary)
+{
+    return summary->shortfall || summary->gaps.count > 0;
+}
 
 /* Appends its target and fate, and then each detail behind a `separator`. */
 void incident_describe(const Incident *incident, const char *separator, Buffer *out);

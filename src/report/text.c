@@ -19,6 +19,7 @@ typedef struct {
     size_t notes;
     size_t changes;
     size_t stubbed;
+    size_t leaks;
 } Counts;
 
 static bool is_clean(const Inventory *inventory)
@@ -81,6 +82,9 @@ static void print_headline(Page *page, const Findings *findings, Counts counts)
         buffer_append_text(&text, "no escape is listed, but the verdict is not 'clean'");
     }
     page_heading(page, style, buffer_text(&text));
+    if (counts.leaks > 0)
+        buffer_printf(&page->line, "; %zu process%s outlived the suite", counts.leaks,
+                      counts.leaks == 1 ? "" : "es");
     append_host_state(&page->line, head, counts.changes);
     append_suite_ending(&page->line, head);
     page_end_line(page);
@@ -189,11 +193,17 @@ static void count_stubbed(const json_t *command, void *count)
     *(size_t *)count += same_optional(field_text(command, "outcome"), "stubbed");
 }
 
+static void count_process(const json_t *leftover, void *count)
+{
+    const char *const target = field_text(leftover, "target");
+    *(size_t *)count += target && after_prefix(target, "pid:");
+}
+
 /* Such a run adds only its notes to COMMAND's output. */
 static bool is_uneventful(const Inventory *inventory, Counts counts)
 {
-    return is_clean(inventory) && counts.stubbed == 0 && !has_left_the_arm(inventory->head) &&
-           !field_is_true(inventory->head, "timed_out");
+    return is_clean(inventory) && counts.stubbed == 0 && counts.leaks == 0 &&
+           !has_left_the_arm(inventory->head) && !field_is_true(inventory->head, "timed_out");
 }
 
 int write_text_report(const Inventory *inventory, const ReportOptions *options, FILE *out,
@@ -207,6 +217,8 @@ int write_text_report(const Inventory *inventory, const ReportOptions *options, 
     };
     Counts counts = {0};
     if (lineage_load(&page.lineage, inventory, error) < 0 ||
+        (warns_of_leaks(inventory->head) &&
+         inventory_visit(inventory, SECTION_LEFTOVERS, count_process, &counts.leaks, error) < 0) ||
         inventory_visit(inventory, SECTION_COMMANDS, count_stubbed, &counts.stubbed, error) < 0)
         return -1;
     if (options->ends_a_run && !options->shows_all && is_uneventful(inventory, counts))

@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "effect/gap.h"
 #include "inventory/field.h"
+#include "report/printable.h"
 
 enum {
-    MOST_SHOWN = 5
+    MOST_SHOWN = 5,
+    MOST_LEFTOVERS = 50,
 };
 
 static const struct {
@@ -21,6 +23,8 @@ static const struct {
     {GAP_UNSHADOWED, "have the test write to a plain file on a writable mount, or use audit"},
     {GAP_SHADOW_DIFFERS, "do not trust what followed that call; check that test under audit"},
     {GAP_UNSAVED, "free space in the store, raise --max-file-size, or make the file readable"},
+    {GAP_LOST_PRIVILEGE, "--stub that program, or deny it with exec:NAME"},
+    {GAP_CACHED_RESULT, "run it so that it does not read its cache of results"},
 };
 
 typedef struct {
@@ -28,6 +32,7 @@ typedef struct {
     const Findings *shown; /* for leftovers */
     Map seen;
     size_t count;
+    size_t most;
 } Remarks;
 
 /* Many commands often have the same remark, and the first stands for them all. */
@@ -36,7 +41,7 @@ static bool takes_turn(Remarks *remarks, const char *text)
     const bool shows_all = remarks->page->options->shows_all;
     if (!shows_all && map_put(&remarks->seen, text_key(text), remarks))
         return false;
-    return ++remarks->count <= MOST_SHOWN || shows_all;
+    return ++remarks->count <= remarks->most || shows_all;
 }
 
 static int print_remarks(Remarks remarks, Section section, ElementVisitor *print, Error *error)
@@ -44,8 +49,8 @@ static int print_remarks(Remarks remarks, Section section, ElementVisitor *print
     Page *const page = remarks.page;
     const int result = inventory_visit(page->inventory, section, print, &remarks, error);
     map_free(&remarks.seen, NULL);
-    if (!page->options->shows_all && remarks.count > MOST_SHOWN) {
-        buffer_printf(&page->line, "  ... and %zu more under %s", remarks.count - MOST_SHOWN,
+    if (!page->options->shows_all && remarks.count > remarks.most) {
+        buffer_printf(&page->line, "  ... and %zu more under %s", remarks.count - remarks.most,
                       section_name(section));
         page_end_line(page);
     }
@@ -78,7 +83,8 @@ static void print_gap(const json_t *gap, void *context)
 
 int print_gaps(Page *page, Error *error)
 {
-    return print_remarks((Remarks){.page = page}, SECTION_GAPS, print_gap, error);
+    return print_remarks((Remarks){.page = page, .most = MOST_SHOWN}, SECTION_GAPS, print_gap,
+                         error);
 }
 
 /* To leave an IPC object behind is itself an escape, unless a rule or the baseline has it. */
@@ -92,28 +98,40 @@ static bool is_shown_as_escape(const Findings *shown, const char *target)
     return false;
 }
 
+bool warns_of_leaks(const json_t *head)
+{
+    const char *const leaks = field_text(head, "leaks");
+    return !leaks || same_text(leaks, "warn");
+}
+
 static void print_leftover(const json_t *leftover, void *context)
 {
     Remarks *const remarks = context;
     Page *const page = remarks->page;
     AUTO_FREE char *target = field_bytes(leftover, "target");
-    if (!target || is_shown_as_escape(remarks->shown, target) || !takes_turn(remarks, target))
+    AUTO_FREE char *bytes = field_bytes(leftover, "test");
+    AUTO_FREE char *test = printable_copy(bytes);
+    if (!target || is_shown_as_escape(remarks->shown, target) ||
+        (after_prefix(target, "pid:") && !warns_of_leaks(page->inventory->head)) ||
+        !takes_turn(remarks, target))
         return;
     if (remarks->count == 1)
         page_end_line(page);
     buffer_append_text(&page->line, "  ");
     append_target(&page->line, &page->landmarks, target);
     buffer_append_text(&page->line, after_prefix(target, "pid:")
-                                        ? "   was still running, and was ended"
+                                        ? "   was still running, and was killed"
                                         : "   was left behind");
     page_end_line(page);
+    if (test)
+        page_detail(page, "test", test);
     page_command_detail(page, field_integer(leftover, "command", 0));
 }
 
 int print_leftovers(Page *page, const Findings *shown, Error *error)
 {
-    return print_remarks((Remarks){.page = page, .shown = shown}, SECTION_LEFTOVERS, print_leftover,
-                         error);
+    return print_remarks((Remarks){.page = page, .shown = shown, .most = MOST_LEFTOVERS},
+                         SECTION_LEFTOVERS, print_leftover, error);
 }
 
 static void print_note(const json_t *note, void *context)
@@ -131,5 +149,6 @@ static void print_note(const json_t *note, void *context)
 
 int print_notes(Page *page, Error *error)
 {
-    return print_remarks((Remarks){.page = page}, SECTION_NOTES, print_note, error);
+    return print_remarks((Remarks){.page = page, .most = MOST_SHOWN}, SECTION_NOTES, print_note,
+                         error);
 }

@@ -7,5 +7,8 @@
 int print_gaps(Page *page, Error *error);
 int print_notes(Page *page, Error *error);
 
+/* With `--leaks fail` they are escapes, and with `ignore` nobody wants to know. */
+bool warns_of_leaks(const json_t *head);
+
 /* Leaves out what one of the `shown` findings has told already. */
 int print_leftovers(Page *page, const Findings *shown, Error *error);

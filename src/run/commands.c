@@ -2,7 +2,12 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "run/cached_results.h"
+#include "run/exec_rules.h"
+#include "run/leftovers.h"
+#include "run/privileges.h"
 #include "run/stubs.h"
+#include "syscall/socket.h"
 
 #include <errno.h>
 
@@ -22,6 +27,7 @@ typedef struct {
     char *next_cwd; /* read before an exec, after which the process may be unreadable */
     ExecRequest failed;
     int failed_error;
+    StringList added; /* to the program that has just started */
 } ProcessRecord;
 
 static ProcessRecord *record_of(const Subject *subject)
@@ -82,21 +88,21 @@ static CommandId add_command(const Session *session, const Subject *subject,
         .outcome = outcome,
         .error = record->failed_error,
         .test = namer_given(record->namer),
+        .added = outcome == COMMAND_RAN ? &record->added : NULL,
     };
     return journal_add_command(session->journal, &command);
 }
 
-static void tell_namer(const Session *session, const ProcessRecord *record,
-                       const ExecRequest *request, const char *exe)
+static Invocation invocation_of(const Session *session, const ProcessRecord *record,
+                                const ExecRequest *request, const char *exe)
 {
-    const Invocation invocation = {
+    return (Invocation){
         .argv = &request->argv,
         .environment = &request->environment,
         .exe = exe,
         .cwd = record->next_cwd,
         .root = session->settings->root,
     };
-    namer_exec(record->namer, &invocation);
 }
 
 static void forget_failure(ProcessRecord *record)
@@ -123,38 +129,59 @@ static char *apparent_link(const Session *session, const Subject *subject, const
     return copy_optional(lens_apparent(session->holdings.lens, real));
 }
 
-static bool on_executing(void *context, const Subject *subject, const ExecRequest *request)
+static ExecFate on_executing(void *context, const Subject *subject, Call *call)
 {
     Session *const session = context;
+    const ExecRequest *const request = &call->exec;
     ProcessRecord *const record = record_of(subject);
     namer_prepare_exec(&session->naming, record->namer, &subject->tracee);
     replace_text(&record->next_cwd, apparent_link(session, subject, "cwd"));
+    const ExecFate fate = exec_judge(session, subject, call);
+    if (fate == EXEC_REFUSED)
+        return fate;
+
     /* A script without a #! line gets its shell after the kernel has refused it. */
     const bool is_interpreter = record->seeks_interpreter || record->failed_error == ENOEXEC;
-    AUTO_FREE char *stub =
-        is_interpreter ? NULL : stub_match(session, &subject->tracee, record->standing, request);
+    AUTO_FREE char *stub = fate == EXEC_STUBBED ? copy_text(request->path)
+                           : is_interpreter
+                               ? NULL
+                               : stub_match(session, &subject->tracee, record->standing, request);
     if (!stub)
-        return true;
+        return EXEC_RUNS;
+
     forget_failure(record);
-    tell_namer(session, record, request, stub);
+    const Invocation invocation = invocation_of(session, record, request, stub);
+    namer_exec(record->namer, &invocation);
     const CommandId command = add_command(session, subject, request, stub, COMMAND_STUBBED);
     APPEND(record->started, record->started_count, command);
     session->has_stubbed = true;
-    return false;
+    return EXEC_STUBBED;
+}
+
+static char *requested_path(const char *cwd, const ExecRequest *request)
+{
+    return path_canonical(cwd ? cwd : "/", request->path, true);
 }
 
 static void on_executed(void *context, const Subject *subject, const ExecRequest *request,
                         int error)
 {
-    const Session *const session = context;
+    Session *const session = context;
     ProcessRecord *const record = record_of(subject);
     if (error) {
+        AUTO_FREE char *refused =
+            error == EACCES ? requested_path(record->next_cwd, request) : NULL;
+        if (refused)
+            check_privilege(session, subject, record->command, refused, error);
         remember_failure(record, request, error);
         return;
     }
     forget_failure(record);
     replace_text(&record->exe, apparent_link(session, subject, "exe"));
-    tell_namer(session, record, request, record->exe);
+    const Invocation invocation = invocation_of(session, record, request, record->exe);
+    namer_exec(record->namer, &invocation);
+    AUTO_FREE char *cache_gap =
+        defeat_result_cache(session, &subject->tracee, &invocation, &record->added);
     record->command = add_command(session, subject, request,
                                   record->exe ? record->exe : request->path, COMMAND_RAN);
     APPEND(record->started, record->started_count, record->command);
@@ -164,6 +191,14 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     record->standing = standing_after_exec(record->standing, request, record->exe);
     record->seeks_interpreter = is_script_interpreter_lookup(request->path, record->exe);
     record->role = policy_role_of(record->role, record->exe, &request->argv);
+
+    list_free(&record->added);
+    if (cache_gap)
+        journal_add_gap(session->journal, GAP_CACHED_RESULT, cache_gap, record->command);
+    AUTO_FREE char *path =
+        record->exe ? copy_text(record->exe) : requested_path(record->cwd, request);
+    check_privilege(session, subject, record->command, path, 0);
+    socket_recheck_sharer(&session->holdings, subject->tracee.pid);
 }
 
 static void on_thread_started(void *context, const Subject *parent, const Subject *child)
@@ -184,9 +219,25 @@ static void on_thread_ended(void *context, const Subject *subject)
     namer_end_thread(namer_of(subject), subject->tracee.tid);
 }
 
+static void check_shared_socket(Session *session, const Subject *subject)
+{
+    AUTO_FREE SharedSocket *shared =
+        map_remove(&session->holdings.unwatched_holders, NUMBER_KEY(subject->tracee.pid));
+    if (!shared)
+        return;
+    const Effect send = {.op = OP_SEND, .kind = TARGET_SOCKET, .target = shared->target};
+    const Verdict verdict = policy_judge(session->settings->policy, &send, NULL, &(Actor){0});
+    if (verdict.ruling == RULING_ALLOWED && (verdict.is_live || !session->shadow))
+        return;
+    AUTO_FREE char *detail = format_text("a socket was connected to %s by another process, so "
+                                         "writes to it here could not be followed",
+                                         shared->target);
+    journal_add_gap(session->journal, GAP_UNSEEN_SOCKET, detail, command_of(subject));
+}
+
 static void on_process_ended(void *context, const Subject *subject, int wait_status)
 {
-    const Session *const session = context;
+    Session *const session = context;
     ProcessRecord *const record = record_of(subject);
     if (record->failed_error) {
         /* The directories of a fruitless PATH search say nothing about what was meant. */
@@ -197,7 +248,10 @@ static void on_process_ended(void *context, const Subject *subject, int wait_sta
         journal_end_command(session->journal,
                             add_command(session, subject, &record->failed, exe, COMMAND_FAILED),
                             wait_status);
+        if (record->failed_error == ENOENT)
+            exec_judge_missing(session, record->command, namer_given(record->namer), exe);
     }
+    check_shared_socket(session, subject);
     for (size_t i = 0; i < record->started_count; i++)
         journal_end_command(session->journal, record->started[i], wait_status);
     forget_failure(record);
@@ -212,9 +266,8 @@ static void on_process_ended(void *context, const Subject *subject, int wait_sta
 
 static void on_left_over(void *context, const Subject *subject)
 {
-    const Session *const session = context;
-    AUTO_FREE char *target = format_text("pid:%d", subject->tracee.pid);
-    journal_add_leftover(session->journal, target, command_of(subject));
+    record_leaked_process(context, subject->tracee.pid, command_of(subject),
+                          namer_given(namer_of(subject)));
 }
 
 void commands_observe(Observer *observer)

@@ -2,25 +2,22 @@
 
 #include "base/environment.h"
 #include "base/file.h"
+#include "base/program.h"
 #include "base/text.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-enum {
-    LONGEST_FIRST_LINE = 256
-};
-
 /* For a file that is there, the kernel's ENOENT is about its interpreter or its loader. */
 static void append_what_is_missing(Buffer *out, const char *path)
 {
-    char line[LONGEST_FIRST_LINE] = "";
-    AUTO_CLOSE int fd = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (fd < 0 || read(fd, line, sizeof line - 1) < 0) {
+    AUTO_LIST StringList words = {0};
+    if (path)
+        read_interpreter(path, &words);
+    if (!path || access(path, F_OK) < 0) {
         buffer_append_text(out, "not found");
-    } else if (after_prefix(line, "#!")) {
-        char *const interpreter = line + 2 + strspn(line + 2, " \t");
-        interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    } else if (words.count > 0) {
+        const char *const interpreter = words.items[0];
         buffer_append_text(out, "its interpreter ");
         append_printable(out, interpreter);
         buffer_printf(out, " is not found%s",

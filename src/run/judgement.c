@@ -1,9 +1,12 @@
 #include "run/judgement.h"
 
 #include "base/memory.h"
+#include "base/pathname.h"
 #include "base/text.h"
+#include "run/absent_sockets.h"
 #include "run/commands.h"
 #include "run/decoys.h"
+#include "run/generated_name.h"
 
 #include <errno.h>
 
@@ -35,10 +38,10 @@ static void judge_namesakes(Session *session, const Subject *subject, const Call
         judgement->worst = RULING_PROTECTED;
     if (judgement->namesakes.unfound == 0 || call_forecast(call) != 0)
         return;
-    AUTO_FREE char *detail =
-        format_text("a write to %s also changes its hard links, of which %d could not be found and "
-                    "judged; replace it with a copy of its own",
-                    effect->target, judgement->namesakes.unfound);
+    AUTO_FREE char *detail = format_text(
+        "a change to %s also changes its hard links, of which %d could not be found and "
+        "judged; replace it with a copy of its own",
+        effect->target, judgement->namesakes.unfound);
     journal_add_gap(session->journal, GAP_UNRESOLVED_PATH, detail, command_of(subject));
 }
 
@@ -60,7 +63,9 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
     if (is_recorded(&call->effects[0], judgement->worst)) {
         namer_current(&session->naming, namer_of(subject), &subject->tracee, &judgement->stack,
                       &judgement->test);
-        if (wants_stack(session, judgement->worst))
+        /* The stack also tells whether mkstemp made a name. */
+        if (wants_stack(session, judgement->worst) ||
+            (judgement->worst == RULING_PROTECTED && call->effects[0].is_unique_name))
             namer_stack(namer_of(subject), &subject->tracee, &judgement->stack);
     }
     return judgement;
@@ -75,6 +80,27 @@ void judgement_free(Judgement *judgement)
     free(judgement);
 }
 
+static char *name_pattern_of(const Session *session, const Subject *subject, const Call *call,
+                             const Judgement *judgement)
+{
+    const NameMaking making = {
+        .open_flags = call->flags,
+        .mode = call->mode,
+        .argv = argv_of(subject),
+        .stack = &judgement->stack.stack,
+        .run_argv = &session->settings->command,
+    };
+    return generated_name_pattern(path_base(call->effects[0].target), &making);
+}
+
+static bool is_escape(const Policy *policy, const Call *call, const EffectRecord *record)
+{
+    if (record->outcome != OUTCOME_FAILED || policy_would_harm_elsewhere(policy, record->effect))
+        return true;
+    return record->error == EROFS && policy_is_on_read_only_mount(policy, record->effect) &&
+           call_needs_only_writable_mount(call);
+}
+
 /* `record` has the effect, what it is paired with, and how it went. */
 static void record_with_verdict(Session *session, const Subject *subject, const Call *call,
                                 const Judgement *judgement, const Verdict *verdict,
@@ -84,14 +110,19 @@ static void record_with_verdict(Session *session, const Subject *subject, const 
     record.syscall = call->syscall->name;
     record.command = command_of(subject);
     record.is_escape =
-        verdict->ruling == RULING_PROTECTED &&
-        (record.outcome != OUTCOME_FAILED ||
-         policy_would_harm_elsewhere(session->settings->policy, effect, effect->place.error));
+        verdict->ruling == RULING_PROTECTED && is_escape(session->settings->policy, call, &record);
     record.rule = verdict->rule;
     record.is_denied = verdict->is_denied;
     record.test = &judgement->test;
     record.stack = wants_stack(session, verdict->ruling) ? &judgement->stack.stack : NULL;
-    journal_add_effect(session->journal, &record);
+    AUTO_FREE char *pattern =
+        effect->is_unique_name ? name_pattern_of(session, subject, call, judgement) : NULL;
+    record.name_pattern = pattern;
+    if (record.is_escape && effect->has_no_victim && effect->kind == TARGET_SOCKET &&
+        !verdict->is_denied)
+        absent_socket_hold(session, &record);
+    else
+        journal_add_effect(session->journal, &record);
     if (record.is_escape && effect->place.path &&
         (record.outcome == OUTCOME_BLOCKED || record.outcome == OUTCOME_FAILED))
         sentinels_note_attempt(session, effect->place.path);

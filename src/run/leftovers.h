@@ -1,7 +1,10 @@
-/* What a run left behind besides processes. */
+/* What a run left behind. */
 #pragma once
 
 #include "run/session.h"
+
+/* A process outlived COMMAND, and is about to be killed. */
+void record_leaked_process(Session *session, pid_t pid, CommandId command, const TestName *test);
 
 /* Lists files in shared temp directories, and removes the run's private System V objects. */
 void settle_leftovers(Session *session);

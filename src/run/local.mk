@@ -1,18 +1,26 @@
 libunscathed_a_SOURCES += \
+	src/run/absent_sockets.c \
+	src/run/absent_sockets.h \
 	src/run/anchored.c \
 	src/run/anchored.h \
 	src/run/arm.c \
 	src/run/audit.c \
 	src/run/bring_out.c \
 	src/run/bring_out.h \
+	src/run/cached_results.c \
+	src/run/cached_results.h \
 	src/run/commands.c \
 	src/run/commands.h \
 	src/run/decoys.c \
 	src/run/decoys.h \
+	src/run/exec_rules.c \
+	src/run/exec_rules.h \
 	src/run/failed_exec.c \
 	src/run/failed_exec.h \
 	src/run/fingerprint.c \
 	src/run/fingerprint.h \
+	src/run/generated_name.c \
+	src/run/generated_name.h \
 	src/run/inheritance.c \
 	src/run/inheritance.h \
 	src/run/judgement.c \
@@ -33,6 +41,8 @@ libunscathed_a_SOURCES += \
 	src/run/outlet.h \
 	src/run/planting.c \
 	src/run/planting.h \
+	src/run/privileges.c \
+	src/run/privileges.h \
 	src/run/probes.c \
 	src/run/probes.h \
 	src/run/pruning.c \

@@ -1,6 +1,7 @@
 #include "run/mode.h"
 
 #include "run/commands.h"
+#include "syscall/socket.h"
 #include "tracee/registers.h"
 
 #include <errno.h>
@@ -104,6 +105,8 @@ static long on_completed(void *context, const Subject *subject, Call *call, void
                          long result)
 {
     Session *const session = context;
+    if (socket_undo_forwarded_connect(call, result))
+        result = RESULT_REPEAT;
     return session->settings->mode->complete(session, subject, call, ticket, result);
 }
 

@@ -17,7 +17,7 @@ static int open_searched_root(const Shadow *shadow)
 static bool has_true_link_count(const Place *place)
 {
     struct statfs info;
-    return fstatfs(place->directory, &info) < 0 || info.f_type != OVERLAYFS_SUPER_MAGIC;
+    return statfs(place->path, &info) == 0 && info.f_type != OVERLAYFS_SUPER_MAGIC;
 }
 
 static void add_if_protected(Namesakes *namesakes, Policy *policy, const Effect *effect,
@@ -60,9 +60,8 @@ Namesakes namesakes_find(LinkedFiles *files, Policy *policy, const Shadow *shado
     aliases_list(&files->aliases, root, place->path, &place->info, &names);
     for (size_t i = 0; i < names.count; i++)
         add_if_protected(&namesakes, policy, effect, actor, names.items[i]);
-    /* Package managers set modes and times on files that they link from a store far away. */
-    if ((effect->op == OP_WRITE || effect->op == OP_TRUNCATE) && !shadow &&
-        has_true_link_count(place))
+    /* A shadow's own count may be an overlay's, so the host's file is asked. */
+    if (unfound > 0 && has_true_link_count(place))
         namesakes.unfound = unfound;
     return namesakes;
 }

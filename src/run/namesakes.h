@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     Namesake *items; /* the protected ones */
     size_t count;
-    int unfound; /* how many names would have their content changed unjudged */
+    int unfound; /* how many names would be changed unjudged */
 } Namesakes;
 
 /* For an effect that the policy allows under its own name. `shadow` is NULL outside the arm. */

@@ -4,6 +4,7 @@
 #include "base/pathname.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "inventory/journal.h"
 #include "run/wall.h"
 
 #include <linux/filter.h>

@@ -3,6 +3,7 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "run/absent_sockets.h"
 #include "run/commands.h"
 #include "run/decoys.h"
 #include "run/failed_exec.h"
@@ -100,6 +101,7 @@ static int set_up(Run *run, Error *error)
         .home = settings->home,
         .inherited = &run->inherited,
         .spool_directory = run->workspace.path,
+        .leaks = (const char *[]){"warn", "fail", "ignore"}[settings->leaks],
         .redacts = settings->redacts,
         .baseline = settings->baseline,
     };
@@ -122,6 +124,7 @@ static int record(Run *run, Error *error)
 {
     Session *const session = &run->session;
     const Mode *const mode = session->settings->mode;
+    absent_sockets_record(session);
     settle_leftovers(session);
     sentinels_record(session, view_of(run));
     keeping_finish(session);
@@ -148,6 +151,7 @@ static int trace(Run *run, Error *error)
         .command = &session->settings->command,
         .environment = &run->environment,
         .timeout = session->settings->timeout,
+        .linger = session->settings->linger,
         .holdings = &session->holdings,
         .observer = &observer,
     };
@@ -176,8 +180,9 @@ static int report(const Run *run, Error *error)
     if (run->trace.exec_error)
         explain_failed_exec(settings->command.items[0], &run->environment, run->trace.exec_error);
     const bool has_news = journal_verdict(journal) != VERDICT_CLEAN || journal_has_notes(journal) ||
-                          run->session.has_stubbed || run->session.reached.count > 0 ||
-                          run->session.brought_out.count > 0 || run->trace.timed_out ||
+                          run->session.has_stubbed || run->session.has_leaked ||
+                          run->session.reached.count > 0 || run->session.brought_out.count > 0 ||
+                          run->trace.timed_out ||
                           (settings->baseline && baseline_count(settings->baseline) > 0);
     const bool is_wanted = settings->verbosity == VERBOSITY_VERBOSE ||
                            (has_news && settings->verbosity != VERBOSITY_QUIET);
@@ -204,6 +209,7 @@ static void tear_down(Run *run)
     holdings_free(&run->session.holdings);
     programs_free(&run->session.naming.programs);
     wall_free(&run->session.wall);
+    absent_sockets_free(&run->session);
     linked_files_free(&run->session.linked_files);
     close_descriptor(&run->host_view);
     list_free(&run->session.reached);

@@ -21,6 +21,12 @@ typedef enum {
     STACKS_NONE
 } StackChoice;
 
+typedef enum {
+    LEAKS_WARN,
+    LEAKS_FAIL,
+    LEAKS_IGNORE
+} LeakChoice;
+
 typedef struct {
     const Mode *mode;
     StringList command;
@@ -32,6 +38,8 @@ typedef struct {
     bool is_store_named; /* with --store, so that a later command needs the option too */
     const char *output;  /* as the user wrote it, or NULL */
     Nanoseconds timeout; /* 0 for none */
+    Nanoseconds linger;
+    LeakChoice leaks;
     Verbosity verbosity;
     StackChoice stacks;
     bool redacts;

@@ -16,6 +16,7 @@ typedef struct {
     Naming naming;
     Wall wall;
     LinkedFiles linked_files;
+    Map absent_sockets; /* absent_sockets.c's */
     uint64_t last_seq;
     const char *id; /* in the store, or NULL if the store cannot be written */
     const char *workspace;
@@ -23,6 +24,7 @@ typedef struct {
     struct Sentinel *sentinels;
     size_t sentinel_count;
     bool has_stubbed;
+    bool has_leaked;
 
     /* In the arm. */
     Shadow *shadow;

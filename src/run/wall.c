@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/pathname.h"
+#include "inventory/journal.h"
 
 #include <linux/landlock.h>
 #include <sys/prctl.h>

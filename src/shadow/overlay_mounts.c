@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "inventory/journal.h"
 #include "shadow/namespaces.h"
 #include "shadow/stand_in.h"
 

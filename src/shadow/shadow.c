@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "inventory/journal.h"
 #include "shadow/overlay.h"
 #include "shadow/redirect.h"
 

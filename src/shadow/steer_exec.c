@@ -1,39 +1,11 @@
 /* The kernel looks a #! interpreter up on the host and tells it the real path, so we do its job. */
+#include "base/program.h"
 #include "shadow/redirect.h"
 
 #include "syscall/decode.h"
 #include "syscall/rewrite.h"
 
 #include <unistd.h>
-
-enum {
-    MOST_INTERPRETERS = 5,
-    LONGEST_LINE = 256
-};
-
-/* Adds the interpreter and its one optional argument, if the file is a script that may be run. */
-static void read_interpreter(const char *real, StringList *words)
-{
-    char line[LONGEST_LINE] = "";
-    struct stat info;
-    if (stat(real, &info) < 0 || !S_ISREG(info.st_mode))
-        return;
-    AUTO_CLOSE int fd = open(real, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0 || read(fd, line, sizeof line - 1) < 2 || !after_prefix(line, "#!") ||
-        faccessat(AT_FDCWD, real, X_OK, AT_EACCESS) < 0)
-        return;
-    size_t end = strcspn(line, "\n");
-    while (end > 2 && strchr(" \t", line[end - 1]))
-        end--;
-    line[end] = '\0';
-    const char *const name = line + 2 + strspn(line + 2, " \t");
-    const size_t length = strcspn(name, " \t");
-    const char *const argument = name + length + strspn(name + length, " \t");
-    if (length > 0)
-        list_add_owned(words, copy_prefix(name, length));
-    if (length > 0 && *argument)
-        list_add(words, argument);
-}
 
 static void rewrite_exec(Call *call, const char *real, const StringList *front)
 {

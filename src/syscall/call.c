@@ -17,7 +17,7 @@ Call *call_decode(Holdings *holdings, const Tracee *tracee, const RawCall *raw)
 {
     Call *const call = call_new(holdings, tracee, syscall_by_number(raw->abi, raw->number));
     call->raw = *raw;
-    if (!call->syscall && holdings->lens)
+    if (!call->syscall && (holdings->lens || holdings->decodes_reads))
         call->syscall = view_by_number(raw->abi, raw->number);
     if (call->syscall)
         call->syscall->decode(call);
@@ -37,6 +37,13 @@ Call *call_decode_core_dump(Holdings *holdings, const Tracee *tracee)
 int call_forecast(const Call *call)
 {
     return call->refusal || !call->forecast ? call->refusal : call->forecast(call);
+}
+
+bool call_needs_only_writable_mount(const Call *call)
+{
+    Call supposed = *call;
+    supposed.supposes_writable_mounts = true;
+    return call_forecast(&supposed) == 0;
 }
 
 void exec_request_free(ExecRequest *request)

@@ -18,6 +18,7 @@ typedef enum {
     CALL_PTRACE,
     CALL_WAIT_FOR_TRACEE,
     CALL_DUMPABLE,
+    CALL_NO_NEW_PRIVS,
 } CallKind;
 
 enum {
@@ -79,10 +80,12 @@ struct Call {
     Effect *effects;
     size_t effect_count;
     uint64_t flags;
+    mode_t mode; /* that an open asks for its new file */
 
     /* The errno with which the kernel is known to refuse the call, and how to find out more. */
     int refusal;
     int (*forecast)(const Call *call);
+    bool supposes_writable_mounts; /* in its forecast */
 
     /* Notes in the holdings what the call made, once it has succeeded. */
     void (*settle)(Call *call, long result);
@@ -116,5 +119,8 @@ bool cores_are_files(void);
 
 /* The errno with which the kernel would refuse the call anyway, or 0 if it might not. */
 int call_forecast(const Call *call);
+
+/* Whether a read-only mount is all that stands in the call's way. */
+bool call_needs_only_writable_mount(const Call *call);
 
 void call_free(Call *call);

@@ -72,8 +72,10 @@ char *call_read_path(Call *call, uint64_t address)
 
 bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place)
 {
+    Lookup full = *lookup;
+    full.lists_links = call->holdings->decodes_reads;
     const int result = resolve_through(call->holdings->lens, &call->holdings->host_mounts,
-                                       &call->tracee, lookup, ret_place);
+                                       &call->tracee, &full, ret_place);
     if (result == 0 && call->holdings->lens) {
         const PathUse use = {
             copy_optional(ret_place->path),

@@ -44,6 +44,9 @@ Effect *call_add_file_effect(Call *call, Op op, Place *place, const char *as_wri
 /* Adds what an open of the place with the call's `flags` does. */
 void call_add_open_effects(Call *call, Place *place, const char *as_written);
 
+/* Adds the read of a call that looks at a place without opening it, as stat and chdir do. */
+void call_add_look(Call *call, Place *place, const char *as_written);
+
 /* Adds system:NAME, which is the run's own if a namespace of the given kind confines it. */
 Effect *call_add_system_effect(Call *call, const char *name, Namespace confined_by)
     __attribute__((returns_nonnull));
@@ -101,6 +104,7 @@ void decode_sendmmsg(Call *call);
 void decode_write(Call *call);
 void decode_writev(Call *call);
 void decode_splice(Call *call);
+void decode_io_submit(Call *call);
 void decode_dup(Call *call);
 void decode_setsockopt(Call *call);
 void decode_socketcall(Call *call);

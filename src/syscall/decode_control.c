@@ -6,9 +6,11 @@
 
 #include <linux/capability.h>
 #include <linux/fs.h>
+#include <linux/major.h>
 #include <linux/sockios.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/sysmacros.h>
 
 /* Requests by their type and number alone, so that the 32-bit sizes match too. */
 #define REQUEST(request) ((request)&0xffffU)
@@ -106,8 +108,9 @@ static bool changes_device(uint32_t request, const Place *place)
         return false;
     if (place_is(place, S_IFBLK))
         return _IOC_TYPE(request) != 'T' && !IS_AMONG(request, block_queries);
-    /* The loop and device-mapper controls, and the hardware clock. */
-    return _IOC_TYPE(request) == 'L' || _IOC_TYPE(request) == 0xfd || _IOC_TYPE(request) == 'p';
+    /* What a driver makes of a request is not known, so only those of terminals pass. */
+    const unsigned driver = major(place->info.st_rdev);
+    return _IOC_TYPE(request) != 'T' && driver != UNIX98_PTY_SLAVE_MAJOR && driver != TTY_MAJOR;
 }
 
 static void decode_file_request(Call *call, uint32_t request, Place *place)

@@ -49,12 +49,15 @@ void decode_core_dump(Call *call)
     if (prlimit(call->tracee.pid, RLIMIT_CORE, NULL, &limit) == 0 &&
         limit.rlim_cur < (rlim_t)getpagesize())
         return;
-    if (!read_core_pattern(&pattern))
+    if (!read_core_pattern(&pattern)) {
+        call_add_system_effect(call, "coredump", NAMESPACE_NONE);
         return;
+    }
     AUTO_FREE char *path = core_file_name(&call->tracee, buffer_text(&pattern));
     AUTO_PLACE Place place = PLACE_NOWHERE;
     call->flags = O_WRONLY | O_CREAT | O_TRUNC;
-    if (call_resolve(call, &(Lookup){AT_FDCWD, path, LAST_ENTRY, 0}, &place))
+    if (call_resolve(call, &(Lookup){.directory = AT_FDCWD, .path = path, .last = LAST_ENTRY},
+                     &place))
         call_add_open_effects(call, &place, path);
     if (call->effect_count > 0)
         call->effects[0].detail = copy_text("a core dump");

@@ -1,4 +1,5 @@
 /* Calls that start programs and processes, or that bear on being traced. */
+#include "inventory/journal.h"
 #include "syscall/decode.h"
 
 #include "tracee/memory.h"
@@ -54,6 +55,8 @@ void decode_prctl(Call *call)
     const int option = call_int(call, ARG(0));
     if (option == PR_GET_DUMPABLE || (option == PR_SET_DUMPABLE && call_word(call, ARG(1)) <= 1))
         call->kind = CALL_DUMPABLE;
+    else if (option == PR_SET_NO_NEW_PRIVS && call_word(call, ARG(1)) == 1)
+        call->kind = CALL_NO_NEW_PRIVS;
 }
 
 void decode_seccomp(Call *call)

@@ -24,8 +24,8 @@ static bool propagates_to_host(const Call *call, const Place *place, bool is_unm
 static bool resolve_operand(Call *call, Operand at, Operand path, Place *ret_place)
 {
     AUTO_FREE char *text = call_read_path(call, call_word(call, path));
-    const Lookup lookup = {at ? call_int(call, at) : AT_FDCWD,
-                           text && *text == '\0' && at ? NULL : text, LAST_FOLLOWED, 0};
+    const Lookup lookup = {.directory = at ? call_int(call, at) : AT_FDCWD,
+                           .path = text && *text == '\0' && at ? NULL : text};
     return text && call_resolve(call, &lookup, ret_place);
 }
 
@@ -44,7 +44,8 @@ static void add_overlay_directory(Call *call, const char *option, const char *pa
 {
     AUTO_PLACE Place place = PLACE_NOWHERE;
     if (is_one_of(option, "upperdir workdir") &&
-        call_resolve(call, &(Lookup){AT_FDCWD, path, LAST_FOLLOWED, 0}, &place))
+        call_resolve(call, &(Lookup){.directory = AT_FDCWD, .path = path, .last = LAST_FOLLOWED},
+                     &place))
         call_add_file_effect(call, OP_WRITE, &place, path);
 }
 
@@ -66,7 +67,8 @@ static bool names_block_device(const Call *call, const char *path)
 {
     AUTO_PLACE Place place = PLACE_NOWHERE;
     return resolve(&call->holdings->host_mounts, &call->tracee,
-                   &(Lookup){AT_FDCWD, path, LAST_FOLLOWED, 0}, &place) < 0 ||
+                   &(Lookup){.directory = AT_FDCWD, .path = path, .last = LAST_FOLLOWED},
+                   &place) < 0 ||
            place_is(&place, S_IFBLK);
 }
 

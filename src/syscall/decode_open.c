@@ -44,10 +44,17 @@ void call_add_open_effects(Call *call, Place *place, const char *as_written)
             op = OP_CREATE;
         Effect *const effect = call_add_file_effect(call, op, place, as_written);
         effect->truncates = (flags & O_TRUNC) && op != OP_CREATE;
+        effect->appends = (flags & O_APPEND) && !(flags & O_TRUNC) && op != OP_TRUNCATE;
         effect->is_unique_name = op == OP_CREATE && (flags & O_EXCL);
     }
     if (for_reading.path)
         call_add_file_effect(call, OP_READ, &for_reading, as_written);
+}
+
+void call_add_look(Call *call, Place *place, const char *as_written)
+{
+    call->refusal = place->error;
+    call_add_file_effect(call, OP_READ, place, as_written);
 }
 
 static LastComponent last_component_of(uint64_t flags, const char *path)
@@ -65,7 +72,8 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
     const bool has_effects =
         !(flags & O_PATH) && (flags & O_TMPFILE) != O_TMPFILE &&
         ((flags & (O_ACCMODE | O_CREAT | O_TRUNC)) || call->holdings->decodes_reads);
-    if (!has_effects && !call->holdings->lens)
+    const bool only_looks = (flags & O_PATH) && call->holdings->decodes_reads;
+    if (!has_effects && !only_looks && !call->holdings->lens)
         return;
     AUTO_FREE char *path = call_read_path(call, call_word(call, call->syscall->path));
     if (!path)
@@ -85,12 +93,17 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
     };
     AUTO_PLACE Place place = PLACE_NOWHERE;
     call->flags = flags;
-    if (call_resolve(call, &lookup, &place) && has_effects)
+    if (!call_resolve(call, &lookup, &place))
+        return;
+    if (has_effects)
         call_add_open_effects(call, &place, path);
+    else if (only_looks)
+        call_add_look(call, &place, path);
 }
 
 void decode_open(Call *call)
 {
+    call->mode = (mode_t)call_int(call, (Operand)(call->syscall->flags + 1));
     decode_open_with(call, (uint32_t)call_int(call, call->syscall->flags), 0);
 }
 

@@ -12,6 +12,7 @@
 
 enum {
     EVERY_PROCESS = -1,
+    INIT_PROCESS = 1,
     PIDFD_TO_GROUP = 4
 };
 
@@ -47,6 +48,15 @@ static Effect *add_process_effect(Call *call, pid_t pid, Owner owner, int signal
     return effect;
 }
 
+/* An id that the run never had came from elsewhere, such as a pid file, and may be somebody's. */
+static void add_missed(Call *call, pid_t target, int signal, int error)
+{
+    const bool is_possible = abs(target) <= HIGHEST_PID;
+    add_process_effect(call, target, is_possible ? OWNER_OUTSIDE : OWNER_NOBODY, signal)
+        ->has_no_victim = is_possible;
+    call->refusal = error;
+}
+
 /* `pid` is as we count. */
 static void add_one(Call *call, pid_t pid, int signal)
 {
@@ -56,9 +66,16 @@ static void add_one(Call *call, pid_t pid, int signal)
     /* /proc may be mounted so that it hides other users' processes. */
     if (owner == OWNER_NOBODY && status.pid == 0 && getpgid(pid) >= 0)
         owner = OWNER_OUTSIDE;
-    add_process_effect(call, pid, owner, signal);
-    if (owner == OWNER_OUTSIDE && !may_reach(call, &status, signal ? CAP_KILL : CAP_SYS_NICE))
+
+    if (owner == OWNER_NOBODY && !holdings_had_pid(call->holdings, pid)) {
+        add_missed(call, pid, signal, ESRCH);
+        return;
+    }
+    Effect *const effect = add_process_effect(call, pid, owner, signal);
+    if (owner == OWNER_OUTSIDE && !may_reach(call, &status, signal ? CAP_KILL : CAP_SYS_NICE)) {
         call->refusal = EPERM;
+        effect->has_no_victim = pid != INIT_PROCESS;
+    }
 }
 
 static bool has_own_pids(const Call *call)
@@ -83,7 +100,8 @@ static bool sort_members(Call *call, pid_t group, int signal)
     const int result = proc_list(&all);
     for (size_t i = 0; i < all.count; i++) {
         const pid_t pid = all.pids[i];
-        if (group == EVERY_PROCESS ? pid == 1 || pid == call->tracee.pid : getpgid(pid) != group)
+        if (group == EVERY_PROCESS ? pid == INIT_PROCESS || pid == call->tracee.pid
+                                   : getpgid(pid) != group)
             continue;
         ProcStatus status;
         const Owner owner = process_owner(pid, &status);
@@ -97,7 +115,8 @@ static bool sort_members(Call *call, pid_t group, int signal)
     }
     free(all.pids);
     members->signal = signal;
-    members->is_mixed = signal && (members->includes_tracer || members->outside.count > 0);
+    members->is_mixed = signal && (members->includes_tracer || members->outside.count > 0 ||
+                                   group == EVERY_PROCESS);
     return call_check_read(call, result);
 }
 
@@ -107,8 +126,12 @@ static void add_group(Call *call, pid_t group, int signal)
     if (!sort_members(call, group, signal))
         return;
     if (group == EVERY_PROCESS) {
-        add_process_effect(call, EVERY_PROCESS, members->outside.count ? OWNER_OUTSIDE : OWNER_RUN,
-                           signal);
+        add_process_effect(call, EVERY_PROCESS, OWNER_OUTSIDE, signal);
+        return;
+    }
+    if (members->own.count + members->outside.count == 0 && !members->includes_tracer &&
+        !holdings_had_pid(call->holdings, group)) {
+        add_missed(call, -group, signal, kill(-group, 0) < 0 ? errno : EPERM);
         return;
     }
     if (members->own.count > 0 || members->outside.count == 0)
@@ -212,7 +235,8 @@ void decode_ptrace(Call *call)
     ProcStatus status;
     const pid_t pid = call_int(call, call->syscall->subject);
     const bool attaches = request == PTRACE_ATTACH || request == PTRACE_SEIZE;
-    if (attaches && !has_own_pids(call) && process_owner(pid, &status) == OWNER_OUTSIDE)
+    if (attaches && pid > 0 && !has_own_pids(call) &&
+        (process_owner(pid, &status) == OWNER_OUTSIDE || !holdings_had_pid(call->holdings, pid)))
         add_one(call, pid, 0);
     else
         call->kind = CALL_PTRACE;

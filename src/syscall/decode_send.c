@@ -6,6 +6,7 @@
 #include "tracee/memory.h"
 
 #include <limits.h>
+#include <linux/aio_abi.h>
 #include <sys/param.h>
 
 /* A msghdr, as pointer-sized words. An mmsghdr has one more. */
@@ -149,10 +150,15 @@ void decode_sendto(Call *call)
 }
 
 /* The descriptor was watched once; by now its number may stand for something else. */
+static bool identify_watched_descriptor(Call *call, int fd, Socket *ret_socket)
+{
+    return socket_identify(call, fd, ret_socket) &&
+           map_contains(&call->holdings->watched, NUMBER_KEY(ret_socket->inode));
+}
+
 static bool identify_watched(Call *call, Socket *ret_socket)
 {
-    return socket_identify(call, call_int(call, call->syscall->watched), ret_socket) &&
-           map_contains(&call->holdings->watched, NUMBER_KEY(ret_socket->inode));
+    return identify_watched_descriptor(call, call_int(call, call->syscall->watched), ret_socket);
 }
 
 void decode_write(Call *call)
@@ -170,6 +176,27 @@ void decode_writev(Call *call)
     if (identify_watched(call, &socket) &&
         read_first_piece(call, call_word(call, ARG(1)), call_word(call, ARG(2)), &message.payload))
         add_send(call, &socket, &message);
+}
+
+void decode_io_submit(Call *call)
+{
+    const size_t word = abi_word_size(call->raw.abi);
+    const int count = map_count(&call->holdings->watched) > 0 ? call_int(call, ARG(1)) : 0;
+    for (int i = 0; i < count && call->kind == CALL_PLAIN; i++) {
+        uint64_t address = 0;
+        struct iocb request;
+        Socket socket;
+        if (!call_read_words(call, call_word(call, ARG(2)) + (size_t)i * word, &address, 1) ||
+            !call_read(call, address, &request, sizeof request))
+            return;
+        const bool is_vector = request.aio_lio_opcode == IOCB_CMD_PWRITEV;
+        Message message = {.payload = {request.aio_buf, request.aio_nbytes}};
+        if ((is_vector || request.aio_lio_opcode == IOCB_CMD_PWRITE) &&
+            identify_watched_descriptor(call, (int)request.aio_fildes, &socket) &&
+            (!is_vector ||
+             read_first_piece(call, request.aio_buf, request.aio_nbytes, &message.payload)))
+            add_send(call, &socket, &message);
+    }
 }
 
 void decode_splice(Call *call)

@@ -52,7 +52,9 @@ void decode_socket(Call *call)
 static void settle_bind(Call *call, long result)
 {
     (void)result;
-    socket_claim_file(call->holdings, &call->effects[0].place);
+    if (call->effects[0].kind == TARGET_FILE)
+        socket_claim_file(call->holdings, &call->effects[0].place);
+    socket_claim_address(call->holdings, call->effects[0].target);
 }
 
 /* Taking an address harms nobody. It is followed only to learn that somebody else had it. */
@@ -64,6 +66,8 @@ static void follow_address(Call *call, const Socket *socket, const Endpoint *end
         return;
     char *const target = endpoint_target(endpoint, socket->kind == SOCKET_UDP ? "udp" : "tcp");
     call_add_effect(call, OP_BIND, TARGET_SOCKET, target)->owner = OWNER_RUN;
+    if (endpoint->kind == ENDPOINT_ABSTRACT)
+        call->settle = settle_bind;
 }
 
 void decode_bind(Call *call)
@@ -78,7 +82,9 @@ void decode_bind(Call *call)
     follow_address(call, &socket, &endpoint);
     AUTO_PLACE Place place = PLACE_NOWHERE;
     if (socket.kind != SOCKET_UNIX || endpoint.kind != ENDPOINT_PATH ||
-        !call_resolve(call, &(Lookup){AT_FDCWD, endpoint.name, LAST_ENTRY, 0}, &place))
+        !call_resolve(call,
+                      &(Lookup){.directory = AT_FDCWD, .path = endpoint.name, .last = LAST_ENTRY},
+                      &place))
         return;
     Effect *const effect = call_add_file_effect(call, OP_BIND, &place, endpoint.name);
     replace_text(&effect->target, format_text("unix:%s", effect->place.path));
@@ -97,6 +103,7 @@ static void settle_listen(Call *call, long result)
         return;
     const Endpoint endpoint = endpoint_parse(&address, size);
     replace_text(&call->effects[0].target, endpoint_target(&endpoint, "tcp"));
+    socket_claim_port(call->holdings, endpoint.port);
 }
 
 void decode_listen(Call *call)
@@ -143,7 +150,10 @@ static void connect_datagram(Call *call, const Socket *socket, const Endpoint *e
     if (endpoint->kind != ENDPOINT_INTERNET)
         return;
     Effect *const effect = socket_add_effect(call, OP_CONNECT, socket, endpoint);
-    if (effect && effect->owner == OWNER_OUTSIDE) {
+    /* A vacant port is watched too, since an outsider may take it later. */
+    if (effect && effect->owner != OWNER_RUN) {
+        if (effect->owner == OWNER_OUTSIDE)
+            socket_note_sharers(call, socket, effect->target);
         effect->owner = OWNER_NOBODY;
         socket_watch(call, socket);
     }

@@ -121,13 +121,19 @@ static const Trigger *trigger_of(const Syscall *syscall, bool stops_reads)
     return syscall->stop.when == STOP_NEVER ? &never : &syscall->stop;
 }
 
+static bool stops_view(const Syscall *view, FilterScope scope)
+{
+    return view && (scope == FILTER_VIEWS || (scope == FILTER_READS && view->path));
+}
+
 static void emit_abi(Filter *filter, Abi abi, FilterScope scope)
 {
     bool is_harmless[LAST_KNOWN_NUMBER + 2] = {false};
     for (size_t row = 0; row < harmless_syscall_count; row++)
         if (harmless_syscalls[row].numbers[abi] != NO_NUMBER)
             is_harmless[harmless_syscalls[row].numbers[abi]] =
-                scope != FILTER_VIEWS || !view_by_number(abi, harmless_syscalls[row].numbers[abi]);
+                scope == FILTER_EFFECTS ||
+                !stops_view(view_by_number(abi, harmless_syscalls[row].numbers[abi]), scope);
 
     Range ranges[COUNT_OF(is_harmless)];
     size_t count = 0;

@@ -127,7 +127,7 @@ const HarmlessSyscall harmless_syscalls[] = {
     {"io_pgetevents", {333, 385, 292}},
     {"io_pgetevents_time64", {NONE, 416, NONE}},
     {"io_setup", {206, 245, 0}},
-    {"io_submit", {209, 248, 2}},
+
     {"ioprio_get", {252, 290, 31}},
     {"kcmp", {312, 349, 272}},
     {"landlock_add_rule", {445, 445, 445}},

@@ -1,12 +1,15 @@
 #include "syscall/holdings.h"
 
+#include <limits.h>
+
 #include "tracee/proc.h"
 
 #include <unistd.h>
 
 int holdings_init(Holdings *holdings, bool decodes_reads)
 {
-    *holdings = (Holdings){.decodes_reads = decodes_reads};
+    *holdings = (Holdings){.decodes_reads = decodes_reads,
+                           .pids = allocate_zeroed(HIGHEST_PID / CHAR_BIT + 1, 1)};
     for (Namespace kind = NAMESPACE_USER; kind < NAMESPACE_COUNT; kind++)
         holdings->host_namespaces[kind] = namespace_of(getpid(), kind);
     return mounts_read(getpid(), &holdings->host_mounts);
@@ -22,6 +25,21 @@ void holdings_free(Holdings *holdings)
     map_free(&holdings->peers, free);
     map_free(&holdings->watched, NULL);
     map_free(&holdings->ipc_objects, free);
+    map_free(&holdings->addresses, NULL);
+    map_free(&holdings->forwarded_ports, NULL);
+    map_free(&holdings->unwatched_holders, free);
+    free(holdings->pids);
+}
+
+void holdings_claim_pid(Holdings *holdings, pid_t pid)
+{
+    if (pid > 0 && pid <= HIGHEST_PID)
+        holdings->pids[pid / CHAR_BIT] |= (uint8_t)(1U << pid % CHAR_BIT);
+}
+
+bool holdings_had_pid(const Holdings *holdings, pid_t pid)
+{
+    return pid > 0 && pid <= HIGHEST_PID && (holdings->pids[pid / CHAR_BIT] >> pid % CHAR_BIT & 1);
 }
 
 const char *namespace_entry(Namespace kind)

@@ -18,6 +18,12 @@ typedef enum {
 } Namespace;
 
 typedef struct {
+    int fd;
+    ino_t inode;
+    char target[];
+} SharedSocket;
+
+typedef struct {
     MountTable host_mounts;
     bool decodes_reads;
     const Lens *lens; /* if set, every call that takes a path stops and is looked up through it */
@@ -26,17 +32,31 @@ typedef struct {
     Map made_namespaces;    /* by inode */
     Map foreign_namespaces; /* by inode: those that a process asked to join */
 
-    Map sockets;      /* by inode: those that the run bound, connected or sent from */
-    Map socket_files; /* by identity: those that the run's binds made */
-    Map peers;        /* by inode: the Endpoint that a datagram socket was connected to */
-    Map watched;      /* by inode: sockets on which a plain write is an effect */
+    Map sockets;         /* by inode: those that the run bound, connected or sent from */
+    Map addresses;       /* by target text or by port: those at which the run itself has listened */
+    Map forwarded_ports; /* by target text: local ones with no listener at which somebody answered
+                          */
+    Map unwatched_holders; /* by pid: the SharedSocket that it had before another process connected
+                              it */
+    Map socket_files;      /* by identity: those that the run's binds made */
+    Map peers;             /* by inode: the Endpoint that a datagram socket was connected to */
+    Map watched;           /* by inode: sockets on which a plain write is an effect */
 
     Map ipc_objects; /* by target text, such as "shm 5" or "mq /name" */
+    uint8_t *pids;   /* a bit for each id that a process or a thread of the run has had */
 } Holdings;
 
 /* Returns a negative errno on failure. */
 int holdings_init(Holdings *holdings, bool decodes_reads);
 void holdings_free(Holdings *holdings);
+
+/* No kernel gives out a higher id. */
+enum {
+    HIGHEST_PID = 4 * 1024 * 1024
+};
+
+void holdings_claim_pid(Holdings *holdings, pid_t pid);
+bool holdings_had_pid(const Holdings *holdings, pid_t pid);
 
 /* The file in /proc/PID that stands for the namespace, such as "ns/mnt". */
 const char *namespace_entry(Namespace kind);

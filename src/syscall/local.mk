@@ -34,11 +34,11 @@ libunscathed_a_SOURCES += \
 	src/syscall/ownership.h \
 	src/syscall/permission.c \
 	src/syscall/permission.h \
+	src/syscall/rewrite.c \
+	src/syscall/rewrite.h \
 	src/syscall/socket.c \
 	src/syscall/socket.h \
 	src/syscall/table.c \
 	src/syscall/table.h \
-	src/syscall/rewrite.c \
-	src/syscall/rewrite.h \
 	src/syscall/views.c \
 	src/syscall/views.h

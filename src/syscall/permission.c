@@ -34,7 +34,9 @@ static int check_access(const Call *call, int directory, const char *name, int m
         faccessat(directory, name, mode, AT_EACCESS | AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW));
     if (can_adopt)
         adopt_identity(&ours);
-    return result == -EROFS || (result == -EACCES && is_comparable) ? -result : 0;
+    if (result == -EROFS)
+        return call->supposes_writable_mounts ? 0 : EROFS;
+    return result == -EACCES && is_comparable ? EACCES : 0;
 }
 
 bool acts_as_owner(const Call *call, const struct stat *info, int capability)

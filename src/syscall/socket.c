@@ -43,25 +43,57 @@ void socket_claim(Call *call, const Socket *socket)
     map_put(&call->holdings->sockets, NUMBER_KEY(socket->inode), NULL);
 }
 
-static bool has_second_descriptor(pid_t tid, const Socket *socket)
+static bool is_open_on(pid_t pid, int fd, ino_t socket)
+{
+    struct stat info;
+    return stat(proc_descriptor_path(pid, fd).text, &info) == 0 && S_ISSOCK(info.st_mode) &&
+           info.st_ino == socket;
+}
+
+/* Returns a descriptor other than `except` that is open on the socket, or -1. */
+static int find_descriptor(pid_t pid, const Socket *socket, int except)
 {
     AUTO_LIST StringList names = {0};
-    list_directory_at(AT_FDCWD, proc_path(tid, "fd").text, &names);
+    list_directory_at(AT_FDCWD, proc_path(pid, "fd").text, &names);
     for (size_t i = 0; i < names.count; i++) {
         const int fd = (int)strtol(names.items[i], NULL, 10);
-        struct stat info;
-        if (fd != socket->fd && stat(proc_descriptor_path(tid, fd).text, &info) == 0 &&
-            S_ISSOCK(info.st_mode) && info.st_ino == socket->inode)
-            return true;
+        if (fd != except && is_open_on(pid, fd, socket->inode))
+            return fd;
     }
-    return false;
+    return -1;
+}
+
+void socket_note_sharers(Call *call, const Socket *socket, const char *target)
+{
+    PidList all;
+    proc_list(&all);
+    for (size_t i = 0; i < all.count; i++) {
+        const pid_t pid = all.pids[i];
+        const int fd = pid != call->tracee.pid && holdings_had_pid(call->holdings, pid)
+                           ? find_descriptor(pid, socket, -1)
+                           : -1;
+        if (fd < 0)
+            continue;
+        SharedSocket *const shared = allocate_zeroed(1, sizeof *shared + strlen(target) + 1);
+        *shared = (SharedSocket){fd, socket->inode};
+        memcpy(shared->target, target, strlen(target) + 1);
+        free(map_put(&call->holdings->unwatched_holders, NUMBER_KEY(pid), shared));
+    }
+    free(all.pids);
+}
+
+void socket_recheck_sharer(Holdings *holdings, pid_t pid)
+{
+    const SharedSocket *const shared = map_get(&holdings->unwatched_holders, NUMBER_KEY(pid));
+    if (shared && !is_open_on(pid, shared->fd, shared->inode))
+        free(map_remove(&holdings->unwatched_holders, NUMBER_KEY(pid)));
 }
 
 void socket_watch(Call *call, const Socket *socket)
 {
     map_put(&call->holdings->watched, NUMBER_KEY(socket->inode), NULL);
     call->descriptor_to_watch =
-        has_second_descriptor(call->tracee.tid, socket) ? WATCH_EVERYTHING : socket->fd;
+        find_descriptor(call->tracee.tid, socket, socket->fd) >= 0 ? WATCH_EVERYTHING : socket->fd;
 }
 
 /* With the time of birth, since inode numbers are used again. */
@@ -78,6 +110,23 @@ void socket_claim_file(Holdings *holdings, const Place *place)
 {
     AUTO_FREE char *identity = file_identity(place);
     map_put(&holdings->socket_files, text_key(identity), NULL);
+}
+
+void socket_claim_address(Holdings *holdings, const char *target)
+{
+    map_put(&holdings->addresses, text_key(target), NULL);
+}
+
+/* Nobody is at a Unix socket's address here, but a workstation may have an agent or a daemon. */
+static void note_unix_owner(Call *call, Effect *effect, bool is_vacant, int error)
+{
+    if (effect->owner == OWNER_RUN)
+        socket_claim_address(call->holdings, effect->target);
+    if (!is_vacant || map_contains(&call->holdings->addresses, text_key(effect->target)))
+        return;
+    effect->owner = OWNER_OUTSIDE;
+    effect->has_no_victim = true;
+    call->refusal = error;
 }
 
 static uint64_t network_cookie(int fd)
@@ -101,7 +150,9 @@ static bool is_in_own_network(const Call *call, const Socket *theirs)
 static Effect *add_path_effect(Call *call, Op op, const Endpoint *endpoint)
 {
     AUTO_PLACE Place place = PLACE_NOWHERE;
-    if (!call_resolve(call, &(Lookup){AT_FDCWD, endpoint->name, LAST_FOLLOWED, 0}, &place))
+    if (!call_resolve(
+            call, &(Lookup){.directory = AT_FDCWD, .path = endpoint->name, .last = LAST_FOLLOWED},
+            &place))
         return NULL;
     /* A file whose socket we cannot see may be served from another network namespace. */
     Owner owner = OWNER_NOBODY;
@@ -119,6 +170,7 @@ static Effect *add_path_effect(Call *call, Op op, const Endpoint *endpoint)
         call_add_effect(call, op, TARGET_SOCKET, format_text("unix:%s", place.path));
     effect->as_written = copy_text(endpoint->name);
     effect->owner = owner;
+    note_unix_owner(call, effect, place.error == ENOENT && !place.is_private, ENOENT);
     return effect;
 }
 
@@ -170,5 +222,43 @@ Effect *socket_add_effect(Call *call, Op op, const Socket *socket, const Endpoin
             call, GAP_UNSEEN_SOCKET, EACCES,
             "%s was refused because the kernel does not say who listens there: sock_diag: %s",
             effect->target, strerror(-result));
+    else if (endpoint->kind == ENDPOINT_ABSTRACT)
+        note_unix_owner(call, effect, effect->owner == OWNER_NOBODY, ECONNREFUSED);
+    else if (effect->owner == OWNER_NOBODY &&
+             map_contains(&call->holdings->forwarded_ports, text_key(effect->target)))
+        effect->owner = OWNER_OUTSIDE;
     return result < 0 ? NULL : effect;
+}
+
+void socket_claim_port(Holdings *holdings, uint16_t port)
+{
+    map_put(&holdings->addresses, NUMBER_KEY(port), NULL);
+}
+
+static Endpoint name_of(int fd, bool is_peer)
+{
+    struct sockaddr_storage address;
+    socklen_t size = sizeof address;
+    const int result = is_peer ? getpeername(fd, (struct sockaddr *)&address, &size)
+                               : getsockname(fd, (struct sockaddr *)&address, &size);
+    return endpoint_parse(&address, result < 0 ? 0 : size);
+}
+
+bool socket_undo_forwarded_connect(Call *call, long result)
+{
+    const Effect *const effect = &call->effects[0];
+    if (effect->op != OP_CONNECT || effect->owner != OWNER_NOBODY ||
+        !after_prefix(effect->target, "tcp:") || (result < 0 && result != -EINPROGRESS))
+        return false;
+    AUTO_CLOSE int copy = proc_copy_descriptor(call->tracee.pid, call_int(call, ARG(0)));
+    const Endpoint peer = name_of(copy, true);
+    Owner owner = OWNER_NOBODY;
+    /* The run's own server may have come up meanwhile, and a socket can even meet itself. */
+    if (peer.kind != ENDPOINT_INTERNET || peer.port == name_of(copy, false).port ||
+        map_contains(&call->holdings->addresses, NUMBER_KEY(peer.port)) ||
+        internet_listener_owner(&call->holdings->sockets, IPPROTO_TCP, &peer, &owner) < 0 ||
+        owner == OWNER_RUN)
+        return false;
+    map_put(&call->holdings->forwarded_ports, text_key(effect->target), NULL);
+    return connect(copy, &(struct sockaddr){.sa_family = AF_UNSPEC}, sizeof(struct sockaddr)) == 0;
 }

@@ -36,7 +36,7 @@ static const uint32_t everyday_ioctls[] = {
     TIOCSPGRP, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX,   0x802c542a, /* TCGETS2 */
 };
 static const uint32_t owner_commands[] = {F_SETOWN, F_SETOWN_EX};
-static const uint32_t dumpable_options[] = {PR_GET_DUMPABLE, PR_SET_DUMPABLE};
+static const uint32_t followed_options[] = {PR_GET_DUMPABLE, PR_SET_DUMPABLE, PR_SET_NO_NEW_PRIVS};
 static const uint32_t tracer_wait_options[] = {__WALL};
 static const uint32_t raw_families[] = {AF_NETLINK, AF_PACKET, AF_XDP, AF_CAN, AF_KEY};
 
@@ -201,7 +201,7 @@ const Syscall syscalls[] = {
     {"execveat", {322, 358, 281}, .decode = decode_exec, AT_PATH, .subject = ARG(2)},
     {"clone", {56, 120, 220}, .decode = decode_clone, ANY_BITS(0, CLONE_UNTRACED), .flags = ARG(0)},
     {"clone3", {435, 435, 435}, .decode = decode_clone3},
-    {"prctl", {157, 172, 167}, .decode = decode_prctl, ONE_OF(0, dumpable_options)},
+    {"prctl", {157, 172, 167}, .decode = decode_prctl, ONE_OF(0, followed_options)},
     {"seccomp",
      {317, 354, 277},
      .decode = decode_seccomp,
@@ -301,6 +301,7 @@ const Syscall syscalls[] = {
     {"sendfile", {40, 187, 71}, .decode = decode_splice, WATCHED(0)},
     {"sendfile64", {NONE, 239, NONE}, .decode = decode_splice, WATCHED(0)},
     {"splice", {275, 313, 76}, .decode = decode_splice, WATCHED(2)},
+    {"io_submit", {209, 248, 2}, .decode = decode_io_submit},
     {"dup", {32, 41, 23}, .decode = decode_dup, WATCHED(0)},
     {"dup2", {33, 63, NONE}, .decode = decode_dup, WATCHED(0)},
     {"dup3", {292, 330, 24}, .decode = decode_dup, WATCHED(0)},

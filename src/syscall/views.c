@@ -81,7 +81,10 @@ static void decode_view(Call *call)
     const bool keeps_link = view_kind_of(row) == VIEW_WATCH
                                 ? call_int(call, ARG(2)) & IN_DONT_FOLLOW
                                 : call_int(call, row->flags) & AT_SYMLINK_NOFOLLOW;
-    call_note_path(call, &(Lookup){.directory = row->at ? call_int(call, row->at) : AT_FDCWD,
-                                   .path = path,
-                                   .last = keeps_link ? LAST_KEPT : row->last});
+    const Lookup lookup = {.directory = row->at ? call_int(call, row->at) : AT_FDCWD,
+                           .path = path,
+                           .last = keeps_link ? LAST_KEPT : row->last};
+    AUTO_PLACE Place place = PLACE_NOWHERE;
+    if (call_resolve(call, &lookup, &place) && call->holdings->decodes_reads)
+        call_add_look(call, &place, path);
 }

@@ -1,4 +1,5 @@
-/* Calls that only look at files. They are harmless, and stop only where a lens must answer them. */
+/* Calls that only look at files. They stop only where a lens must answer them, or a path is hidden.
+ */
 #pragma once
 
 #include "syscall/table.h"

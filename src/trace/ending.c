@@ -1,6 +1,7 @@
 #include "trace/ending.h"
 
 #include <signal.h>
+#include <sys/param.h>
 
 #define TIME_TO_FINISH SECOND
 #define TIME_TO_CLEAN_UP SECOND
@@ -41,8 +42,15 @@ void ending_note_root_exit(Tracer *tracer, int wait_status)
 {
     tracer->result.wait_status = wait_status;
     tracer->has_root_ended = true;
-    if (tracer->phase == PHASE_RUNNING)
-        enter_phase(tracer, PHASE_GRACE, TIME_TO_FINISH);
+    if (tracer->phase != PHASE_RUNNING)
+        return;
+    const Nanoseconds now = clock_now();
+    tracer->phase = PHASE_GRACE;
+    tracer->phase_ends = now + tracer->setup->linger;
+    /* The timeout cuts lingering short, but a suite that ended just in time still gets to finish.
+     */
+    if (tracer->deadline)
+        tracer->phase_ends = MIN(tracer->phase_ends, MAX(tracer->deadline, now + TIME_TO_FINISH));
 }
 
 void ending_advance(Tracer *tracer)

@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "base/file.h"
+#include "inventory/journal.h"
 #include "syscall/filter.h"
 #include "trace/headroom.h"
 #include "trace/relay.h"

@@ -13,11 +13,11 @@ libunscathed_a_SOURCES += \
 	src/trace/leak_check.h \
 	src/trace/relay.c \
 	src/trace/relay.h \
+	src/trace/steering.c \
+	src/trace/steering.h \
 	src/trace/stop_call.c \
 	src/trace/stop_signal.c \
 	src/trace/stops.h \
-	src/trace/steering.c \
-	src/trace/steering.h \
 	src/trace/trace.c \
 	src/trace/trace.h \
 	src/trace/tracer.c \

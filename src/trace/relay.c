@@ -147,8 +147,12 @@ void relay_note_delivery(int signal)
     delivered[signal] = clock_now();
 }
 
-static void take_in(const Tracer *tracer, int signal, Sender sender)
+static void take_in(Tracer *tracer, int signal, Sender sender)
 {
+    /* With COMMAND gone, whoever asks the run to end is asking those that linger. */
+    if (tracer->phase == PHASE_GRACE &&
+        (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT))
+        tracer->phase_ends = clock_now();
     if (is_terminal_stop(signal))
         is_suspended_by_terminal = true;
     if (sender == FROM_PROCESS && !due[signal])

@@ -75,9 +75,9 @@ static void finish_exec(Tracer *tracer, Task *task, int error)
     task_finish_call(tracer, task, -error);
 }
 
-static void let_exec(Tracer *tracer, Task *task, Call **slot)
+static void let_exec(Tracer *tracer, Task *task, Call **slot, ExecFate fate)
 {
-    const bool runs = steer(tracer, task, *slot);
+    const bool runs = fate == EXEC_RUNS && steer(tracer, task, *slot);
     const long answer = (*slot)->answer;
     keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
     if (!runs) {
@@ -136,6 +136,16 @@ static void exit_instead(const Task *task, Abi abi)
     registers_write(task->tid, &registers);
 }
 
+static void handle_exec(Tracer *tracer, Task *task, Call **slot)
+{
+    const Subject subject = task_subject(task);
+    const ExecFate fate = tracer->observer->executing(tracer->observer->context, &subject, *slot);
+    if (fate == EXEC_STUBBED)
+        exit_instead(task, (*slot)->raw.abi);
+    else
+        let_exec(tracer, task, slot, fate);
+}
+
 /* Returns whether the thread may go on now. */
 static bool handle_call(Tracer *tracer, Task *task, Call **slot)
 {
@@ -158,10 +168,7 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
         task_answer(task, call->answer);
         break;
     case CALL_EXEC:
-        if (observer->executing(observer->context, &subject, &call->exec))
-            let_exec(tracer, task, slot);
-        else
-            exit_instead(task, call->raw.abi);
+        handle_exec(tracer, task, slot);
         break;
     case CALL_UNTRACED_CLONE:
         keep_child_traced(task, call);
@@ -174,6 +181,9 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
         break;
     case CALL_WAIT_FOR_TRACEE:
         return leak_check_wait(tracer, task, call);
+    case CALL_NO_NEW_PRIVS:
+        task->process->gave_up_privileges = true;
+        break;
     case CALL_DUMPABLE:
         pretend_dumpable(task, call);
         break;

@@ -31,10 +31,12 @@ static void judge_core_file(Tracer *tracer, Task *task, int signal)
         if (decision.is_performed)
             observer->completed(observer->context, &subject, call, decision.ticket, 0);
     }
+    /* The kernel hands a collector a core whatever the limit, unless that is 1. */
+    const rlim_t limit = call->effect_count > 0;
     call_free(call);
     task->process->has_judged_core = true;
     if (!decision.is_performed &&
-        prlimit(task->process->pid, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL) < 0)
+        prlimit(task->process->pid, RLIMIT_CORE, &(struct rlimit){limit, limit}, NULL) < 0)
         kill(task->process->pid, SIGKILL);
 }
 

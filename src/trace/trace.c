@@ -240,8 +240,9 @@ int trace_command(const TraceSetup *setup, TraceResult *ret_result, Error *error
         .setup = setup,
         .observer = setup->observer,
         .root = launch.pid,
-        .phase_ends = setup->timeout ? clock_now() + setup->timeout : 0,
+        .deadline = setup->timeout ? clock_now() + setup->timeout : 0,
     };
+    tracer.phase_ends = tracer.deadline;
     active_tracer = &tracer;
     task_start_process(&tracer, task_add(&tracer, launch.pid), NULL);
     int result = relay_start(error);

@@ -10,6 +10,7 @@ typedef struct {
     Tracee tracee;
     void **thread_data;
     void **process_data;
+    bool gave_up_privileges; /* it set no_new_privs itself, as it would with no tracer */
 } Subject;
 
 typedef struct {
@@ -17,6 +18,12 @@ typedef struct {
     long result;  /* what it returns if it is not performed */
     void *ticket; /* handed back when it completes */
 } Decision;
+
+typedef enum {
+    EXEC_RUNS,
+    EXEC_REFUSED, /* with the call's `answer` */
+    EXEC_STUBBED, /* the process exits with 0 */
+} ExecFate;
 
 /* The result of a call whose thread was killed in it. It may have taken effect. */
 enum {
@@ -36,8 +43,8 @@ typedef struct {
 
     /* A process began. `parent` is stopped in its fork, or NULL for COMMAND. */
     void (*process_started)(void *context, const Subject *parent, const Subject *child);
-    /* It is about to exec. If true, `executed` follows with 0 or the errno; else it exits 0. */
-    bool (*executing)(void *context, const Subject *subject, const ExecRequest *request);
+    /* It is about to exec. Unless that is stubbed, `executed` follows with 0 or the errno. */
+    ExecFate (*executing)(void *context, const Subject *subject, Call *call);
     void (*executed)(void *context, const Subject *subject, const ExecRequest *request, int error);
     void (*thread_started)(void *context, const Subject *parent, const Subject *child);
     void (*thread_ended)(void *context, const Subject *subject);
@@ -63,6 +70,7 @@ typedef struct {
     const StringList *command;
     const StringList *environment;
     Nanoseconds timeout; /* 0 for none */
+    Nanoseconds linger;  /* how long the others may go on once COMMAND has ended */
     Holdings *holdings;
     const Observer *observer;
 } TraceSetup;

@@ -18,12 +18,16 @@ Task *task_add(Tracer *tracer, pid_t tid)
     Task *const task = NEW(Task);
     task->tid = tid;
     map_put(&tracer->tasks, NUMBER_KEY(tid), task);
+    holdings_claim_pid(tracer->setup->holdings, tid);
     return task;
 }
 
 Subject task_subject(Task *task)
 {
-    return (Subject){{task->tid, task->process->pid}, &task->data, &task->process->data};
+    return (Subject){{task->tid, task->process->pid},
+                     &task->data,
+                     &task->process->data,
+                     task->process->gave_up_privileges};
 }
 
 void task_start_process(Tracer *tracer, Task *task, Task *parent)
@@ -36,6 +40,7 @@ void task_start_process(Tracer *tracer, Task *task, Task *parent)
     if (parent) {
         const Process *const source = parent->process;
         process->hides_dumpable = source->hides_dumpable;
+        process->gave_up_privileges = source->gave_up_privileges;
         process->inspected = parent->starts_inspector ? source->pid : 0;
         steering_inherit(task, parent);
         elder = task_subject(parent);

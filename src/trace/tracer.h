@@ -10,6 +10,7 @@ typedef struct {
 
     size_t thread_count;
     bool hides_dumpable;
+    bool gave_up_privileges; /* it set no_new_privs itself */
     bool has_judged_core;
 
     /* Not inherited: a fork can come just before its parent's filter, and be heard of after it. */
@@ -101,6 +102,7 @@ typedef struct {
 
     Phase phase;
     Nanoseconds phase_ends; /* 0 for never */
+    Nanoseconds deadline;   /* of the whole run; 0 for none */
 } Tracer;
 
 Task *task_find(const Tracer *tracer, pid_t tid);

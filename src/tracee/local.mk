@@ -6,6 +6,8 @@ libunscathed_a_SOURCES += \
 	src/tracee/proc.c \
 	src/tracee/proc.h \
 	src/tracee/registers.h \
+	src/tracee/startup.c \
+	src/tracee/startup.h \
 	src/tracee/tracee.h
 
 if HOST_IS_AARCH64

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "inventory/journal.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -123,6 +124,8 @@ int proc_status(pid_t tid, ProcStatus *ret_status)
         /* A leader that has exited shows as a zombie while its other threads live. */
         .is_dead = (state == 'Z' || state == 'X') && last_number(proc_field(&file, "Threads")) <= 1,
         .capabilities = strtoull(proc_field(&file, "CapEff"), NULL, 16),
+        .permitted_capabilities = strtoull(proc_field(&file, "CapPrm"), NULL, 16),
+        .bounding_capabilities = strtoull(proc_field(&file, "CapBnd"), NULL, 16),
         .blocked_signals = strtoull(proc_field(&file, "SigBlk"), NULL, 16),
         .ignored_signals = strtoull(proc_field(&file, "SigIgn"), NULL, 16),
         .caught_signals = strtoull(proc_field(&file, "SigCgt"), NULL, 16),

@@ -56,6 +56,8 @@ typedef struct {
     gid_t groups[64];
     size_t group_count;
     uint64_t capabilities; /* effective ones, a bit for each */
+    uint64_t permitted_capabilities;
+    uint64_t bounding_capabilities;
     uint64_t blocked_signals;
     uint64_t ignored_signals;
     uint64_t caught_signals;

@@ -61,3 +61,5 @@ void registers_repeat_call(Registers *registers, const RawCall *call);
 
 /* An address just below the thread's stack where `size` bytes are free while it is in a call. */
 uint64_t registers_scratch_address(const Registers *registers, size_t size);
+
+void registers_set_stack(Registers *registers, uint64_t address);

@@ -105,3 +105,8 @@ uint64_t registers_scratch_address(const Registers *registers, size_t size)
 {
     return (registers->raw.sp - BELOW_STACK - size) & ~(uint64_t)(STACK_ALIGNMENT - 1);
 }
+
+void registers_set_stack(Registers *registers, uint64_t address)
+{
+    registers->raw.sp = address;
+}

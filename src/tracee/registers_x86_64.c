@@ -99,3 +99,8 @@ uint64_t registers_scratch_address(const Registers *registers, size_t size)
 {
     return (registers->raw.rsp - RED_ZONE - size) & ~(Register)(STACK_ALIGNMENT - 1);
 }
+
+void registers_set_stack(Registers *registers, uint64_t address)
+{
+    registers->raw.rsp = address;
+}

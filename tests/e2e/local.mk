@@ -1,6 +1,7 @@
 # The slowest come first, so that a parallel run ends evenly.
 E2E_TESTS = \
 	tests/e2e/test_runners.py \
+	tests/e2e/test_cached_results.py \
 	tests/e2e/test_naming_native.py \
 	tests/e2e/test_naming.py \
 	tests/e2e/test_survey.py \
@@ -17,6 +18,11 @@ E2E_TESTS = \
 	tests/e2e/test_transparency.py \
 	tests/e2e/test_processes.py \
 	tests/e2e/test_sockets.py \
+	tests/e2e/test_absent_victims.py \
+	tests/e2e/test_programs.py \
+	tests/e2e/test_leaks.py \
+	tests/e2e/test_hide.py \
+	tests/e2e/test_same_escape.py \
 	tests/e2e/test_syscalls.py \
 	tests/e2e/test_random_damage.py \
 	tests/e2e/test_packs.py \

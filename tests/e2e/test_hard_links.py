@@ -96,9 +96,11 @@ def test_a_write_is_refused_as_a_gap_if_a_name_cannot_be_found(world):
     assert world.settings.read_text() == SETTINGS
 
 
-def test_a_new_mode_is_no_gap(world):
-    within = out_of_reach(world)
-    arming.run(world, "audit", "chmod", "+x", "out/link", options=ALLOW, within=within).expect_clean()
+@pytest.mark.parametrize("mode", ["audit", "arm"])
+def test_a_new_mode_is_a_gap_too(world, mode):
+    options = *ALLOW, "--check"
+    result = arming.run(world, mode, "chmod", "+x", "out/link", options=options, within=out_of_reach(world))
+    assert "unresolved-path" in {gap["kind"] for gap in result.expect(GAP).inventory["gaps"]}
 
 
 def test_a_name_that_an_image_layer_deleted_is_not_missed(world):

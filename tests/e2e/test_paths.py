@@ -1,4 +1,4 @@
-"""A target is what the kernel would touch. Also descriptors, and --hide."""
+"""A target is what the kernel would touch. Also descriptors."""
 import json
 import os
 
@@ -101,17 +101,3 @@ def test_bad_pointers_and_descriptors_get_the_kernels_errors(world):
             print(outcome(native(*call)))
     """)
     assert world.audit(*command).expect_clean().stdout == world.bare(*command).stdout
-
-
-@pytest.mark.parametrize("script", [
-    "cat ~/.app/settings", "ln -s ~/.app $TMPDIR/l; cat $TMPDIR/l/settings",
-    "cd ~/.app/cache; cat ../settings", "ln ~/.app/settings $TMPDIR/l; cat $TMPDIR/l",
-])
-def test_hide(world, script):
-    result = world.audit(*sh(f"cat ~/diary; {script}"), options=("--hide", "~/.app/settings"))
-    assert result.expect(ESCAPED).stdout == "dear diary\n"
-    assert result.escaped_targets == {str(world.settings)}
-
-
-def test_reads_are_free_without_hide(world):
-    assert world.audit("cat", world.settings).expect_clean().inventory["effects"] == []

@@ -119,6 +119,8 @@ row("writev", sent, datagram, words("x", 1), 1)
 row("pwritev2", sent, datagram, words("x", 1), 1, -1, -1, 0)
 row("sendfile sendfile64", sent, datagram, fd, 0, 1)
 row("splice", sent, source, 0, datagram, 0, 1, 0)
+iocb = struct.pack("QIIHhIQQq16x", 0, 0, 0, 1, 0, datagram, 0, 0, 0)
+row("io_submit", sent, 0, 1, words(iocb))
 
 system = "system system:{}"
 row("mount", system, "none", empty, "tmpfs")

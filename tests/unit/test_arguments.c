@@ -71,7 +71,7 @@ START_TEST(a_timeout_is_a_number_of_seconds)
     choices_add(&choices, OPTION_TIMEOUT, timeouts[_i].text, NULL);
     Nanoseconds timeout = 0;
     Error error;
-    const int result = read_timeout(&choices, &timeout, &error);
+    const int result = read_seconds(&choices, OPTION_TIMEOUT, &timeout, &error);
     ck_assert_int_eq(result < 0 ? -1 : timeout, timeouts[_i].timeout);
     choices_free(&choices);
 }

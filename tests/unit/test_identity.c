@@ -7,9 +7,9 @@ static Identities of_a_run(void)
     identities_set_landmarks(&identities, "/home/me/app", "/home/me");
     identities_add_sentinel(&identities, "STATE", "/tmp/unsc.Ab12Cd/STATE.d");
     identities_add_command(&identities, 1, 4711);
-    identities_add_target(&identities, "/home/me/builds-x81_kq2.d", true, 1);
-    identities_add_target(&identities, "/home/me/app/lock.4711", false, 1);
-    identities_add_target(&identities, "/home/me/app/lock.47110", false, 1);
+    identities_add_target(&identities, "/home/me/builds-x81_kq2.d", true, "builds-*.d", 1);
+    identities_add_target(&identities, "/home/me/app/lock.4711", false, NULL, 1);
+    identities_add_target(&identities, "/home/me/app/lock.47110", false, NULL, 1);
     return identities;
 }
 
@@ -39,8 +39,9 @@ END_TEST
 static bool is_like_the_first(const char *op, const char *test)
 {
     const Identities none = {0};
-    AUTO_FREE char *first = identity_of_escape(&none, "write", "t[1].py::test_a[x-1]", "/f");
-    AUTO_FREE char *other = identity_of_escape(&none, op, test, "/f");
+    AUTO_FREE char *first =
+        identity_of_escape(&none, &(EscapeFacts){"write", false, "t[1].py::test_a[x-1]", "/f"});
+    AUTO_FREE char *other = identity_of_escape(&none, &(EscapeFacts){op, false, test, "/f"});
     return strcmp(first, other) == 0;
 }
 

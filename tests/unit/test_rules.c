@@ -134,14 +134,14 @@ static const struct {
     {"elsewhere/f", OP_DELETE, ENOENT, true},  {"repo/f", OP_RENAME_FROM, ENOENT, true},
     {"repo/f", OP_DELETE, ENOTDIR, false},     {"home/d/f", OP_CREATE, ENOENT, true},
     {"elsewhere/f", OP_CREATE, ENOENT, false}, {"repo/f", OP_WRITE, ENOENT, false},
-    {"home/d/e", OP_MKDIR, ENOENT, false},     {"home/f", OP_CHMOD, ENOENT, false},
+    {"home/d/e", OP_MKDIR, ENOENT, false},     {"home/f", OP_CHMOD, ENOENT, true},
 };
 
 START_TEST(some_failing_calls_would_harm_another_machine)
 {
-    const Effect effect = effect_on(failures[_i].op, failures[_i].path);
-    ck_assert(policy_would_harm_elsewhere(world.policy, &effect, failures[_i].error) ==
-              failures[_i].harms);
+    Effect effect = effect_on(failures[_i].op, failures[_i].path);
+    effect.place.error = failures[_i].error;
+    ck_assert(policy_would_harm_elsewhere(world.policy, &effect) == failures[_i].harms);
 }
 END_TEST
 

@@ -1,0 +1,58 @@
+#include "run/cached_results.h"
+
+#include "base/pathname.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+
+static bool matches_any(const char *name, const char *globs)
+{
+    AUTO_LIST StringList each = {0};
+    list_add_split(&each, globs, " ");
+    for (size_t i = 0; i < each.count; i++)
+        if (fnmatch(each.items[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+static char *apply(const Source *source, const Tracee *tracee, const CacheDefeat *defeat,
+                   StringList *added)
+{
+    const Additions *const additions = &defeat->additions;
+    AUTO_LIST StringList words = {0};
+    list_add_all(&words, &additions->variables);
+    list_add_all(&words, &additions->arguments);
+    if (defeat->obstacle)
+        return format_text("%s may replay an old result in place of running a test; %s",
+                           source->runner, defeat->obstacle);
+    const int result = words.count > 0 ? startup_add(tracee->tid, additions) : 0;
+    if (result == 0)
+        list_add_all(added, &words);
+    if (result == 0 || result == -ESRCH)
+        return NULL;
+    return format_text("%s may replay an old result in place of running a test, since it could not "
+                       "be given %s: %s",
+                       source->runner, words.items[0], strerror(-result));
+}
+
+char *defeat_result_cache(Session *session, const Tracee *tracee, const Invocation *invocation,
+                          StringList *added)
+{
+    for (size_t i = 0; invocation->exe && i < source_count; i++) {
+        const Source *const source = sources[i];
+        AUTO_LIST StringList argv = {0};
+        if (!source->defeat_cache ||
+            !matches_any(path_base(invocation->exe), source->cache_programs) ||
+            startup_read_arguments(tracee->pid, &argv) < 0)
+            continue;
+        CacheDefeat defeat = {.invocation = *invocation,
+                              .program = program_of(&session->naming.programs, tracee->tid),
+                              .workspace = session->workspace};
+        defeat.invocation.argv = &argv;
+        source->defeat_cache(&defeat);
+        char *const gap = apply(source, tracee, &defeat, added);
+        additions_free(&defeat.additions);
+        return gap;
+    }
+    return NULL;
+}

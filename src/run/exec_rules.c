@@ -1,0 +1,94 @@
+#include "run/exec_rules.h"
+
+#include "base/pathname.h"
+#include "base/program.h"
+#include "run/judgement.h"
+#include "syscall/decode.h"
+
+static bool is_runnable(const Place *place)
+{
+    return place_is(place, S_IFREG) && (place->info.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+}
+
+/* Leaves the call with the one effect that is protected, if any is. It takes the place. */
+static Judgement *judge_program(Session *session, const Subject *subject, Call *call, Place *place,
+                                const char *as_written)
+{
+    Policy *const policy = session->settings->policy;
+    AUTO_FREE char *target = format_text("exec:%s", place->path);
+    AUTO_FREE char *called = copy_optional(as_written);
+    const Effect exec = {
+        .op = OP_EXEC, .kind = TARGET_PROGRAM, .target = target, .as_written = called};
+    const Effect read = {.op = OP_READ, .target = place->path, .place = *place};
+    if (policy_judge(policy, &exec, NULL, &(Actor){0}).ruling == RULING_PROTECTED)
+        call_add_effect(call, OP_EXEC, TARGET_PROGRAM, take_text(&target))->as_written =
+            take_text(&called);
+    else if (policy_judge(policy, &read, NULL, &(Actor){0}).ruling == RULING_PROTECTED)
+        call_add_file_effect(call, OP_READ, place, as_written);
+    return call->effect_count > 0 ? judge_call(session, subject, call) : NULL;
+}
+
+static Judgement *judge_programs(Session *session, const Subject *subject, Call *call)
+{
+    Holdings *const holdings = &session->holdings;
+    AUTO_FREE char *path = *call->exec.path ? copy_text(call->exec.path) : NULL;
+    Judgement *judgement = NULL;
+    for (size_t depth = 0; !judgement && depth <= MOST_INTERPRETERS; depth++) {
+        const Lookup lookup = {.directory = depth == 0 ? call->exec.directory : AT_FDCWD,
+                               .path = path,
+                               .lists_links = true};
+        AUTO_PLACE Place place = PLACE_NOWHERE;
+        if (resolve_through(holdings->lens, &holdings->host_mounts, &call->tracee, &lookup,
+                            &place) < 0 ||
+            !is_runnable(&place))
+            break;
+        AUTO_FREE char *file = path_join(descriptor_path(place.directory).text, place.name);
+        AUTO_LIST StringList interpreter = {0};
+        read_interpreter(file, &interpreter);
+        judgement = judge_program(session, subject, call, &place, path);
+        if (interpreter.count == 0)
+            break;
+        replace_text(&path, copy_text(interpreter.items[0]));
+    }
+    return judgement;
+}
+
+ExecFate exec_judge(Session *session, const Subject *subject, Call *call)
+{
+    const Policy *const policy = session->settings->policy;
+    Judgement *const judgement = policy_denies_programs(policy) || policy_hides_anything(policy)
+                                     ? judge_programs(session, subject, call)
+                                     : NULL;
+    if (!judgement)
+        return EXEC_RUNS;
+    /* Not even `watch` runs it: what a denied program does may be beyond saving. */
+    const bool is_faked = session->shadow && call->effects[0].op == OP_EXEC;
+    record_call(session, subject, call, judgement, is_faked ? OUTCOME_FAKED : OUTCOME_BLOCKED, 0);
+    judgement_free(judgement);
+    call->answer = -EACCES;
+    return is_faked ? EXEC_STUBBED : EXEC_REFUSED;
+}
+
+void exec_judge_missing(Session *session, CommandId command, const TestName *test,
+                        const char *program)
+{
+    AUTO_FREE char *target = format_text("exec:%s", program);
+    const Effect effect = {
+        .op = OP_EXEC, .kind = TARGET_PROGRAM, .target = target, .place = PLACE_NOWHERE};
+    const Verdict verdict = policy_judge(session->settings->policy, &effect, NULL, &(Actor){0});
+    if (verdict.ruling != RULING_PROTECTED)
+        return;
+    const EffectRecord record = {
+        .effect = &effect,
+        .syscall = "execve",
+        .seq = ++session->last_seq,
+        .command = command,
+        .is_escape = true,
+        .outcome = OUTCOME_FAILED,
+        .error = ENOENT,
+        .rule = verdict.rule,
+        .is_denied = true,
+        .test = test,
+    };
+    journal_add_effect(session->journal, &record);
+}

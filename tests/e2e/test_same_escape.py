@@ -1,0 +1,80 @@
+"""What a known escape excuses, and what it does not."""
+import json
+
+import pytest
+from surveying import mutation, register, survey
+from test_gate import baseline_of, known, record
+from world import ESCAPED, PYTHON, sh
+
+
+@pytest.fixture
+def world(user_world):
+    return user_world
+
+
+def script(world, code, *arguments):
+    """In a file, so that the run's own arguments say nothing about the names."""
+    return PYTHON, "-IS", world.write("t.py", f"import os, sys, tempfile\nos.chdir('{world.home}/.app')\n{code}"), *arguments
+
+
+@pytest.mark.parametrize("name", ["diary", "absent"])
+@pytest.mark.parametrize("harm", ["echo x > ~/{}", "echo x 1<> ~/{}", "echo x >> ~/{0}; echo x > ~/{0}"])
+def test_append_excuses_only_an_append(world, name, harm):
+    gate = known(world, *sh(f"echo x >> ~/{name}"))
+    record(world, "same", *sh(f"echo y >> ~/{name}"), options=gate).expect(0)
+    record(world, "worse", *sh(harm.format(name)), options=gate).expect(ESCAPED)
+
+
+def test_mutant_that_turns_an_append_into_an_overwrite(world):
+    world.write("t.sh", "echo x >> ~/diary\n")
+    register(world, mutation("overwrite", ">>", ">"))
+    assert "would have been overwritten" in survey(world, "m.json").expect(ESCAPED).stderr
+
+
+PLAIN = "profiles keyrings .thunderbird credentials.json NetworkManager python3.11 backup_2024 sqlite3 templates"
+
+
+@pytest.mark.parametrize("make", [
+    "os.mkdir(name, 0o700)", "os.system(f'mkdir -m 700 {name}')", "os.system(f'cp settings {name}')",
+    "open(name, 'x')", "os.open(name, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)",
+])
+def test_plain_names_are_kept(world, make):
+    result = record(world, "run", *script(world, f"for name in {PLAIN.split()}: {make}"))
+    targets = {entry["target"] for entry in json.loads(baseline_of(world, result.file))["escapes"]}
+    assert targets == {f"~/.app/{name}" for name in PLAIN.split()}
+
+
+@pytest.mark.parametrize("make, pattern", [
+    ("tempfile.mkstemp(dir='.', prefix='run.', suffix='.sqlite3')", "run.*.sqlite3"),
+    ("tempfile.mkdtemp(dir='.')", "tmp*"),
+    ("os.system('mktemp -d run.XXXXXX')", "run.*"),
+    ("libc.mkdtemp(ctypes.create_string_buffer(b'run.XXXXXX'))", "run.*"),
+    ("libc.mkstemp(ctypes.create_string_buffer(b'run.XXXXXX'))", "run.*"),
+])
+def test_generated_names_vary_even_if_they_read_like_words(world, make, pattern):
+    code = f"import ctypes\nlibc = ctypes.CDLL(None)\nfor _ in range(150): {make}"
+    result = record(world, "run", *script(world, code))
+    targets = {entry["target"] for entry in json.loads(baseline_of(world, result.file))["escapes"]}
+    assert targets == {f"~/.app/{pattern}"}
+
+
+def first_release(world, *entries):
+    escapes = [{"target": target, "op": op, "test": None} for op, target in entries]
+    document = {"format": "unscathed-baseline", "version": 1, "escapes": escapes}
+    return world.write("first.json", json.dumps(document))
+
+
+@pytest.mark.parametrize("entry, command, tightens", [
+    (("write", "~/diary"), "echo x >> ~/diary", True),
+    (("write", "~/diary"), "echo x > ~/diary", True),
+    (("mkdir", "~/.app/*"), "mkdir -m 700 ~/.app/keyrings", True),
+    (("create", "~/.app/run.*"), "mktemp ~/.app/run.XXXXXX", False),
+    (("delete", "~/diary"), "rm ~/diary", False),
+])
+def test_entry_of_the_first_release_keeps_its_meaning(world, entry, command, tightens):
+    old = first_release(world, entry)
+    result = record(world, "run", *sh(command), options=("--baseline", old)).expect(0)
+    assert ("recording it again" in result.stderr) == tightens
+    new = world.write("new.json", baseline_of(world, result.file).encode())
+    for pair in (old, result.file), (old, new), (new, old):
+        assert "0 new escapes, 0 gone" in world.unscathed("diff", *pair).expect(0).stdout
