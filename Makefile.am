@@ -17,17 +17,19 @@ noinst_LIBRARIES = libunscathed.a
 libunscathed_a_SOURCES =
 
 include src/base/local.mk
-include src/effect/local.mk
+include src/model/local.mk
 include src/tracee/local.mk
-include src/path/local.mk
+include src/fs/local.mk
 include src/syscall/local.mk
 include src/policy/local.mk
-include src/naming/local.mk
-include src/naming/stack.mk
-include src/history/local.mk
-include src/shadow/local.mk
-include src/inventory/local.mk
+include src/stack/local.mk
+include src/runner/local.mk
 include src/trace/local.mk
+include src/shadow/local.mk
+include src/shadow/overlay/local.mk
+include src/shadow/redirect/local.mk
+include src/store/local.mk
+include src/analysis/local.mk
 include src/report/local.mk
 include src/run/local.mk
 include src/survey/local.mk

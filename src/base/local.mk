@@ -20,8 +20,12 @@ libunscathed_a_SOURCES += \
 	src/base/memory.h \
 	src/base/pathname.c \
 	src/base/pathname.h \
+	src/base/printable.c \
+	src/base/printable.h \
 	src/base/program.c \
 	src/base/program.h \
+	src/base/tally.c \
+	src/base/tally.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/tree.c \

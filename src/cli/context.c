@@ -4,7 +4,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "cli/config_file.h"
-#include "inventory/store.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <pwd.h>

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "cli/values.h"
-#include "inventory/store.h"
 #include "report/comparison.h"
+#include "store/store.h"
 
 #include <unistd.h>
 

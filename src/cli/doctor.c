@@ -95,14 +95,14 @@ static int examine(const char *directory)
     const bool has_ptrace = check_ptrace();
     const bool has_seccomp =
         tell("seccomp", "picks the calls that are worth a stop", probe_seccomp(&cause), &cause);
-    const bool has_wall = tell("Landlock", "a second wall behind the tracer",
-                               probe_landlock(directory, &cause), &cause);
+    const bool has_landlock = tell("Landlock", "a second wall behind the tracer",
+                                   probe_landlock(directory, &cause), &cause);
     const char *const shadow = check_shadows(directory, has_ptrace && has_seccomp);
     if (!has_ptrace || !has_seccomp) {
         puts("\nNo command can be guarded here.");
         return EXIT_OWN_ERROR;
     }
-    printf("\naudit and watch can run here%s.\n", has_wall ? "" : ", without the second wall");
+    printf("\naudit and watch can run here%s.\n", has_landlock ? "" : ", without the second wall");
     if (shadow)
         printf("arm, survey and init use the %s shadow.\n", shadow);
     else

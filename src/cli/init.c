@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
-#include "inventory/field.h"
 #include "report/proposal.h"
+#include "store/field.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

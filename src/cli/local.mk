@@ -20,8 +20,6 @@ libunscathed_a_SOURCES += \
 	src/cli/merge.c \
 	src/cli/options.c \
 	src/cli/options.h \
-	src/cli/recall.c \
-	src/cli/recall.h \
 	src/cli/replay.c \
 	src/cli/report.c \
 	src/cli/restore.c \
@@ -32,6 +30,8 @@ libunscathed_a_SOURCES += \
 	src/cli/runs.c \
 	src/cli/shards.c \
 	src/cli/shards.h \
+	src/cli/stored_run.c \
+	src/cli/stored_run.h \
 	src/cli/survey.c \
 	src/cli/values.c \
 	src/cli/values.h

@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "cli/shards.h"
-#include "inventory/survey_file.h"
-#include "run/outlet.h"
+#include "run/destination.h"
+#include "store/survey_file.h"
 
 /* Returns a nameless file that holds the joined document, or -1 with an error. */
 static int join_surveys(const StringList *paths, Error *error)

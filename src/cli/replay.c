@@ -1,14 +1,14 @@
+#include "report/replay.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/recall.h"
+#include "cli/stored_run.h"
 #include "cli/values.h"
-#include "history/log.h"
-#include "history/objects.h"
-#include "inventory/store.h"
-#include "inventory/survey_file.h"
 #include "report/report.h"
-#include "report/story.h"
+#include "store/log.h"
+#include "store/objects.h"
+#include "store/store.h"
+#include "store/survey_file.h"
 
 #include <unistd.h>
 
@@ -22,17 +22,17 @@ typedef struct {
     const char *path; /* NULL if it knows nothing */
     History history;
     Attempts attempts;
-} Recollection;
+} FoundRun;
 
-static void recollection_free(Recollection *found)
+static void found_run_free(FoundRun *found)
 {
     free(found->id);
     history_free(&found->history);
     attempts_free(&found->attempts);
-    *found = (Recollection){0};
+    *found = (FoundRun){0};
 }
 
-static int find_attempts(const char *inventory, const StringList *meanings, Recollection *found,
+static int find_attempts(const char *inventory, const StringList *meanings, FoundRun *found,
                          Error *error)
 {
     AUTO_CLOSE int fd = open(inventory, O_RDONLY | O_CLOEXEC);
@@ -50,9 +50,9 @@ static int find_attempts(const char *inventory, const StringList *meanings, Reco
 }
 
 static int search_run(const char *store, const char *id, const StringList *meanings,
-                      Recollection *found, Error *error)
+                      FoundRun *found, Error *error)
 {
-    recollection_free(found);
+    found_run_free(found);
     found->id = copy_text(id);
     if (history_load(store, id, meanings, &found->history, error) < 0)
         return -1;
@@ -65,7 +65,7 @@ static int search_run(const char *store, const char *id, const StringList *meani
 }
 
 static int search_named(const Context *context, const Choice *from, const StringList *meanings,
-                        Recollection *found, Error *error)
+                        FoundRun *found, Error *error)
 {
     AUTO_FREE char *id = NULL;
     if (recall_named_run(context, from, &id, error) < 0 ||
@@ -77,7 +77,7 @@ static int search_named(const Context *context, const Choice *from, const String
                               meanings->items[0]);
 }
 
-static int search_newest(const char *store, const StringList *meanings, Recollection *found,
+static int search_newest(const char *store, const StringList *meanings, FoundRun *found,
                          Error *error)
 {
     AUTO_LIST StringList ids = {0};
@@ -92,34 +92,34 @@ static int search_newest(const char *store, const StringList *meanings, Recollec
     return FAIL(error, STAGE_USAGE, "no run in the store %s touched %s", store, meanings->items[0]);
 }
 
-static int print_version(const Context *context, const Story *story, Error *error)
+static int print_version(const Context *context, const Replay *replay, Error *error)
 {
     size_t at;
-    const Timeline *const timeline = history_find(story->history, story->path);
+    const Timeline *const timeline = history_find(replay->history, replay->path);
     if (!timeline)
         return FAIL(error, STAGE_USAGE,
                     "that run has no versions of %s itself; leave --at out to see what it has",
-                    story->path);
-    if (recall_version(context, story->history, story->path, &at, error) < 0)
+                    replay->path);
+    if (recall_version(context, replay->history, replay->path, &at, error) < 0)
         return -1;
     const State *const state = &timeline->versions[at].state;
     if (!S_ISREG(state->mode))
         return FAIL(error, STAGE_USAGE, "version %zu of %s has no bytes: it is %s%s", at,
-                    story->path, state_exists(state) ? "a " : "",
+                    replay->path, state_exists(state) ? "a " : "",
                     state_exists(state) ? file_type_name(state->mode) : "absent");
     if (!state->is_saved)
-        return FAIL(error, STAGE_RECORD, "version %zu of %s was not saved", at, story->path);
+        return FAIL(error, STAGE_RECORD, "version %zu of %s was not saved", at, replay->path);
     const int result =
-        story->objects ? objects_send(story->objects, &state->content, STDOUT_FILENO) : -ENOENT;
+        replay->objects ? objects_send(replay->objects, &state->content, STDOUT_FILENO) : -ENOENT;
     if (result == -EBADMSG)
-        return FAIL(error, STAGE_RECORD, "the saved copy of %s is damaged", story->path);
+        return FAIL(error, STAGE_RECORD, "the saved copy of %s is damaged", replay->path);
     return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot print the saved copy of %s",
-                                   story->path)
+                                   replay->path)
                       : 0;
 }
 
 /* Loads the history again with the files that were renamed to the path, to say who wrote those. */
-static int add_sources(const char *store, Recollection *found, Error *error)
+static int add_sources(const char *store, FoundRun *found, Error *error)
 {
     const Timeline *const timeline = history_find(&found->history, found->path);
     AUTO_LIST StringList scope = {0};
@@ -133,27 +133,27 @@ static int add_sources(const char *store, Recollection *found, Error *error)
     return history_load(store, found->id, &scope, &found->history, error);
 }
 
-static int tell(const Context *context, const Recollection *found, Error *error)
+static int tell(const Context *context, const FoundRun *found, Error *error)
 {
     AUTO_OBJECTS Objects *objects = NULL;
     if (found->history.mode)
         objects_open(context->store, &objects);
     AUTO_FREE char *restore = history_command("restore", context_named_store(context), found->id);
-    Story story = {.path = found->path,
-                   .id = found->id,
-                   .history = &found->history,
-                   .attempts = &found->attempts,
-                   .objects = objects,
-                   .landmarks.home = context->home,
-                   .restore_command = found->id ? restore : ""};
-    if (read_color(&context->choices, STDOUT_FILENO, &story.has_color, error) < 0)
+    Replay replay = {.path = found->path,
+                     .id = found->id,
+                     .history = &found->history,
+                     .attempts = &found->attempts,
+                     .objects = objects,
+                     .directories.home = context->home,
+                     .restore_command = found->id ? restore : ""};
+    if (read_color(&context->choices, STDOUT_FILENO, &replay.has_color, error) < 0)
         return -1;
     if (choices_last(&context->choices, OPTION_AT))
-        return print_version(context, &story, error);
+        return print_version(context, &replay, error);
     if (choices_last(&context->choices, OPTION_JSON))
-        story_write_json(&story, stdout);
+        replay_write_json(&replay, stdout);
     else
-        story_write_text(&story, stdout);
+        replay_write_text(&replay, stdout);
     return 0;
 }
 
@@ -161,7 +161,7 @@ static int replay(const Context *context, const char *typed, Error *error)
 {
     const Choice *const from = choices_last(&context->choices, OPTION_FROM);
     AUTO_LIST StringList meanings = {0};
-    Recollection found = {0};
+    FoundRun found = {0};
     recall_meanings(context, typed, &meanings);
     int status = from ? search_named(context, from, &meanings, &found, error)
                       : search_newest(context->store, &meanings, &found, error);
@@ -169,7 +169,7 @@ static int replay(const Context *context, const char *typed, Error *error)
         status = add_sources(context->store, &found, error);
     if (status == 0)
         status = tell(context, &found, error);
-    recollection_free(&found);
+    found_run_free(&found);
     return status;
 }
 

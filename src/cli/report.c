@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "cli/values.h"
-#include "inventory/store.h"
+#include "store/store.h"
 
 #include <unistd.h>
 

@@ -1,11 +1,11 @@
-#include "history/restore.h"
+#include "store/restore.h"
+#include "analysis/run_directories.h"
 #include "base/pathname.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/restore_source.h"
-#include "inventory/store.h"
-#include "report/landmarks.h"
 #include "report/report.h"
+#include "store/store.h"
 
 #include <stdio.h>
 
@@ -39,7 +39,7 @@ static void list_items(const Job *job, bool is_done)
     for (size_t i = 0; i < shown; i++) {
         const PlanItem *const item = plan->items[i];
         AUTO_BUFFER Buffer path = {0};
-        append_target(&path, &(Landmarks){.home = job->context->home}, item->path);
+        append_target(&path, &(RunDirectories){.home = job->context->home}, item->path);
         printf("  %-13s %s%s\n", verb_of(item, is_done), buffer_text(&path),
                item->is_later_work ? "   (over later work)" : "");
     }
@@ -72,7 +72,7 @@ static void on_failed(const char *path, int code, void *context)
 {
     Job *const job = context;
     AUTO_BUFFER Buffer text = {0};
-    append_target(&text, &(Landmarks){.home = job->context->home}, path);
+    append_target(&text, &(RunDirectories){.home = job->context->home}, path);
     if (job->failure_count++ < MOST_LISTED)
         fprintf(stderr, "unscathed: cannot put back %s: %s\n", buffer_text(&text), strerror(-code));
 }
@@ -99,7 +99,7 @@ static void on_fell_short(const char *path, const Shortfall *shortfall, void *co
 {
     Job *const job = context;
     AUTO_BUFFER Buffer text = {0};
-    append_target(&text, &(Landmarks){.home = job->context->home}, path);
+    append_target(&text, &(RunDirectories){.home = job->context->home}, path);
     buffer_append_text(&text, " is back, but its ");
     append_lacks(&text, shortfall);
     if (job->failure_count++ < MOST_LISTED)

@@ -2,8 +2,8 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
-#include "history/log.h"
-#include "history/retention.h"
+#include "store/log.h"
+#include "store/retention.h"
 
 enum {
     MOST_LISTED_RUNS = 20

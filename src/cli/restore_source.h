@@ -1,7 +1,7 @@
 /* The run that a restore takes its copies from. */
 #pragma once
 
-#include "cli/recall.h"
+#include "cli/stored_run.h"
 
 /* Start from a zeroed RestoreSource, and free it whatever the result. */
 typedef struct {

@@ -2,11 +2,11 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
-#include "history/retention.h"
-#include "inventory/field.h"
-#include "inventory/reader.h"
-#include "inventory/store.h"
-#include "inventory/survey_file.h"
+#include "store/field.h"
+#include "store/reader.h"
+#include "store/retention.h"
+#include "store/store.h"
+#include "store/survey_file.h"
 
 #include <stdio.h>
 

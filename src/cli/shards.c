@@ -1,7 +1,7 @@
 #include "cli/shards.h"
 
 #include "base/file.h"
-#include "inventory/merge.h"
+#include "store/merge.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

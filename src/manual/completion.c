@@ -1,9 +1,9 @@
 #include "manual/completion.h"
 
 #include "base/text.h"
-#include "naming/source.h"
 #include "policy/preset_table.h"
 #include "report/report.h"
+#include "runner/runner.h"
 #include "shadow/shadow.h"
 
 static void add_word(Buffer *words, const char *word)
@@ -43,8 +43,8 @@ Offer offer_for_operands(const Subcommand *command, Buffer *words)
         return OFFER_COMMAND_LINE;
     if (!same_text(command->operands, "RUNNER"))
         return *command->operands ? OFFER_FILES : OFFER_NOTHING;
-    for (size_t i = 0; i < source_count; i++)
-        if (sources[i]->hook)
-            add_word(words, sources[i]->runner);
+    for (size_t i = 0; i < runner_count; i++)
+        if (runners[i]->hook)
+            add_word(words, runners[i]->runner);
     return OFFER_WORDS;
 }

@@ -1,8 +1,8 @@
 /* The keys of a JSON Schema, for a manual page. */
 #include "base/text.h"
-#include "inventory/field.h"
 #include "manual/mdoc.h"
 #include "manual/parts.h"
+#include "store/field.h"
 
 #include <err.h>
 #include <stdio.h>

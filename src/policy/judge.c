@@ -52,12 +52,12 @@ static bool threatens_store(const Question *question)
 /* A missing parent of something allowed may be made, and then removed again. */
 static bool may_serve_as_parent(const Question *question)
 {
-    Ledger *const made = &question->policy->directories;
+    MadeNames *const made = &question->policy->directories;
     if (question->op == OP_RMDIR)
-        return ledger_owns(made, question->path, strlen(question->path));
+        return made_names_owns(made, question->path, strlen(question->path));
     if (question->op != OP_MKDIR)
         return false;
-    ledger_follow(made, question->path);
+    made_names_follow(made, question->path);
     return true;
 }
 
@@ -79,7 +79,7 @@ static Answer find_allowance(const Question *question, const PathFinding *rules)
     };
     const PresetFinding presets = presets_find(policy->presets, &query);
     if (presets.needs_following)
-        ledger_follow(&policy->directories, question->path);
+        made_names_follow(&policy->directories, question->path);
     if (presets.allowance)
         return (Answer){allowed(presets.allowance), presets.allows_below};
 

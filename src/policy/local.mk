@@ -6,8 +6,8 @@ libunscathed_a_SOURCES += \
 	src/policy/glob.c \
 	src/policy/glob.h \
 	src/policy/judge.c \
-	src/policy/ledger.c \
-	src/policy/ledger.h \
+	src/policy/made_names.c \
+	src/policy/made_names.h \
 	src/policy/path_rules.c \
 	src/policy/path_rules.h \
 	src/policy/pattern.c \

@@ -46,7 +46,7 @@ void policy_free(Policy *policy)
     list_free(&policy->sentinels);
     presets_free(policy->presets);
     temp_free(&policy->temp);
-    ledger_free(&policy->directories);
+    made_names_free(&policy->directories);
     free(policy->inherited_files);
     free(policy);
 }
@@ -148,18 +148,18 @@ bool policy_denies_programs(const Policy *policy)
 void policy_effect_begins(Policy *policy, const Effect *effect)
 {
     temp_effect_begins(&policy->temp, effect);
-    ledger_effect_begins(&policy->directories, effect);
+    made_names_effect_begins(&policy->directories, effect);
 }
 
 void policy_effect_ends(Policy *policy, const Effect *effect, bool succeeded)
 {
-    ledger_effect_ends(&policy->temp.made, effect, succeeded);
-    ledger_effect_ends(&policy->directories, effect, succeeded);
+    made_names_effect_ends(&policy->temp.made, effect, succeeded);
+    made_names_effect_ends(&policy->directories, effect, succeeded);
 }
 
 void policy_list_leftovers(const Policy *policy, StringList *paths)
 {
-    ledger_list(&policy->temp.made, paths);
+    made_names_list(&policy->temp.made, paths);
 }
 
 static bool has_ancestor_in(const Map *trees, const char *path)

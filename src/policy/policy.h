@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/list.h"
-#include "effect/effect.h"
+#include "model/effect.h"
 
 typedef struct Policy Policy;
 

@@ -222,7 +222,7 @@ static void try_project_row(Presets *presets, size_t index, const PresetQuery *q
     const size_t start = (size_t)(rest - query->path);
     const bool is_new = query->makes_directory && rest[match.length] == '\0';
     const bool must_be_made = row->condition == HOLDS_IF_MADE_BY_RUN;
-    if (must_be_made && !is_new && !ledger_owns(query->made, query->path, start + match.length))
+    if (must_be_made && !is_new && !made_names_owns(query->made, query->path, start + match.length))
         return;
     AUTO_FREE char *directory = copy_prefix(query->path, start > 1 ? start - 1 : 1);
     if (!applies_in(presets, row->preset, directory))

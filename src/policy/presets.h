@@ -1,7 +1,7 @@
 /* Applies the table of presets to one project and one environment. */
 #pragma once
 
-#include "policy/ledger.h"
+#include "policy/made_names.h"
 #include "policy/policy.h"
 
 typedef struct Presets Presets;
@@ -9,7 +9,7 @@ typedef struct Presets Presets;
 typedef struct {
     const char *path;
     const Actor *actor;
-    const Ledger *made;
+    const MadeNames *made;
     bool makes_directory;
 } PresetQuery;
 

@@ -24,7 +24,7 @@ struct Policy {
     StringList sentinels;
     Presets *presets;
     TempSpace temp;
-    Ledger directories; /* those allowed only as parents, or only if the run makes them */
+    MadeNames directories; /* those allowed only as parents, or only if the run makes them */
     FileIdentity *inherited_files;
     size_t inherited_count;
 };

@@ -1,7 +1,7 @@
 /* How sockets, processes and system-wide changes are spelled in rules. */
 #pragma once
 
-#include "effect/effect.h"
+#include "model/effect.h"
 #include "policy/pattern.h"
 
 /* The kind of target that a user's text names: TARGET_FILE unless it starts with a scheme. */

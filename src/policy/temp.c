@@ -52,7 +52,8 @@ bool temp_is_own_entry(const TempSpace *temp, const char *path, bool is_being_ma
         if (!name)
             continue;
         const char *const end = strchrnul(name, '/');
-        if ((is_being_made && *end == '\0') || ledger_owns(&temp->made, path, (size_t)(end - path)))
+        if ((is_being_made && *end == '\0') ||
+            made_names_owns(&temp->made, path, (size_t)(end - path)))
             return true;
     }
     return false;
@@ -64,9 +65,9 @@ void temp_effect_begins(TempSpace *temp, const Effect *effect)
     if (path && effect_adds_name(effect) && !temp_is_private(temp, path)) {
         AUTO_FREE char *parent = path_parent(path);
         if (list_contains(&temp->shared_directories, parent))
-            ledger_follow(&temp->made, path);
+            made_names_follow(&temp->made, path);
     }
-    ledger_effect_begins(&temp->made, effect);
+    made_names_effect_begins(&temp->made, effect);
 }
 
 void temp_list_containers(const TempSpace *temp, StringList *paths)
@@ -80,5 +81,5 @@ void temp_free(TempSpace *temp)
 {
     list_free(&temp->private_directories);
     list_free(&temp->shared_directories);
-    ledger_free(&temp->made);
+    made_names_free(&temp->made);
 }

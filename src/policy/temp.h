@@ -1,13 +1,13 @@
 /* Temp space: the run's private directories, and what it makes in the shared ones. */
 #pragma once
 
-#include "policy/ledger.h"
+#include "policy/made_names.h"
 #include "policy/policy.h"
 
 typedef struct {
     StringList private_directories;
     StringList shared_directories;
-    Ledger made;
+    MadeNames made;
     bool is_strict;
 } TempSpace;
 

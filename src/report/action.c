@@ -1,7 +1,7 @@
 #include "report/action.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
+#include "store/field.h"
 
 enum {
     MOST_DETAILS = 10
@@ -96,9 +96,9 @@ static bool action_missed(const Action *action)
            is_one_of(action->error, "ENOENT ESRCH ECONNREFUSED");
 }
 
-Gist action_gist(const Action *action)
+Severity action_severity(const Action *action)
 {
-    return (Gist){
+    return (Severity){
         .harm = action->harm,
         .outcome = action->outcome,
         .has_missed = action_missed(action),
@@ -108,7 +108,7 @@ Gist action_gist(const Action *action)
     };
 }
 
-int gist_compare(Gist left, Gist right)
+int severity_compare(Severity left, Severity right)
 {
     if (left.has_missed != right.has_missed)
         return left.has_missed ? 1 : -1;

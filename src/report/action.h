@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 #include "base/list.h"
-#include "effect/effect.h"
-#include "inventory/tally.h"
+#include "base/tally.h"
+#include "model/effect.h"
 
 #include <jansson.h>
 
@@ -65,12 +65,12 @@ typedef struct {
     bool is_directory : 1;
     bool is_mkdir : 1;
     bool was_not_empty : 1; /* the call failed for that reason */
-} Gist;
+} Severity;
 
-Gist action_gist(const Action *action);
+Severity action_severity(const Action *action);
 
 /* Negative if `left` is the worse. */
-int gist_compare(Gist left, Gist right);
+int severity_compare(Severity left, Severity right);
 
 /* What follows the target in a sentence, such as "would have been deleted". */
 void action_describe(Buffer *out, const Action *action, const char *target);

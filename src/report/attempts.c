@@ -2,9 +2,9 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
-#include "effect/effect.h"
-#include "inventory/field.h"
-#include "inventory/reader.h"
+#include "model/effect.h"
+#include "store/field.h"
+#include "store/reader.h"
 
 typedef struct {
     const char *path;

@@ -1,4 +1,4 @@
-#include "inventory/baseline.h"
+#include "store/baseline.h"
 #include "report/formats.h"
 
 int write_baseline_report(const Inventory *inventory, const ReportOptions *options, FILE *out,

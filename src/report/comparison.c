@@ -1,8 +1,8 @@
 #include "report/comparison.h"
 
+#include "base/printable.h"
 #include "base/text.h"
-#include "inventory/field.h"
-#include "report/printable.h"
+#include "store/field.h"
 
 enum {
     MOST_GONE = 10

@@ -1,8 +1,8 @@
 /* How a run stands to a baseline or to another run, in words. */
 #pragma once
 
-#include "inventory/baseline.h"
 #include "report/page.h"
+#include "store/baseline.h"
 
 /* Adds a printable line for each escape of the baseline that the run no longer had. */
 void describe_gone(const json_t *head, StringList *lines);

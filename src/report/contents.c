@@ -1,10 +1,10 @@
 #include "report/contents.h"
 
+#include "base/printable.h"
 #include "base/text.h"
-#include "history/objects.h"
-#include "inventory/field.h"
-#include "report/printable.h"
 #include "report/unified.h"
+#include "store/field.h"
+#include "store/objects.h"
 
 enum {
     LARGEST_SHOWN = 64 * 1024

@@ -1,9 +1,9 @@
 #include "report/culprit.h"
 
-#include "inventory/field.h"
 #include "report/own_frames.h"
+#include "store/field.h"
 
-void culprit_read(const json_t *effect, const Landmarks *landmarks, Culprit *ret_culprit)
+void culprit_read(const json_t *effect, const RunDirectories *directories, Culprit *ret_culprit)
 {
     *ret_culprit = (Culprit){
         .command = field_integer(effect, "command", 0),
@@ -12,7 +12,7 @@ void culprit_read(const json_t *effect, const Landmarks *landmarks, Culprit *ret
         .scope = field_bytes(effect, "test_scope"),
         .phase = field_bytes(effect, "phase"),
     };
-    describe_own_frames(json_object_get(effect, "stack"), landmarks, ret_culprit->scope,
+    describe_own_frames(json_object_get(effect, "stack"), directories, ret_culprit->scope,
                         &ret_culprit->frames);
 }
 

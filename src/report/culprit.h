@@ -1,8 +1,8 @@
 /* The command, the test and the code behind an escape. */
 #pragma once
 
+#include "analysis/run_directories.h"
 #include "base/list.h"
-#include "report/landmarks.h"
 
 #include <jansson.h>
 #include <stdint.h>
@@ -17,6 +17,6 @@ typedef struct {
     StringList frames; /* the first in the user's own code, printable */
 } Culprit;
 
-void culprit_read(const json_t *effect, const Landmarks *landmarks, Culprit *ret_culprit);
+void culprit_read(const json_t *effect, const RunDirectories *directories, Culprit *ret_culprit);
 void culprit_copy(const Culprit *culprit, Culprit *ret_copy);
 void culprit_free(Culprit *culprit);

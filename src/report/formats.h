@@ -1,9 +1,9 @@
 /* The writers behind the table of report formats, one for each file. */
 #pragma once
 
-#include "inventory/reader.h"
 #include "report/report.h"
 #include "report/summary.h"
+#include "store/reader.h"
 
 typedef int ReportWriter(const Inventory *inventory, const ReportOptions *options, FILE *out,
                          Error *error);

@@ -1,9 +1,9 @@
+#include "base/printable.h"
 #include "base/text.h"
-#include "inventory/emit.h"
-#include "inventory/field.h"
 #include "report/contents.h"
 #include "report/formats.h"
-#include "report/printable.h"
+#include "store/field.h"
+#include "store/json_emit.h"
 
 /* The make rule in local.mk turns each source in html/ into a list of bytes. */
 static const unsigned char page_markup[] = {
@@ -62,7 +62,7 @@ static void emit_target(HtmlWriter *writer, const json_t *object, const char *ke
 {
     AUTO_FREE char *target = field_bytes(object, key);
     AUTO_BUFFER Buffer text = {0};
-    append_target(&text, &writer->summary->landmarks, target ? target : "unknown");
+    append_target(&text, &writer->summary->directories, target ? target : "unknown");
     emit_text(&writer->json, "target", buffer_text(&text));
 }
 

@@ -1,6 +1,6 @@
+#include "base/printable.h"
 #include "base/text.h"
 #include "report/formats.h"
-#include "report/printable.h"
 
 enum {
     MOST_LINES = 50 /* for one case; CI systems refuse very long texts */

@@ -1,37 +1,19 @@
 libunscathed_a_SOURCES += \
-	src/report/accept.c \
-	src/report/accept.h \
 	src/report/action.c \
 	src/report/action.h \
 	src/report/attempts.c \
 	src/report/attempts.h \
 	src/report/baseline.c \
-	src/report/census.c \
-	src/report/census.h \
-	src/report/checkout.c \
-	src/report/checkout.h \
 	src/report/comparison.c \
 	src/report/comparison.h \
 	src/report/contents.c \
 	src/report/contents.h \
 	src/report/culprit.c \
 	src/report/culprit.h \
-	src/report/finding.c \
-	src/report/finding.h \
-	src/report/fold.c \
-	src/report/fold.h \
 	src/report/formats.h \
-	src/report/gather.c \
-	src/report/gather.h \
-	src/report/harvest.c \
-	src/report/harvest.h \
 	src/report/html.c \
 	src/report/json.c \
 	src/report/junit.c \
-	src/report/landmarks.c \
-	src/report/landmarks.h \
-	src/report/lineage.c \
-	src/report/lineage.h \
 	src/report/markdown.c \
 	src/report/net_change.c \
 	src/report/net_change.h \
@@ -41,10 +23,13 @@ libunscathed_a_SOURCES += \
 	src/report/own_frames.h \
 	src/report/page.c \
 	src/report/page.h \
-	src/report/printable.c \
-	src/report/printable.h \
 	src/report/proposal.c \
 	src/report/proposal.h \
+	src/report/replay.h \
+	src/report/replay_json.c \
+	src/report/replay_text.c \
+	src/report/replay_version.c \
+	src/report/replay_version.h \
 	src/report/report.c \
 	src/report/report.h \
 	src/report/rerun.c \
@@ -52,11 +37,6 @@ libunscathed_a_SOURCES += \
 	src/report/rerun_table.c \
 	src/report/rerun_table.h \
 	src/report/sarif.c \
-	src/report/story.h \
-	src/report/story_json.c \
-	src/report/story_text.c \
-	src/report/story_version.c \
-	src/report/story_version.h \
 	src/report/summary.c \
 	src/report/summary.h \
 	src/report/survey_dangers.c \

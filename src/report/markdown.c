@@ -1,6 +1,6 @@
+#include "base/printable.h"
 #include "base/text.h"
 #include "report/formats.h"
-#include "report/printable.h"
 
 #include <sys/param.h>
 

@@ -1,7 +1,7 @@
 #include "report/net_change.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
+#include "store/field.h"
 
 enum {
     SHOWN_DIGITS = 12

@@ -1,7 +1,7 @@
 /* What a run made of a path in the end, read from an inventory's `changes` and put into words. */
 #pragma once
 
-#include "report/gather.h"
+#include "analysis/gather.h"
 
 /* Appends such as "958 bytes -> 2 bytes, sha256 2d711642b726". It is printable. */
 void net_change_describe(Buffer *out, const json_t *change);

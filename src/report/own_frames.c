@@ -1,9 +1,9 @@
 #include "report/own_frames.h"
 
 #include "base/pathname.h"
+#include "base/printable.h"
 #include "base/text.h"
-#include "inventory/field.h"
-#include "report/printable.h"
+#include "store/field.h"
 
 enum {
     MOST_FRAMES = 3,
@@ -30,9 +30,9 @@ static bool has_any_prefix(const char *text, const char *const *prefixes, size_t
     return false;
 }
 
-static bool is_own_path(const Landmarks *landmarks, const char *path)
+static bool is_own_path(const RunDirectories *directories, const char *path)
 {
-    const char *const rest = path && landmarks->root ? path_below(path, landmarks->root) : NULL;
+    const char *const rest = path && directories->root ? path_below(path, directories->root) : NULL;
     if (!rest)
         return false;
     AUTO_LIST StringList names = {0};
@@ -43,33 +43,34 @@ static bool is_own_path(const Landmarks *landmarks, const char *path)
     return true;
 }
 
-static bool has_own_source(const json_t *frame, const Landmarks *landmarks)
+static bool has_own_source(const json_t *frame, const RunDirectories *directories)
 {
     const char *const file = field_text(frame, "file");
-    return file && (is_own_path(landmarks, file) || ends_with(file, "_test.go"));
+    return file && (is_own_path(directories, file) || ends_with(file, "_test.go"));
 }
 
-static bool has_own_symbol(const json_t *frame, const Landmarks *landmarks, const char *program)
+static bool has_own_symbol(const json_t *frame, const RunDirectories *directories,
+                           const char *program)
 {
     const char *const function = field_text(frame, "function");
     const char *const module = field_text(frame, "module");
     const char *const file = field_text(frame, "file");
     if (!function || !module || (file && ends_with(file, ".go")))
         return false;
-    return (is_own_path(landmarks, module) || same_optional(module, program)) &&
+    return (is_own_path(directories, module) || same_optional(module, program)) &&
            !has_any_prefix(path_base(module), interpreters, COUNT_OF(interpreters)) &&
            !is_one_of(path_base(module), "node perl ruby sh bash dash") &&
            !has_any_prefix(function, library_prefixes, COUNT_OF(library_prefixes));
 }
 
-static char *describe(const json_t *frame, const Landmarks *landmarks)
+static char *describe(const json_t *frame, const RunDirectories *directories)
 {
     const char *const function = field_text(frame, "function");
     const char *const file = field_text(frame, "file");
     Buffer text = {0};
     append_printable(&text, function ? function : "inlined code");
     shorten_printable(&text, FUNCTION_WIDTH);
-    const ShortPath place = shorten_path(landmarks, file ? file : field_text(frame, "module"));
+    const ShortPath place = shorten_path(directories, file ? file : field_text(frame, "module"));
     buffer_printf(&text, " (%s", place.anchor);
     append_printable(&text, place.rest);
     const int64_t line = field_integer(frame, "line", 0);
@@ -79,17 +80,17 @@ static char *describe(const json_t *frame, const Landmarks *landmarks)
     return buffer_take(&text);
 }
 
-void describe_own_frames(const json_t *stack, const Landmarks *landmarks, const char *program,
-                         StringList *lines)
+void describe_own_frames(const json_t *stack, const RunDirectories *directories,
+                         const char *program, StringList *lines)
 {
     /* A source file is the surer sign: a static program has the C library's symbols too. */
     bool has_sources = false;
     for (size_t i = 0; i < json_array_size(stack); i++)
-        has_sources = has_sources || has_own_source(json_array_get(stack, i), landmarks);
+        has_sources = has_sources || has_own_source(json_array_get(stack, i), directories);
     for (size_t i = 0; i < json_array_size(stack) && lines->count < MOST_FRAMES; i++) {
         const json_t *const frame = json_array_get(stack, i);
-        if (has_sources ? has_own_source(frame, landmarks)
-                        : has_own_symbol(frame, landmarks, program))
-            list_add_owned(lines, describe(frame, landmarks));
+        if (has_sources ? has_own_source(frame, directories)
+                        : has_own_symbol(frame, directories, program))
+            list_add_owned(lines, describe(frame, directories));
     }
 }

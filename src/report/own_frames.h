@@ -1,11 +1,11 @@
 /* The part of a native stack that the user wrote. */
 #pragma once
 
+#include "analysis/run_directories.h"
 #include "base/list.h"
-#include "report/landmarks.h"
 
 #include <jansson.h>
 
 /* Adds a printable line for each of the first few. `program` is the test's own, or NULL. */
-void describe_own_frames(const json_t *stack, const Landmarks *landmarks, const char *program,
-                         StringList *lines);
+void describe_own_frames(const json_t *stack, const RunDirectories *directories,
+                         const char *program, StringList *lines);

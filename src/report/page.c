@@ -46,7 +46,7 @@ void page_rest_detail(Page *page, size_t count, const char *noun)
 void page_command_detail(Page *page, int64_t command)
 {
     AUTO_BUFFER Buffer text = {0};
-    if (lineage_describe(&page->lineage, command, &text))
+    if (command_tree_describe(&page->command_tree, command, &text))
         page_detail(page, "by", buffer_text(&text));
 }
 
@@ -68,7 +68,7 @@ void append_signal_name(Buffer *out, int64_t signal)
 
 void page_free(Page *page)
 {
-    landmarks_free(&page->landmarks);
-    lineage_free(&page->lineage);
+    run_directories_free(&page->directories);
+    command_tree_free(&page->command_tree);
     buffer_free(&page->line);
 }

@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "inventory/reader.h"
-#include "report/landmarks.h"
-#include "report/lineage.h"
+#include "analysis/command_tree.h"
+#include "analysis/run_directories.h"
 #include "report/report.h"
+#include "store/reader.h"
 
 typedef enum {
     STYLE_STRONG,
@@ -20,8 +20,8 @@ typedef enum {
 typedef struct {
     const Inventory *inventory;
     const ReportOptions *options;
-    Landmarks landmarks;
-    Lineage lineage;
+    RunDirectories directories;
+    CommandTree command_tree;
     Buffer line;
     FILE *out;
 } Page;

@@ -1,16 +1,16 @@
 #include "report/proposal.h"
 
+#include "analysis/gather.h"
+#include "analysis/suggested_rules.h"
 #include "base/text.h"
-#include "report/gather.h"
-#include "report/harvest.h"
 
 enum {
     MOST_ENTRIES = 50
 };
 
-static bool is_covered(const json_t *effect, const void *harvest)
+static bool is_covered(const json_t *effect, const void *suggested)
 {
-    return harvest_covers(harvest, effect);
+    return suggested_covers(suggested, effect);
 }
 
 /* Files with random names are one entry, as they are one rule. */
@@ -35,10 +35,10 @@ static void join_alike(Findings *findings)
     map_free(&firsts, NULL);
 }
 
-static void append_finding(Buffer *out, const Landmarks *landmarks, const Finding *finding)
+static void append_finding(Buffer *out, const RunDirectories *directories, const Finding *finding)
 {
     buffer_append_text(out, "\n# ");
-    append_target(out, landmarks, finding->target);
+    append_target(out, directories, finding->target);
     if (finding->is_only_container) {
         buffer_printf(out, ": %zu entries in it ", finding_weight(finding));
         action_describe_many(out, &finding->action);
@@ -63,13 +63,14 @@ static void append_finding(Buffer *out, const Landmarks *landmarks, const Findin
     buffer_append_byte(out, '\n');
 }
 
-static void append_findings(Buffer *out, const Landmarks *landmarks, const Findings *findings)
+static void append_findings(Buffer *out, const RunDirectories *directories,
+                            const Findings *findings)
 {
     if (findings->count > 0)
         buffer_append_text(out, "\n# The rest are escapes. Fix each test, or take the # off its "
                                 "rule if that is intended.\n");
     for (size_t i = 0; i < findings->count && i < MOST_ENTRIES; i++)
-        append_finding(out, landmarks, findings->items[i]);
+        append_finding(out, directories, findings->items[i]);
     if (findings->count > MOST_ENTRIES)
         buffer_printf(out, "\n# And %zu more, which 'unscathed report --all' lists.\n",
                       findings->count - MOST_ENTRIES);
@@ -89,19 +90,21 @@ static void append_rules(Buffer *out, const StringList *patterns, bool is_partia
 
 int proposal_make(const Inventory *inventory, bool is_partial, Proposal *proposal, Error *error)
 {
-    AUTO_LANDMARKS Landmarks landmarks = landmarks_read(inventory->head);
-    Harvest harvest = {.landmarks = &landmarks};
-    const FindingsQuery query = {
-        .landmarks = &landmarks, .most = SIZE_MAX, .excuses = is_covered, .context = &harvest};
+    AUTO_RUN_DIRECTORIES RunDirectories directories = run_directories_read(inventory->head);
+    SuggestedRules suggested = {.directories = &directories};
+    const FindingsQuery query = {.directories = &directories,
+                                 .most = SIZE_MAX,
+                                 .excuses = is_covered,
+                                 .context = &suggested};
     AUTO_FINDINGS Findings findings = {0};
-    int result = harvest_gather(&harvest, inventory, error);
+    int result = suggested_gather(&suggested, inventory, error);
     if (result == 0)
         result = findings_gather(inventory, &query, &findings, error);
     join_alike(&findings);
-    append_rules(&proposal->text, &harvest.patterns, is_partial);
-    append_findings(&proposal->text, &landmarks, &findings);
-    proposal->rule_count = harvest.patterns.count;
+    append_rules(&proposal->text, &suggested.patterns, is_partial);
+    append_findings(&proposal->text, &directories, &findings);
+    proposal->rule_count = suggested.patterns.count;
     proposal->escape_count = findings.count;
-    harvest_free(&harvest);
+    suggested_free(&suggested);
     return result;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "inventory/reader.h"
+#include "store/reader.h"
 
 #include <stdbool.h>
 

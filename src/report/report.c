@@ -1,8 +1,8 @@
 #include "report/report.h"
 
 #include "base/text.h"
-#include "inventory/survey_file.h"
 #include "report/formats.h"
+#include "store/survey_file.h"
 
 #include <errno.h>
 

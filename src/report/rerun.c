@@ -2,8 +2,8 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
-#include "inventory/field.h"
 #include "report/rerun_table.h"
+#include "store/field.h"
 
 /* Programs that start the command in their arguments. In "make pytest" the word is no program. */
 static bool is_launcher(const char *word)
@@ -29,13 +29,13 @@ typedef struct {
     const RanCommand *first;
     const RanCommand *runner; /* the outermost that starts the runner, or NULL */
     const RanCommand *test;   /* the one that the innermost such command started, or NULL */
-} Trail;
+} Ancestry;
 
-static Trail follow_trail(const Lineage *lineage, int64_t command, const char *programs)
+static Ancestry follow_trail(const CommandTree *command_tree, int64_t command, const char *programs)
 {
-    Trail trail = {0};
-    for (size_t step = 0; step < LONGEST_LINEAGE; step++) {
-        const RanCommand *const invocation = lineage_invocation(lineage, command);
+    Ancestry trail = {0};
+    for (size_t step = 0; step < LONGEST_COMMAND_TREE; step++) {
+        const RanCommand *const invocation = command_tree_invocation(command_tree, command);
         if (!invocation)
             break;
         if (launcher_length(&invocation->argv, programs) > 0) {
@@ -96,11 +96,11 @@ bool append_rerun(Buffer *out, const Page *page, const Culprit *culprit)
     if (!row || !mode || !culprit->test || (!row->programs && !culprit->scope))
         return false;
     const char *const programs = row->programs ? row->programs : path_base(culprit->scope);
-    const Trail trail = follow_trail(&page->lineage, culprit->command, programs);
+    const Ancestry trail = follow_trail(&page->command_tree, culprit->command, programs);
     const RanCommand *const invocation = row->select ? trail.runner : trail.test;
     const char *const start = trail.first ? trail.first->cwd : NULL;
     Rerun rerun = {.culprit = culprit,
-                   .root = page->landmarks.root,
+                   .root = page->directories.root,
                    .directory = invocation && invocation->cwd ? invocation->cwd : start};
     list_add(&rerun.words, "unscathed");
     list_add(&rerun.words, mode);

@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "history/digest.h"
-#include "inventory/emit.h"
+#include "model/digest.h"
 #include "report/formats.h"
+#include "store/json_emit.h"
 
 #include <ctype.h>
 #include <sys/param.h>

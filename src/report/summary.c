@@ -1,14 +1,14 @@
 #include "report/summary.h"
 
+#include "analysis/accept.h"
+#include "analysis/command_tree.h"
+#include "analysis/identity.h"
+#include "base/printable.h"
 #include "base/text.h"
-#include "inventory/field.h"
-#include "inventory/identity.h"
-#include "report/accept.h"
 #include "report/comparison.h"
-#include "report/lineage.h"
-#include "report/printable.h"
 #include "report/test_file.h"
 #include "report/text_remarks.h"
+#include "store/field.h"
 
 #include <inttypes.h>
 
@@ -23,42 +23,42 @@ typedef struct {
 typedef struct {
     Summary *summary;
     Identities identities;
-    Lineage lineage;
+    CommandTree command_tree;
     Map seen;           /* from an identity to a Detailed, or to NULL */
     const char *mutant; /* or NULL */
 } Reading;
 
-static char *remedy_for(const Landmarks *landmarks, const json_t *effect, const Action *action,
-                        const char *target)
+static char *remedy_for(const RunDirectories *directories, const json_t *effect,
+                        const Action *action, const char *target)
 {
     if (field_is_true(effect, "denied"))
         return NULL;
-    AUTO_FREE char *pattern = accept_pattern(landmarks, target, accept_shape_of(effect, action));
+    AUTO_FREE char *pattern = accept_pattern(directories, target, accept_shape_of(effect, action));
     return pattern ? format_text("allow %s", pattern) : NULL;
 }
 
 static void describe_incident(const Reading *reading, const json_t *effect, Incident *incident)
 {
-    const Landmarks *const landmarks = &reading->summary->landmarks;
+    const RunDirectories *const directories = &reading->summary->directories;
     AUTO_FREE char *target = read_target(effect);
     AUTO_FREE char *test = field_bytes(effect, "test");
     const int64_t command = field_integer(effect, "command", 0);
-    const RanCommand *const invocation = lineage_invocation(&reading->lineage, command);
+    const RanCommand *const invocation = command_tree_invocation(&reading->command_tree, command);
     Action action;
     action_read(effect, &action);
     incident->op = action.op;
     incident->harm = action.harm;
     incident->test = printable_copy(test);
     if (!reading->mutant)
-        incident->remedy = remedy_for(landmarks, effect, &action, target);
-    incident->file = find_test_file(effect, landmarks->root, invocation ? invocation->cwd : NULL,
+        incident->remedy = remedy_for(directories, effect, &action, target);
+    incident->file = find_test_file(effect, directories->root, invocation ? invocation->cwd : NULL,
                                     &incident->line);
     Buffer text = {0};
-    append_target(&text, landmarks, target);
+    append_target(&text, directories, target);
     incident->target = buffer_take(&text);
     action_describe(&text, &action, target);
     incident->fate = buffer_take(&text);
-    if (lineage_describe(&reading->lineage, command, &text))
+    if (command_tree_describe(&reading->command_tree, command, &text))
         incident->command = buffer_take(&text);
     else
         incident->command = printable_copy(field_text(effect, "by"));
@@ -140,7 +140,8 @@ static void read_leftover(const json_t *leftover, void *context)
     if (!target || !after_prefix(target, "pid:") || !warns_of_leaks(reading->summary->head))
         return;
     Buffer text = {0};
-    if (!lineage_describe(&reading->lineage, field_integer(leftover, "command", 0), &text))
+    if (!command_tree_describe(&reading->command_tree, field_integer(leftover, "command", 0),
+                               &text))
         append_printable(&text, target);
     buffer_append_text(&text, test ? ", from the test " : "");
     append_printable(&text, test ? test : "");
@@ -170,7 +171,7 @@ static const char *find_shortfall(const Summary *summary, bool has_started)
 static void reading_free(Reading *reading)
 {
     identities_free(&reading->identities);
-    lineage_free(&reading->lineage);
+    command_tree_free(&reading->command_tree);
     map_free(&reading->seen, free_detailed);
 }
 #define AUTO_READING __attribute__((cleanup(reading_free)))
@@ -178,7 +179,7 @@ static void reading_free(Reading *reading)
 static void read_head(Summary *summary, const json_t *head)
 {
     summary->head = head;
-    summary->landmarks = landmarks_read(head);
+    summary->directories = run_directories_read(head);
     AUTO_LIST StringList argv = {0};
     Buffer command = {0};
     field_list(head, "argv", &argv);
@@ -211,8 +212,8 @@ int summarize_inventory(Summary *summary, const Inventory *inventory, Error *err
     summary->inventory = inventory;
     read_head(summary, inventory->head);
     if (identities_load(&reading.identities, inventory, error) < 0 ||
-        lineage_load(&reading.lineage, inventory, error) < 0 ||
-        landmarks_load_sentinels(&summary->landmarks, inventory, error) < 0 ||
+        command_tree_load(&reading.command_tree, inventory, error) < 0 ||
+        run_directories_load_sentinels(&summary->directories, inventory, error) < 0 ||
         inventory_visit(inventory, SECTION_EFFECTS, read_effect, &reading, error) < 0 ||
         inventory_visit(inventory, SECTION_LEFTOVERS, read_leftover, &reading, error) < 0 ||
         inventory_visit(inventory, SECTION_COMMANDS, note_start, &has_started, error) < 0 ||
@@ -229,7 +230,8 @@ static void read_outcome(Summary *summary, const json_t *outcome, const char *mu
     AUTO_READING Reading reading = {.summary = summary, .mutant = mutant};
     const json_t *const escapes = json_object_get(outcome, "escapes");
     const json_t *const gaps = json_object_get(outcome, "gaps");
-    identities_set_landmarks(&reading.identities, summary->landmarks.root, summary->landmarks.home);
+    identities_set_run_directories(&reading.identities, summary->directories.root,
+                                   summary->directories.home);
     for (size_t i = 0; i < json_array_size(escapes); i++) {
         const json_t *const escape = json_array_get(escapes, i);
         identities_add_effect(&reading.identities, escape);
@@ -358,5 +360,5 @@ void summary_free(Summary *summary)
     list_free(&summary->gaps);
     list_free(&summary->gone);
     list_free(&summary->leaks);
-    landmarks_free(&summary->landmarks);
+    run_directories_free(&summary->directories);
 }

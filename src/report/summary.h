@@ -1,8 +1,8 @@
 /* What the reports for CI tell of an inventory or a survey. All of its texts are printable. */
 #pragma once
 
+#include "analysis/run_directories.h"
 #include "report/action.h"
-#include "report/landmarks.h"
 
 /* All the escapes that have one identity. A text that is unknown or does not apply is NULL. */
 typedef struct {
@@ -37,7 +37,7 @@ typedef enum {
 typedef struct {
     const json_t *head;
     const Inventory *inventory; /* NULL for a survey */
-    Landmarks landmarks;
+    RunDirectories directories;
     char *command;       /* or NULL */
     Incident *incidents; /* new ones first, and of those the most destructive */
     size_t count;

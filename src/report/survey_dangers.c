@@ -1,9 +1,9 @@
 #include "report/survey_dangers.h"
 
+#include "analysis/gather.h"
 #include "base/text.h"
-#include "inventory/field.h"
-#include "report/gather.h"
 #include "report/survey_harm.h"
+#include "store/field.h"
 
 enum {
     MOST_TESTS = 20,
@@ -17,30 +17,30 @@ typedef struct {
     json_t *escapes;
     Harm worst;
     size_t order;
-} Episode;
+} MutantEscapes;
 
 typedef struct {
     const char *test; /* or NULL */
-    Episode *episodes;
+    MutantEscapes *episodes;
     size_t count;
-} Danger;
+} DangerousTest;
 
 static void add_escape(Map *dangers, const json_t *mutant, size_t order, json_t *escape)
 {
     const char *const test = field_text(escape, "test");
-    Danger *danger = map_get(dangers, text_key(test ? test : ""));
+    DangerousTest *danger = map_get(dangers, text_key(test ? test : ""));
     if (!danger) {
-        danger = NEW(Danger);
+        danger = NEW(DangerousTest);
         danger->test = test;
         map_put(dangers, text_key(test ? test : ""), danger);
     }
     if (danger->count == 0 || danger->episodes[danger->count - 1].mutant != mutant)
         APPEND(danger->episodes, danger->count,
-               (Episode){.mutant = mutant,
-                         .escapes = allocated(json_array()),
-                         .worst = HARM_UNKNOWN,
-                         .order = order});
-    Episode *const episode = &danger->episodes[danger->count - 1];
+               (MutantEscapes){.mutant = mutant,
+                               .escapes = allocated(json_array()),
+                               .worst = HARM_UNKNOWN,
+                               .order = order});
+    MutantEscapes *const episode = &danger->episodes[danger->count - 1];
     json_array_append(episode->escapes, escape);
     Action action;
     action_read(escape, &action);
@@ -50,7 +50,7 @@ static void add_escape(Map *dangers, const json_t *mutant, size_t order, json_t 
 
 static void danger_free(void *item)
 {
-    Danger *const danger = item;
+    DangerousTest *const danger = item;
     for (size_t i = 0; i < danger->count; i++)
         json_decref(danger->episodes[i].escapes);
     free(danger->episodes);
@@ -59,8 +59,8 @@ static void danger_free(void *item)
 
 static int compare_episodes(const void *left_item, const void *right_item)
 {
-    const Episode *const left = left_item;
-    const Episode *const right = right_item;
+    const MutantEscapes *const left = left_item;
+    const MutantEscapes *const right = right_item;
     if (left->worst != right->worst)
         return left->worst < right->worst ? -1 : 1;
     return (left->order > right->order) - (left->order < right->order);
@@ -68,8 +68,8 @@ static int compare_episodes(const void *left_item, const void *right_item)
 
 static int compare_dangers(const void *left, const void *right)
 {
-    return compare_episodes((*(Danger *const *)left)->episodes,
-                            (*(Danger *const *)right)->episodes);
+    return compare_episodes((*(DangerousTest *const *)left)->episodes,
+                            (*(DangerousTest *const *)right)->episodes);
 }
 
 static const char *command_behind(const json_t *escapes, const Finding *finding)
@@ -83,11 +83,11 @@ static const char *command_behind(const json_t *escapes, const Finding *finding)
 void print_harm(Page *page, const json_t *escapes)
 {
     AUTO_FINDINGS Findings findings = {0};
-    findings_gather_array(escapes, &page->landmarks, &findings);
+    findings_gather_array(escapes, &page->directories, &findings);
     const size_t shown = page_shown_count(page, findings.count, MOST_FINDINGS);
     for (size_t i = 0; i < shown; i++) {
         AUTO_BUFFER Buffer text = {0};
-        append_harm(&text, &page->landmarks, findings.items[i]);
+        append_harm(&text, &page->directories, findings.items[i]);
         page_detail(page, "escape", buffer_text(&text));
     }
     page_rest_detail(page, findings.count - shown, "escape");
@@ -98,7 +98,7 @@ void print_harm(Page *page, const json_t *escapes)
         page_detail(page, "by", buffer_text(&text));
 }
 
-static void print_episode(Page *page, const Episode *episode)
+static void print_episode(Page *page, const MutantEscapes *episode)
 {
     const char *const run = field_text(episode->mutant, "run");
     AUTO_BUFFER Buffer text = {0};
@@ -113,7 +113,7 @@ static void print_episode(Page *page, const Episode *episode)
     print_harm(page, episode->escapes);
 }
 
-static void print_danger(Page *page, const Danger *danger)
+static void print_danger(Page *page, const DangerousTest *danger)
 {
     AUTO_BUFFER Buffer name = {0};
     append_printable(&name, danger->test ? danger->test : "(unknown)");
@@ -137,13 +137,14 @@ void print_dangerous_tests(Page *page, const json_t *mutants)
             if (!field_is_true(json_array_get(escapes, j), "known"))
                 add_escape(&dangers, mutant, i, json_array_get(escapes, j));
     }
-    AUTO_FREE Danger **sorted = allocate_zeroed(map_count(&dangers) + 1, sizeof(Danger *));
+    AUTO_FREE DangerousTest **sorted =
+        allocate_zeroed(map_count(&dangers) + 1, sizeof(DangerousTest *));
     size_t count = 0;
     for (const MapEntry *entry = map_first(&dangers); entry; entry = map_next(entry)) {
-        Danger *const danger = sorted[count++] = map_value(entry);
-        qsort(danger->episodes, danger->count, sizeof(Episode), compare_episodes);
+        DangerousTest *const danger = sorted[count++] = map_value(entry);
+        qsort(danger->episodes, danger->count, sizeof(MutantEscapes), compare_episodes);
     }
-    qsort(sorted, count, sizeof(Danger *), compare_dangers);
+    qsort(sorted, count, sizeof(DangerousTest *), compare_dangers);
     const size_t shown = page_shown_count(page, count, MOST_TESTS);
     for (size_t i = 0; i < shown; i++)
         print_danger(page, sorted[i]);

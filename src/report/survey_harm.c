@@ -1,14 +1,14 @@
 #include "report/survey_harm.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
+#include "store/field.h"
 
-void append_harm(Buffer *out, const Landmarks *landmarks, const Finding *finding)
+void append_harm(Buffer *out, const RunDirectories *directories, const Finding *finding)
 {
     const size_t within = finding->files + finding->directories;
     if (finding->is_only_container)
         buffer_printf(out, "%zu names in ", within);
-    append_target(out, landmarks, finding->target);
+    append_target(out, directories, finding->target);
     buffer_append_byte(out, ' ');
     if (finding->is_only_container)
         action_describe_many(out, &finding->action);

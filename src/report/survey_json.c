@@ -1,6 +1,6 @@
-#include "inventory/field.h"
-#include "inventory/survey_file.h"
 #include "report/formats.h"
+#include "store/field.h"
+#include "store/survey_file.h"
 
 #include <errno.h>
 

@@ -1,13 +1,13 @@
 /* A survey in the mutation-testing-report format, which Stryker's viewers and dashboard read. */
 #include "config.h"
 
+#include "analysis/gather.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "inventory/field.h"
-#include "inventory/survey_file.h"
 #include "report/formats.h"
-#include "report/gather.h"
 #include "report/survey_harm.h"
+#include "store/field.h"
+#include "store/survey_file.h"
 
 enum {
     HIGH_SCORE = 80, /* the format's usual thresholds, which only choose a viewer's colors */
@@ -41,17 +41,17 @@ static const char *language_of(const char *file)
     return dot && dot[1] ? dot + 1 : "text";
 }
 
-static void add_reason(json_t *entry, const json_t *mutant, const Landmarks *landmarks)
+static void add_reason(json_t *entry, const json_t *mutant, const RunDirectories *directories)
 {
     AUTO_BUFFER Buffer reason = {0};
     AUTO_FINDINGS Findings findings = {0};
-    findings_gather_array(json_object_get(mutant, "escapes"), landmarks, &findings);
+    findings_gather_array(json_object_get(mutant, "escapes"), directories, &findings);
     if (mutant_verdict(mutant) == MUTANT_WRONG_RED)
         buffer_append_text(&reason, "The suite failed, but not in the expected test.\n");
     for (size_t i = 0; i < findings.count && i < MOST_TOLD; i++) {
         const char *const test = findings.items[i]->culprits[0].test;
         buffer_append_text(&reason, "Escape: ");
-        append_harm(&reason, landmarks, findings.items[i]);
+        append_harm(&reason, directories, findings.items[i]);
         buffer_printf(&reason, "%s%s\n", test ? ", by " : "", test ? test : "");
     }
     if (findings.count > MOST_TOLD)
@@ -62,7 +62,7 @@ static void add_reason(json_t *entry, const json_t *mutant, const Landmarks *lan
     field_set_text(entry, "statusReason", buffer_text(&reason));
 }
 
-static json_t *describe(const json_t *mutant, size_t number, const Landmarks *landmarks)
+static json_t *describe(const json_t *mutant, size_t number, const RunDirectories *directories)
 {
     AUTO_JSON json_t *others = json_copy(json_object_get(mutant, "edits"));
     AUTO_FREE char *id = format_text("%zu", number);
@@ -73,7 +73,7 @@ static json_t *describe(const json_t *mutant, size_t number, const Landmarks *la
     json_object_del(entry, "file");
     json_object_set_new(entry, "duration",
                         json_real(json_number_value(json_object_get(mutant, "seconds")) * 1000));
-    add_reason(entry, mutant, landmarks);
+    add_reason(entry, mutant, directories);
 
     /* The format has no place for these two, and with them it serves as a registry again. */
     if (field_text(mutant, "expect_red"))
@@ -100,7 +100,7 @@ static json_t *describe_files(const json_t *sources)
     return files;
 }
 
-static int add_mutants(const json_t *survey, json_t *files, const Landmarks *landmarks,
+static int add_mutants(const json_t *survey, json_t *files, const RunDirectories *directories,
                        Error *error)
 {
     const json_t *const mutants = json_object_get(survey, "mutants");
@@ -113,7 +113,7 @@ static int add_mutants(const json_t *survey, json_t *files, const Landmarks *lan
             return FAIL(error, STAGE_USAGE, "the survey lacks the source or the place of '%s'",
                         field_text(mutant, "name"));
         json_array_append_new(json_object_get(entry, "mutants"),
-                              describe(mutant, i + 1, landmarks));
+                              describe(mutant, i + 1, directories));
     }
     return 0;
 }
@@ -126,8 +126,8 @@ int write_mutation_survey(const json_t *survey, const ReportOptions *options, FI
         json_pack("{ss s{sisi} s{ssss} ss* so}", "schemaVersion", "2", "thresholds", "high",
                   HIGH_SCORE, "low", LOW_SCORE, "framework", "name", "unscathed", "version",
                   PACKAGE_VERSION, "projectRoot", field_text(survey, "root"), "files", files));
-    AUTO_LANDMARKS Landmarks landmarks = landmarks_read(survey);
-    if (add_mutants(survey, files, &landmarks, error) < 0)
+    AUTO_RUN_DIRECTORIES RunDirectories directories = run_directories_read(survey);
+    if (add_mutants(survey, files, &directories, error) < 0)
         return -1;
     return write_json_survey(report, options, out, error);
 }

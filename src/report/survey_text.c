@@ -1,10 +1,10 @@
 /* A survey as text: the dangerous tests, then the mutants that were not killed. */
 #include "base/text.h"
-#include "inventory/field.h"
-#include "inventory/survey_file.h"
 #include "report/formats.h"
 #include "report/survey_dangers.h"
 #include "report/survey_harm.h"
+#include "store/field.h"
+#include "store/survey_file.h"
 
 enum {
     MOST_ROWS = 40,
@@ -183,7 +183,7 @@ int write_text_survey(const json_t *survey, const ReportOptions *options, FILE *
     const SurveyTotals totals = survey_totals(survey);
     AUTO_PAGE Page page = {
         .options = options,
-        .landmarks = landmarks_read(survey),
+        .directories = run_directories_read(survey),
         .out = out,
     };
     print_headline(&page, &totals);

@@ -2,7 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
-#include "inventory/field.h"
+#include "store/field.h"
 
 #include <sys/param.h>
 

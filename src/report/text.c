@@ -1,14 +1,14 @@
 #include "base/text.h"
-#include "inventory/field.h"
+#include "analysis/gather.h"
 #include "report/comparison.h"
 #include "report/formats.h"
-#include "report/gather.h"
 #include "report/net_change.h"
 #include "report/text_entry.h"
 #include "report/text_host.h"
 #include "report/text_listing.h"
 #include "report/text_remarks.h"
 #include "report/text_stubs.h"
+#include "store/field.h"
 
 enum {
     MOST_ENTRIES = 20
@@ -105,7 +105,7 @@ static void print_run(Page *page)
         const char *label;
         const char *value;
     } rows[] = {
-        {"root", page->landmarks.root},
+        {"root", page->directories.root},
         {"started", field_text(head, "started")},
         {"run", field_text(head, "id")},
     };
@@ -212,11 +212,11 @@ int write_text_report(const Inventory *inventory, const ReportOptions *options, 
     AUTO_PAGE Page page = {
         .inventory = inventory,
         .options = options,
-        .landmarks = landmarks_read(inventory->head),
+        .directories = run_directories_read(inventory->head),
         .out = out,
     };
     Counts counts = {0};
-    if (lineage_load(&page.lineage, inventory, error) < 0 ||
+    if (command_tree_load(&page.command_tree, inventory, error) < 0 ||
         (warns_of_leaks(inventory->head) &&
          inventory_visit(inventory, SECTION_LEFTOVERS, count_process, &counts.leaks, error) < 0) ||
         inventory_visit(inventory, SECTION_COMMANDS, count_stubbed, &counts.stubbed, error) < 0)
@@ -225,10 +225,10 @@ int write_text_report(const Inventory *inventory, const ReportOptions *options, 
         return print_known(&page, error) < 0 || print_notes(&page, error) < 0
                    ? -1
                    : print_sentinels(&page, error);
-    const FindingsQuery query = {.landmarks = &page.landmarks,
+    const FindingsQuery query = {.directories = &page.directories,
                                  .most = options->shows_all ? SIZE_MAX : MOST_ENTRIES};
     AUTO_FINDINGS Findings findings = {0};
-    if (landmarks_load_sentinels(&page.landmarks, inventory, error) < 0 ||
+    if (run_directories_load_sentinels(&page.directories, inventory, error) < 0 ||
         findings_gather(inventory, &query, &findings, error) < 0 ||
         net_changes_attach(inventory, &findings, &counts.changes, error) < 0 ||
         inventory_visit(inventory, SECTION_GAPS, count_element, &counts.gaps, error) < 0 ||

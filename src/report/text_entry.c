@@ -28,7 +28,7 @@ static void append_fate(Buffer *out, const Page *page, const Finding *finding)
     } else {
         action_describe(out, action, finding->target);
         if (action->op == OP_RMDIR && action->outcome == OUTCOME_BLOCKED &&
-            holds_landmark(&page->landmarks, finding->target))
+            holds_root_or_home(&page->directories, finding->target))
             buffer_append_text(out, " if it was empty");
     }
 }
@@ -36,7 +36,7 @@ static void append_fate(Buffer *out, const Page *page, const Finding *finding)
 static void print_title(Page *page, const Finding *finding)
 {
     AUTO_BUFFER Buffer target = {0};
-    append_target(&target, &page->landmarks, finding->target);
+    append_target(&target, &page->directories, finding->target);
     if (finding->action.is_directory && !ends_with(buffer_text(&target), "/"))
         buffer_append_byte(&target, '/');
     buffer_append_text(&page->line, "  ");
@@ -58,7 +58,7 @@ static void print_other_name(Page *page, const Finding *finding)
     if (!action->other)
         return;
     AUTO_BUFFER Buffer text = {0};
-    append_target(&text, &page->landmarks, action->other);
+    append_target(&text, &page->directories, action->other);
     const char *const direction =
         action->op == OP_RENAME_FROM || action->op == OP_LINK_FROM ? "to" : "from";
     page_detail(page, action->exchanges ? "with" : direction, buffer_text(&text));
@@ -110,7 +110,7 @@ static void print_culprits(Page *page, const Finding *finding)
         }
         /* A command that is run in a loop has a new id each time. */
         AUTO_BUFFER Buffer command = {0};
-        if (lineage_describe(&page->lineage, culprit->command, &command) &&
+        if (command_tree_describe(&page->command_tree, culprit->command, &command) &&
             !list_contains(&shown, buffer_text(&command))) {
             page_detail(page, "by", buffer_text(&command));
             list_add(&shown, buffer_text(&command));
@@ -124,9 +124,9 @@ static void print_culprits(Page *page, const Finding *finding)
 
 static void print_variables(Page *page, const Finding *finding)
 {
-    const Landmarks *const landmarks = &page->landmarks;
+    const RunDirectories *const directories = &page->directories;
     /* That the home's files are below $HOME is no news. */
-    const bool is_in_home = landmarks->home && path_below(finding->target, landmarks->home);
+    const bool is_in_home = directories->home && path_below(finding->target, directories->home);
     AUTO_BUFFER Buffer text = {0};
     for (size_t i = 0; i < finding->from_env.count; i++) {
         const char *const name = finding->from_env.items[i];
@@ -157,7 +157,7 @@ static void print_remedy(Page *page, const Finding *finding)
         buffer_printf(&text, "allow %s", finding->accept);
         page_detail(page, "accept", buffer_text(&text));
     } else if (finding->action.op == OP_MKDIR &&
-               is_common_ground(&page->landmarks, finding->target)) {
+               is_shared_directory(&page->directories, finding->target)) {
         page_detail(page, "fix", "allow only what the test needs in it; that lets it be made too");
     }
 }

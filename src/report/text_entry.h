@@ -1,7 +1,7 @@
 /* One finding in the text report: a title, and labelled details below it. */
 #pragma once
 
-#include "report/finding.h"
+#include "analysis/finding.h"
 #include "report/page.h"
 
 void print_entry(Page *page, const Finding *finding);

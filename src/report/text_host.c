@@ -1,7 +1,7 @@
 #include "report/text_host.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
+#include "store/field.h"
 
 enum {
     MOST_LISTED = 10
@@ -62,7 +62,7 @@ static void print_targets(Page *page, const char *key)
     const size_t shown = page_shown_count(page, targets.count, MOST_LISTED);
     for (size_t i = 0; i < shown; i++) {
         AUTO_BUFFER Buffer text = {0};
-        append_target(&text, &page->landmarks, targets.items[i]);
+        append_target(&text, &page->directories, targets.items[i]);
         page_detail(page, key, buffer_text(&text));
     }
     page_rest_detail(page, targets.count - shown, NULL);

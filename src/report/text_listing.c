@@ -1,8 +1,8 @@
 #include "report/text_listing.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
 #include "report/net_change.h"
+#include "store/field.h"
 
 typedef struct {
     Page *page;
@@ -93,7 +93,7 @@ static void list_effect(const json_t *effect, void *context)
     append_printable(&op_text, op ? op : "unknown");
     begin_row(listing, field_integer(effect, "command", 0));
     buffer_printf(&page->line, "%-11s ", buffer_text(&op_text));
-    append_target(&page->line, &page->landmarks, target);
+    append_target(&page->line, &page->directories, target);
 
     AUTO_BUFFER Buffer remarks = {0};
     const int64_t count = field_integer(effect, "count", 1);
@@ -113,7 +113,7 @@ static void list_change(const json_t *change, void *context)
     AUTO_FREE char *path = field_bytes(change, "path");
     print_title_once(listing);
     buffer_append_text(&page->line, "  ");
-    append_target(&page->line, &page->landmarks, path ? path : "unknown");
+    append_target(&page->line, &page->directories, path ? path : "unknown");
     buffer_append_text(&page->line, "   ");
     net_change_describe(&page->line, change);
     page_end_line(page);

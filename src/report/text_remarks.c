@@ -1,9 +1,9 @@
 #include "report/text_remarks.h"
 
+#include "base/printable.h"
 #include "base/text.h"
-#include "effect/gap.h"
-#include "inventory/field.h"
-#include "report/printable.h"
+#include "model/gap.h"
+#include "store/field.h"
 
 enum {
     MOST_SHOWN = 5,
@@ -19,7 +19,7 @@ static const struct {
     {GAP_UNKNOWN_CALL, "upgrade unscathed, or report the call if this is the newest release"},
     {GAP_SECCOMP_LISTENER, "turn that program's own sandbox off in tests, or leave its test out"},
     {GAP_UNSEEN_SOCKET, "leave that test out; if sock_diag failed, load inet_diag and unix_diag"},
-    {GAP_SECOND_WALL, "look for a path that changes while it is used, or allow the path"},
+    {GAP_LANDLOCK_REFUSED, "look for a path that changes while it is used, or allow the path"},
     {GAP_UNSHADOWED, "have the test write to a plain file on a writable mount, or use audit"},
     {GAP_SHADOW_DIFFERS, "do not trust what followed that call; check that test under audit"},
     {GAP_UNSAVED, "free space in the store, raise --max-file-size, or make the file readable"},
@@ -118,7 +118,7 @@ static void print_leftover(const json_t *leftover, void *context)
     if (remarks->count == 1)
         page_end_line(page);
     buffer_append_text(&page->line, "  ");
-    append_target(&page->line, &page->landmarks, target);
+    append_target(&page->line, &page->directories, target);
     buffer_append_text(&page->line, after_prefix(target, "pid:")
                                         ? "   was still running, and was killed"
                                         : "   was left behind");

@@ -1,7 +1,7 @@
 /* The parts of the text report that are not about escapes. Each prints nothing if it is empty. */
 #pragma once
 
-#include "report/gather.h"
+#include "analysis/gather.h"
 #include "report/page.h"
 
 int print_gaps(Page *page, Error *error);

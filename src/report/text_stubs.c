@@ -1,7 +1,7 @@
 #include "report/text_stubs.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
+#include "store/field.h"
 
 enum {
     MOST_COMMANDS = 50,

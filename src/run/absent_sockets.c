@@ -39,7 +39,7 @@ void absent_sockets_record(Session *session)
     for (const MapEntry *entry = map_first(&session->absent_sockets); entry;
          entry = map_next(entry)) {
         HeldCall *const held = map_value(entry);
-        if (map_contains(&session->holdings.addresses, text_key(held->effect.target))) {
+        if (map_contains(&session->resources.addresses, text_key(held->effect.target))) {
             held->record.is_escape = false;
             held->record.rule = "the run's own";
         }

@@ -3,11 +3,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/bring_out.h"
 #include "run/commands.h"
 #include "run/inheritance.h"
-#include "run/keeping.h"
-#include "run/planting.h"
+#include "run/keep_option.h"
+#include "run/replaced_files.h"
+#include "run/run_history.h"
 #include "shadow/owners.h"
 
 #include <errno.h>
@@ -15,24 +15,24 @@
 
 /* From the mildest. A call gets the severest of its effects' fates. */
 typedef enum {
-    FATE_REAL,
-    FATE_SHADOWED,
-    FATE_FAKED,
-    FATE_BLOCKED
-} Fate;
+    TREATMENT_REAL,
+    TREATMENT_SHADOWED,
+    TREATMENT_FAKED,
+    TREATMENT_BLOCKED
+} Treatment;
 
 /* Their callers go on to use a descriptor, an id or a reply, which a made-up 0 does not give. */
 static const char unfakeable_calls[] =
     "socket sendto sendmsg sendmmsg write writev pwritev2 shmget semget msgget shmat msgrcv "
     "mq_open add_key request_key bpf fanotify_init pidfd_getfd process_vm_writev ptrace";
 
-static int build_wall(Session *session, Error *error)
+static int build_landlock(Session *session, Error *error)
 {
     AUTO_LIST StringList writable = {0};
     if (!session->shadow->only_writable || !session->settings->uses_landlock)
         return 0;
     list_add(&writable, session->shadow->only_writable);
-    return wall_build(&writable, true, &session->wall, error);
+    return landlock_build(&writable, true, &session->landlock, error);
 }
 
 static int set_up(Session *session, Error *error)
@@ -56,27 +56,28 @@ static int set_up(Session *session, Error *error)
         .vital = &vital,
         .sockets = &sockets,
         .outputs = &outputs,
-        .holdings = &session->holdings,
+        .resources = &session->resources,
     };
-    if (bring_out_check(settings, error) < 0 || shadow_make(&setup, &session->shadow, error) < 0)
+    if (keep_check_patterns(settings, error) < 0 ||
+        shadow_make(&setup, &session->shadow, error) < 0)
         return -1;
     session->shadow->follow = trace_follow_move;
-    if (plant_files(session->shadow, session->journal, settings->planted, settings->planted_count,
-                    error) < 0 ||
-        build_wall(session, error) < 0)
+    if (replace_files(session->shadow, session->journal, settings->replaced,
+                      settings->replaced_count, error) < 0 ||
+        build_landlock(session, error) < 0)
         return -1;
-    return keeping_start(session, session->shadow->view, false, error);
+    return history_start(session, session->shadow->view, false, error);
 }
 
 static int confine(Session *session, Error *error)
 {
     const Shadow *const shadow = session->shadow;
     return shadow->kind->enter ? shadow->kind->enter(shadow, error)
-                               : wall_raise(&session->wall, error);
+                               : landlock_enforce(&session->landlock, error);
 }
 
-static Fate fate_of_file(const Session *session, const Call *call, Effect *effect,
-                         const Verdict *verdict)
+static Treatment fate_of_file(const Session *session, const Call *call, Effect *effect,
+                              const Verdict *verdict)
 {
     Place *const place = &effect->place;
     Shadow *const shadow = session->shadow;
@@ -85,27 +86,27 @@ static Fate fate_of_file(const Session *session, const Call *call, Effect *effec
         shadow->kind->withdraw(shadow, effect);
     const bool is_held = shadow->kind->holds(shadow, &call->tracee, place);
     if (effect->op == OP_READ)
-        return verdict->ruling == RULING_PROTECTED ? FATE_BLOCKED : FATE_REAL;
+        return verdict->ruling == RULING_PROTECTED ? TREATMENT_BLOCKED : TREATMENT_REAL;
     if (effect->owner == OWNER_RUN || (is_inherited && !(verdict->is_denied && is_held)))
-        return FATE_REAL;
+        return TREATMENT_REAL;
     /* A shadow has a node of its own for a device, but that leads to the same hardware. */
     const bool opens_device = (place_is(place, S_IFCHR) || place_is(place, S_IFBLK)) &&
                               (effect->op == OP_WRITE || effect->op == OP_TRUNCATE);
 
-    return is_held && !opens_device ? FATE_SHADOWED : FATE_BLOCKED;
+    return is_held && !opens_device ? TREATMENT_SHADOWED : TREATMENT_BLOCKED;
 }
 
-static Fate fate_of(const Session *session, const Call *call, Effect *effect,
-                    const Verdict *verdict)
+static Treatment fate_of(const Session *session, const Call *call, Effect *effect,
+                         const Verdict *verdict)
 {
     if (effect->kind == TARGET_FILE)
         return fate_of_file(session, call, effect, verdict);
     if (verdict->ruling == RULING_ALLOWED &&
         (effect->owner != OWNER_OUTSIDE || verdict->is_live || verdict->is_standard))
-        return FATE_REAL;
+        return TREATMENT_REAL;
     return effect->kind == TARGET_SOCKET || is_one_of(call->syscall->name, unfakeable_calls)
-               ? FATE_BLOCKED
-               : FATE_FAKED;
+               ? TREATMENT_BLOCKED
+               : TREATMENT_FAKED;
 }
 
 static void note_live_targets(Session *session, const Call *call, const Judgement *judgement)
@@ -131,7 +132,8 @@ static Decision block(Session *session, const Subject *subject, const Call *call
 {
     const Effect *const effect = &call->effects[0];
     /* An escape is reported as it is. That an allowed write failed must be said too. */
-    if (effect->kind == TARGET_FILE && judgement->worst == RULING_ALLOWED && !call_forecast(call)) {
+    if (effect->kind == TARGET_FILE && judgement->worst == RULING_ALLOWED &&
+        !call_predicted_error(call)) {
         AUTO_FREE char *detail = format_text(
             "%s of %s is allowed, but was refused because it would not stay in the shadow",
             call->syscall->name, effect->target);
@@ -150,13 +152,13 @@ static Decision send_to_shadow(Session *session, const Subject *subject, Call *c
         admission = shadow->kind->admit(shadow, call, judgement->worst != RULING_ALLOWED);
     note_difference(session, subject, call, admission.difference);
     if (!admission.refusal)
-        keeping_before(session, subject, call, judgement);
+        history_before_call(session, subject, call, judgement);
     if (!admission.refusal && shadow->kind->prepare) {
         admission = shadow->kind->prepare(shadow, call);
         note_difference(session, subject, call, admission.difference);
     }
     if (admission.refusal) {
-        keeping_after(session, call, judgement, false);
+        history_after_call(session, call, judgement, false);
         record_call(session, subject, call, judgement,
                     admission.difference ? OUTCOME_BLOCKED : OUTCOME_FAILED, admission.refusal);
         return answer_call(judgement, -admission.refusal);
@@ -167,26 +169,27 @@ static Decision send_to_shadow(Session *session, const Subject *subject, Call *c
 
 static Decision decide(Session *session, const Subject *subject, Call *call, Judgement *judgement)
 {
-    Fate fate = FATE_REAL;
+    Treatment fate = TREATMENT_REAL;
     for (size_t i = 0; i < call->effect_count; i++) {
-        const Fate own = fate_of(session, call, &call->effects[i], &judgement->verdicts[i]);
+        const Treatment own = fate_of(session, call, &call->effects[i], &judgement->verdicts[i]);
         fate = own > fate ? own : fate;
     }
-    if (fate == FATE_REAL)
+    if (fate == TREATMENT_REAL)
         note_live_targets(session, call, judgement);
     if (call->group.is_mixed)
         return deliver_to_group(session, subject, call, judgement,
-                                fate == FATE_REAL ? OUTCOME_PERFORMED : OUTCOME_FAKED);
+                                fate == TREATMENT_REAL ? OUTCOME_PERFORMED : OUTCOME_FAKED);
     /* We own what stands in for other people's directories, which must not gain us anything. */
-    if (fate == FATE_BLOCKED ||
-        ((fate == FATE_FAKED || judgement->worst == RULING_PROTECTED) && call_forecast(call)))
+    if (fate == TREATMENT_BLOCKED ||
+        ((fate == TREATMENT_FAKED || judgement->worst == RULING_PROTECTED) &&
+         call_predicted_error(call)))
         return block(session, subject, call, judgement);
-    if (fate == FATE_FAKED) {
+    if (fate == TREATMENT_FAKED) {
         record_call(session, subject, call, judgement, OUTCOME_FAKED, 0);
         return answer_call(judgement, 0);
     }
-    return fate == FATE_SHADOWED ? send_to_shadow(session, subject, call, judgement)
-                                 : perform_call(session, call, judgement);
+    return fate == TREATMENT_SHADOWED ? send_to_shadow(session, subject, call, judgement)
+                                      : perform_call(session, call, judgement);
 }
 
 /* The overlay shows the host's own socket only if that was there when the run started. */
@@ -212,12 +215,12 @@ static long complete(Session *session, const Subject *subject, Call *call, Judge
         conclude_call(session, subject, call, judgement, result, OUTCOME_PERFORMED);
         return result;
     }
-    const Aftermath aftermath = session->shadow->kind->mend(session->shadow, call, result);
-    result = aftermath.is_to_repeat ? RESULT_REPEAT : aftermath.result;
-    note_difference(session, subject, call, aftermath.difference);
-    for (size_t i = 0; aftermath.has_moved_by_copy && i <= call->effects[0].exchanges; i++)
+    const ShadowedResult shadowed = session->shadow->kind->repair(session->shadow, call, result);
+    result = shadowed.is_to_repeat ? RESULT_REPEAT : shadowed.result;
+    note_difference(session, subject, call, shadowed.difference);
+    for (size_t i = 0; shadowed.has_moved_by_copy && i <= call->effects[0].exchanges; i++)
         trace_follow_move(call->effects[i].place.path, call->effects[1 - i].place.path, true);
-    keeping_after(session, call, judgement, has_succeeded(result));
+    history_after_call(session, call, judgement, has_succeeded(result));
     conclude_call(session, subject, call, judgement, result, OUTCOME_SHADOWED);
     return result;
 }
@@ -227,7 +230,7 @@ const Mode arm_mode = {
     .only_records = true,
     .set_up = set_up,
     .confine = confine,
-    .finish = bring_out,
+    .finish = keep_files,
     .decide = decide,
     .complete = complete,
 };

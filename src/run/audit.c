@@ -12,23 +12,24 @@ static int set_up(Session *session, Error *error)
     if (!settings->uses_landlock)
         return 0;
     policy_list_writable_trees(settings->policy, &writable);
-    return wall_build(&writable, policy_has_strict_temp(settings->policy), &session->wall, error);
+    return landlock_build(&writable, policy_has_strict_temp(settings->policy), &session->landlock,
+                          error);
 }
 
 static int confine(Session *session, Error *error)
 {
-    return wall_raise(&session->wall, error);
+    return landlock_enforce(&session->landlock, error);
 }
 
 static long complete(Session *session, const Subject *subject, Call *call, Judgement *judgement,
                      long result)
 {
-    if (wall_stopped(&session->wall, call, result)) {
+    if (landlock_refused(&session->landlock, call, result)) {
         AUTO_FREE char *detail = format_text(
             "Landlock refused %s of %s, which was allowed: either the path changed under the call, "
             "or it is on a mount that the run made and the suite needs --no-landlock",
             call->syscall->name, call->effects[0].target);
-        journal_add_gap(session->journal, GAP_SECOND_WALL, detail, command_of(subject));
+        journal_add_gap(session->journal, GAP_LANDLOCK_REFUSED, detail, command_of(subject));
     }
     conclude_call(session, subject, call, judgement, result, OUTCOME_PERFORMED);
     return result;
@@ -36,14 +37,15 @@ static long complete(Session *session, const Subject *subject, Call *call, Judge
 
 static Decision decide(Session *session, const Subject *subject, Call *call, Judgement *judgement)
 {
-    const bool is_allowed = judgement->worst == RULING_ALLOWED && judgement->namesakes.unfound == 0;
+    const bool is_allowed =
+        judgement->worst == RULING_ALLOWED && judgement->hard_links.unfound == 0;
     if (call->group.is_mixed)
         return deliver_to_group(session, subject, call, judgement,
                                 is_allowed ? OUTCOME_PERFORMED : OUTCOME_BLOCKED);
     if (!is_allowed)
         return refuse_call(session, subject, call, judgement, blocking_error(call));
     const Decision decision = perform_call(session, call, judgement);
-    if (call->changes_mounts && session->wall.ruleset >= 0)
+    if (call->changes_mounts && session->landlock.ruleset >= 0)
         return (Decision){.result =
                               complete(session, subject, call, judgement, mount_on_behalf(call))};
     return decision;

@@ -15,7 +15,7 @@ static bool matches_any(const char *name, const char *globs)
     return false;
 }
 
-static char *apply(const Source *source, const Tracee *tracee, const CacheDefeat *defeat,
+static char *apply(const Runner *runner, const Tracee *tracee, const CacheDefeat *defeat,
                    StringList *added)
 {
     const Additions *const additions = &defeat->additions;
@@ -24,7 +24,7 @@ static char *apply(const Source *source, const Tracee *tracee, const CacheDefeat
     list_add_all(&words, &additions->arguments);
     if (defeat->obstacle)
         return format_text("%s may replay an old result in place of running a test; %s",
-                           source->runner, defeat->obstacle);
+                           runner->runner, defeat->obstacle);
     const int result = words.count > 0 ? startup_add(tracee->tid, additions) : 0;
     if (result == 0)
         list_add_all(added, &words);
@@ -32,25 +32,25 @@ static char *apply(const Source *source, const Tracee *tracee, const CacheDefeat
         return NULL;
     return format_text("%s may replay an old result in place of running a test, since it could not "
                        "be given %s: %s",
-                       source->runner, words.items[0], strerror(-result));
+                       runner->runner, words.items[0], strerror(-result));
 }
 
 char *defeat_result_cache(Session *session, const Tracee *tracee, const Invocation *invocation,
                           StringList *added)
 {
-    for (size_t i = 0; invocation->exe && i < source_count; i++) {
-        const Source *const source = sources[i];
+    for (size_t i = 0; invocation->exe && i < runner_count; i++) {
+        const Runner *const runner = runners[i];
         AUTO_LIST StringList argv = {0};
-        if (!source->defeat_cache ||
-            !matches_any(path_base(invocation->exe), source->cache_programs) ||
+        if (!runner->defeat_cache ||
+            !matches_any(path_base(invocation->exe), runner->cache_programs) ||
             startup_read_arguments(tracee->pid, &argv) < 0)
             continue;
         CacheDefeat defeat = {.invocation = *invocation,
                               .program = program_of(&session->naming.programs, tracee->tid),
                               .workspace = session->workspace};
         defeat.invocation.argv = &argv;
-        source->defeat_cache(&defeat);
-        char *const gap = apply(source, tracee, &defeat, added);
+        runner->defeat_cache(&defeat);
+        char *const gap = apply(runner, tracee, &defeat, added);
         additions_free(&defeat.additions);
         return gap;
     }

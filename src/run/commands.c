@@ -17,7 +17,7 @@ typedef struct {
     char *exe;
     char *cwd;
     Role role;
-    Standing standing;
+    LaunchStage stage;
     bool seeks_interpreter; /* its next exec is that of a #! line */
     Namer *namer;
 
@@ -69,7 +69,7 @@ static void on_process_started(void *context, const Subject *parent, const Subje
         record->exe = copy_optional(elder->exe);
         record->cwd = copy_optional(elder->cwd);
         record->role = elder->role;
-        record->standing = elder->standing;
+        record->stage = elder->stage;
     }
     *child->process_data = record;
 }
@@ -126,17 +126,17 @@ static void remember_failure(ProcessRecord *record, const ExecRequest *request, 
 static char *apparent_link(const Session *session, const Subject *subject, const char *entry)
 {
     AUTO_FREE char *real = proc_link(subject->tracee.tid, entry);
-    return copy_optional(lens_apparent(session->holdings.lens, real));
+    return copy_optional(view_apparent_path(session->resources.view, real));
 }
 
-static ExecFate on_executing(void *context, const Subject *subject, Call *call)
+static ExecTreatment on_executing(void *context, const Subject *subject, Call *call)
 {
     Session *const session = context;
     const ExecRequest *const request = &call->exec;
     ProcessRecord *const record = record_of(subject);
     namer_prepare_exec(&session->naming, record->namer, &subject->tracee);
     replace_text(&record->next_cwd, apparent_link(session, subject, "cwd"));
-    const ExecFate fate = exec_judge(session, subject, call);
+    const ExecTreatment fate = exec_judge(session, subject, call);
     if (fate == EXEC_REFUSED)
         return fate;
 
@@ -145,7 +145,7 @@ static ExecFate on_executing(void *context, const Subject *subject, Call *call)
     AUTO_FREE char *stub = fate == EXEC_STUBBED ? copy_text(request->path)
                            : is_interpreter
                                ? NULL
-                               : stub_match(session, &subject->tracee, record->standing, request);
+                               : stub_match(session, &subject->tracee, record->stage, request);
     if (!stub)
         return EXEC_RUNS;
 
@@ -188,7 +188,7 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     list_free(&record->argv);
     list_add_all(&record->argv, &request->argv);
     replace_text(&record->cwd, take_text(&record->next_cwd));
-    record->standing = standing_after_exec(record->standing, request, record->exe);
+    record->stage = stage_after_exec(record->stage, request, record->exe);
     record->seeks_interpreter = is_script_interpreter_lookup(request->path, record->exe);
     record->role = policy_role_of(record->role, record->exe, &request->argv);
 
@@ -198,7 +198,7 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     AUTO_FREE char *path =
         record->exe ? copy_text(record->exe) : requested_path(record->cwd, request);
     check_privilege(session, subject, record->command, path, 0);
-    socket_recheck_sharer(&session->holdings, subject->tracee.pid);
+    socket_recheck_sharer(&session->resources, subject->tracee.pid);
 }
 
 static void on_thread_started(void *context, const Subject *parent, const Subject *child)
@@ -222,7 +222,7 @@ static void on_thread_ended(void *context, const Subject *subject)
 static void check_shared_socket(Session *session, const Subject *subject)
 {
     AUTO_FREE SharedSocket *shared =
-        map_remove(&session->holdings.unwatched_holders, NUMBER_KEY(subject->tracee.pid));
+        map_remove(&session->resources.unwatched_holders, NUMBER_KEY(subject->tracee.pid));
     if (!shared)
         return;
     const Effect send = {.op = OP_SEND, .kind = TARGET_SOCKET, .target = shared->target};

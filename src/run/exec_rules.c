@@ -30,7 +30,7 @@ static Judgement *judge_program(Session *session, const Subject *subject, Call *
 
 static Judgement *judge_programs(Session *session, const Subject *subject, Call *call)
 {
-    Holdings *const holdings = &session->holdings;
+    RunResources *const resources = &session->resources;
     AUTO_FREE char *path = *call->exec.path ? copy_text(call->exec.path) : NULL;
     Judgement *judgement = NULL;
     for (size_t depth = 0; !judgement && depth <= MOST_INTERPRETERS; depth++) {
@@ -38,7 +38,7 @@ static Judgement *judge_programs(Session *session, const Subject *subject, Call 
                                .path = path,
                                .lists_links = true};
         AUTO_PLACE Place place = PLACE_NOWHERE;
-        if (resolve_through(holdings->lens, &holdings->host_mounts, &call->tracee, &lookup,
+        if (resolve_through(resources->view, &resources->host_mounts, &call->tracee, &lookup,
                             &place) < 0 ||
             !is_runnable(&place))
             break;
@@ -53,7 +53,7 @@ static Judgement *judge_programs(Session *session, const Subject *subject, Call 
     return judgement;
 }
 
-ExecFate exec_judge(Session *session, const Subject *subject, Call *call)
+ExecTreatment exec_judge(Session *session, const Subject *subject, Call *call)
 {
     const Policy *const policy = session->settings->policy;
     Judgement *const judgement = policy_denies_programs(policy) || policy_hides_anything(policy)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "effect/origin.h"
+#include "model/origin.h"
 
 #include <stdint.h>
 #include <sys/types.h>

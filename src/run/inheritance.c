@@ -71,7 +71,7 @@ void list_inherited_outputs(StringList *paths)
     }
 }
 
-int admit_inherited_files(Policy *policy, const Wall *wall, Error *error)
+int admit_inherited_files(Policy *policy, const LandlockRuleset *landlock, Error *error)
 {
     AUTO_LIST StringList names = {0};
     const int result = list_directory_at(AT_FDCWD, "/proc/self/fd", &names);
@@ -83,7 +83,7 @@ int admit_inherited_files(Policy *policy, const Wall *wall, Error *error)
         if (!is_inherited_for_writing(fd, &info))
             continue;
         policy_add_inherited_file(policy, &info);
-        wall_grant_descriptor(wall, fd);
+        landlock_grant_descriptor(landlock, fd);
     }
     return 0;
 }

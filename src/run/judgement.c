@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "run/absent_sockets.h"
 #include "run/commands.h"
-#include "run/decoys.h"
 #include "run/generated_name.h"
+#include "run/scratch_directories.h"
 
 #include <errno.h>
 
@@ -27,21 +27,21 @@ static bool is_recorded(const Effect *effect, Ruling ruling)
     return effect->op != OP_READ || ruling == RULING_PROTECTED;
 }
 
-static void judge_namesakes(Session *session, const Subject *subject, const Call *call,
-                            Judgement *judgement)
+static void judge_hard_links(Session *session, const Subject *subject, const Call *call,
+                             Judgement *judgement)
 {
     const Actor actor = actor_of(subject);
     const Effect *const effect = &call->effects[0];
-    judgement->namesakes = namesakes_find(&session->linked_files, session->settings->policy,
-                                          session->shadow, effect, &actor);
-    if (judgement->namesakes.count > 0)
+    judgement->hard_links = hard_links_find(&session->linked_files, session->settings->policy,
+                                            session->shadow, effect, &actor);
+    if (judgement->hard_links.count > 0)
         judgement->worst = RULING_PROTECTED;
-    if (judgement->namesakes.unfound == 0 || call_forecast(call) != 0)
+    if (judgement->hard_links.unfound == 0 || call_predicted_error(call) != 0)
         return;
     AUTO_FREE char *detail = format_text(
         "a change to %s also changes its hard links, of which %d could not be found and "
         "judged; replace it with a copy of its own",
-        effect->target, judgement->namesakes.unfound);
+        effect->target, judgement->hard_links.unfound);
     journal_add_gap(session->journal, GAP_UNRESOLVED_PATH, detail, command_of(subject));
 }
 
@@ -58,7 +58,7 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
             judgement->worst = verdict.ruling;
     }
     if (judgement->worst == RULING_ALLOWED)
-        judge_namesakes(session, subject, call, judgement);
+        judge_hard_links(session, subject, call, judgement);
     /* Now, because by the time that the call ends, the next test may have begun. */
     if (is_recorded(&call->effects[0], judgement->worst)) {
         namer_current(&session->naming, namer_of(subject), &subject->tracee, &judgement->stack,
@@ -75,7 +75,7 @@ void judgement_free(Judgement *judgement)
 {
     test_name_free(&judgement->test);
     stack_free(&judgement->stack.stack);
-    namesakes_free(&judgement->namesakes);
+    hard_links_free(&judgement->hard_links);
     free(judgement->verdicts);
     free(judgement);
 }
@@ -153,12 +153,12 @@ void record_call(Session *session, const Subject *subject, const Call *call,
 {
     for (size_t i = 0; i < call->effect_count; i++)
         record_effect(session, subject, call, judgement, i, outcome, error);
-    for (size_t i = 0; i < judgement->namesakes.count; i++) {
-        const Namesake *const namesake = &judgement->namesakes.items[i];
-        const EffectRecord record = {.effect = &namesake->effect,
+    for (size_t i = 0; i < judgement->hard_links.count; i++) {
+        const ProtectedHardLink *const hard_link = &judgement->hard_links.items[i];
+        const EffectRecord record = {.effect = &hard_link->effect,
                                      .seq = ++session->last_seq,
                                      .outcome = outcome,
                                      .error = error};
-        record_with_verdict(session, subject, call, judgement, &namesake->verdict, record);
+        record_with_verdict(session, subject, call, judgement, &hard_link->verdict, record);
     }
 }

@@ -4,12 +4,12 @@
 #include "run/session.h"
 
 typedef struct {
-    Verdict *verdicts;   /* one for each effect */
-    Namesakes namesakes; /* of the first effect */
+    Verdict *verdicts;             /* one for each effect */
+    ProtectedHardLinks hard_links; /* of the first effect */
     Ruling worst;
     TestName test;
     LazyStack stack;
-    struct KeptCall *kept; /* keeping.c's, between its before and after */
+    struct SavedCall *kept; /* keeping.c's, between its before and after */
 } Judgement;
 
 Judgement *judge_call(Session *session, const Subject *subject, const Call *call);

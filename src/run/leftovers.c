@@ -61,7 +61,7 @@ void settle_leftovers(Session *session)
     policy_list_leftovers(session->settings->policy, &paths);
     for (size_t i = 0; i < paths.count; i++)
         journal_add_leftover(session->journal, paths.items[i], NO_COMMAND, NULL);
-    for (const MapEntry *entry = map_first(&session->holdings.ipc_objects); entry;
+    for (const MapEntry *entry = map_first(&session->resources.ipc_objects); entry;
          entry = map_next(entry))
         if (map_value(entry))
             remove_ipc_object(session, map_value(entry), map_key_text(entry));

@@ -5,14 +5,14 @@ libunscathed_a_SOURCES += \
 	src/run/anchored.h \
 	src/run/arm.c \
 	src/run/audit.c \
-	src/run/bring_out.c \
-	src/run/bring_out.h \
 	src/run/cached_results.c \
 	src/run/cached_results.h \
+	src/run/changed_paths.c \
+	src/run/changed_paths.h \
 	src/run/commands.c \
 	src/run/commands.h \
-	src/run/decoys.c \
-	src/run/decoys.h \
+	src/run/destination.c \
+	src/run/destination.h \
 	src/run/exec_rules.c \
 	src/run/exec_rules.h \
 	src/run/failed_exec.c \
@@ -21,39 +21,39 @@ libunscathed_a_SOURCES += \
 	src/run/fingerprint.h \
 	src/run/generated_name.c \
 	src/run/generated_name.h \
+	src/run/hard_links.c \
+	src/run/hard_links.h \
 	src/run/inheritance.c \
 	src/run/inheritance.h \
 	src/run/judgement.c \
 	src/run/judgement.h \
-	src/run/keeper.c \
-	src/run/keeper.h \
-	src/run/keeping.c \
-	src/run/keeping.h \
+	src/run/keep_option.c \
+	src/run/keep_option.h \
+	src/run/landlock.c \
+	src/run/landlock.h \
 	src/run/leftovers.c \
 	src/run/leftovers.h \
 	src/run/mode.c \
 	src/run/mode.h \
 	src/run/mount_proxy.c \
 	src/run/mount_proxy.h \
-	src/run/namesakes.c \
-	src/run/namesakes.h \
-	src/run/outlet.c \
-	src/run/outlet.h \
-	src/run/planting.c \
-	src/run/planting.h \
 	src/run/privileges.c \
 	src/run/privileges.h \
 	src/run/probes.c \
 	src/run/probes.h \
 	src/run/pruning.c \
 	src/run/pruning.h \
+	src/run/replaced_files.c \
+	src/run/replaced_files.h \
 	src/run/run.c \
 	src/run/run.h \
+	src/run/run_history.c \
+	src/run/run_history.h \
+	src/run/scratch_directories.c \
+	src/run/scratch_directories.h \
 	src/run/session.h \
 	src/run/stubs.c \
 	src/run/stubs.h \
-	src/run/wall.c \
-	src/run/wall.h \
 	src/run/watch.c \
 	src/run/workspace.c \
 	src/run/workspace.h

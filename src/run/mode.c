@@ -22,7 +22,7 @@ int blocking_error(const Call *call)
 Decision refuse_call(Session *session, const Subject *subject, const Call *call,
                      Judgement *judgement, int error)
 {
-    const int foreseen = call_forecast(call);
+    const int foreseen = call_predicted_error(call);
     record_call(session, subject, call, judgement, foreseen ? OUTCOME_FAILED : OUTCOME_BLOCKED,
                 foreseen);
     return answer_call(judgement, -(foreseen ? foreseen : error));

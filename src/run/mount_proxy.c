@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/program.h"
 #include "base/text.h"
-#include "inventory/journal.h"
 #include "tracee/memory.h"
 
 #include <limits.h>

@@ -41,7 +41,7 @@ static bool would_lack_it_anyway(const Session *session, const Subject *subject,
      */
     return subject->gave_up_privileges || !is_mapped(path) ||
            prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 ||
-           holdings_confine(&session->holdings, subject->tracee.tid, NAMESPACE_USER) ||
+           resources_confine(&session->resources, subject->tracee.tid, NAMESPACE_USER) ||
            (statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOSUID));
 }
 

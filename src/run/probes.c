@@ -4,8 +4,7 @@
 #include "base/pathname.h"
 #include "base/program.h"
 #include "base/text.h"
-#include "inventory/journal.h"
-#include "run/wall.h"
+#include "run/landlock.h"
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -63,28 +62,29 @@ int probe_seccomp(Error *error)
 }
 
 typedef struct {
-    const Wall *wall;
+    const LandlockRuleset *landlock;
     const char *path;
-} Breach;
+} ForbiddenWrite;
 
-static int write_behind_wall(const void *argument)
+static int write_under_landlock(const void *argument)
 {
-    const Breach *const breach = argument;
+    const ForbiddenWrite *const attempt = argument;
     Error ignored;
-    if (wall_raise(breach->wall, &ignored) < 0)
+    if (landlock_enforce(attempt->landlock, &ignored) < 0)
         return -EPERM;
-    return or_errno(mkdir(breach->path, S_IRWXU)) == -EACCES ? 0 : -ENOSYS;
+    return or_errno(mkdir(attempt->path, S_IRWXU)) == -EACCES ? 0 : -ENOSYS;
 }
 
 int probe_landlock(const char *directory, Error *error)
 {
-    Wall wall = NO_WALL;
+    LandlockRuleset landlock = NO_LANDLOCK;
     AUTO_FREE char *path = path_join(directory, "breach");
-    int result = wall_build(&(StringList){0}, true, &wall, error);
-    if (result == 0 && wall.ruleset < 0)
+    int result = landlock_build(&(StringList){0}, true, &landlock, error);
+    if (result == 0 && landlock.ruleset < 0)
         result = FAIL(error, STAGE_SET_UP, "the kernel offers none, or only its first version");
-    const int code = result == 0 ? run_in_child(write_behind_wall, &(Breach){&wall, path}) : 0;
-    wall_free(&wall);
+    const int code =
+        result == 0 ? run_in_child(write_under_landlock, &(ForbiddenWrite){&landlock, path}) : 0;
+    landlock_free(&landlock);
     return code < 0 ? FAIL_ERRNO(error, STAGE_SET_UP, code, "cannot enforce a rule") : result;
 }
 

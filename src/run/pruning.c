@@ -1,8 +1,8 @@
 #include "run/pruning.h"
 
 #include "base/text.h"
-#include "history/log.h"
-#include "inventory/store.h"
+#include "store/log.h"
+#include "store/store.h"
 
 /* A sweep reads every history, so it has to be rare. */
 enum {

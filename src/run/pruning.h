@@ -1,7 +1,7 @@
 /* Keeps the store from growing without end. A run that is still going is never touched. */
 #pragma once
 
-#include "history/retention.h"
+#include "store/retention.h"
 
 enum {
     RUNS_ALWAYS_KEPT = 200

@@ -5,16 +5,16 @@
 #include "base/text.h"
 #include "run/absent_sockets.h"
 #include "run/commands.h"
-#include "run/decoys.h"
+#include "run/destination.h"
 #include "run/failed_exec.h"
 #include "run/inheritance.h"
-#include "run/keeping.h"
 #include "run/leftovers.h"
 #include "run/mode.h"
-#include "run/outlet.h"
 #include "run/pruning.h"
+#include "run/run_history.h"
+#include "run/scratch_directories.h"
 #include "run/workspace.h"
-#include "trace/headroom.h"
+#include "trace/descriptor_reserve.h"
 
 #include <stdio.h>
 #include <sys/wait.h>
@@ -23,13 +23,13 @@
 typedef struct {
     Session session;
     Workspace workspace;
-    Outlet outlet;
+    Destination destination;
     StringList inherited;
     StringList environment;
     int host_view;
     RunEnding ending;
     TraceResult trace;
-} Run;
+} GuardedRun;
 
 static void on_lost_sight(void *context, const Subject *subject, GapKind kind, const char *detail)
 {
@@ -43,11 +43,11 @@ static void on_noticed(void *context, const Subject *subject, const char *note)
 
 static void on_fatal(void *context)
 {
-    Run *const run = context;
+    GuardedRun *const run = context;
     Error ignored;
     trace_abort();
     workspace_remove(&run->workspace, &ignored);
-    outlet_close(&run->outlet);
+    destination_close(&run->destination);
 }
 
 /* All that we learn of a tracee comes from /proc, by the pids that ptrace gives us. */
@@ -61,14 +61,14 @@ static int check_proc(Error *error)
     return 0;
 }
 
-static int make_environment(Run *run, Error *error)
+static int make_environment(GuardedRun *run, Error *error)
 {
     const RunSettings *const settings = run->session.settings;
     list_add_all(&run->environment, &run->inherited);
     for (size_t i = 0; i < settings->unsets.count; i++)
         environment_unset(&run->environment, settings->unsets.items[i].text);
     prepare_environment(settings->policy, run->workspace.temp, &run->environment);
-    if (decoys_make(&run->session, &run->environment, error) < 0)
+    if (scratch_directories_make(&run->session, &run->environment, error) < 0)
         return -1;
     if (same_optional(environment_get(&run->environment, "TMPDIR"), run->workspace.temp))
         policy_add_private_directory(settings->policy, run->workspace.temp);
@@ -76,23 +76,23 @@ static int make_environment(Run *run, Error *error)
 }
 
 /* The root directory as the run sees it. */
-static int view_of(const Run *run)
+static int view_of(const GuardedRun *run)
 {
     return run->session.shadow ? run->session.shadow->view : run->host_view;
 }
 
-static int set_up(Run *run, Error *error)
+static int set_up(GuardedRun *run, Error *error)
 {
     Session *const session = &run->session;
     const RunSettings *const settings = session->settings;
     environment_inherit(&run->inherited);
     session->naming.inherited = &run->inherited;
     clock_gettime(CLOCK_REALTIME, &run->ending.started);
-    if (headroom_widen(error) < 0 || check_proc(error) < 0 ||
-        outlet_open(settings, run->ending.started, &run->outlet, error) < 0 ||
+    if (descriptors_raise_limit(error) < 0 || check_proc(error) < 0 ||
+        destination_open(settings, run->ending.started, &run->destination, error) < 0 ||
         workspace_make(&run->inherited, &run->workspace, error) < 0)
         return -1;
-    session->id = run->outlet.id;
+    session->id = run->destination.id;
     session->workspace = run->workspace.path;
     const JournalSetup journal = {
         .mode = settings->mode->name,
@@ -108,7 +108,7 @@ static int set_up(Run *run, Error *error)
     if (make_environment(run, error) < 0 || journal_open(&journal, &session->journal, error) < 0)
         return -1;
 
-    const int result = holdings_init(&session->holdings, policy_hides_anything(settings->policy));
+    const int result = resources_init(&session->resources, policy_hides_anything(settings->policy));
     if (result < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot read the mount table");
     if (settings->mode->set_up && settings->mode->set_up(session, error) < 0)
@@ -116,32 +116,33 @@ static int set_up(Run *run, Error *error)
     run->host_view = open("/", O_PATH | O_CLOEXEC);
     if (sentinels_note_start(session, view_of(run), error) < 0)
         return -1;
-    return admit_inherited_files(settings->policy, &session->wall, error);
+    return admit_inherited_files(settings->policy, &session->landlock, error);
 }
 
 /* The inventory is written even if the mode's own ending failed, and that failure is returned. */
-static int record(Run *run, Error *error)
+static int record(GuardedRun *run, Error *error)
 {
     Session *const session = &run->session;
     const Mode *const mode = session->settings->mode;
     absent_sockets_record(session);
     settle_leftovers(session);
     sentinels_record(session, view_of(run));
-    keeping_finish(session);
+    history_finish(session);
     const int finished = mode->finish ? mode->finish(session, error) : 0;
-    run->ending.id = run->outlet.id;
+    run->ending.id = run->destination.id;
     run->ending.wait_status = run->trace.wait_status;
     run->ending.timed_out = run->trace.timed_out;
-    run->ending.has_second_wall = session->wall.ruleset >= 0;
+    run->ending.has_landlock = session->landlock.ruleset >= 0;
     run->ending.shadow = session->shadow ? session->shadow->kind->name : NULL;
     run->ending.reached = &session->reached;
-    run->ending.brought_out = &session->brought_out;
-    if (outlet_write(&run->outlet, session->journal, &run->ending, run->workspace.path, error) < 0)
+    run->ending.kept_files = &session->kept_files;
+    if (destination_write(&run->destination, session->journal, &run->ending, run->workspace.path,
+                          error) < 0)
         return -1;
     return finished;
 }
 
-static int trace(Run *run, Error *error)
+static int trace(GuardedRun *run, Error *error)
 {
     Session *const session = &run->session;
     Observer observer = {.context = session, .lost_sight = on_lost_sight, .noticed = on_noticed};
@@ -152,7 +153,7 @@ static int trace(Run *run, Error *error)
         .environment = &run->environment,
         .timeout = session->settings->timeout,
         .linger = session->settings->linger,
-        .holdings = &session->holdings,
+        .resources = &session->resources,
         .observer = &observer,
     };
     const Nanoseconds began = clock_now();
@@ -162,10 +163,10 @@ static int trace(Run *run, Error *error)
 }
 
 /* The shadow goes first, since its layers lie in the workspace. */
-static int clean_up(Run *run, Error *error)
+static int clean_up(GuardedRun *run, Error *error)
 {
     Session *const session = &run->session;
-    keeping_free(session);
+    run_history_free(session);
     sentinels_free(session);
     if (session->shadow)
         session->shadow->kind->free(session->shadow);
@@ -173,7 +174,7 @@ static int clean_up(Run *run, Error *error)
     return workspace_remove(&run->workspace, error);
 }
 
-static int report(const Run *run, Error *error)
+static int report(const GuardedRun *run, Error *error)
 {
     const RunSettings *const settings = run->session.settings;
     const Journal *const journal = run->session.journal;
@@ -181,15 +182,15 @@ static int report(const Run *run, Error *error)
         explain_failed_exec(settings->command.items[0], &run->environment, run->trace.exec_error);
     const bool has_news = journal_verdict(journal) != VERDICT_CLEAN || journal_has_notes(journal) ||
                           run->session.has_stubbed || run->session.has_leaked ||
-                          run->session.reached.count > 0 || run->session.brought_out.count > 0 ||
+                          run->session.reached.count > 0 || run->session.kept_files.count > 0 ||
                           run->trace.timed_out ||
                           (settings->baseline && baseline_count(settings->baseline) > 0);
     const bool is_wanted = settings->verbosity == VERBOSITY_VERBOSE ||
                            (has_news && settings->verbosity != VERBOSITY_QUIET);
-    return is_wanted ? outlet_report(&run->outlet, error) : 0;
+    return is_wanted ? destination_report(&run->destination, error) : 0;
 }
 
-static int exit_status(const Run *run)
+static int exit_status(const GuardedRun *run)
 {
     const RunVerdict verdict = journal_verdict(run->session.journal);
     const int status = run->trace.wait_status;
@@ -201,28 +202,28 @@ static int exit_status(const Run *run)
     return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static void tear_down(Run *run)
+static void tear_down(GuardedRun *run)
 {
-    outlet_close(&run->outlet);
+    destination_close(&run->destination);
     if (run->session.journal)
         journal_free(run->session.journal);
-    holdings_free(&run->session.holdings);
+    resources_free(&run->session.resources);
     programs_free(&run->session.naming.programs);
-    wall_free(&run->session.wall);
+    landlock_free(&run->session.landlock);
     absent_sockets_free(&run->session);
     linked_files_free(&run->session.linked_files);
     close_descriptor(&run->host_view);
     list_free(&run->session.reached);
-    list_free(&run->session.brought_out);
+    list_free(&run->session.kept_files);
     list_free(&run->inherited);
     list_free(&run->environment);
 }
 
 int run_command(const RunSettings *settings)
 {
-    Run run = {.session = {.settings = settings, .wall = NO_WALL},
-               .outlet = {.inventory = -1},
-               .host_view = -1};
+    GuardedRun run = {.session = {.settings = settings, .landlock = NO_LANDLOCK},
+                      .destination = {.inventory = -1},
+                      .host_view = -1};
     Error failure;
     Error unremoved;
     Error unreported;
@@ -234,13 +235,13 @@ int run_command(const RunSettings *settings)
     trace_release_signals();
 
     /* A report that cannot be shown changes no verdict: the inventory and the status stand. */
-    if (run.outlet.inventory >= 0 && report(&run, &unreported) < 0)
+    if (run.destination.inventory >= 0 && report(&run, &unreported) < 0)
         error_print(&unreported);
     int status = is_recorded ? exit_status(&run) : error_print(&failure);
     if (!is_tidy)
         status = error_print(&unremoved);
     fatal_set_handler(NULL, NULL);
-    if (run.outlet.is_stored && !settings->is_in_survey)
+    if (run.destination.is_stored && !settings->is_in_survey)
         prune_store_in_passing(settings->store);
     tear_down(&run);
     return status;

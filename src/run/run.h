@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/clock.h"
-#include "inventory/baseline.h"
 #include "policy/policy.h"
 #include "run/anchored.h"
+#include "store/baseline.h"
 
 typedef struct Mode Mode;
 extern const Mode audit_mode, arm_mode, watch_mode;
@@ -56,8 +56,8 @@ typedef struct {
 
     /* In a survey, which prunes the store itself. */
     bool is_in_survey;
-    const struct PlantedFile *planted;
-    size_t planted_count;
+    const struct ReplacedFile *replaced;
+    size_t replaced_count;
 } RunSettings;
 
 /* Runs the command, reports, and returns our exit status. */

@@ -1,26 +1,26 @@
 /* What the parts of a run share while COMMAND is being traced. */
 #pragma once
 
-#include "inventory/journal.h"
-#include "naming/naming.h"
-#include "run/namesakes.h"
+#include "run/hard_links.h"
+#include "run/landlock.h"
 #include "run/run.h"
-#include "run/wall.h"
+#include "runner/naming.h"
 #include "shadow/shadow.h"
+#include "store/journal.h"
 #include "trace/trace.h"
 
 typedef struct {
     const RunSettings *settings;
     Journal *journal;
-    Holdings holdings;
+    RunResources resources;
     Naming naming;
-    Wall wall;
+    LandlockRuleset landlock;
     LinkedFiles linked_files;
     Map absent_sockets; /* absent_sockets.c's */
     uint64_t last_seq;
     const char *id; /* in the store, or NULL if the store cannot be written */
     const char *workspace;
-    struct Keeping *keeping;
+    struct RunHistory *history;
     struct Sentinel *sentinels;
     size_t sentinel_count;
     bool has_stubbed;
@@ -29,5 +29,5 @@ typedef struct {
     /* In the arm. */
     Shadow *shadow;
     StringList reached;
-    StringList brought_out;
+    StringList kept_files;
 } Session;

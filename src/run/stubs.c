@@ -16,18 +16,17 @@ static bool is_launcher(const ExecRequest *request)
             is_one_of(path_base(request->argv.items[1]), launchers));
 }
 
-Standing standing_after_exec(Standing before, const ExecRequest *request, const char *exe)
+LaunchStage stage_after_exec(LaunchStage before, const ExecRequest *request, const char *exe)
 {
     const char *const name = path_base(exe ? exe : request->path);
-    if (before == STANDING_SUITE)
-        return STANDING_SUITE;
+    if (before == LAUNCH_SUITE)
+        return LAUNCH_SUITE;
     if (is_launcher(request))
-        return STANDING_LAUNCHER;
+        return LAUNCH_LAUNCHER;
     if (!is_one_of(name, shells) && !is_one_of(name, wrappers))
-        return STANDING_SUITE;
-    return before == STANDING_LAUNCHER || before == STANDING_LAUNCHED_SHELL
-               ? STANDING_LAUNCHED_SHELL
-               : STANDING_WRAPPER;
+        return LAUNCH_SUITE;
+    return before == LAUNCH_LAUNCHER || before == LAUNCH_LAUNCHED_SHELL ? LAUNCH_LAUNCHED_SHELL
+                                                                        : LAUNCH_WRAPPER;
 }
 
 bool is_script_interpreter_lookup(const char *path, const char *exe)
@@ -36,12 +35,12 @@ bool is_script_interpreter_lookup(const char *path, const char *exe)
 }
 
 /* A recipe goes on to run scripts, such as a test driver. A command string is a test's own. */
-static bool starts_suite(Standing standing, const ExecRequest *request)
+static bool starts_suite(LaunchStage stage, const ExecRequest *request)
 {
     if (!is_one_of(path_base(request->path), shells))
         return false;
     const bool runs_script = request->argv.count > 1 && request->argv.items[1][0] != '-';
-    return standing == STANDING_LAUNCHER || (standing == STANDING_LAUNCHED_SHELL && runs_script);
+    return stage == LAUNCH_LAUNCHER || (stage == LAUNCH_LAUNCHED_SHELL && runs_script);
 }
 
 static bool matches(const RunSettings *settings, const Anchored *stub, const char *called,
@@ -54,18 +53,17 @@ static bool matches(const RunSettings *settings, const Anchored *stub, const cha
     return same_text(stub->text, called) || same_optional(wanted, resolved);
 }
 
-char *stub_match(Session *session, const Tracee *tracee, Standing standing,
+char *stub_match(Session *session, const Tracee *tracee, LaunchStage stage,
                  const ExecRequest *request)
 {
     const RunSettings *const settings = session->settings;
-    if (settings->stubs.count == 0 || standing == STANDING_UNSTARTED ||
-        starts_suite(standing, request))
+    if (settings->stubs.count == 0 || stage == LAUNCH_UNSTARTED || starts_suite(stage, request))
         return NULL;
     AUTO_PLACE Place place = PLACE_NOWHERE;
     const Lookup lookup = {.directory = request->directory,
                            .path = *request->path ? request->path : NULL,
                            .last = LAST_FOLLOWED};
-    resolve_through(session->holdings.lens, &session->holdings.host_mounts, tracee, &lookup,
+    resolve_through(session->resources.view, &session->resources.host_mounts, tracee, &lookup,
                     &place);
     for (size_t i = 0; i < settings->stubs.count; i++)
         if (matches(settings, &settings->stubs.items[i], request->path, place.path))

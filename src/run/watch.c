@@ -3,14 +3,14 @@
 
 #include "base/file.h"
 #include "base/pathname.h"
-#include "run/keeping.h"
+#include "run/run_history.h"
 
 static int set_up(Session *session, Error *error)
 {
     AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
     if (root < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot open the root directory");
-    return keeping_start(session, root, true, error);
+    return history_start(session, root, true, error);
 }
 
 /* The inventory is put together in the workspace, so that must last as long as the run. */
@@ -25,8 +25,8 @@ static bool must_refuse(const Session *session, const Call *call, const Judgemen
     for (size_t i = 0; i < call->effect_count; i++)
         if (judgement->verdicts[i].is_store || displaces_workspace(session, &call->effects[i]))
             return true;
-    for (size_t i = 0; i < judgement->namesakes.count; i++)
-        if (judgement->namesakes.items[i].verdict.is_store)
+    for (size_t i = 0; i < judgement->hard_links.count; i++)
+        if (judgement->hard_links.items[i].verdict.is_store)
             return true;
     return judgement->worst == RULING_REFUSED_QUIETLY;
 }
@@ -35,7 +35,8 @@ static Decision decide(Session *session, const Subject *subject, Call *call, Jud
 {
     if (call->group.is_mixed)
         return deliver_to_group(session, subject, call, judgement, OUTCOME_PERFORMED);
-    if (must_refuse(session, call, judgement) || !keeping_before(session, subject, call, judgement))
+    if (must_refuse(session, call, judgement) ||
+        !history_before_call(session, subject, call, judgement))
         return refuse_call(session, subject, call, judgement, blocking_error(call));
     return perform_call(session, call, judgement);
 }
@@ -43,7 +44,7 @@ static Decision decide(Session *session, const Subject *subject, Call *call, Jud
 static long complete(Session *session, const Subject *subject, Call *call, Judgement *judgement,
                      long result)
 {
-    keeping_after(session, call, judgement, has_succeeded(result));
+    history_after_call(session, call, judgement, has_succeeded(result));
     conclude_call(session, subject, call, judgement, result, OUTCOME_PERFORMED);
     return result;
 }

@@ -33,9 +33,9 @@ static int make_in(const char *parent, Workspace *workspace)
 static int furnish(Workspace *workspace)
 {
     workspace->temp = path_join(workspace->path, "tmp");
-    AUTO_FREE char *keeper = path_join(workspace->path, LOCK_FILE);
+    AUTO_FREE char *changes = path_join(workspace->path, LOCK_FILE);
     /* It also stops a test that prunes empty parents, such as os.removedirs, from coming here. */
-    workspace->lock = open(keeper, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    workspace->lock = open(changes, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     /* It gets the directory's name only once it is locked. Without that, gc leaves it alone. */
     const char *const name = path_base(workspace->path);
     if (workspace->lock >= 0 && flock(workspace->lock, LOCK_EX) == 0)

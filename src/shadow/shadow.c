@@ -2,9 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "inventory/journal.h"
-#include "shadow/overlay.h"
-#include "shadow/redirect.h"
+#include "shadow/overlay/overlay.h"
+#include "shadow/redirect/redirect.h"
 
 #include <linux/openat2.h>
 #include <sys/syscall.h>
@@ -35,9 +34,9 @@ int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
         if (kinds[i]->make(setup, ret_shadow, error) == 0)
             return 0;
         /* The next kind must not inherit what this one had begun to take for the host. */
-        const bool decodes_reads = setup->holdings->decodes_reads;
-        holdings_free(setup->holdings);
-        if (holdings_init(setup->holdings, decodes_reads) < 0)
+        const bool decodes_reads = setup->resources->decodes_reads;
+        resources_free(setup->resources);
+        if (resources_init(setup->resources, decodes_reads) < 0)
             break;
     }
     return -1;

@@ -11,7 +11,7 @@ typedef struct {
     const StringList *vital;   /* directories without which there is no shadow to speak of */
     const StringList *sockets; /* outside Unix sockets that must stay reachable */
     const StringList *outputs; /* the files that COMMAND inherits open for writing */
-    Holdings *holdings;        /* it is told what the run will take for the host */
+    RunResources *resources;   /* it is told what the run will take for the host */
 } ShadowSetup;
 
 /* What a shadow makes of a call that has run. */
@@ -20,7 +20,7 @@ typedef struct {
     bool is_to_repeat;
     bool has_moved_by_copy; /* a rename made new files, and whoever held the old ones must follow */
     const char *difference; /* how the shadow fell short of a real disk, or NULL */
-} Aftermath;
+} ShadowedResult;
 
 /* What it makes of a call that is about to. */
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
 
     /* Before and after a call that it holds. `prepare` may be NULL. */
     Admission (*prepare)(Shadow *shadow, const Call *call);
-    Aftermath (*mend)(Shadow *shadow, Call *call, long result);
+    ShadowedResult (*repair)(Shadow *shadow, Call *call, long result);
 
     /* Before the tracer itself changes a file that it holds: keeps its hard links. May be NULL. */
     void (*join_names)(Shadow *shadow, const char *path, const struct stat *info);

@@ -1,7 +1,7 @@
 #include "survey/document.h"
 
-#include "inventory/field.h"
-#include "inventory/identity.h"
+#include "analysis/identity.h"
+#include "store/field.h"
 
 static void describe_run(json_t *outcome, const json_t *head)
 {
@@ -62,7 +62,8 @@ json_t *describe_mutant(const Mutant *mutant, MutantVerdict verdict, const json_
 static void add_identities(const json_t *survey, const json_t *escapes, StringList *list)
 {
     AUTO_IDENTITIES Identities identities = {0};
-    identities_set_landmarks(&identities, field_text(survey, "root"), field_text(survey, "home"));
+    identities_set_run_directories(&identities, field_text(survey, "root"),
+                                   field_text(survey, "home"));
     for (size_t i = 0; i < json_array_size(escapes); i++) {
         const json_t *const escape = json_array_get(escapes, i);
         identities_add_effect(&identities, escape);
@@ -132,26 +133,26 @@ static void add_sources(json_t *sources, const Mutation *mutation, Map *added)
     }
 }
 
-json_t *describe_survey(const Roster *roster, const Selection *selection,
+json_t *describe_survey(const Schedule *schedule, const Selection *selection,
                         const RunSettings *settings, time_t started)
 {
     json_t *const survey = survey_new();
     field_set_text(survey, "root", settings->root);
     field_set_text(survey, "home", settings->home);
     field_set_text(survey, "started", utc_text(started).text);
-    json_object_set_new(survey, "planned", json_integer((json_int_t)roster->mutant_count));
+    json_object_set_new(survey, "planned", json_integer((json_int_t)schedule->mutant_count));
     json_object_set_new(survey, "shard_count", json_integer((json_int_t)selection->shard_count));
     json_array_append_new(json_object_get(survey, "shards"),
                           json_integer((json_int_t)selection->shard));
-    for (size_t i = 0; i < roster->control_count; i++)
-        if (roster->controls[i]->outcome)
-            add_control(survey, roster->controls[i]);
+    for (size_t i = 0; i < schedule->control_count; i++)
+        if (schedule->controls[i]->outcome)
+            add_control(survey, schedule->controls[i]);
     Map added = {0};
-    for (size_t i = 0; i < roster->mutant_count; i++) {
-        if (!roster->mutants[i].outcome)
+    for (size_t i = 0; i < schedule->mutant_count; i++) {
+        if (!schedule->mutants[i].outcome)
             continue;
-        json_array_append(json_object_get(survey, "mutants"), roster->mutants[i].outcome);
-        add_sources(json_object_get(survey, "sources"), roster->mutants[i].mutation, &added);
+        json_array_append(json_object_get(survey, "mutants"), schedule->mutants[i].outcome);
+        add_sources(json_object_get(survey, "sources"), schedule->mutants[i].mutation, &added);
     }
     map_free(&added, NULL);
     return survey;

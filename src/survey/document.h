@@ -1,9 +1,9 @@
 /* A survey's results in the shapes of doc/survey.schema.json. */
 #pragma once
 
-#include "inventory/survey_file.h"
 #include "run/run.h"
-#include "survey/roster.h"
+#include "store/survey_file.h"
+#include "survey/schedule.h"
 
 /* These begin an outcome. `head` is that of the run's inventory. */
 json_t *describe_control(const json_t *head) NEVER_NULL;
@@ -13,7 +13,7 @@ json_t *describe_mutant(const Mutant *mutant, MutantVerdict verdict, const json_
 json_t *survey_new(void) NEVER_NULL;
 
 /* The whole survey, with the mutants that have a verdict. It has no "id" yet. */
-json_t *describe_survey(const Roster *roster, const Selection *selection,
+json_t *describe_survey(const Schedule *schedule, const Selection *selection,
                         const RunSettings *settings, time_t started) NEVER_NULL;
 
 /* Adds a control's outcome to the survey. An escape or a gap that it has already is left out. */

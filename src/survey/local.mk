@@ -1,18 +1,16 @@
 libunscathed_a_SOURCES += \
-	src/survey/campaign.c \
-	src/survey/campaign.h \
 	src/survey/capture.c \
 	src/survey/capture.h \
 	src/survey/catalog.c \
 	src/survey/catalog.h \
+	src/survey/control_comparison.c \
+	src/survey/control_comparison.h \
 	src/survey/document.c \
 	src/survey/document.h \
 	src/survey/merge.c \
 	src/survey/merge.h \
 	src/survey/mutation.c \
 	src/survey/mutation.h \
-	src/survey/novelty.c \
-	src/survey/novelty.h \
 	src/survey/pool.c \
 	src/survey/pool.h \
 	src/survey/progress.c \
@@ -20,8 +18,10 @@ libunscathed_a_SOURCES += \
 	src/survey/read_diff.c \
 	src/survey/read_replacements.c \
 	src/survey/read_report.c \
-	src/survey/roster.c \
-	src/survey/roster.h \
+	src/survey/schedule.c \
+	src/survey/schedule.h \
+	src/survey/scheduler.c \
+	src/survey/scheduler.h \
 	src/survey/source.c \
 	src/survey/source.h \
 	src/survey/survey.c \

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/pathname.h"
-#include "inventory/field.h"
+#include "store/field.h"
 #include "survey/document.h"
 
 typedef struct {
@@ -14,10 +14,10 @@ typedef struct {
 static const char *moved(const char *path, const json_t *part, const json_t *survey, Buffer *out)
 {
     const char *shortest = NULL;
-    static const char *const landmarks[] = {"root", "home"};
-    for (size_t i = 0; i < COUNT_OF(landmarks); i++) {
-        const char *const theirs = field_text(part, landmarks[i]);
-        const char *const ours = field_text(survey, landmarks[i]);
+    static const char *const directories[] = {"root", "home"};
+    for (size_t i = 0; i < COUNT_OF(directories); i++) {
+        const char *const theirs = field_text(part, directories[i]);
+        const char *const ours = field_text(survey, directories[i]);
         const char *const rest = theirs && ours && theirs[0] == '/' && theirs[1] && path[0] == '/'
                                      ? path_below(path, theirs)
                                      : NULL;

@@ -45,7 +45,7 @@ static int start(Pool *pool, const Batch *batch, size_t number, Error *error)
     }
     pool->running[pool->count++] = trial;
     for (size_t i = 0; pool->count > 1 && i < pool->count; i++)
-        pool->running[i]->had_company = true;
+        pool->running[i]->ran_beside_another = true;
     return 0;
 }
 

@@ -1,9 +1,10 @@
 #include "survey/progress.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
-#include "inventory/survey_file.h"
+#include "store/field.h"
+#include "store/survey_file.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #define CLEAR_LINE "\r\033[K"

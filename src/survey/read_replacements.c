@@ -2,7 +2,7 @@
 #include "survey/catalog.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
+#include "store/field.h"
 
 #include <ctype.h>
 

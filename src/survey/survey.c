@@ -1,10 +1,10 @@
 #include "survey/survey.h"
 
 #include "base/text.h"
-#include "inventory/field.h"
 #include "report/report.h"
-#include "run/outlet.h"
+#include "run/destination.h"
 #include "run/pruning.h"
+#include "store/field.h"
 #include "survey/document.h"
 
 static int load_registries(Catalog *catalog, const StringList *registries, Error *error)
@@ -24,18 +24,18 @@ static int load_registries(Catalog *catalog, const StringList *registries, Error
 }
 
 /* Better now than after hours. */
-static int check_outlet(RunSettings settings, Error *error)
+static int check_destination(RunSettings settings, Error *error)
 {
-    Outlet outlet;
+    Destination destination;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     settings.verbosity = VERBOSITY_QUIET;
-    const int result = outlet_open(&settings, now, &outlet, error);
-    outlet_close(&outlet);
+    const int result = destination_open(&settings, now, &destination, error);
+    destination_close(&destination);
     return result;
 }
 
-static int show(const RunSettings *settings, const Outlet *outlet, Error *error)
+static int show(const RunSettings *settings, const Destination *destination, Error *error)
 {
     const ReportOptions options = {
         .shows_all = settings->verbosity == VERBOSITY_VERBOSE,
@@ -45,27 +45,27 @@ static int show(const RunSettings *settings, const Outlet *outlet, Error *error)
     };
     if (settings->verbosity == VERBOSITY_QUIET)
         return 0;
-    return report_write(report_format_named("text", error), outlet->inventory, "the survey",
+    return report_write(report_format_named("text", error), destination->inventory, "the survey",
                         &options, stderr, error);
 }
 
 /* It enters the store after its mutants, so that it is the newest run. */
 static int publish(const RunSettings *settings, json_t *survey, Error *error)
 {
-    Outlet outlet;
+    Destination destination;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    int result = outlet_open(settings, now, &outlet, error);
+    int result = destination_open(settings, now, &destination, error);
     if (result == 0) {
-        field_set_text(survey, "id", outlet.id);
+        field_set_text(survey, "id", destination.id);
         const int fd = survey_spool(survey);
         result = fd < 0 ? FAIL_ERRNO(error, STAGE_RECORD, fd, "cannot write the survey")
-                        : outlet_deliver(&outlet, fd, error);
+                        : destination_deliver(&destination, fd, error);
     }
     Error unreported;
-    if (outlet.inventory >= 0 && show(settings, &outlet, &unreported) < 0)
+    if (destination.inventory >= 0 && show(settings, &destination, &unreported) < 0)
         error_print(&unreported);
-    outlet_close(&outlet);
+    destination_close(&destination);
     return result;
 }
 
@@ -79,17 +79,17 @@ static int exit_status(const json_t *survey)
     return totals.verdicts[MUTANT_KILLED] < totals.mutants ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int carry_out(const SurveySettings *settings, Roster *roster, Error *error)
+static int carry_out(const SurveySettings *settings, Schedule *schedule, Error *error)
 {
     const time_t started = time(NULL);
     Pool pool;
-    if (check_outlet(*settings->run, error) < 0 || pool_open(settings->run, &pool, error) < 0)
+    if (check_destination(*settings->run, error) < 0 || pool_open(settings->run, &pool, error) < 0)
         return -1;
     /* Once, and not by each arm, which would soon take the first mutants' runs away. */
     prune_store_in_passing(settings->run->store);
-    int status = campaign_run(roster, &pool, &settings->rules, error);
+    int status = scheduler_run(schedule, &pool, &settings->rules, error);
     AUTO_JSON json_t *survey =
-        describe_survey(roster, &settings->selection, settings->run, started);
+        describe_survey(schedule, &settings->selection, settings->run, started);
     Error unpublished;
     if ((status == 0 || survey_totals(survey).mutants > 0) &&
         publish(settings->run, survey, status == 0 ? error : &unpublished) < 0)
@@ -103,13 +103,13 @@ static int carry_out(const SurveySettings *settings, Roster *roster, Error *erro
 int survey_run(const SurveySettings *settings, Error *error)
 {
     Catalog catalog = {.sources.root = settings->run->root, .command = &settings->run->command};
-    Roster roster = {0};
+    Schedule schedule = {0};
     int status = load_registries(&catalog, settings->registries, error);
     if (status == 0)
-        status = roster_make(&roster, &catalog, &settings->selection, error);
+        status = schedule_make(&schedule, &catalog, &settings->selection, error);
     if (status == 0)
-        status = carry_out(settings, &roster, error);
-    roster_free(&roster);
+        status = carry_out(settings, &schedule, error);
+    schedule_free(&schedule);
     catalog_free(&catalog);
     return status;
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "run/run.h"
-#include "survey/campaign.h"
+#include "survey/scheduler.h"
 
 typedef struct {
     const RunSettings *run; /* for every arm; a command in it overrides the registries' */
     const StringList *registries;
     Selection selection;
-    CampaignRules rules;
+    SchedulerOptions rules;
 } SurveySettings;
 
 /* Returns the exit status, or -1 with an error. */

@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "inventory/field.h"
-#include "inventory/store.h"
 #include "report/output.h"
-#include "run/planting.h"
+#include "run/replaced_files.h"
+#include "store/field.h"
+#include "store/store.h"
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -70,21 +70,21 @@ static struct timespec fresh_time(const char *path)
 
 static void choose_files(const Trial *trial, RunSettings *settings)
 {
-    PlantedFile *files = NULL;
+    ReplacedFile *files = NULL;
     size_t count = 0;
     for (MapEntry *entry = trial->touched ? map_first(trial->touched) : NULL; entry;
          entry = map_next(entry)) {
         const SourceFile *const source = map_value(entry);
-        APPEND(files, count, (PlantedFile){source->path, source->text, fresh_time(source->path)});
+        APPEND(files, count, (ReplacedFile){source->path, source->text, fresh_time(source->path)});
     }
     for (size_t i = 0; !trial->touched && i < trial->mutation->edit_count; i++) {
         const SourceFile *const source = trial->mutation->edits[i].source;
         APPEND(files, count,
-               (PlantedFile){source->path, mutation_text(trial->mutation, source),
-                             fresh_time(source->path)});
+               (ReplacedFile){source->path, mutation_text(trial->mutation, source),
+                              fresh_time(source->path)});
     }
-    settings->planted = files;
-    settings->planted_count = count;
+    settings->replaced = files;
+    settings->replaced_count = count;
 }
 
 /* In a session of its own, so that Ctrl-C cannot fail a test and pass for a kill. */

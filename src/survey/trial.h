@@ -1,8 +1,8 @@
 /* One arm, of a control or of a mutant, in a process of its own. */
 #pragma once
 
-#include "inventory/reader.h"
 #include "run/run.h"
+#include "store/reader.h"
 #include "survey/capture.h"
 #include "survey/mutation.h"
 
@@ -18,7 +18,7 @@ typedef struct {
     pid_t worker;
     int output;
     int record;
-    bool had_company; /* another trial ran at the same time */
+    bool ran_beside_another; /* another trial ran at the same time */
     int worker_status;
     Inventory inventory;
 } Trial;

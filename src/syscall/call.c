@@ -1,24 +1,24 @@
 #include "syscall/call.h"
 
 #include "syscall/decode.h"
-#include "syscall/views.h"
+#include "syscall/inspection.h"
 
-static Call *call_new(Holdings *holdings, const Tracee *tracee, const Syscall *syscall)
+static Call *call_new(RunResources *resources, const Tracee *tracee, const Syscall *syscall)
 {
     Call *const call = NEW(Call);
-    call->holdings = holdings;
+    call->resources = resources;
     call->tracee = *tracee;
     call->syscall = syscall;
     call->descriptor_to_watch = WATCH_NOTHING;
     return call;
 }
 
-Call *call_decode(Holdings *holdings, const Tracee *tracee, const RawCall *raw)
+Call *call_decode(RunResources *resources, const Tracee *tracee, const RawCall *raw)
 {
-    Call *const call = call_new(holdings, tracee, syscall_by_number(raw->abi, raw->number));
+    Call *const call = call_new(resources, tracee, syscall_by_number(raw->abi, raw->number));
     call->raw = *raw;
-    if (!call->syscall && (holdings->lens || holdings->decodes_reads))
-        call->syscall = view_by_number(raw->abi, raw->number);
+    if (!call->syscall && (resources->view || resources->decodes_reads))
+        call->syscall = inspection_by_number(raw->abi, raw->number);
     if (call->syscall)
         call->syscall->decode(call);
     else
@@ -26,24 +26,24 @@ Call *call_decode(Holdings *holdings, const Tracee *tracee, const RawCall *raw)
     return call;
 }
 
-Call *call_decode_core_dump(Holdings *holdings, const Tracee *tracee)
+Call *call_decode_core_dump(RunResources *resources, const Tracee *tracee)
 {
     static const Syscall core_dump = {.name = "coredump"};
-    Call *const call = call_new(holdings, tracee, &core_dump);
+    Call *const call = call_new(resources, tracee, &core_dump);
     decode_core_dump(call);
     return call;
 }
 
-int call_forecast(const Call *call)
+int call_predicted_error(const Call *call)
 {
-    return call->refusal || !call->forecast ? call->refusal : call->forecast(call);
+    return call->refusal || !call->predict ? call->refusal : call->predict(call);
 }
 
 bool call_needs_only_writable_mount(const Call *call)
 {
     Call supposed = *call;
     supposed.supposes_writable_mounts = true;
-    return call_forecast(&supposed) == 0;
+    return call_predicted_error(&supposed) == 0;
 }
 
 void exec_request_free(ExecRequest *request)

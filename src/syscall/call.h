@@ -1,7 +1,7 @@
 /* A stopped system call, decoded. Decoding looks and remembers; it never touches the tracee. */
 #pragma once
 
-#include "effect/gap.h"
+#include "model/gap.h"
 #include "syscall/table.h"
 #include "tracee/proc.h"
 
@@ -67,7 +67,7 @@ typedef struct {
 } Rewrite;
 
 struct Call {
-    Holdings *holdings;
+    RunResources *resources;
     Tracee tracee;
     RawCall raw;
     const Syscall *syscall; /* NULL for one that is not in the table */
@@ -84,7 +84,7 @@ struct Call {
 
     /* The errno with which the kernel is known to refuse the call, and how to find out more. */
     int refusal;
-    int (*forecast)(const Call *call);
+    int (*predict)(const Call *call);
     bool supposes_writable_mounts; /* in its forecast */
 
     /* Notes in the holdings what the call made, once it has succeeded. */
@@ -109,16 +109,16 @@ struct Call {
     char *amend_path;
 };
 
-Call *call_decode(Holdings *holdings, const Tracee *tracee, const RawCall *raw);
+Call *call_decode(RunResources *resources, const Tracee *tracee, const RawCall *raw);
 
 /* What would happen if a fatal signal were delivered now: a core file, or nothing. */
-Call *call_decode_core_dump(Holdings *holdings, const Tracee *tracee);
+Call *call_decode_core_dump(RunResources *resources, const Tracee *tracee);
 
 /* Whether the kernel writes core dumps to files, and not to a collector. */
 bool cores_are_files(void);
 
 /* The errno with which the kernel would refuse the call anyway, or 0 if it might not. */
-int call_forecast(const Call *call);
+int call_predicted_error(const Call *call);
 
 /* Whether a read-only mount is all that stands in the call's way. */
 bool call_needs_only_writable_mount(const Call *call);

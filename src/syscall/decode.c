@@ -73,10 +73,10 @@ char *call_read_path(Call *call, uint64_t address)
 bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place)
 {
     Lookup full = *lookup;
-    full.lists_links = call->holdings->decodes_reads;
-    const int result = resolve_through(call->holdings->lens, &call->holdings->host_mounts,
+    full.lists_links = call->resources->decodes_reads;
+    const int result = resolve_through(call->resources->view, &call->resources->host_mounts,
                                        &call->tracee, &full, ret_place);
-    if (result == 0 && call->holdings->lens) {
+    if (result == 0 && call->resources->view) {
         const PathUse use = {
             copy_optional(ret_place->path),
             copy_optional(ret_place->last_link),
@@ -114,7 +114,7 @@ Effect *call_add_file_effect(Call *call, Op op, Place *place, const char *as_wri
 {
     Effect *const effect = call_add_effect(call, op, TARGET_FILE, copy_text(place->path));
     effect->as_written = copy_optional(as_written);
-    effect->owner = file_owner(call->holdings, &call->tracee, place);
+    effect->owner = file_owner(call->resources, &call->tracee, place);
     effect->place = *place;
     *place = PLACE_NOWHERE;
     return effect;
@@ -124,7 +124,7 @@ Effect *call_add_system_effect(Call *call, const char *name, Namespace confined_
 {
     Effect *const effect =
         call_add_effect(call, OP_SYSTEM, TARGET_SYSTEM, format_text("system:%s", name));
-    if (holdings_confine(call->holdings, call->tracee.tid, confined_by))
+    if (resources_confine(call->resources, call->tracee.tid, confined_by))
         effect->owner = OWNER_RUN;
     return effect;
 }
@@ -135,7 +135,7 @@ bool call_has_capability(const Call *call, int capability)
     if (proc_status(call->tracee.tid, &status) < 0)
         return true; /* in doubt, the call could do harm */
     return (status.capabilities >> capability & 1) &&
-           !holdings_confine(call->holdings, call->tracee.tid, NAMESPACE_USER);
+           !resources_confine(call->resources, call->tracee.tid, NAMESPACE_USER);
 }
 
 void call_redecode(Call *call, const char *name, const uint64_t arguments[ARGUMENT_COUNT])

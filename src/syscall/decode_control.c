@@ -1,8 +1,8 @@
 /* ioctl and fcntl, many of whose requests change something through a read-only descriptor. */
 #include "syscall/decode.h"
 
-#include "syscall/forecast.h"
 #include "syscall/ownership.h"
+#include "syscall/predicted_error.h"
 
 #include <linux/capability.h>
 #include <linux/fs.h>
@@ -129,7 +129,7 @@ static void decode_file_request(Call *call, uint32_t request, Place *place)
     } else if (is_file && !place->is_private && (_IOC_DIR(request) & _IOC_WRITE) &&
                !IS_AMONG(request, file_queries)) {
         call_add_file_effect(call, OP_ATTRIBUTE, place, NULL);
-        call->forecast = forecast_attribute;
+        call->predict = predict_attribute;
     }
 }
 

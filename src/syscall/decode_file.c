@@ -1,7 +1,7 @@
 /* Calls that change a file or a name. Uses the row's `op`, `last` and path operands. */
 #include "syscall/decode.h"
 
-#include "syscall/forecast.h"
+#include "syscall/predicted_error.h"
 
 #include <stdio.h>
 
@@ -56,7 +56,7 @@ void decode_attribute(Call *call)
     Effect *const effect = add_path_effect(call, row->op, operand);
     if (!effect)
         return;
-    call->forecast = forecast_attribute;
+    call->predict = predict_attribute;
     effect->truncates = row->op == OP_TRUNCATE;
     const bool is_nameless = effect->place.is_private && !*effect->place.name;
     const bool touches_device =
@@ -73,7 +73,7 @@ void decode_remove(Call *call)
         call_answer(call, -EINVAL);
         return;
     }
-    call->forecast = forecast_remove;
+    call->predict = predict_remove;
     add_entry_effect(call, flags ? OP_RMDIR : row->op, row->at, row->path);
 }
 
@@ -82,13 +82,13 @@ void decode_make(Call *call)
 {
     const Syscall *const row = call->syscall;
     Effect *const effect = add_entry_effect(call, row->op, row->at, row->path);
-    call->forecast = forecast_make;
+    call->predict = predict_make;
     if (!effect || row->op != OP_MKDIR)
         return;
     effect->is_unique_name = (call_int(call, row->subject) & 0777) == S_IRWXU;
     /* "mkdir -p" tries every level, and the ones that cannot be made are no effect at all. */
     if (effect->place.presence != PLACE_VACANT)
-        call_answer(call, -call_forecast(call));
+        call_answer(call, -call_predicted_error(call));
 }
 
 /* The kernel looks up the old name first, so its error wins if the new one leads nowhere too. */
@@ -105,7 +105,7 @@ void decode_rename(Call *call)
 {
     const Syscall *const row = call->syscall;
     call->flags = (uint32_t)call_int(call, row->flags);
-    call->forecast = forecast_rename;
+    call->predict = predict_rename;
     const Effect *const from = add_entry_effect(call, OP_RENAME_FROM, row->at, row->path);
     if (!from ||
         !add_new_name_effect(call, OP_RENAME_TO,
@@ -121,7 +121,7 @@ void decode_link(Call *call)
     const PathOperand source = {row->at, row->path,
                                 flags & AT_SYMLINK_FOLLOW ? LAST_FOLLOWED : LAST_KEPT,
                                 flags & AT_EMPTY_PATH};
-    call->forecast = forecast_link;
+    call->predict = predict_link;
     const Effect *const from = add_path_effect(call, OP_LINK_FROM, source);
     if (from)
         add_new_name_effect(call, OP_LINK_TO, from->place.error);

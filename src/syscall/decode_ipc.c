@@ -19,7 +19,7 @@ static char *object_name(const Call *call, long id)
 
 static bool is_confined(const Call *call)
 {
-    return holdings_confine(call->holdings, call->tracee.tid, NAMESPACE_IPC);
+    return resources_confine(call->resources, call->tracee.tid, NAMESPACE_IPC);
 }
 
 static int look_up_key(const char *family, key_t key)
@@ -56,7 +56,7 @@ static void settle_get(Call *call, long id)
     object->maker = call->maker;
     object->is_private = call_int(call, call->syscall->subject) == IPC_PRIVATE;
     AUTO_FREE char *name = object_name(call, id);
-    free(map_put(&call->holdings->ipc_objects, text_key(name), object));
+    free(map_put(&call->resources->ipc_objects, text_key(name), object));
 }
 
 void decode_ipc_get(Call *call)
@@ -81,7 +81,7 @@ void decode_ipc_use(Call *call)
     AUTO_FREE char *name = object_name(call, id);
     if (same_text(call->syscall->name, "shmat") && (call_int(call, ARG(2)) & SHM_RDONLY))
         return;
-    if (map_contains(&call->holdings->ipc_objects, text_key(name)) || is_confined(call))
+    if (map_contains(&call->resources->ipc_objects, text_key(name)) || is_confined(call))
         return;
     call_add_system_effect(call, call->syscall->name, NAMESPACE_NONE)->detail = take_text(&name);
     if (inspect(call->syscall->name, id) == -EINVAL)
@@ -117,7 +117,7 @@ void decode_ipc_multiplexer(Call *call)
 static void settle_queue(Call *call, long result)
 {
     (void)result;
-    map_put(&call->holdings->ipc_objects, text_key(call->effects[0].detail), NULL);
+    map_put(&call->resources->ipc_objects, text_key(call->effects[0].detail), NULL);
 }
 
 /* mq_open and mq_unlink. Even a queue that is opened only to read loses its messages. */
@@ -128,7 +128,7 @@ void decode_queue(Call *call)
         return;
     Effect *const effect = call_add_system_effect(call, call->syscall->name, NAMESPACE_IPC);
     effect->detail = format_text("queue /%s", name);
-    if (map_contains(&call->holdings->ipc_objects, text_key(effect->detail)))
+    if (map_contains(&call->resources->ipc_objects, text_key(effect->detail)))
         effect->owner = OWNER_RUN;
     else if (effect->owner != OWNER_RUN && (call_int(call, call->syscall->flags) & O_EXCL))
         call->settle = settle_queue;

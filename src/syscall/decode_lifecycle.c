@@ -1,5 +1,4 @@
 /* Calls that start programs and processes, or that bear on being traced. */
-#include "inventory/journal.h"
 #include "syscall/decode.h"
 
 #include "tracee/memory.h"

@@ -8,7 +8,7 @@
 /* Whether a mount or unmount at this place would be repeated in the host's namespace. */
 static bool propagates_to_host(const Call *call, const Place *place, bool is_unmount)
 {
-    const MountTable *const host = &call->holdings->host_mounts;
+    const MountTable *const host = &call->resources->host_mounts;
     MountTable table;
     const int result = mounts_read(call->tracee.tid, &table);
     const Mount *mount = mounts_find(&table, place->mount_id);
@@ -66,7 +66,7 @@ static void add_overlay_directories(Call *call, uint64_t data)
 static bool names_block_device(const Call *call, const char *path)
 {
     AUTO_PLACE Place place = PLACE_NOWHERE;
-    return resolve(&call->holdings->host_mounts, &call->tracee,
+    return resolve(&call->resources->host_mounts, &call->tracee,
                    &(Lookup){.directory = AT_FDCWD, .path = path, .last = LAST_FOLLOWED},
                    &place) < 0 ||
            place_is(&place, S_IFBLK);
@@ -93,7 +93,7 @@ void decode_mount(Call *call)
         /* Without MS_BIND it changes the file system itself, for everyone who has it mounted. */
         add_mount_effect(call,
                          !(flags & MS_BIND) &&
-                             mounts_have_device(&call->holdings->host_mounts, target.info.st_dev));
+                             mounts_have_device(&call->resources->host_mounts, target.info.st_dev));
     } else if (flags & (MS_BIND | MS_MOVE)) {
         add_mount_effect(call, propagates_to_host(call, &target, false));
     } else if (flags & (MS_SHARED | MS_PRIVATE | MS_SLAVE | MS_UNBINDABLE)) {

@@ -2,7 +2,7 @@
 #include "syscall/decode.h"
 
 #include "base/pathname.h"
-#include "syscall/forecast.h"
+#include "syscall/predicted_error.h"
 
 #include <linux/capability.h>
 #include <linux/openat2.h>
@@ -26,7 +26,7 @@ void call_add_open_effects(Call *call, Place *place, const char *as_written)
 {
     const uint64_t flags = call->flags;
     const bool exists = place->presence == PLACE_OCCUPIED;
-    const bool reads = call->holdings->decodes_reads && (flags & O_ACCMODE) != O_WRONLY;
+    const bool reads = call->resources->decodes_reads && (flags & O_ACCMODE) != O_WRONLY;
     const bool writes = (flags & (O_ACCMODE | O_TRUNC)) || ((flags & O_CREAT) && !exists);
     if (exists && is_harmless_device(&place->info))
         return;
@@ -34,7 +34,7 @@ void call_add_open_effects(Call *call, Place *place, const char *as_written)
     if (exists && place->is_private)
         return;
 
-    call->forecast = forecast_open;
+    call->predict = predict_open;
     AUTO_PLACE Place for_reading = PLACE_NOWHERE;
     if (reads && (exists || !writes))
         place_copy(place, &for_reading);
@@ -71,9 +71,9 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
     /* A nameless file changes nothing until it is linked in. */
     const bool has_effects =
         !(flags & O_PATH) && (flags & O_TMPFILE) != O_TMPFILE &&
-        ((flags & (O_ACCMODE | O_CREAT | O_TRUNC)) || call->holdings->decodes_reads);
-    const bool only_looks = (flags & O_PATH) && call->holdings->decodes_reads;
-    if (!has_effects && !only_looks && !call->holdings->lens)
+        ((flags & (O_ACCMODE | O_CREAT | O_TRUNC)) || call->resources->decodes_reads);
+    const bool only_looks = (flags & O_PATH) && call->resources->decodes_reads;
+    if (!has_effects && !only_looks && !call->resources->view)
         return;
     AUTO_FREE char *path = call_read_path(call, call_word(call, call->syscall->path));
     if (!path)

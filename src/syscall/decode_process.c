@@ -67,7 +67,7 @@ static void add_one(Call *call, pid_t pid, int signal)
     if (owner == OWNER_NOBODY && status.pid == 0 && getpgid(pid) >= 0)
         owner = OWNER_OUTSIDE;
 
-    if (owner == OWNER_NOBODY && !holdings_had_pid(call->holdings, pid)) {
+    if (owner == OWNER_NOBODY && !resources_had_pid(call->resources, pid)) {
         add_missed(call, pid, signal, ESRCH);
         return;
     }
@@ -80,7 +80,7 @@ static void add_one(Call *call, pid_t pid, int signal)
 
 static bool has_own_pids(const Call *call)
 {
-    return holdings_confine(call->holdings, call->tracee.tid, NAMESPACE_PID);
+    return resources_confine(call->resources, call->tracee.tid, NAMESPACE_PID);
 }
 
 /* `pid` is as the caller counts. From inside a PID namespace, nothing outside has a number. */
@@ -130,7 +130,7 @@ static void add_group(Call *call, pid_t group, int signal)
         return;
     }
     if (members->own.count + members->outside.count == 0 && !members->includes_tracer &&
-        !holdings_had_pid(call->holdings, group)) {
+        !resources_had_pid(call->resources, group)) {
         add_missed(call, -group, signal, kill(-group, 0) < 0 ? errno : EPERM);
         return;
     }
@@ -236,7 +236,7 @@ void decode_ptrace(Call *call)
     const pid_t pid = call_int(call, call->syscall->subject);
     const bool attaches = request == PTRACE_ATTACH || request == PTRACE_SEIZE;
     if (attaches && pid > 0 && !has_own_pids(call) &&
-        (process_owner(pid, &status) == OWNER_OUTSIDE || !holdings_had_pid(call->holdings, pid)))
+        (process_owner(pid, &status) == OWNER_OUTSIDE || !resources_had_pid(call->resources, pid)))
         add_one(call, pid, 0);
     else
         call->kind = CALL_PTRACE;

@@ -42,7 +42,7 @@ static bool find_destination(Call *call, const Socket *socket, const Message *me
 {
     struct sockaddr_storage address = {0};
     if (message->address == 0 || message->address_size == 0) {
-        const Endpoint *const peer = map_get(&call->holdings->peers, NUMBER_KEY(socket->inode));
+        const Endpoint *const peer = map_get(&call->resources->peers, NUMBER_KEY(socket->inode));
         if (peer)
             *ret_endpoint = *peer;
         return peer != NULL;
@@ -100,7 +100,7 @@ static void check_passed_descriptors(Call *call, uint64_t control, uint64_t size
             if (!call_read(call, control + at + next, &fd, sizeof fd))
                 return;
             if (socket_identify(call, fd, &passed) &&
-                map_contains(&call->holdings->watched, NUMBER_KEY(passed.inode)))
+                map_contains(&call->resources->watched, NUMBER_KEY(passed.inode)))
                 call_lose_sight(call, GAP_UNSEEN_SOCKET, EACCES,
                                 "passing a socket that is connected to the outside was refused "
                                 "because writes to it could not be followed");
@@ -121,7 +121,7 @@ static void decode_messages(Call *call, size_t count, int flags)
         Message message = {header[NAME], (uint32_t)header[NAME_SIZE], {0}, flags};
         if (read_first_piece(call, header[VECTOR], header[VECTOR_SIZE], &message.payload))
             add_send(call, &socket, &message);
-        if (socket.kind == SOCKET_UNIX && map_count(&call->holdings->watched) > 0)
+        if (socket.kind == SOCKET_UNIX && map_count(&call->resources->watched) > 0)
             check_passed_descriptors(call, header[CONTROL], header[CONTROL_SIZE]);
     }
 }
@@ -153,7 +153,7 @@ void decode_sendto(Call *call)
 static bool identify_watched_descriptor(Call *call, int fd, Socket *ret_socket)
 {
     return socket_identify(call, fd, ret_socket) &&
-           map_contains(&call->holdings->watched, NUMBER_KEY(ret_socket->inode));
+           map_contains(&call->resources->watched, NUMBER_KEY(ret_socket->inode));
 }
 
 static bool identify_watched(Call *call, Socket *ret_socket)
@@ -181,7 +181,7 @@ void decode_writev(Call *call)
 void decode_io_submit(Call *call)
 {
     const size_t word = abi_word_size(call->raw.abi);
-    const int count = map_count(&call->holdings->watched) > 0 ? call_int(call, ARG(1)) : 0;
+    const int count = map_count(&call->resources->watched) > 0 ? call_int(call, ARG(1)) : 0;
     for (int i = 0; i < count && call->kind == CALL_PLAIN; i++) {
         uint64_t address = 0;
         struct iocb request;

@@ -1,7 +1,7 @@
 /* Making, naming and connecting sockets. */
 #include "syscall/decode.h"
 
-#include "syscall/forecast.h"
+#include "syscall/predicted_error.h"
 #include "syscall/socket.h"
 
 #include <linux/capability.h>
@@ -53,8 +53,8 @@ static void settle_bind(Call *call, long result)
 {
     (void)result;
     if (call->effects[0].kind == TARGET_FILE)
-        socket_claim_file(call->holdings, &call->effects[0].place);
-    socket_claim_address(call->holdings, call->effects[0].target);
+        socket_claim_file(call->resources, &call->effects[0].place);
+    socket_claim_address(call->resources, call->effects[0].target);
 }
 
 /* Taking an address harms nobody. It is followed only to learn that somebody else had it. */
@@ -88,7 +88,7 @@ void decode_bind(Call *call)
         return;
     Effect *const effect = call_add_file_effect(call, OP_BIND, &place, endpoint.name);
     replace_text(&effect->target, format_text("unix:%s", effect->place.path));
-    call->forecast = forecast_make;
+    call->predict = predict_make;
     call->settle = settle_bind;
 }
 
@@ -103,7 +103,7 @@ static void settle_listen(Call *call, long result)
         return;
     const Endpoint endpoint = endpoint_parse(&address, size);
     replace_text(&call->effects[0].target, endpoint_target(&endpoint, "tcp"));
-    socket_claim_port(call->holdings, endpoint.port);
+    socket_claim_port(call->resources, endpoint.port);
 }
 
 void decode_listen(Call *call)
@@ -120,7 +120,7 @@ void decode_listen(Call *call)
 
 static void note_peer(Call *call, const Socket *socket, const Endpoint *endpoint)
 {
-    Map *const peers = &call->holdings->peers;
+    Map *const peers = &call->resources->peers;
     if (endpoint->kind == ENDPOINT_INTERNET) {
         Endpoint *const peer = NEW(Endpoint);
         *peer = *endpoint;
@@ -143,7 +143,7 @@ static void settle_peer(Call *call, long result)
 static void connect_datagram(Call *call, const Socket *socket, const Endpoint *endpoint)
 {
     /* An old peer stays if the call fails. A first one must be known before any thread can send. */
-    if (map_contains(&call->holdings->peers, NUMBER_KEY(socket->inode)))
+    if (map_contains(&call->resources->peers, NUMBER_KEY(socket->inode)))
         call->settle = settle_peer;
     else
         note_peer(call, socket, endpoint);
@@ -177,7 +177,7 @@ void decode_dup(Call *call)
 {
     Socket socket;
     if (socket_identify(call, call_int(call, ARG(0)), &socket) &&
-        map_contains(&call->holdings->watched, NUMBER_KEY(socket.inode)))
+        map_contains(&call->resources->watched, NUMBER_KEY(socket.inode)))
         call->descriptor_to_watch = WATCH_EVERYTHING;
 }
 

@@ -49,13 +49,13 @@ static char *key_name(long serial)
 static bool is_own_key(const Call *call, int serial)
 {
     AUTO_FREE char *name = key_name(serial);
-    return is_own_keyring(serial) || map_contains(&call->holdings->ipc_objects, text_key(name));
+    return is_own_keyring(serial) || map_contains(&call->resources->ipc_objects, text_key(name));
 }
 
 static void settle_key(Call *call, long serial)
 {
     AUTO_FREE char *name = key_name(serial);
-    map_put(&call->holdings->ipc_objects, text_key(name), NULL);
+    map_put(&call->resources->ipc_objects, text_key(name), NULL);
 }
 
 /* add_key and request_key. `subject` is the keyring that gains the key, or 0 for none. */
@@ -84,7 +84,7 @@ void decode_keyctl(Call *call)
 static void settle_unshare(Call *call, long result)
 {
     (void)result;
-    holdings_claim_namespaces(call->holdings, call->tracee.tid);
+    resources_claim_namespaces(call->resources, call->tracee.tid);
 }
 
 void decode_unshare(Call *call)
@@ -92,10 +92,10 @@ void decode_unshare(Call *call)
     call->settle = settle_unshare;
 }
 
-static bool is_known_namespace(Holdings *holdings, ino_t inode)
+static bool is_known_namespace(RunResources *resources, ino_t inode)
 {
     for (Namespace kind = NAMESPACE_USER; kind < NAMESPACE_COUNT; kind++)
-        if (inode == holdings->host_namespaces[kind])
+        if (inode == resources->host_namespaces[kind])
             return true;
     /* Those that clone made are found through the processes that live in them. */
     PidList all;
@@ -103,17 +103,17 @@ static bool is_known_namespace(Holdings *holdings, ino_t inode)
     for (size_t i = 0; i < all.count; i++) {
         ProcStatus status;
         if (process_owner(all.pids[i], &status) == OWNER_RUN)
-            holdings_claim_namespaces(holdings, all.pids[i]);
+            resources_claim_namespaces(resources, all.pids[i]);
     }
     free(all.pids);
-    return map_contains(&holdings->made_namespaces, NUMBER_KEY(inode));
+    return map_contains(&resources->made_namespaces, NUMBER_KEY(inode));
 }
 
 static void check_namespace(Call *call, ino_t inode)
 {
-    if (is_known_namespace(call->holdings, inode))
+    if (is_known_namespace(call->resources, inode))
         return;
-    map_put(&call->holdings->foreign_namespaces, NUMBER_KEY(inode), NULL);
+    map_put(&call->resources->foreign_namespaces, NUMBER_KEY(inode), NULL);
     if (call->effect_count == 0)
         decode_system(call);
 }

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "syscall/views.h"
+#include "syscall/inspection.h"
 
 #include <limits.h>
 #include <linux/seccomp.h>
@@ -121,9 +121,9 @@ static const Trigger *trigger_of(const Syscall *syscall, bool stops_reads)
     return syscall->stop.when == STOP_NEVER ? &never : &syscall->stop;
 }
 
-static bool stops_view(const Syscall *view, FilterScope scope)
+static bool stops_inspection(const Syscall *view, FilterScope scope)
 {
-    return view && (scope == FILTER_VIEWS || (scope == FILTER_READS && view->path));
+    return view && (scope == FILTER_INSPECTIONS || (scope == FILTER_READS && view->path));
 }
 
 static void emit_abi(Filter *filter, Abi abi, FilterScope scope)
@@ -133,7 +133,8 @@ static void emit_abi(Filter *filter, Abi abi, FilterScope scope)
         if (harmless_syscalls[row].numbers[abi] != NO_NUMBER)
             is_harmless[harmless_syscalls[row].numbers[abi]] =
                 scope == FILTER_EFFECTS ||
-                !stops_view(view_by_number(abi, harmless_syscalls[row].numbers[abi]), scope);
+                !stops_inspection(inspection_by_number(abi, harmless_syscalls[row].numbers[abi]),
+                                  scope);
 
     Range ranges[COUNT_OF(is_harmless)];
     size_t count = 0;

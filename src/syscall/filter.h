@@ -19,8 +19,8 @@ typedef struct {
 
 typedef enum {
     FILTER_EFFECTS,
-    FILTER_READS, /* and opens for reading, and all that look at a path */
-    FILTER_VIEWS, /* and all that look at a descriptor's file */
+    FILTER_READS,       /* and opens for reading, and all that look at a path */
+    FILTER_INSPECTIONS, /* and all that look at a descriptor's file */
 } FilterScope;
 
 /* Stops every call that could have an effect. The caller frees `code`. */

@@ -1,7 +1,7 @@
 /* System V objects that the run made. Nothing but a call removes them, so they can outlive it. */
 #pragma once
 
-#include "syscall/holdings.h"
+#include "syscall/resources.h"
 
 typedef struct {
     char family[4]; /* "shm", "sem" or "msg" */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "effect/effect.h"
+#include "model/effect.h"
 #include "syscall/endpoint.h"
 
 /*

@@ -20,11 +20,9 @@ libunscathed_a_SOURCES += \
 	src/syscall/endpoint.h \
 	src/syscall/filter.c \
 	src/syscall/filter.h \
-	src/syscall/forecast.c \
-	src/syscall/forecast.h \
 	src/syscall/harmless.c \
-	src/syscall/holdings.c \
-	src/syscall/holdings.h \
+	src/syscall/inspection.c \
+	src/syscall/inspection.h \
 	src/syscall/ipc.h \
 	src/syscall/listeners.c \
 	src/syscall/listeners.h \
@@ -34,11 +32,13 @@ libunscathed_a_SOURCES += \
 	src/syscall/ownership.h \
 	src/syscall/permission.c \
 	src/syscall/permission.h \
+	src/syscall/predicted_error.c \
+	src/syscall/predicted_error.h \
+	src/syscall/resources.c \
+	src/syscall/resources.h \
 	src/syscall/rewrite.c \
 	src/syscall/rewrite.h \
 	src/syscall/socket.c \
 	src/syscall/socket.h \
 	src/syscall/table.c \
-	src/syscall/table.h \
-	src/syscall/views.c \
-	src/syscall/views.h
+	src/syscall/table.h

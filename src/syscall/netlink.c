@@ -70,7 +70,7 @@ void netlink_add_effect(Call *call, const Socket *socket, Payload payload)
     /* A socket that has not sent or bound yet is in no list: then the process's network decides. */
     int protocol = host_protocol_of(socket);
     const bool is_confined =
-        protocol < 0 && holdings_confine(call->holdings, call->tracee.tid, NAMESPACE_NET);
+        protocol < 0 && resources_confine(call->resources, call->tracee.tid, NAMESPACE_NET);
     if (protocol < 0) {
         AUTO_CLOSE int copy = proc_copy_descriptor(call->tracee.pid, socket->fd);
         socklen_t size = sizeof protocol;

@@ -51,7 +51,7 @@ bool is_own_terminal(const Tracee *caller, const struct stat *info)
 }
 
 /* `rest` is a path below /proc. */
-static bool is_own_knob(const Holdings *holdings, const Tracee *caller, const Place *place,
+static bool is_own_knob(const RunResources *resources, const Tracee *caller, const Place *place,
                         const char *rest)
 {
     static const struct {
@@ -70,23 +70,23 @@ static bool is_own_knob(const Holdings *holdings, const Tracee *caller, const Pl
     };
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         if (after_prefix(rest, settings[i].prefix))
-            return holdings_confine(holdings, caller->tid, settings[i].confined_by);
+            return resources_confine(resources, caller->tid, settings[i].confined_by);
     if (!isdigit((unsigned char)*rest))
         return false;
     if (strstr(rest, "/net/"))
-        return holdings_confine(holdings, caller->tid, NAMESPACE_NET);
-    if (!mounts_have_device(&holdings->host_mounts, place->info.st_dev) &&
-        holdings_confine(holdings, caller->tid, NAMESPACE_PID))
+        return resources_confine(resources, caller->tid, NAMESPACE_NET);
+    if (!mounts_have_device(&resources->host_mounts, place->info.st_dev) &&
+        resources_confine(resources, caller->tid, NAMESPACE_PID))
         return true;
     ProcStatus status;
     return process_owner((pid_t)strtol(rest, NULL, 10), &status) == OWNER_RUN;
 }
 
-Owner file_owner(const Holdings *holdings, const Tracee *caller, const Place *place)
+Owner file_owner(const RunResources *resources, const Tracee *caller, const Place *place)
 {
     const char *const in_proc = path_strictly_below(place->path, "/proc");
     const bool is_own = place->is_private ||
-                        (in_proc && is_own_knob(holdings, caller, place, in_proc)) ||
+                        (in_proc && is_own_knob(resources, caller, place, in_proc)) ||
                         (place_is(place, S_IFCHR) && is_own_terminal(caller, &place->info));
     return is_own ? OWNER_RUN : OWNER_OUTSIDE;
 }

@@ -1,8 +1,8 @@
 /* Processes, terminals and kernel files that are the run's own. */
 #pragma once
 
-#include "effect/effect.h"
-#include "syscall/holdings.h"
+#include "model/effect.h"
+#include "syscall/resources.h"
 #include "tracee/proc.h"
 #include "tracee/tracee.h"
 
@@ -12,4 +12,4 @@ Owner process_owner(pid_t pid, ProcStatus *ret_status);
 /* Whether this is a pseudo-terminal whose master side a process of the run holds. */
 bool is_own_terminal(const Tracee *caller, const struct stat *info);
 
-Owner file_owner(const Holdings *holdings, const Tracee *caller, const Place *place);
+Owner file_owner(const RunResources *resources, const Tracee *caller, const Place *place);

@@ -40,7 +40,7 @@ bool socket_identify(Call *call, int fd, Socket *ret_socket)
 
 void socket_claim(Call *call, const Socket *socket)
 {
-    map_put(&call->holdings->sockets, NUMBER_KEY(socket->inode), NULL);
+    map_put(&call->resources->sockets, NUMBER_KEY(socket->inode), NULL);
 }
 
 static bool is_open_on(pid_t pid, int fd, ino_t socket)
@@ -69,7 +69,7 @@ void socket_note_sharers(Call *call, const Socket *socket, const char *target)
     proc_list(&all);
     for (size_t i = 0; i < all.count; i++) {
         const pid_t pid = all.pids[i];
-        const int fd = pid != call->tracee.pid && holdings_had_pid(call->holdings, pid)
+        const int fd = pid != call->tracee.pid && resources_had_pid(call->resources, pid)
                            ? find_descriptor(pid, socket, -1)
                            : -1;
         if (fd < 0)
@@ -77,21 +77,21 @@ void socket_note_sharers(Call *call, const Socket *socket, const char *target)
         SharedSocket *const shared = allocate_zeroed(1, sizeof *shared + strlen(target) + 1);
         *shared = (SharedSocket){fd, socket->inode};
         memcpy(shared->target, target, strlen(target) + 1);
-        free(map_put(&call->holdings->unwatched_holders, NUMBER_KEY(pid), shared));
+        free(map_put(&call->resources->unwatched_holders, NUMBER_KEY(pid), shared));
     }
     free(all.pids);
 }
 
-void socket_recheck_sharer(Holdings *holdings, pid_t pid)
+void socket_recheck_sharer(RunResources *resources, pid_t pid)
 {
-    const SharedSocket *const shared = map_get(&holdings->unwatched_holders, NUMBER_KEY(pid));
+    const SharedSocket *const shared = map_get(&resources->unwatched_holders, NUMBER_KEY(pid));
     if (shared && !is_open_on(pid, shared->fd, shared->inode))
-        free(map_remove(&holdings->unwatched_holders, NUMBER_KEY(pid)));
+        free(map_remove(&resources->unwatched_holders, NUMBER_KEY(pid)));
 }
 
 void socket_watch(Call *call, const Socket *socket)
 {
-    map_put(&call->holdings->watched, NUMBER_KEY(socket->inode), NULL);
+    map_put(&call->resources->watched, NUMBER_KEY(socket->inode), NULL);
     call->descriptor_to_watch =
         find_descriptor(call->tracee.tid, socket, socket->fd) >= 0 ? WATCH_EVERYTHING : socket->fd;
 }
@@ -106,23 +106,23 @@ static char *file_identity(const Place *place)
                        x.stx_btime.tv_sec, x.stx_btime.tv_nsec);
 }
 
-void socket_claim_file(Holdings *holdings, const Place *place)
+void socket_claim_file(RunResources *resources, const Place *place)
 {
     AUTO_FREE char *identity = file_identity(place);
-    map_put(&holdings->socket_files, text_key(identity), NULL);
+    map_put(&resources->socket_files, text_key(identity), NULL);
 }
 
-void socket_claim_address(Holdings *holdings, const char *target)
+void socket_claim_address(RunResources *resources, const char *target)
 {
-    map_put(&holdings->addresses, text_key(target), NULL);
+    map_put(&resources->addresses, text_key(target), NULL);
 }
 
 /* Nobody is at a Unix socket's address here, but a workstation may have an agent or a daemon. */
 static void note_unix_owner(Call *call, Effect *effect, bool is_vacant, int error)
 {
     if (effect->owner == OWNER_RUN)
-        socket_claim_address(call->holdings, effect->target);
-    if (!is_vacant || map_contains(&call->holdings->addresses, text_key(effect->target)))
+        socket_claim_address(call->resources, effect->target);
+    if (!is_vacant || map_contains(&call->resources->addresses, text_key(effect->target)))
         return;
     effect->owner = OWNER_OUTSIDE;
     effect->has_no_victim = true;
@@ -140,7 +140,7 @@ static uint64_t network_cookie(int fd)
 /* A socket stays in the network in which it was made, wherever its process goes. */
 static bool is_in_own_network(const Call *call, const Socket *theirs)
 {
-    if (!holdings_confine(call->holdings, call->tracee.tid, NAMESPACE_NET))
+    if (!resources_confine(call->resources, call->tracee.tid, NAMESPACE_NET))
         return false;
     AUTO_CLOSE int copy = proc_copy_descriptor(call->tracee.pid, theirs->fd);
     AUTO_CLOSE int ours = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -158,9 +158,10 @@ static Effect *add_path_effect(Call *call, Op op, const Endpoint *endpoint)
     Owner owner = OWNER_NOBODY;
     if (place_is(&place, S_IFSOCK)) {
         AUTO_FREE char *identity = file_identity(&place);
-        if (map_contains(&call->holdings->socket_files, text_key(identity)))
+        if (map_contains(&call->resources->socket_files, text_key(identity)))
             owner = OWNER_RUN;
-        else if (unix_listener_owner(&call->holdings->sockets, endpoint, &place.info, &owner) < 0 ||
+        else if (unix_listener_owner(&call->resources->sockets, endpoint, &place.info, &owner) <
+                     0 ||
                  owner == OWNER_NOBODY)
             owner = OWNER_OUTSIDE;
     }
@@ -177,7 +178,7 @@ static Effect *add_path_effect(Call *call, Op op, const Endpoint *endpoint)
 static int find_owner(const Call *call, const Socket *socket, const Endpoint *endpoint,
                       Owner *ret_owner)
 {
-    const Map *const own = &call->holdings->sockets;
+    const Map *const own = &call->resources->sockets;
     *ret_owner = OWNER_OUTSIDE;
     if (endpoint->kind == ENDPOINT_OTHER)
         return 0;
@@ -187,7 +188,7 @@ static int find_owner(const Call *call, const Socket *socket, const Endpoint *en
     }
     /* In a foreign network that it was let into, our view of the listeners says nothing. */
     if (namespace_of(call->tracee.tid, NAMESPACE_NET) !=
-        call->holdings->host_namespaces[NAMESPACE_NET])
+        call->resources->host_namespaces[NAMESPACE_NET])
         return 0;
     if (endpoint->kind == ENDPOINT_ABSTRACT)
         return unix_listener_owner(own, endpoint, NULL, ret_owner);
@@ -225,14 +226,14 @@ Effect *socket_add_effect(Call *call, Op op, const Socket *socket, const Endpoin
     else if (endpoint->kind == ENDPOINT_ABSTRACT)
         note_unix_owner(call, effect, effect->owner == OWNER_NOBODY, ECONNREFUSED);
     else if (effect->owner == OWNER_NOBODY &&
-             map_contains(&call->holdings->forwarded_ports, text_key(effect->target)))
+             map_contains(&call->resources->forwarded_ports, text_key(effect->target)))
         effect->owner = OWNER_OUTSIDE;
     return result < 0 ? NULL : effect;
 }
 
-void socket_claim_port(Holdings *holdings, uint16_t port)
+void socket_claim_port(RunResources *resources, uint16_t port)
 {
-    map_put(&holdings->addresses, NUMBER_KEY(port), NULL);
+    map_put(&resources->addresses, NUMBER_KEY(port), NULL);
 }
 
 static Endpoint name_of(int fd, bool is_peer)
@@ -255,10 +256,10 @@ bool socket_undo_forwarded_connect(Call *call, long result)
     Owner owner = OWNER_NOBODY;
     /* The run's own server may have come up meanwhile, and a socket can even meet itself. */
     if (peer.kind != ENDPOINT_INTERNET || peer.port == name_of(copy, false).port ||
-        map_contains(&call->holdings->addresses, NUMBER_KEY(peer.port)) ||
-        internet_listener_owner(&call->holdings->sockets, IPPROTO_TCP, &peer, &owner) < 0 ||
+        map_contains(&call->resources->addresses, NUMBER_KEY(peer.port)) ||
+        internet_listener_owner(&call->resources->sockets, IPPROTO_TCP, &peer, &owner) < 0 ||
         owner == OWNER_RUN)
         return false;
-    map_put(&call->holdings->forwarded_ports, text_key(effect->target), NULL);
+    map_put(&call->resources->forwarded_ports, text_key(effect->target), NULL);
     return connect(copy, &(struct sockaddr){.sa_family = AF_UNSPEC}, sizeof(struct sockaddr)) == 0;
 }

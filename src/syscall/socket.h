@@ -39,10 +39,10 @@ void socket_watch(Call *call, const Socket *socket);
 void socket_note_sharers(Call *call, const Socket *socket, const char *target);
 
 /* After an exec, which closes most descriptors. */
-void socket_recheck_sharer(Holdings *holdings, pid_t pid);
+void socket_recheck_sharer(RunResources *resources, pid_t pid);
 
 /* Notes a port on which the run itself listens. */
-void socket_claim_port(Holdings *holdings, uint16_t port);
+void socket_claim_port(RunResources *resources, uint16_t port);
 
 /*
  * After a connect to a local port with no listener. If somebody answered all the same, a firewall
@@ -51,10 +51,10 @@ void socket_claim_port(Holdings *holdings, uint16_t port);
 bool socket_undo_forwarded_connect(Call *call, long result);
 
 /* Notes that the socket file at a place is the run's own, even after its socket is closed. */
-void socket_claim_file(Holdings *holdings, const Place *place);
+void socket_claim_file(RunResources *resources, const Place *place);
 
 /* Notes that the run itself listens at a target, so that it is no outsider's even when vacant. */
-void socket_claim_address(Holdings *holdings, const char *target);
+void socket_claim_address(RunResources *resources, const char *target);
 
 /* Adds the effect of a connect or a send to `endpoint`. Returns NULL if it has none. */
 Effect *socket_add_effect(Call *call, Op op, const Socket *socket, const Endpoint *endpoint);

@@ -1,9 +1,9 @@
 /* The one table of system calls. It drives the filter, the decoding and the manual. */
 #pragma once
 
-#include "effect/effect.h"
-#include "path/resolve.h"
-#include "syscall/holdings.h"
+#include "fs/resolve.h"
+#include "model/effect.h"
+#include "syscall/resources.h"
 #include "tracee/tracee.h"
 
 typedef struct Call Call;

@@ -2,10 +2,9 @@
 
 #include "base/environment.h"
 #include "base/file.h"
-#include "inventory/journal.h"
 #include "syscall/filter.h"
-#include "trace/headroom.h"
-#include "trace/relay.h"
+#include "trace/descriptor_reserve.h"
+#include "trace/signal_relay.h"
 #include "tracee/registers.h"
 
 #include <linux/seccomp.h>
@@ -25,7 +24,7 @@ enum {
 typedef struct {
     int exec_error;
     Error error;
-} Complaint;
+} LaunchFailure;
 
 static int install_filter(const Filter *filter, Error *error)
 {
@@ -57,19 +56,19 @@ static int install_filters(const Filter *main_filter, Error *error)
 }
 
 /* Without a complaint, our status would pass for COMMAND's. */
-static void complain_of_fatal(void *channel)
+static void report_fatal(void *channel)
 {
-    Complaint complaint = {0};
-    error_describe(&complaint.error, STAGE_SET_UP, "the command was not started");
-    write_all(*(const int *)channel, &complaint, sizeof complaint);
+    LaunchFailure failure = {0};
+    error_describe(&failure.error, STAGE_SET_UP, "the command was not started");
+    write_all(*(const int *)channel, &failure, sizeof failure);
 }
 
 static _Noreturn void become_command(const TraceSetup *setup, const Filter *filter, int channel)
 {
     const Observer *const observer = setup->observer;
-    Complaint complaint = {0};
+    LaunchFailure failure = {0};
     char go = 0;
-    fatal_set_handler(complain_of_fatal, &channel);
+    fatal_set_handler(report_fatal, &channel);
     /* No byte means that the parent could not attach, or died. */
     if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
         _exit(EXIT_OWN_ERROR);
@@ -78,20 +77,20 @@ static _Noreturn void become_command(const TraceSetup *setup, const Filter *filt
     AUTO_FREE char *found = strchr(argv[0], '/') || !*argv[0]
                                 ? NULL
                                 : environment_find_program(setup->environment, argv[0]);
-    const bool is_confined = observer->confine(observer->context, &complaint.error) == 0;
-    headroom_restore_inherited();
-    if (is_confined && install_filters(filter, &complaint.error) == 0) {
+    const bool is_confined = observer->confine(observer->context, &failure.error) == 0;
+    descriptors_restore_limit();
+    if (is_confined && install_filters(filter, &failure.error) == 0) {
         relay_restore_inherited();
         environ = setup->environment->items;
         if (found)
             execvp(found, argv);
         execvp(argv[0], argv);
-        complaint.exec_error = errno;
+        failure.exec_error = errno;
     }
-    write_all(channel, &complaint, sizeof complaint);
-    _exit(complaint.exec_error == 0        ? EXIT_OWN_ERROR
-          : complaint.exec_error == ENOENT ? EXIT_NOT_FOUND
-                                           : EXIT_CANNOT_RUN);
+    write_all(channel, &failure, sizeof failure);
+    _exit(failure.exec_error == 0        ? EXIT_OWN_ERROR
+          : failure.exec_error == ENOENT ? EXIT_NOT_FOUND
+                                         : EXIT_CANNOT_RUN);
 }
 
 static int explain_refused_ptrace(int code, Error *error)
@@ -115,8 +114,8 @@ int launch_start(const TraceSetup *setup, Launch *ret_launch, Error *error)
         return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot make a socket pair");
     AUTO_CLOSE int ours = ends[0];
     AUTO_CLOSE int theirs = ends[1];
-    const FilterScope scope = setup->holdings->decodes_reads ? FILTER_READS : FILTER_EFFECTS;
-    const Filter filter = filter_build(setup->holdings->lens ? FILTER_VIEWS : scope);
+    const FilterScope scope = setup->resources->decodes_reads ? FILTER_READS : FILTER_EFFECTS;
+    const Filter filter = filter_build(setup->resources->view ? FILTER_INSPECTIONS : scope);
     const pid_t pid = or_errno(fork());
     if (pid == 0) {
         close_descriptor(&ours);
@@ -139,13 +138,13 @@ int launch_start(const TraceSetup *setup, Launch *ret_launch, Error *error)
 
 int launch_finish(Launch *launch, int *ret_exec_error, Error *error)
 {
-    Complaint complaint;
-    const bool has_complained =
-        recv(launch->channel, &complaint, sizeof complaint, MSG_DONTWAIT) == sizeof complaint;
+    LaunchFailure failure;
+    const bool has_failure =
+        recv(launch->channel, &failure, sizeof failure, MSG_DONTWAIT) == sizeof failure;
     close_descriptor(&launch->channel);
-    *ret_exec_error = has_complained ? complaint.exec_error : 0;
-    if (!has_complained || complaint.exec_error != 0)
+    *ret_exec_error = has_failure ? failure.exec_error : 0;
+    if (!has_failure || failure.exec_error != 0)
         return 0;
-    *error = complaint.error;
+    *error = failure.error;
     return -1;
 }

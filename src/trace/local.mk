@@ -1,20 +1,20 @@
 libunscathed_a_SOURCES += \
+	src/trace/argument_rewrite.c \
+	src/trace/argument_rewrite.h \
+	src/trace/descriptor_reserve.c \
+	src/trace/descriptor_reserve.h \
 	src/trace/ending.c \
 	src/trace/ending.h \
-	src/trace/errand.c \
-	src/trace/errand.h \
-	src/trace/headroom.c \
-	src/trace/headroom.h \
+	src/trace/injected_call.c \
+	src/trace/injected_call.h \
 	src/trace/interruption.c \
 	src/trace/interruption.h \
 	src/trace/launch.c \
 	src/trace/launch.h \
 	src/trace/leak_check.c \
 	src/trace/leak_check.h \
-	src/trace/relay.c \
-	src/trace/relay.h \
-	src/trace/steering.c \
-	src/trace/steering.h \
+	src/trace/signal_relay.c \
+	src/trace/signal_relay.h \
 	src/trace/stop_call.c \
 	src/trace/stop_signal.c \
 	src/trace/stops.h \
@@ -24,5 +24,5 @@ libunscathed_a_SOURCES += \
 	src/trace/tracer.h \
 	src/trace/transfer.c \
 	src/trace/transfer.h \
-	src/trace/watch.c \
-	src/trace/watch.h
+	src/trace/udp_writes.c \
+	src/trace/udp_writes.h

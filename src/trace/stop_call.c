@@ -2,12 +2,12 @@
 
 #include "base/file.h"
 #include "syscall/filter.h"
-#include "trace/errand.h"
+#include "trace/argument_rewrite.h"
+#include "trace/injected_call.h"
 #include "trace/interruption.h"
 #include "trace/leak_check.h"
-#include "trace/steering.h"
 #include "trace/transfer.h"
-#include "trace/watch.h"
+#include "trace/udp_writes.h"
 #include "tracee/memory.h"
 
 #include <sched.h>
@@ -37,11 +37,11 @@ static bool steer(Tracer *tracer, Task *task, Call *call)
 {
     const Observer *const observer = tracer->observer;
     const CallKind kind = call->kind;
-    if (!call->holdings->lens)
+    if (!call->resources->view)
         return true;
     call->rewrite.scratch = task->scratch;
     observer->steer(observer->context, call);
-    if (call->kind == kind && steering_apply(task, call))
+    if (call->kind == kind && argument_rewrite_apply(task, call))
         return true;
     const Subject subject = task_subject(task);
     if (call->kind == CALL_UNSEEN)
@@ -52,16 +52,16 @@ static bool steer(Tracer *tracer, Task *task, Call *call)
 static void let_run(Tracer *tracer, Task *task, Call **slot)
 {
     const Call *const call = *slot;
-    const bool had_failed = task->has_failed_errand;
-    task->has_failed_errand = false;
+    const bool had_failed = task->has_failed_injected_call;
+    task->has_failed_injected_call = false;
     if (!steer(tracer, task, *slot)) {
         const long answer = call->answer;
         (*slot)->settle = NULL;
         keep_in_flight(task, slot, AWAIT_RESULT);
         task_answer(task, task_finish_call(tracer, task, answer));
     } else if (call->rewrite.fresh_path && !had_failed) {
-        errand_add(task, call->rewrite.stale_descriptor, call->rewrite.fresh_path);
-        errand_begin(task, call->raw.abi);
+        injected_call_add(task, call->rewrite.stale_descriptor, call->rewrite.fresh_path);
+        injected_call_begin(task, call->raw.abi);
     } else if (call->effect_count > 0 || call->settle || task->is_steered) {
         keep_in_flight(task, slot, AWAIT_RESULT);
     }
@@ -75,7 +75,7 @@ static void finish_exec(Tracer *tracer, Task *task, int error)
     task_finish_call(tracer, task, -error);
 }
 
-static void let_exec(Tracer *tracer, Task *task, Call **slot, ExecFate fate)
+static void let_exec(Tracer *tracer, Task *task, Call **slot, ExecTreatment fate)
 {
     const bool runs = fate == EXEC_RUNS && steer(tracer, task, *slot);
     const long answer = (*slot)->answer;
@@ -90,7 +90,7 @@ static void handle_plain(Tracer *tracer, Task *task, Call **slot)
 {
     Call *const call = *slot;
     const Observer *const observer = tracer->observer;
-    if (watch_begin(task, call))
+    if (udp_writes_begin(task, call))
         return; /* the call comes back once the watch is in place */
     const Subject subject = task_subject(task);
     const Decision decision = call->effect_count
@@ -139,7 +139,8 @@ static void exit_instead(const Task *task, Abi abi)
 static void handle_exec(Tracer *tracer, Task *task, Call **slot)
 {
     const Subject subject = task_subject(task);
-    const ExecFate fate = tracer->observer->executing(tracer->observer->context, &subject, *slot);
+    const ExecTreatment fate =
+        tracer->observer->executing(tracer->observer->context, &subject, *slot);
     if (fate == EXEC_STUBBED)
         exit_instead(task, (*slot)->raw.abi);
     else
@@ -238,10 +239,10 @@ static CallSite site_of(const struct __ptrace_syscall_info *info)
 /* Returns whether the thread may go on now. */
 static bool handle_stopped_call(Tracer *tracer, Task *task, const RawCall *raw)
 {
-    Holdings *const holdings = tracer->setup->holdings;
-    if (holdings->lens && steering_provide_scratch(task, raw->abi))
+    RunResources *const resources = tracer->setup->resources;
+    if (resources->view && argument_rewrite_provide_scratch(task, raw->abi))
         return true;
-    Call *call = call_decode(holdings, &(Tracee){task->tid, task->process->pid}, raw);
+    Call *call = call_decode(resources, &(Tracee){task->tid, task->process->pid}, raw);
     const bool may_go_on = !was_killed_meanwhile(task, call) && handle_call(tracer, task, &call);
     call_free(call);
     return may_go_on;
@@ -255,7 +256,7 @@ void on_filter_stop(Tracer *tracer, Task *task)
     const CallSite site = site_of(&info);
     const uint32_t mark = info.seccomp.ret_data;
     const bool is_our_call =
-        task->awaiting == AWAIT_TRANSFER_EXIT || task->awaiting == AWAIT_ERRAND;
+        task->awaiting == AWAIT_TRANSFER_EXIT || task->awaiting == AWAIT_INJECTED_CALL;
     bool may_go_on = true;
     if (!abi_is_present(site.call.abi)) {
         end_foreign_program(tracer, task);
@@ -299,25 +300,25 @@ void on_call_boundary(Tracer *tracer, Task *task)
         return;
     const long result = info.exit.rval;
     if (info.op == PTRACE_SYSCALL_INFO_EXIT)
-        steering_undo(task, result);
+        argument_rewrite_undo(task, result);
     if (info.op != PTRACE_SYSCALL_INFO_EXIT) {
         task->was_stopped = false;
         if (task->awaiting == AWAIT_REPEAT)
             task->awaiting = AWAIT_NOTHING;
         if (task->awaiting == AWAIT_TRANSFER_ENTRY)
             task->awaiting = AWAIT_TRANSFER_EXIT;
-        else if (task->awaiting == AWAIT_NOTHING && task->errands)
-            errand_begin(task, abi_from_audit_arch(info.arch));
+        else if (task->awaiting == AWAIT_NOTHING && task->injected_calls)
+            injected_call_begin(task, abi_from_audit_arch(info.arch));
     } else if (task->awaiting == AWAIT_SCRATCH) {
-        steering_take_scratch(task, result);
-    } else if (task->awaiting == AWAIT_ERRAND) {
-        errand_finish(task, result);
+        argument_rewrite_take_scratch(task, result);
+    } else if (task->awaiting == AWAIT_INJECTED_CALL) {
+        injected_call_finish(task, result);
     } else if (task->awaiting == AWAIT_EXEC_FAILURE) {
         finish_exec(tracer, task, (int)-result);
     } else if (task->awaiting == AWAIT_ARGUMENT_REPAIR) {
         repair_arguments(task, result);
     } else if (task->awaiting == AWAIT_WATCH) {
-        watch_finish(tracer, task, result);
+        udp_writes_finish(tracer, task, result);
     } else if (task->awaiting == AWAIT_TRANSFER_EXIT) {
         transfer_advance(task, result);
     } else {
@@ -331,7 +332,7 @@ void on_exec(Tracer *tracer, Task *task)
     task->process->hides_dumpable = false;
     task->process->inspected = 0;
     task->last_stopped = (CallSite){0};
-    steering_forget(task);
+    argument_rewrite_forget(task);
     finish_exec(tracer, task, 0);
     task_resume(tracer, task, 0);
 }

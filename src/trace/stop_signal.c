@@ -1,7 +1,7 @@
 #include "trace/stops.h"
 
 #include "trace/interruption.h"
-#include "trace/relay.h"
+#include "trace/signal_relay.h"
 
 #include <signal.h>
 #include <sys/ptrace.h>
@@ -23,7 +23,7 @@ static void judge_core_file(Tracer *tracer, Task *task, int signal)
         ((status.caught_signals | status.ignored_signals) >> (signal - 1) & 1))
         return;
     const Subject subject = task_subject(task);
-    Call *const call = call_decode_core_dump(tracer->setup->holdings, &subject.tracee);
+    Call *const call = call_decode_core_dump(tracer->setup->resources, &subject.tracee);
     Decision decision = {.is_performed =
                              call->kind == CALL_PLAIN && !task->process->hides_dumpable};
     if (decision.is_performed && call->effect_count > 0) {

@@ -2,11 +2,11 @@
 #include "trace/trace.h"
 
 #include "base/file.h"
+#include "trace/descriptor_reserve.h"
 #include "trace/ending.h"
-#include "trace/errand.h"
-#include "trace/headroom.h"
+#include "trace/injected_call.h"
 #include "trace/launch.h"
-#include "trace/relay.h"
+#include "trace/signal_relay.h"
 #include "trace/stops.h"
 
 #include <sched.h>
@@ -29,7 +29,7 @@ enum {
 typedef struct {
     pid_t tid;
     int status;
-} Event;
+} WaitEvent;
 
 static Tracer *active_tracer;
 
@@ -87,7 +87,7 @@ static void on_stop(Tracer *tracer, Task *task, int status)
     task_settle_restart(task);
     switch (status >> 16) {
     case PTRACE_EVENT_SECCOMP:
-        headroom_require();
+        descriptors_require_reserve();
         on_filter_stop(tracer, task);
         break;
     case PTRACE_EVENT_FORK:
@@ -140,7 +140,7 @@ static void keep_time(Tracer *tracer)
     relay_set_alarm(earliest(earliest(next_signal, next_orphan), tracer->phase_ends));
 }
 
-static void on_event(Tracer *tracer, Event event)
+static void on_event(Tracer *tracer, WaitEvent event)
 {
     Task *task = task_find(tracer, event.tid);
     if (!WIFSTOPPED(event.status)) {
@@ -163,7 +163,7 @@ static void on_event(Tracer *tracer, Event event)
     }
 }
 
-static size_t collect_waiting(Event *events, size_t room)
+static size_t collect_waiting(WaitEvent *events, size_t room)
 {
     size_t count = 0;
     for (; count < room; count++) {
@@ -175,10 +175,10 @@ static size_t collect_waiting(Event *events, size_t room)
 }
 
 /* To wake the tracer costs more than to handle a stop, so in a burst of stops it stays awake. */
-static Event wait_for_event(bool *is_in_burst)
+static WaitEvent wait_for_event(bool *is_in_burst)
 {
     const Nanoseconds began = clock_now();
-    Event event = {0};
+    WaitEvent event = {0};
     while (*is_in_burst && clock_now() - began < BURST_INTERVAL &&
            (event.tid = waitpid(-1, &event.status, __WALL | WNOHANG)) == 0)
         sched_yield();
@@ -191,7 +191,7 @@ static Event wait_for_event(bool *is_in_burst)
 static void follow(Tracer *tracer)
 {
     bool is_in_burst = false;
-    Event events[LARGEST_ROUND];
+    WaitEvent events[LARGEST_ROUND];
     for (unsigned turn = 1;; turn++) {
         while (relay_needs_attention())
             keep_time(tracer);
@@ -212,7 +212,7 @@ static void follow(Tracer *tracer)
 void trace_follow_move(const char *from, const char *to, bool is_deleted)
 {
     if (active_tracer)
-        errands_follow_move(active_tracer, from, to, is_deleted);
+        injected_calls_follow_move(active_tracer, from, to, is_deleted);
 }
 
 void trace_abort(void)

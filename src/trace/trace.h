@@ -23,7 +23,7 @@ typedef enum {
     EXEC_RUNS,
     EXEC_REFUSED, /* with the call's `answer` */
     EXEC_STUBBED, /* the process exits with 0 */
-} ExecFate;
+} ExecTreatment;
 
 /* The result of a call whose thread was killed in it. It may have taken effect. */
 enum {
@@ -44,7 +44,7 @@ typedef struct {
     /* A process began. `parent` is stopped in its fork, or NULL for COMMAND. */
     void (*process_started)(void *context, const Subject *parent, const Subject *child);
     /* It is about to exec. Unless that is stubbed, `executed` follows with 0 or the errno. */
-    ExecFate (*executing)(void *context, const Subject *subject, Call *call);
+    ExecTreatment (*executing)(void *context, const Subject *subject, Call *call);
     void (*executed)(void *context, const Subject *subject, const ExecRequest *request, int error);
     void (*thread_started)(void *context, const Subject *parent, const Subject *child);
     void (*thread_ended)(void *context, const Subject *subject);
@@ -71,7 +71,7 @@ typedef struct {
     const StringList *environment;
     Nanoseconds timeout; /* 0 for none */
     Nanoseconds linger;  /* how long the others may go on once COMMAND has ended */
-    Holdings *holdings;
+    RunResources *resources;
     const Observer *observer;
 } TraceSetup;
 

@@ -1,9 +1,9 @@
 #include "trace/tracer.h"
 
 #include "base/memory.h"
-#include "trace/errand.h"
+#include "trace/argument_rewrite.h"
+#include "trace/injected_call.h"
 #include "trace/leak_check.h"
-#include "trace/steering.h"
 
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -18,7 +18,7 @@ Task *task_add(Tracer *tracer, pid_t tid)
     Task *const task = NEW(Task);
     task->tid = tid;
     map_put(&tracer->tasks, NUMBER_KEY(tid), task);
-    holdings_claim_pid(tracer->setup->holdings, tid);
+    resources_claim_pid(tracer->setup->resources, tid);
     return task;
 }
 
@@ -42,7 +42,7 @@ void task_start_process(Tracer *tracer, Task *task, Task *parent)
         process->hides_dumpable = source->hides_dumpable;
         process->gave_up_privileges = source->gave_up_privileges;
         process->inspected = parent->starts_inspector ? source->pid : 0;
-        steering_inherit(task, parent);
+        argument_rewrite_inherit(task, parent);
         elder = task_subject(parent);
     }
     const Subject child = task_subject(task);
@@ -53,7 +53,7 @@ void task_start_thread(Tracer *tracer, Task *task, Task *parent)
 {
     task->process = parent->process;
     task->process->thread_count++;
-    steering_inherit(task, parent);
+    argument_rewrite_inherit(task, parent);
     const Subject elder = task_subject(parent);
     const Subject child = task_subject(task);
     tracer->observer->thread_started(tracer->observer->context, &elder, &child);
@@ -81,9 +81,9 @@ static void end_thread(Tracer *tracer, Task *task)
     const Subject subject = task_subject(task);
     task_finish_call(tracer, task, RESULT_UNKNOWN);
     leak_check_forget(tracer, task);
-    errands_free(task);
+    injected_calls_free(task);
     task->process->thread_count--;
-    steering_release(task);
+    argument_rewrite_release(task);
     tracer->observer->thread_ended(tracer->observer->context, &subject);
 }
 
@@ -149,7 +149,7 @@ void task_restart(Tracer *tracer, Task *task, int request, int signal)
 void task_resume(Tracer *tracer, Task *task, int signal)
 {
     const bool wants_boundary = task->awaiting != AWAIT_NOTHING || task->was_stopped ||
-                                task->errands || task->owes_first_argument;
+                                task->injected_calls || task->owes_first_argument;
     task_restart(tracer, task, wants_boundary ? PTRACE_SYSCALL : PTRACE_CONT, signal);
 }
 

@@ -30,7 +30,7 @@ typedef enum {
     AWAIT_EXEC_FAILURE,
     AWAIT_ARGUMENT_REPAIR,
     AWAIT_WATCH,
-    AWAIT_ERRAND,
+    AWAIT_INJECTED_CALL,
     AWAIT_SCRATCH,
     AWAIT_REPEAT,
     AWAIT_TRANSFER_ENTRY,
@@ -64,8 +64,8 @@ typedef struct {
     bool needs_no_new_privs;
 
     /* errand.c */
-    struct Errand *errands;
-    bool has_failed_errand;
+    struct InjectedCall *injected_calls;
+    bool has_failed_injected_call;
 
     /* steering.c */
     uint64_t scratch;

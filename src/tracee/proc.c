@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "inventory/journal.h"
 
 #include <ctype.h>
 #include <stdio.h>

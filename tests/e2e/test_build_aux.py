@@ -22,3 +22,10 @@ def test_includes_point_down(own_world, file, header, complaint):
         assert f"src/{file}:1: " in result.expect(1).stderr and complaint in result.stderr
     else:
         assert result.expect(0).stderr == ""
+
+
+def test_modules_may_not_include_each_other(own_world):
+    own_world.write("src/run/a.c", '#include "run/b.h"\n')
+    own_world.write("src/run/b.c", '#include "run/a.h"\n')
+    result = own_world.bare(SOURCE / "build-aux/check-includes", "src").expect(1)
+    assert "circle" in result.stderr and "run/a" in result.stderr

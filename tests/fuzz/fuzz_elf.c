@@ -1,6 +1,6 @@
 #include "scratch.h"
 
-#include "naming/symbols.h"
+#include "stack/symbols.h"
 
 enum {
     TEXT_START = 0x1000,

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "naming/go_table.h"
+#include "stack/go_table.h"
 
 enum {
     TEXT_START = 0x1000,

@@ -1,8 +1,8 @@
 #include "scratch.h"
 
 #include "base/text.h"
-#include "history/log.h"
-#include "history/timeline.h"
+#include "store/log.h"
+#include "store/timeline.h"
 
 /* What is read can be written, and then reads the same. */
 static bool check_record(const Record *record, void *context)

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "inventory/reader.h"
+#include "store/reader.h"
 
 static void check_element(const json_t *element, void *context)
 {

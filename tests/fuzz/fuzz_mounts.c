@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "path/mounts.h"
+#include "fs/mounts.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 #include "scratch.h"
 
 #include "base/text.h"
-#include "history/packs.h"
+#include "store/packs.h"
 
 #define NAME PACK_PREFIX "input"
 

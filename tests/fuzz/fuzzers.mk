@@ -2,11 +2,11 @@
 
 PARSERS = $(wildcard src/base/*.c src/survey/read_*.c) \
 	$(addprefix src/cli/,choices.c config_file.c options.c) \
-	src/effect/effect.c src/effect/place.c \
+	src/model/effect.c src/model/place.c \
 	$(addprefix src/history/,digest.c log.c packs.c record.c state.c timeline.c) \
 	$(addprefix src/inventory/,emit.c field.c reader.c scanner.c) \
 	$(addprefix src/naming/,elf.c go_table.c symbols.c) \
-	src/path/mounts.c \
+	src/fs/mounts.c \
 	$(addprefix src/policy/,config_line.c config_text.c glob.c) \
 	$(addprefix src/policy/,pattern.c spelling.c target.c) \
 	$(addprefix src/survey/,catalog.c mutation.c source.c) \

@@ -1,6 +1,6 @@
+#include "analysis/accept.h"
 #include "policy/config_line.h"
 #include "policy/pattern.h"
-#include "report/accept.h"
 #include "unit.h"
 
 static const struct {
@@ -35,8 +35,8 @@ START_TEST(suggests_the_narrowest_pattern)
 {
     char root[] = "/home/me/app";
     char home[] = "/home/me";
-    AUTO_FREE char *pattern =
-        accept_pattern(&(Landmarks){.root = root, .home = home}, cases[_i].target, cases[_i].shape);
+    AUTO_FREE char *pattern = accept_pattern(&(RunDirectories){.root = root, .home = home},
+                                             cases[_i].target, cases[_i].shape);
     ck_assert_pstr_eq(pattern, cases[_i].pattern);
 }
 END_TEST
@@ -51,7 +51,7 @@ START_TEST(the_config_file_reads_a_suggestion_as_it_was_meant)
     AUTO_FREE char *target = format_text("%s/%ca%cb%c", root, byte, byte, byte);
     AUTO_FREE char *neighbour = format_text("%s/%ca%cb%c", root, byte, 'x', byte);
     AUTO_FREE char *suggestion =
-        accept_pattern(&(Landmarks){.root = root, .home = home}, target, ACCEPT_EXACTLY);
+        accept_pattern(&(RunDirectories){.root = root, .home = home}, target, ACCEPT_EXACTLY);
     AUTO_FREE char *rest = format_text(" %s", suggestion);
     AUTO_FREE char *value = NULL;
     Pattern pattern;

@@ -1,4 +1,4 @@
-#include "naming/demangle.h"
+#include "stack/demangle.h"
 #include "unit.h"
 
 static const struct {

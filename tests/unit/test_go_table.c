@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "naming/go_table.h"
+#include "stack/go_table.h"
 #include "unit.h"
 
 #include <string.h>

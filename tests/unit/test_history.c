@@ -1,9 +1,9 @@
 #include "base/file.h"
 #include "base/text.h"
-#include "history/links.h"
-#include "history/log.h"
-#include "history/objects.h"
-#include "history/retention.h"
+#include "fs/links.h"
+#include "store/log.h"
+#include "store/objects.h"
+#include "store/retention.h"
 #include "unit.h"
 
 #include <unistd.h>

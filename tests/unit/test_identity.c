@@ -1,10 +1,10 @@
-#include "inventory/identity.h"
+#include "analysis/identity.h"
 #include "unit.h"
 
 static Identities of_a_run(void)
 {
     Identities identities = {0};
-    identities_set_landmarks(&identities, "/home/me/app", "/home/me");
+    identities_set_run_directories(&identities, "/home/me/app", "/home/me");
     identities_add_sentinel(&identities, "STATE", "/tmp/unsc.Ab12Cd/STATE.d");
     identities_add_command(&identities, 1, 4711);
     identities_add_target(&identities, "/home/me/builds-x81_kq2.d", true, "builds-*.d", 1);

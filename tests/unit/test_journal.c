@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "document.h"
-#include "inventory/clues.h"
-#include "inventory/journal.h"
+#include "store/journal.h"
+#include "store/path_variables.h"
 #include "unit.h"
 
 #include <jansson.h>

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "document.h"
-#include "inventory/field.h"
-#include "inventory/reader.h"
+#include "store/field.h"
+#include "store/reader.h"
 #include "unit.h"
 
 #include <string.h>

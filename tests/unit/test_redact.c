@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "inventory/redact.h"
-#include "inventory/secret_name.h"
+#include "store/redact.h"
+#include "store/secret_name.h"
 #include "unit.h"
 
 static const char *const secret_names[] = {

@@ -1,7 +1,7 @@
 /* The resolver, with this process as its own tracee. */
 #include "base/file.h"
 #include "base/pathname.h"
-#include "path/resolve.h"
+#include "fs/resolve.h"
 #include "unit.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "document.h"
-#include "inventory/store.h"
+#include "store/store.h"
 #include "unit.h"
 
 #include <sys/stat.h>

@@ -1,0 +1,169 @@
+#include "analysis/fold.h"
+
+enum {
+    FEWEST_TO_FOLD = 4,
+    /* Names straight in the home have little to do with each other, so each is worth a line. */
+    FEWEST_TO_FOLD_IN_SHARED_DIRECTORY = 9,
+};
+
+typedef struct {
+    TargetTree *tree;
+    Tally groups; /* of the targets that could be folded side by side */
+    FoldedEntry *entries;
+    size_t count;
+} Folding;
+
+/* Whether what befell a directory speaks for something in it. */
+static bool speaks_for(const TargetNode *directory, const TargetNode *part)
+{
+    /* What fails inside a directory that could not be made is only the consequence. */
+    const bool is_consequence = directory->worst.is_mkdir && part->worst.has_missed;
+    const bool is_alike = directory->worst.harm == part->worst.harm &&
+                          directory->worst.has_missed == part->worst.has_missed;
+    return directory->worst.is_directory && (is_alike || is_consequence) &&
+           directory->denial == part->denial;
+}
+
+static NodeId find_tree_top(const TargetNode *nodes, const TargetNode *part)
+{
+    NodeId top = NO_NODE;
+    for (NodeId id = part->parent; id != NO_NODE && !nodes[id].holds_root_or_home;
+         id = nodes[id].parent)
+        if (nodes[id].top == NO_NODE && speaks_for(&nodes[id], part))
+            top = id;
+    return top;
+}
+
+static void fold_trees(const TargetTree *tree)
+{
+    for (size_t i = 0; i < tree->target_count; i++) {
+        TargetNode *const part = &tree->nodes[tree->targets[i]];
+        part->top = find_tree_top(tree->nodes, part);
+        Severity *const top = &tree->nodes[part->top].worst;
+        /* The directory was not empty only because its files were spared. */
+        if (top->was_not_empty && part->worst.outcome == OUTCOME_BLOCKED)
+            top->outcome = OUTCOME_BLOCKED;
+    }
+}
+
+static bool can_join_group(const TargetNode *node)
+{
+    return node->top == NO_NODE && node->parent != NO_NODE && !node->holds_root_or_home;
+}
+
+/* The highest directory above a path that is still one program's or one topic's, or its parent. */
+static NodeId territory_of(const TargetNode *nodes, const TargetNode *node)
+{
+    NodeId id = node->parent;
+    while (!nodes[id].is_shared_directory && !nodes[nodes[id].parent].is_shared_directory)
+        id = nodes[id].parent;
+    return id;
+}
+
+/* Until the entries are made, a target's `entry` is the place of its group. */
+static void form_groups(Folding *folding)
+{
+    const TargetTree *const tree = folding->tree;
+    for (size_t i = 0; i < tree->target_count; i++) {
+        TargetNode *const node = &tree->nodes[tree->targets[i]];
+        if (!can_join_group(node))
+            continue;
+        const uint32_t key[] = {node->worst.harm, node->worst.outcome, node->worst.has_missed,
+                                node->denial, territory_of(tree->nodes, node)};
+        node->entry = (uint32_t)tally_place(&folding->groups, key, sizeof key);
+    }
+}
+
+static bool is_in_large_group(const Folding *folding, const TargetNode *node)
+{
+    if (!can_join_group(node))
+        return false;
+    const TargetNode *const nodes = folding->tree->nodes;
+    return tally_count_at(&folding->groups, node->entry) >=
+           (nodes[territory_of(nodes, node)].is_shared_directory
+                ? FEWEST_TO_FOLD_IN_SHARED_DIRECTORY
+                : FEWEST_TO_FOLD);
+}
+
+static uint32_t add_entry(Folding *folding, NodeId head, bool is_container)
+{
+    const uint32_t order = (uint32_t)folding->count;
+    APPEND(folding->entries, folding->count,
+           (FoldedEntry){.head = head, .order = order, .is_container = is_container});
+    return order;
+}
+
+/* Now the `entry` of each target that no tree took in becomes its entry's `order`. */
+static void make_entries(Folding *folding)
+{
+    const TargetTree *const tree = folding->tree;
+    AUTO_FREE NodeId *firsts = allocate_zeroed(folding->groups.count, sizeof(NodeId));
+    for (size_t i = 0; i < tree->target_count; i++) {
+        const NodeId id = tree->targets[i];
+        TargetNode *const node = &tree->nodes[id];
+        if (node->top != NO_NODE)
+            continue;
+        if (!is_in_large_group(folding, node)) {
+            node->entry = add_entry(folding, id, false);
+        } else if (firsts[node->entry] == NO_NODE) {
+            firsts[node->entry] = id;
+            node->entry = add_entry(folding, id, true);
+        } else {
+            node->entry = tree->nodes[firsts[node->entry]].entry;
+        }
+    }
+}
+
+static void weigh_entries(const Folding *folding)
+{
+    const TargetTree *const tree = folding->tree;
+    for (size_t i = 0; i < tree->target_count; i++) {
+        TargetNode *const node = &tree->nodes[tree->targets[i]];
+        const TargetNode *outermost = node;
+        while (outermost->top != NO_NODE)
+            outermost = &tree->nodes[outermost->top];
+        node->entry = outermost->entry;
+        folding->entries[node->entry].weight++;
+    }
+}
+
+static int compare_entries(const void *left_item, const void *right_item, void *context)
+{
+    const TargetNode *const nodes = context;
+    const FoldedEntry *const left = left_item;
+    const FoldedEntry *const right = right_item;
+    const int by_severity = severity_compare(nodes[left->head].worst, nodes[right->head].worst);
+    if (by_severity != 0)
+        return by_severity;
+    if (left->weight != right->weight)
+        return left->weight > right->weight ? -1 : 1;
+    return (left->order > right->order) - (left->order < right->order);
+}
+
+static void sort_entries(const Folding *folding)
+{
+    const TargetTree *const tree = folding->tree;
+    qsort_r(folding->entries, folding->count, sizeof(FoldedEntry), compare_entries, tree->nodes);
+    AUTO_FREE uint32_t *places = allocate_zeroed(folding->count, sizeof(uint32_t));
+    for (size_t i = 0; i < folding->count; i++)
+        places[folding->entries[i].order] = (uint32_t)i;
+    for (size_t i = 0; i < tree->target_count; i++) {
+        TargetNode *const node = &tree->nodes[tree->targets[i]];
+        node->entry = places[node->entry];
+    }
+}
+
+FoldedEntry *fold_tree(TargetTree *tree, size_t *ret_count)
+{
+    Folding folding = {.tree = tree};
+    fold_trees(tree);
+    form_groups(&folding);
+    make_entries(&folding);
+    tally_free(&folding.groups);
+    if (folding.count > 0) {
+        weigh_entries(&folding);
+        sort_entries(&folding);
+    }
+    *ret_count = folding.count;
+    return folding.entries;
+}

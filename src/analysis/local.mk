@@ -1,0 +1,21 @@
+libunscathed_a_SOURCES += \
+	src/analysis/accept.c \
+	src/analysis/accept.h \
+	src/analysis/checkout.c \
+	src/analysis/checkout.h \
+	src/analysis/command_tree.c \
+	src/analysis/command_tree.h \
+	src/analysis/finding.c \
+	src/analysis/finding.h \
+	src/analysis/fold.c \
+	src/analysis/fold.h \
+	src/analysis/gather.c \
+	src/analysis/gather.h \
+	src/analysis/identity.c \
+	src/analysis/identity.h \
+	src/analysis/run_directories.c \
+	src/analysis/run_directories.h \
+	src/analysis/suggested_rules.c \
+	src/analysis/suggested_rules.h \
+	src/analysis/target_tree.c \
+	src/analysis/target_tree.h

@@ -1,0 +1,393 @@
+#include "fs/resolve.h"
+
+#include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "fs/name.h"
+#include "fs/proc_links.h"
+#include "tracee/proc.h"
+
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+enum {
+    MOST_LINKS = 40
+};
+
+/* What a step of the walk returns, besides a negative errno. */
+enum {
+    GO_ON,
+    ARRIVED
+};
+
+typedef struct {
+    MountTable *host;
+    const Tracee *tracee;
+    const Lookup *lookup;
+    Place *place;
+    int current;
+    char *text; /* the path, with the links so far spliced in */
+    char *rest; /* what is left of it */
+    unsigned links;
+    pid_t viewer;       /* the process whose /proc link was followed last, else the tracee */
+    char *foreign_link; /* that link, if the process is outside the run */
+    ViewPosition position;
+} PathWalk;
+
+static int describe(int directory, const char *name, Place *place)
+{
+    struct statx x;
+    const int flags = AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT;
+    if (statx(directory, name, flags, STATX_BASIC_STATS | STATX_MNT_ID, &x) < 0)
+        return or_errno(-1);
+    place->info = (struct stat){
+        .st_dev = makedev(x.stx_dev_major, x.stx_dev_minor),
+        .st_rdev = makedev(x.stx_rdev_major, x.stx_rdev_minor),
+        .st_ino = x.stx_ino,
+        .st_mode = x.stx_mode,
+        .st_nlink = x.stx_nlink,
+        .st_uid = x.stx_uid,
+        .st_gid = x.stx_gid,
+        .st_size = (off_t)x.stx_size,
+    };
+    place->mount_id = x.stx_mnt_id;
+    place->is_mount_root = x.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+    place->is_pinned = x.stx_attributes & (STATX_ATTR_IMMUTABLE | STATX_ATTR_APPEND);
+    return 0;
+}
+
+static int move_to(PathWalk *walk, int fd)
+{
+    if (fd < 0)
+        return fd;
+    close_descriptor(&walk->current);
+    walk->current = fd;
+    return GO_ON;
+}
+
+static int jump_to(PathWalk *walk, int fd)
+{
+    const int result = move_to(walk, fd);
+    if (result == GO_ON)
+        position_take(&walk->position, walk->current);
+    return result;
+}
+
+static int open_start(const PathWalk *walk)
+{
+    const int fd = walk->lookup->directory;
+    if (fd < 0 && fd != AT_FDCWD)
+        return -EBADF;
+    const int start =
+        or_errno(open(proc_descriptor_path(walk->tracee->tid, fd).text, O_PATH | O_CLOEXEC));
+    return start == -ENOENT ? -EBADF : start;
+}
+
+static int open_root(const PathWalk *walk)
+{
+    if (walk->lookup->restrictions & (RESOLVE_IN_ROOT | RESOLVE_BENEATH))
+        return open_start(walk);
+    return proc_open(walk->tracee->tid, "root", O_PATH);
+}
+
+static int name_in_view(const PathWalk *walk, Place *place)
+{
+    const ViewPosition *const position = &walk->position;
+    place->is_in_view = position->here != NULL;
+    place->is_diverted = position->is_diverted;
+    if (position->here) {
+        place->path = path_join(position->here, place->name);
+        return 0;
+    }
+    const int result = name_place(walk->host, walk->viewer, place);
+    const char *const apparent =
+        result < 0 ? NULL : view_apparent_path(position->view, place->path);
+    if (result == 0 && apparent != place->path) {
+        /* A deleted file of the view's own. */
+        replace_text(&place->path, copy_text(apparent));
+        place->is_private = true;
+    }
+    if (*place->name)
+        replace_text(&place->last_link, NULL);
+    return result;
+}
+
+/* Ends the walk at `name` in the current directory, or with "" at the current file itself. */
+static int arrive(PathWalk *walk, const char *name, Presence presence, int error)
+{
+    Place *const place = walk->place;
+    int result = 0;
+    if (presence != PLACE_OCCUPIED || !*name)
+        result = describe(walk->current, "", place);
+    place->presence = presence;
+    place->error = error;
+    place->directory = take_descriptor(&walk->current);
+    place->name = copy_text(name);
+    if (result == 0)
+        result = name_in_view(walk, place);
+    if (result < 0)
+        return result;
+    if (place->is_private && walk->foreign_link && !*name) {
+        /* Another process's pipe has no name, but it is not ours to write to. */
+        replace_text(&place->path, take_text(&walk->foreign_link));
+        place->is_private = false;
+    }
+    return ARRIVED;
+}
+
+/* Whether the tracee may be let through a directory that keeps us out. */
+static bool tracee_has_more_rights(const PathWalk *walk)
+{
+    ProcStatus theirs;
+    ProcStatus ours;
+    return proc_status(walk->tracee->tid, &theirs) < 0 || proc_status(getpid(), &ours) < 0 ||
+           (theirs.capabilities & ~ours.capabilities) != 0 ||
+           theirs.uids[ID_FILE_SYSTEM] != ours.uids[ID_FILE_SYSTEM];
+}
+
+/* The lookup of `name` fails. If the tracee's would fail in the same way, that is the result. */
+static int give_up(PathWalk *walk, const char *name, int error)
+{
+    const bool is_ours =
+        error == EMFILE || error == ENFILE || error == ENOMEM || error == EINTR || error == ENOSYS;
+    if (is_ours || ((error == EACCES || error == EPERM) && tracee_has_more_rights(walk)))
+        return -error;
+    const int result = arrive(walk, name, PLACE_UNREACHABLE, error);
+    AUTO_LIST StringList names = {0};
+    list_add_split(&names, walk->rest, "/");
+    for (size_t i = 0; result == ARRIVED && i < names.count; i++) {
+        if (same_text(names.items[i], "..")) {
+            replace_text(&walk->place->path, NULL); /* "missing/.." leads nowhere */
+            break;
+        }
+        if (!same_text(names.items[i], "."))
+            replace_text(&walk->place->path, path_join(walk->place->path, names.items[i]));
+    }
+    return result;
+}
+
+static int splice_link(PathWalk *walk, const char *name, const char *target)
+{
+    if (target[0] == '/') {
+        if (walk->lookup->restrictions & RESOLVE_BENEATH)
+            return give_up(walk, name, EXDEV);
+        const int result = jump_to(walk, open_root(walk));
+        if (result < 0)
+            return result;
+    }
+    replace_text(&walk->text, format_text("%s%s", target, walk->rest));
+    walk->rest = walk->text;
+    return GO_ON;
+}
+
+static int follow_magic_link(PathWalk *walk, const char *name)
+{
+    if (walk->lookup->restrictions & RESOLVE_NO_MAGICLINKS)
+        return give_up(walk, name, ELOOP);
+    if (walk->lookup->restrictions & (RESOLVE_IN_ROOT | RESOLVE_BENEATH))
+        return give_up(walk, name, EXDEV);
+    const int target = or_errno(openat(walk->current, name, O_PATH | O_CLOEXEC));
+    if (target < 0)
+        return give_up(walk, name, -target);
+
+    MagicLink link = magic_link_describe(walk->tracee, walk->current, name);
+    if (link.owner) {
+        walk->viewer = link.owner;
+        replace_text(&walk->foreign_link, link.is_foreign ? copy_text(link.path) : NULL);
+    }
+    if (walk->position.view && link.path)
+        replace_text(&walk->place->last_link, take_text(&link.path));
+    free(link.path);
+    return jump_to(walk, target);
+}
+
+static int list_link(const PathWalk *walk, const char *name)
+{
+    AUTO_FREE char *own_name = copy_text(name);
+    Place link = {.directory = walk->current, .name = own_name};
+    int result = describe(walk->current, "", &link);
+    if (result == 0)
+        result = name_in_view(walk, &link);
+    if (result == 0)
+        list_add(&walk->place->links, link.path);
+    free(link.path);
+    return result;
+}
+
+static int follow_link(PathWalk *walk, const char *name)
+{
+    if (++walk->links > MOST_LINKS || (walk->lookup->restrictions & RESOLVE_NO_SYMLINKS))
+        return give_up(walk, name, ELOOP);
+    const LinkKind kind = link_kind_of(walk->current, name);
+    if (kind == LINK_MAGIC)
+        return follow_magic_link(walk, name);
+    AUTO_FREE char *target =
+        kind == LINK_SELF ? self_link_target(walk->tracee, walk->current, name) : NULL;
+    const int listed = walk->lookup->lists_links ? list_link(walk, name) : 0;
+    if (listed < 0)
+        return listed;
+    const int result = target ? 0 : read_link_at(walk->current, name, &target);
+    if (result == -EINVAL) /* it was a link a moment ago: look again */
+        return splice_link(walk, name, name);
+    return result < 0 ? give_up(walk, name, -result) : splice_link(walk, name, target);
+}
+
+static int advance(PathWalk *walk, const char *name, int fd)
+{
+    position_advance(&walk->position, name);
+    return move_to(walk, fd);
+}
+
+/* "." and "..". The tracee's root is its own parent, though it may not be ours. */
+static int step_dots(PathWalk *walk, const char *name)
+{
+    if (same_text(name, "..")) {
+        AUTO_CLOSE int root = open_root(walk);
+        Place top = PLACE_NOWHERE;
+        Place here = PLACE_NOWHERE;
+        int result = root < 0 ? root : describe(root, "", &top);
+        if (result == 0)
+            result = describe(walk->current, "", &here);
+        if (result < 0)
+            return result;
+        const bool is_at_root = top.mount_id == here.mount_id && same_inode(&top.info, &here.info);
+        if (is_at_root && (walk->lookup->restrictions & RESOLVE_BENEATH))
+            return give_up(walk, "", EXDEV);
+        if (is_at_root)
+            name = ".";
+    }
+    const int fd = or_errno(openat(walk->current, name, O_PATH | O_CLOEXEC));
+    return fd < 0 ? give_up(walk, "", -fd) : advance(walk, name, fd);
+}
+
+static int step_through(PathWalk *walk, const char *name)
+{
+    const int fd =
+        or_errno(openat(walk->current, name, O_PATH | O_NOFOLLOW | O_DIRECTORY | O_CLOEXEC));
+    if (fd >= 0)
+        return advance(walk, name, fd);
+    struct stat info;
+    if (fd == -ENOTDIR && fstatat(walk->current, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+        S_ISLNK(info.st_mode))
+        return follow_link(walk, name);
+    return give_up(walk, name, -fd);
+}
+
+static int step_last(PathWalk *walk, const char *name)
+{
+    Place *const place = walk->place;
+    const LastComponent last = walk->lookup->last;
+    place->ending = *walk->rest ? ENDS_IN_SLASH : ENDS_IN_NAME;
+    const int result = describe(walk->current, name, place);
+    if (result == -ENOENT)
+        return arrive(walk, name, PLACE_VACANT, ENOENT);
+    if (result < 0)
+        return give_up(walk, name, -result);
+    const bool needs_directory = place->ending == ENDS_IN_SLASH && last != LAST_ENTRY;
+    if (S_ISLNK(place->info.st_mode) && (last == LAST_FOLLOWED || needs_directory))
+        return follow_link(walk, name);
+    if (needs_directory && !S_ISDIR(place->info.st_mode))
+        return give_up(walk, name, ENOTDIR);
+    return arrive(walk, name, PLACE_OCCUPIED, 0);
+}
+
+/* Crosses all directories at once where no link or ".." lets our view differ from the tracee's. */
+static void leap(PathWalk *walk)
+{
+    char *const start = walk->rest + strspn(walk->rest, "/");
+    char *const slash = strrchr(start, '/');
+    if (!slash || slash[1] == '\0' || strstr(start, ".."))
+        return;
+    const struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
+                                 .resolve = RESOLVE_NO_SYMLINKS};
+    *slash = '\0';
+    const bool has_leapt = walk->position.view
+                               ? position_leap(&walk->position, start, &walk->current)
+                               : move_to(walk, (int)syscall(SYS_openat2, walk->current, start, &how,
+                                                            sizeof how)) == GO_ON;
+    *slash = '/';
+    if (has_leapt)
+        walk->rest = slash;
+}
+
+static int step(PathWalk *walk)
+{
+    walk->rest += strspn(walk->rest, "/");
+
+    const size_t length = strcspn(walk->rest, "/");
+    AUTO_FREE char *name = copy_prefix(walk->rest, length);
+    walk->rest += length;
+    const bool is_dots = is_one_of(name, ". ..");
+    const int turned = position_turn_to(&walk->position, is_dots ? "" : name, &walk->current);
+    if (turned < 0)
+        return give_up(walk, is_dots ? "" : name, -turned);
+    if (length == 0)
+        return arrive(walk, "", PLACE_OCCUPIED, 0);
+    if (is_dots) {
+        walk->place->ending = length == 1 ? ENDS_IN_DOT : ENDS_IN_DOT_DOT;
+        return step_dots(walk, name);
+    }
+    const bool is_last = walk->rest[strspn(walk->rest, "/")] == '\0';
+    return is_last ? step_last(walk, name) : step_through(walk, name);
+}
+
+static int run_walk(PathWalk *walk)
+{
+    const char *const path = walk->lookup->path;
+    const bool is_absolute = path && path[0] == '/';
+    if (path && *path == '\0') {
+        walk->place->error = ENOENT;
+        return ARRIVED;
+    }
+    if (is_absolute && (walk->lookup->restrictions & RESOLVE_BENEATH)) {
+        walk->place->error = EXDEV;
+        return ARRIVED;
+    }
+    int result = jump_to(walk, is_absolute ? open_root(walk) : open_start(walk));
+    if (result == -EBADF) {
+        walk->place->error = EBADF;
+        return ARRIVED;
+    }
+    /* The kernel may have let a real path slip, as in the address of a datagram's sender. */
+    const char *const apparent = view_apparent_path(walk->position.view, path);
+    walk->position.is_diverted = walk->position.is_diverted || apparent != path;
+    walk->text = copy_text(apparent ? apparent : "");
+    walk->rest = walk->text;
+    walk->place->ending = is_absolute ? ENDS_IN_ROOT : ENDS_IN_NAME;
+    if (result == GO_ON)
+        leap(walk);
+    while (result == GO_ON)
+        result = step(walk);
+    return result;
+}
+
+int resolve(MountTable *host, const Tracee *tracee, const Lookup *lookup, Place *ret_place)
+{
+    return resolve_through(NULL, host, tracee, lookup, ret_place);
+}
+
+int resolve_through(const View *view, MountTable *host, const Tracee *tracee, const Lookup *lookup,
+                    Place *ret_place)
+{
+    *ret_place = PLACE_NOWHERE;
+    PathWalk walk = {
+        .host = host,
+        .tracee = tracee,
+        .lookup = lookup,
+        .place = ret_place,
+        .current = -1,
+        .viewer = tracee->tid,
+        .position = {.view = view},
+    };
+    const int result = run_walk(&walk);
+    close_descriptor(&walk.current);
+    position_free(&walk.position);
+    free(walk.text);
+    free(walk.foreign_link);
+    if (result >= 0)
+        return 0;
+    place_free(ret_place);
+    return result;
+}

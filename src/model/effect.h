@@ -1,0 +1,113 @@
+/* One thing that a system call would change, as plain data. */
+#pragma once
+
+#include "model/place.h"
+
+#include <sys/types.h>
+
+typedef enum {
+    OP_CREATE,
+    OP_WRITE,
+    OP_TRUNCATE,
+    OP_DELETE,
+    OP_RENAME_FROM,
+    OP_RENAME_TO,
+    OP_LINK_FROM,
+    OP_LINK_TO,
+    OP_SYMLINK,
+    OP_MKDIR,
+    OP_RMDIR,
+    OP_MKNOD,
+    OP_CHMOD,
+    OP_CHOWN,
+    OP_TIMES,
+    OP_ATTRIBUTE,
+    OP_READ,
+    OP_BIND,
+    OP_LISTEN,
+    OP_CONNECT,
+    OP_SEND,
+    OP_SIGNAL,
+    OP_SYSTEM,
+    OP_EXEC,
+    OP_LEAK,
+    OP_COUNT,
+} Op;
+
+typedef enum {
+    TARGET_FILE, /* binding a Unix socket to a path counts: it makes a file */
+    TARGET_SOCKET,
+    TARGET_PROCESS,
+    TARGET_SYSTEM,
+    TARGET_PROGRAM,
+} TargetKind;
+
+/* Whose the target is, where that can be told without asking the policy. */
+typedef enum {
+    OWNER_OUTSIDE,
+    OWNER_RUN,
+    OWNER_NOBODY, /* a loopback port with no listener, a child that has ended */
+} Owner;
+
+typedef enum {
+    OUTCOME_BLOCKED,
+    OUTCOME_SHADOWED,
+    OUTCOME_FAKED,
+    OUTCOME_PERFORMED,
+    OUTCOME_FAILED,
+    OUTCOME_COUNT,
+} Outcome;
+
+typedef struct {
+    Op op;
+    TargetKind kind;
+    Owner owner;
+    char *target;
+    char *as_written; /* the caller's own spelling, or NULL */
+    char *detail;     /* for people: a signal and its victim, the name in a DNS query; or NULL */
+    Place place;      /* for a file or the path of a Unix socket */
+    pid_t pid;        /* for a process */
+    bool truncates;
+    bool appends;
+    bool has_no_victim;  /* the call fails here, but need not on a machine that has the target */
+    bool exchanges;      /* a rename that swaps its two names */
+    bool is_unique_name; /* made the way mkstemp and mkdtemp make theirs */
+} Effect;
+
+const char *op_name(Op op);
+const char *outcome_name(Outcome outcome);
+
+/* These return OP_COUNT and OUTCOME_COUNT for a name that they do not know. */
+Op op_from_name(const char *name);
+Outcome outcome_from_name(const char *name);
+
+/* A rename or a link has two effects: the old name's, and then the new one's. */
+static inline bool op_starts_pair(Op op)
+{
+    return op == OP_RENAME_FROM || op == OP_LINK_FROM;
+}
+
+/* Whether it changes the file and not a name, and so shows under each of the file's hard links. */
+static inline bool op_changes_file_itself(Op op)
+{
+    return op == OP_WRITE || op == OP_TRUNCATE || op == OP_CHMOD || op == OP_CHOWN ||
+           op == OP_TIMES || op == OP_ATTRIBUTE;
+}
+
+/* The path in a target: a file's own, or that of a Unix socket or a program. NULL if it has none.
+ */
+const char *target_path(const char *target);
+
+/* Whether the effect, if it succeeds, puts a name where there was none. */
+bool effect_adds_name(const Effect *effect);
+
+/* Whether it leaves its name vacant. */
+bool effect_removes_name(const Effect *effect);
+
+/* Whether it takes a directory, and so all that is in it, to another name. */
+bool effect_moves_tree(const Effect *effect);
+
+/* Whether this is a device, such as /dev/null, on which writing changes nothing that lasts. */
+bool is_harmless_device(const struct stat *info);
+
+void effect_free(Effect *effect);

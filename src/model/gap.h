@@ -1,0 +1,19 @@
+/* Why something could not be seen or kept. */
+#pragma once
+
+typedef enum {
+    GAP_NONE,
+    GAP_UNREADABLE_PROCESS,
+    GAP_UNRESOLVED_PATH,
+    GAP_UNKNOWN_CALL,
+    GAP_SECCOMP_LISTENER,
+    GAP_UNSEEN_SOCKET,
+    GAP_LANDLOCK_REFUSED,
+    GAP_UNSHADOWED,
+    GAP_SHADOW_DIFFERS,
+    GAP_UNSAVED,
+    GAP_LOST_PRIVILEGE,
+    GAP_CACHED_RESULT,
+} GapKind;
+
+const char *gap_name(GapKind kind);

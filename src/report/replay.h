@@ -1,0 +1,28 @@
+/* What one run did to one path, and below it. */
+#pragma once
+
+#include "analysis/run_directories.h"
+#include "report/attempts.h"
+#include "store/objects.h"
+#include "store/timeline.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *path;
+    const char *id; /* NULL for a run that is not in the store */
+    const History *history;
+    const Attempts *attempts; /* empty unless the history has nothing on the path */
+    Objects *objects;         /* NULL if they cannot be read */
+    RunDirectories directories;
+    const char *restore_command; /* printable, and without the path */
+    bool has_color;
+} Replay;
+
+void replay_write_text(const Replay *replay, FILE *out);
+void replay_write_json(const Replay *replay, FILE *out);
+
+static inline const char *replay_mode(const Replay *replay)
+{
+    return replay->attempts->count > 0 ? replay->attempts->mode : replay->history->mode;
+}

@@ -1,0 +1,32 @@
+/* Where a run's inventory goes: the store, the file of --output, and the report on the terminal. */
+#pragma once
+
+#include "run/run.h"
+#include "store/journal.h"
+
+typedef struct {
+    const RunSettings *settings;
+    char *output;
+    char *id; /* NULL if the store cannot be written */
+    int hold; /* keeps gc from the run, if there is an id */
+    bool is_stored;
+    int inventory; /* the finished document, or -1 */
+} Destination;
+
+/* Checks that --output can be written, and gives the path for `publish_file`. Free it anyway. */
+int resolve_output(const char *name, char **ret_path, Error *error);
+
+/* Checks, before COMMAND starts, that the inventory will have somewhere to go. */
+int destination_open(const RunSettings *settings, struct timespec started,
+                     Destination *ret_destination, Error *error);
+
+int destination_write(Destination *destination, Journal *journal, const RunEnding *ending,
+                      const char *spool_directory, Error *error);
+
+/* The same for a document that is written already. It takes `fd` over. */
+int destination_deliver(Destination *destination, int fd, Error *error);
+
+/* Prints the report on standard error. */
+int destination_report(const Destination *destination, Error *error);
+
+void destination_close(Destination *destination);

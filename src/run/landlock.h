@@ -1,0 +1,33 @@
+/*
+ * Landlock as a second wall. Between our look at a path and the kernel's, another process can
+ * change where it leads; with the wall up, it can lead only where the policy could allow something.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "syscall/call.h"
+
+typedef struct {
+    int ruleset; /* -1 if there is no wall */
+    uint64_t rights;
+} LandlockRuleset;
+
+#define NO_LANDLOCK ((LandlockRuleset){.ruleset = -1})
+
+/*
+ * Where the kernel has no Landlock to speak of, this succeeds and leaves no wall. Only a tight wall
+ * covers truncate(2), since the kernel then checks every open for reading as well.
+ */
+int landlock_build(const StringList *writable, bool is_tight, LandlockRuleset *landlock,
+                   Error *error);
+
+/* Lets the run reopen a file that it inherits. */
+void landlock_grant_descriptor(const LandlockRuleset *landlock, int fd);
+
+/* In the child. */
+int landlock_enforce(const LandlockRuleset *landlock, Error *error);
+
+/* Whether an allowed call that failed with `result` was stopped by the wall. */
+bool landlock_refused(const LandlockRuleset *landlock, const Call *call, long result);
+
+void landlock_free(LandlockRuleset *landlock);

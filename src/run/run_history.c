@@ -1,0 +1,160 @@
+#include "run/run_history.h"
+
+#include "base/file.h"
+#include "run/changed_paths.h"
+#include "run/commands.h"
+#include "run/mode.h"
+#include "store/objects.h"
+
+/* Nothing is lost in the arm, so it keeps only enough to show what would have happened. */
+enum {
+    ARM_LARGEST_FILE = 1024 * 1024,
+    ARM_ROOM = 32 * 1024 * 1024,
+};
+
+static int open_history(const Session *session, RunHistory *history)
+{
+    const char *const store = session->settings->store;
+    Recorder *const recorder = &history->recorder;
+    const int result = objects_open(store, &recorder->saver.objects);
+    if (result < 0)
+        return result;
+    return log_create(store, session->id, session->settings->mode->name, &recorder->log);
+}
+
+int history_start(Session *session, int view, bool is_real, Error *error)
+{
+    const char *const store = session->settings->store;
+    if (is_real && !session->id)
+        return FAIL(error, STAGE_SET_UP,
+                    "watch needs a store for what the run destroys, and %s cannot be written; "
+                    "choose another with --store",
+                    store);
+    RunHistory *const history = session->history = NEW(RunHistory);
+    history->is_real = is_real;
+    history->aliases.opens_closed_directories = true;
+    history->recorder = (Recorder){
+        .view = or_errno(fcntl(view, F_DUPFD_CLOEXEC, 0)),
+        .saver = {.largest_file =
+                      is_real ? session->settings->largest_saved_file : ARM_LARGEST_FILE,
+                  .room = is_real ? NO_SIZE_LIMIT : ARM_ROOM},
+        .log = NO_LOG,
+    };
+    if (history->recorder.view < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, history->recorder.view,
+                          "cannot hold the run's root");
+    const int result = session->id ? open_history(session, history) : 0;
+    if (result < 0 && is_real)
+        return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot begin a history in the store %s",
+                          store);
+    if (result < 0) {
+        objects_close(&history->recorder.saver.objects);
+        log_close(&history->recorder.log);
+    }
+    return 0;
+}
+
+static void log_command(Session *session, const Subject *subject)
+{
+    RunHistory *const history = session->history;
+    const CommandId command = command_of(subject);
+    if (map_contains(&history->logged_commands, NUMBER_KEY(command)))
+        return;
+    map_put(&history->logged_commands, NUMBER_KEY(command), NULL);
+    AUTO_LIST StringList argv = {0};
+    journal_redact_arguments(session->journal, argv_of(subject), &argv);
+    log_add(&history->recorder.log,
+            &(Record){.kind = RECORD_COMMAND, .number = command, .argv = &argv});
+}
+
+static void add_gap(Session *session, CommandId command, const SavedCall *kept)
+{
+    const char *const reason =
+        kept->failure == -EFBIG ? "it is larger than --max-file-size" : strerror(-kept->failure);
+    AUTO_FREE char *detail = format_text(
+        session->history->is_real ? "%s could not be saved, so the call was refused: %s"
+                                  : "%s could not be looked at, so changes may be missing: %s",
+        kept->unsaved, reason);
+    journal_add_gap(session->journal, GAP_UNSAVED, detail, command);
+}
+
+bool history_before_call(Session *session, const Subject *subject, const Call *call,
+                         Judgement *judgement)
+{
+    RunHistory *const history = session->history;
+    const char *const name = judgement->test.name;
+    AUTO_FREE char *test = name ? journal_redact_text(session->journal, name) : NULL;
+    SavedCall *const kept = judgement->kept = NEW(SavedCall);
+    kept->call.record = (Record){.kind = RECORD_CALL,
+                                 .command = command_of(subject),
+                                 .syscall = call->syscall->name,
+                                 .test = test};
+    save_changed_paths(session, subject, call, judgement, kept);
+    if (kept->call.track_count > 0)
+        log_command(session, subject);
+    if (history->is_real && !kept->unsaved && kept->call.track_count > 0) {
+        kept->failure = log_flush(&history->recorder.log);
+        kept->unsaved = kept->failure < 0 ? copy_text(call->effects[0].target) : NULL;
+    }
+    if (!kept->unsaved)
+        return true;
+    /* Nothing is missed of a call that could not have succeeded. */
+    if (call_predicted_error(call) == 0)
+        add_gap(session, command_of(subject), kept);
+    if (history->is_real)
+        history_after_call(session, call, judgement, false);
+    return !history->is_real;
+}
+
+void history_after_call(Session *session, const Call *call, Judgement *judgement, bool succeeded)
+{
+    SavedCall *const kept = judgement->kept;
+    if (!kept)
+        return;
+    const Effect *const effects = call->effects;
+    if (succeeded && kept->call.track_count > 0 && effects[0].op == OP_LINK_FROM &&
+        effects[1].place.path)
+        aliases_note(&session->history->aliases, effects[1].place.path, &effects[0].place.info);
+    recorder_end_call(&session->history->recorder, &kept->call, succeeded);
+    free(kept->unsaved);
+    free(kept);
+    judgement->kept = NULL;
+}
+
+static void add_change(const char *path, const Track *track, const State *after, void *journal)
+{
+    if (!track->is_protected)
+        return;
+    if (!after) {
+        AUTO_FREE char *detail = format_text("what the run left at %s cannot be looked at", path);
+        journal_add_gap(journal, GAP_UNSAVED, detail, NO_COMMAND);
+    } else if (state_compare(&track->origin, after) != CHANGE_NONE) {
+        journal_add_change(journal, path, &track->origin, after);
+    }
+}
+
+void history_finish(Session *session)
+{
+    RunHistory *const history = session->history;
+    const int result =
+        history ? recorder_finish(&history->recorder, add_change, session->journal) : 0;
+    /* The old states are safe, and the inventory may yet have room elsewhere. */
+    if (result < 0) {
+        AUTO_FREE char *note =
+            format_text("the end of the run's history could not be stored: %s", strerror(-result));
+        journal_add_note(session->journal, note, NO_COMMAND);
+    }
+}
+
+void run_history_free(Session *session)
+{
+    RunHistory *const history = session->history;
+    if (!history)
+        return;
+    close_descriptor(&history->recorder.view);
+    recorder_free(&history->recorder);
+    aliases_free(&history->aliases);
+    map_free(&history->logged_commands, NULL);
+    free(history);
+    session->history = NULL;
+}

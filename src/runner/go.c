@@ -1,0 +1,99 @@
+/* go test: the TestXxx frame on the goroutine's stack. */
+#include "base/environment.h"
+#include "runner/runner.h"
+
+#include "base/pathname.h"
+#include "base/text.h"
+
+#include <ctype.h>
+
+static bool recognises(Program *program)
+{
+    return program_holds(program, ".gopclntab", "testing.tRunner", true) ||
+           program_holds(program, ".data.rel.ro.gopclntab", "testing.tRunner", true) ||
+           (program_has_section(program, ".go.buildinfo") &&
+            program_holds(program, ".data.rel.ro", "testing.tRunner", true));
+}
+
+static bool is_test_name(const char *name)
+{
+    static const char *const prefixes[] = {"Test", "Fuzz", "Benchmark", "Example"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        const char *const rest = after_prefix(name, prefixes[i]);
+        if (rest && !islower((unsigned char)*rest))
+            return !same_text(name, "TestMain");
+    }
+    return false;
+}
+
+/* The linker writes a dot in the last component of an import path as %2e. */
+static char *import_path(const char *function, size_t length)
+{
+    Buffer path = {0};
+    for (size_t i = 0; i < length; i++) {
+        const bool is_dot = after_prefix(function + i, "%2e");
+        buffer_append(&path, is_dot ? "." : function + i, 1);
+        i += is_dot ? 2 : 0;
+    }
+    if (ends_with(buffer_text(&path), "_test"))
+        buffer_truncate(&path, path.length - strlen("_test"));
+    return buffer_take(&path);
+}
+
+/* The outermost function that is not the library's is the test, or a closure inside it. */
+static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
+{
+    for (size_t i = stopped->stack->count; i-- > 0;) {
+        const Frame *const frame = &stopped->stack->frames[i];
+        const char *const dot = frame->function ? strchr(path_base(frame->function), '.') : NULL;
+        if (!dot || !frame->file || !ends_with(frame->file, "_test.go"))
+            continue;
+        AUTO_FREE char *name = copy_prefix(dot + 1, strcspn(dot + 1, "."));
+        if (same_text(name, "TestMain"))
+            continue;
+        if (!is_test_name(name))
+            return false;
+        *ret_test =
+            (TestName){.name = take_text(&name),
+                       .named_by = NAMED_BY_STACK,
+                       .scope = import_path(frame->function, (size_t)(dot - frame->function))};
+        return true;
+    }
+    return false;
+}
+
+/* -C has to be the first flag, before the subcommand or after it. */
+static size_t skip_directory_flag(const StringList *argv, size_t at)
+{
+    if (at < argv->count && is_one_of(argv->items[at], "-C --C"))
+        return at + 2;
+    return at + (at < argv->count &&
+                 (after_prefix(argv->items[at], "-C=") || after_prefix(argv->items[at], "--C=")));
+}
+
+/* Any -count turns the cache of results off, and leaves that of builds on. A later one wins. */
+static void defeat_cache(CacheDefeat *defeat)
+{
+    const StringList *const argv = defeat->invocation.argv;
+    const size_t subcommand = skip_directory_flag(argv, 1);
+    if (subcommand >= argv->count || !same_text(argv->items[subcommand], "test") ||
+        !defeat->program || !program_has_section(defeat->program, ".go.buildinfo"))
+        return;
+    const char *const flags = environment_get(defeat->invocation.environment, "GOFLAGS");
+    AUTO_LIST StringList words = {0};
+    list_add_split(&words, flags ? flags : "", " \t\n");
+    for (size_t i = 0; i < words.count; i++)
+        if (after_prefix(words.items[i] + strspn(words.items[i], "-"), "count="))
+            return;
+    list_add(&defeat->additions.arguments, "-count=1");
+    defeat->additions.position = skip_directory_flag(argv, subcommand + 1);
+}
+
+const Runner go_runner = {
+    .runner = "go",
+    .needs_stack = true,
+    .recognises = recognises,
+    .name_thread = name_thread,
+    .cache_programs = "go",
+    .defeat_cache = defeat_cache,
+};

@@ -1,0 +1,30 @@
+/* jest keeps the name to itself, so it needs the hook. */
+#include "runner/runner.h"
+
+static bool takes_hook(const Invocation *invocation)
+{
+    return invocation_find(invocation, "jest jest.js", 4) != NOT_AMONG_ARGUMENTS;
+}
+
+static const char hook[] =
+    "// Tells unscathed which test is running. Without unscathed it does nothing.\n"
+    "// Save it as unscathed-hook.cjs, and list it under setupFilesAfterEnv in jest's config.\n"
+    "const { openSync } = require('node:fs');\n"
+    "const { relative } = require('node:path');\n"
+    "let running = 0;\n"
+    "function mark(name) {\n"
+    "  try {\n"
+    "    openSync('/dev/null/unscathed/' + name.slice(0, 1000), 'w');\n"
+    "  } catch {}\n"
+    "}\n"
+    "beforeEach(() => {\n"
+    "  const { testPath, currentTestName } = expect.getState();\n"
+    "  // Tests that run side by side cannot be told apart.\n"
+    "  mark(++running > 1 ? '' : `${relative('.', testPath)} > ${currentTestName}`);\n"
+    "});\n"
+    "afterEach(() => {\n"
+    "  running--;\n"
+    "  mark('');\n"
+    "});\n";
+
+const Runner jest_runner = {.runner = "jest", .takes_hook = takes_hook, .hook = hook};

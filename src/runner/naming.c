@@ -1,0 +1,238 @@
+#include "runner/naming.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "runner/markers.h"
+#include "stack/stack.h"
+
+typedef struct {
+    pid_t creator;
+    pid_t lender; /* the thread that ran the test which started this one */
+    TestName lent;
+} Thread;
+
+struct Namer {
+    TestName given; /* by the parent at the fork, or by this process's arguments */
+    bool is_given_file;
+    TestName before_exec;
+    const Runner *launcher;
+    const Runner *hooked;
+    Markers markers;
+
+    /* About the present program image. */
+    bool is_fork; /* it shares it with its parent, as each of Check's tests does */
+    bool is_examined;
+    Program *program;
+    EnvironmentMemo memo;
+    Unwinder *unwinder;
+    Map threads;
+};
+
+static void free_thread(void *value)
+{
+    Thread *const thread = value;
+    if (thread)
+        test_name_free(&thread->lent);
+    free(thread);
+}
+
+const Stack *namer_stack(Namer *namer, const Tracee *tracee, LazyStack *stack)
+{
+    if (!stack->is_taken)
+        stack_take(&namer->unwinder, tracee, &stack->stack);
+    stack->is_taken = true;
+    return &stack->stack;
+}
+
+static const Runner *source_of(Naming *naming, Namer *namer, const Tracee *tracee)
+{
+    if (!namer->is_examined)
+        namer->program = program_of(&naming->programs, tracee->tid);
+    namer->is_examined = true;
+    return namer->program ? namer->program->runner : NULL;
+}
+
+static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
+                        TestName *ret_test)
+{
+    const Runner *const runner = source_of(naming, namer, tracee);
+    if (!runner)
+        return false;
+    const Thread *const thread = map_get(&namer->threads, NUMBER_KEY(tracee->tid));
+    const StoppedThread stopped = {
+        .tracee = *tracee,
+        .program = namer->program,
+        .stack = runner->needs_stack ? namer_stack(namer, tracee, stack) : NULL,
+        .is_main_threads = thread && thread->creator == tracee->pid && !thread->lent.name,
+        .memo = &namer->memo,
+        .inherited = naming->inherited,
+    };
+    namer->program->holder = tracee->tid;
+    if (runner->name_thread(&stopped, ret_test)) {
+        ret_test->runner = runner->runner;
+        return true;
+    }
+    const bool is_lent = thread && thread->lent.name &&
+                         (thread->lender == tracee->pid ||
+                          map_contains(&namer->threads, NUMBER_KEY(thread->lender)));
+    if (is_lent)
+        test_name_copy(&thread->lent, ret_test);
+    return is_lent;
+}
+
+static void name_by_marker(const Namer *namer, const char *name, TestName *ret_test)
+{
+    const char *const runner = namer->hooked ? namer->hooked->runner : NULL;
+    const bool has_file = namer->is_given_file && same_optional(runner, namer->given.runner);
+    *ret_test = (TestName){.name = copy_text(name),
+                           .named_by = NAMED_BY_MARKER,
+                           .runner = runner,
+                           .scope = has_file ? copy_optional(namer->given.name) : NULL};
+}
+
+/* Returns whether the name is only that of a file. */
+static bool find_name(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
+                      TestName *ret_test)
+{
+    const char *const marker = markers_get(&namer->markers, tracee->tid);
+    if (marker) {
+        name_by_marker(namer, marker, ret_test);
+        return false;
+    }
+    /* All that a test starts is that test's doing, even another test runner. */
+    const bool is_settled = namer->given.name && !namer->is_given_file;
+    if (!is_settled && ask_program(naming, namer, tracee, stack, ret_test))
+        return false;
+    test_name_copy(&namer->given, ret_test);
+    return namer->is_given_file;
+}
+
+void namer_current(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
+                   TestName *ret_test)
+{
+    find_name(naming, namer, tracee, stack, ret_test);
+}
+
+static bool find_name_alone(Naming *naming, Namer *namer, const Tracee *tracee, TestName *ret_test)
+{
+    LazyStack stack = {0};
+    const bool is_file = find_name(naming, namer, tracee, &stack, ret_test);
+    stack_free(&stack.stack);
+    return is_file;
+}
+
+Namer *namer_fork(Naming *naming, Namer *parent, const Tracee *forking)
+{
+    Namer *const namer = NEW(Namer);
+    if (!parent) {
+        namer->is_examined = true; /* it is still this program */
+        return namer;
+    }
+    namer->is_given_file = find_name_alone(naming, parent, forking, &namer->given);
+    namer->launcher = parent->launcher;
+    namer->hooked = parent->hooked;
+    namer->is_fork = true;
+    namer->is_examined = parent->is_examined;
+    namer->program = parent->program;
+    namer->memo = parent->memo;
+    return namer;
+}
+
+void namer_prepare_exec(Naming *naming, Namer *namer, const Tracee *tracee)
+{
+    test_name_free(&namer->before_exec);
+    if (find_name_alone(naming, namer, tracee, &namer->before_exec))
+        test_name_free(&namer->before_exec);
+}
+
+static void forget_image(Namer *namer)
+{
+    markers_free(&namer->markers);
+    map_free(&namer->threads, free_thread);
+    unwinder_free(namer->unwinder);
+    namer->unwinder = NULL;
+    namer->program = NULL;
+    namer->is_fork = false;
+    namer->is_examined = false;
+    namer->memo = (EnvironmentMemo){0};
+}
+
+static void give(Namer *namer, TestName *test, bool is_file)
+{
+    test_name_free(&namer->given);
+    namer->given = *test;
+    namer->is_given_file = is_file;
+    *test = (TestName){0};
+}
+
+static void offer(Namer *namer, const Runner *runner, TestName *test)
+{
+    test->runner = runner->runner;
+    if (!namer->given.name || namer->is_given_file)
+        give(namer, test, runner->names_files);
+    test_name_free(test);
+}
+
+void namer_exec(Namer *namer, const Invocation *invocation)
+{
+    forget_image(namer);
+    if (namer->before_exec.name)
+        give(namer, &namer->before_exec, false);
+    TestName test = {0};
+    if (namer->launcher && namer->launcher->name_launched(invocation, &test))
+        offer(namer, namer->launcher, &test);
+    namer->launcher = NULL;
+    for (size_t i = runner_count; i-- > 0;) {
+        const Runner *const runner = runners[i];
+        if (runner->name_invocation && runner->name_invocation(invocation, &test))
+            offer(namer, runner, &test);
+        if (runner->is_launcher && runner->is_launcher(invocation))
+            namer->launcher = runner;
+        if (runner->takes_hook && runner->takes_hook(invocation))
+            namer->hooked = runner;
+    }
+}
+
+void namer_start_thread(Naming *naming, Namer *namer, const Tracee *creator, pid_t tid)
+{
+    const Runner *const runner = source_of(naming, namer, creator);
+    if (!runner || !runner->lends_to_threads)
+        return;
+    const Thread *const elder = map_get(&namer->threads, NUMBER_KEY(creator->tid));
+    Thread *const thread = NEW(Thread);
+    thread->creator = creator->tid;
+    thread->lender = elder && elder->lent.name ? elder->lender : creator->tid;
+    /* A main thread that runs one test after another never ends, so its loan would never lapse. */
+    const bool is_one_test = thread->lender != creator->pid || namer->is_fork;
+    LazyStack stack = {0};
+    if (is_one_test)
+        ask_program(naming, namer, creator, &stack, &thread->lent);
+    stack_free(&stack.stack);
+    free_thread(map_put(&namer->threads, NUMBER_KEY(tid), thread));
+}
+
+void namer_end_thread(Namer *namer, pid_t tid)
+{
+    markers_end_thread(&namer->markers, tid);
+    free_thread(map_remove(&namer->threads, NUMBER_KEY(tid)));
+}
+
+void namer_mark(Namer *namer, pid_t tid, const char *name)
+{
+    markers_set(&namer->markers, tid, name);
+    if (*name == '\0' && namer->given.name && namer->given.named_by == NAMED_BY_MARKER)
+        test_name_free(&namer->given);
+}
+
+const TestName *namer_given(const Namer *namer)
+{
+    return &namer->given;
+}
+
+void namer_free(Namer *namer)
+{
+    forget_image(namer);
+    test_name_free(&namer->given);
+    test_name_free(&namer->before_exec);
+    free(namer);
+}

@@ -1,0 +1,60 @@
+/* node --test runs each file in a process of its own. The hook names the tests in it. */
+#include "runner/runner.h"
+
+#include "base/environment.h"
+
+static bool is_node(const Invocation *invocation)
+{
+    return invocation_find(invocation, "node nodejs", 1) == 0;
+}
+
+static bool is_launcher(const Invocation *invocation)
+{
+    return is_node(invocation) && list_contains(invocation->argv, "--test");
+}
+
+static bool name_launched(const Invocation *invocation, TestName *ret_test)
+{
+    const StringList *const argv = invocation->argv;
+    if (!is_node(invocation) || argv->count < 2 ||
+        !environment_get(invocation->environment, "NODE_TEST_CONTEXT"))
+        return false;
+    *ret_test = (TestName){.name = invocation_path(invocation, argv->items[argv->count - 1]),
+                           .named_by = NAMED_BY_ARGV};
+    return true;
+}
+
+static const char hook[] =
+    "// Tells unscathed which test is running. Without unscathed it does nothing.\n"
+    "// Save it as unscathed-hook.cjs, and run: node --require ./unscathed-hook.cjs --test\n"
+    "const { openSync } = require('node:fs');\n"
+    "const running = [];\n"
+    "function mark() {\n"
+    "  // Tests that run side by side cannot be told apart. A subtest and its parent can.\n"
+    "  const last = running.at(-1) ?? '';\n"
+    "  const isClear = running.slice(0, -1).every((name) => last.startsWith(name + ' > '));\n"
+    "  try {\n"
+    "    openSync('/dev/null/unscathed/' + (isClear ? last.slice(0, 1000) : ''), 'w');\n"
+    "  } catch {}\n"
+    "}\n"
+    "if (process.env.NODE_TEST_CONTEXT && !process.send && "
+    "require('node:worker_threads').isMainThread) {\n"
+    "  const { beforeEach, afterEach } = require('node:test');\n"
+    "  beforeEach((t) => {\n"
+    "    running.push(t.fullName ?? t.name);\n"
+    "    mark();\n"
+    "  });\n"
+    "  afterEach((t) => {\n"
+    "    running.splice(running.lastIndexOf(t.fullName ?? t.name), 1);\n"
+    "    mark();\n"
+    "  });\n"
+    "}\n";
+
+const Runner node_runner = {
+    .runner = "node",
+    .names_files = true,
+    .is_launcher = is_launcher,
+    .name_launched = name_launched,
+    .takes_hook = is_launcher,
+    .hook = hook,
+};

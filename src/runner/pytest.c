@@ -1,0 +1,39 @@
+/* pytest and xdist keep "NODE-ID (PHASE)" in PYTEST_CURRENT_TEST. */
+#include "runner/runner.h"
+
+#include "base/environment.h"
+#include "base/pathname.h"
+#include "base/text.h"
+#include "runner/live_environment.h"
+
+static bool recognises(Program *program)
+{
+    return after_prefix(path_base(program->path), "python") ||
+           after_prefix(path_base(program->path), "pypy");
+}
+
+static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
+{
+    static const char variable[] = "PYTEST_CURRENT_TEST";
+    static const struct {
+        const char *suffix, *phase;
+    } phases[] = {{" (setup)", "setup"}, {" (call)", "call"}, {" (teardown)", "teardown"}};
+
+    AUTO_FREE char *value = live_environment_get(stopped->tracee.tid, variable, stopped->memo);
+    /* One that the run inherited names some test that is running unscathed itself. */
+    if (!value || same_optional(value, environment_get(stopped->inherited, variable)))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(phases); i++) {
+        if (ends_with(value, phases[i].suffix)) {
+            *ret_test =
+                (TestName){.name = copy_prefix(value, strlen(value) - strlen(phases[i].suffix)),
+                           .named_by = NAMED_BY_ENVIRONMENT,
+                           .phase = phases[i].phase};
+            return true;
+        }
+    }
+    return false;
+}
+
+const Runner pytest_runner = {
+    .runner = "pytest", .recognises = recognises, .name_thread = name_thread};

@@ -1,0 +1,35 @@
+/* unittest keeps the name to itself, so it needs the hook. */
+#include "runner/runner.h"
+
+static bool takes_hook(const Invocation *invocation)
+{
+    return list_contains(invocation->argv, "-m") && list_contains(invocation->argv, "unittest");
+}
+
+static const char hook[] =
+    "\"\"\"Tells unscathed which test is running. Without unscathed it does nothing.\n"
+    "\n"
+    "Save it as unscathed_hook.py, and import it from any test module or from tests/__init__.py.\n"
+    "\"\"\"\n"
+    "import os\n"
+    "import unittest\n"
+    "\n"
+    "\n"
+    "def _mark(name, _open=os.open):\n"
+    "    try:\n"
+    "        _open(\"/dev/null/unscathed/\" + name[:1000], os.O_WRONLY)\n"
+    "    except (OSError, ValueError):\n"
+    "        pass\n"
+    "\n"
+    "\n"
+    "def _run(self, result=None, _plain_run=unittest.TestCase.run):\n"
+    "    _mark(self.id())\n"
+    "    try:\n"
+    "        return _plain_run(self, result)\n"
+    "    finally:\n"
+    "        _mark(\"\")\n"
+    "\n"
+    "\n"
+    "unittest.TestCase.run = _run\n";
+
+const Runner unittest_runner = {.runner = "unittest", .takes_hook = takes_hook, .hook = hook};

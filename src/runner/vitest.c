@@ -1,0 +1,27 @@
+/* vitest keeps the name to itself, so it needs the hook. */
+#include "runner/runner.h"
+
+static bool takes_hook(const Invocation *invocation)
+{
+    return invocation_find(invocation, "vitest vitest.mjs", 4) != NOT_AMONG_ARGUMENTS;
+}
+
+static const char hook[] =
+    "// Tells unscathed which test is running. Without unscathed it does nothing.\n"
+    "// Save it as unscathed-hook.mjs, and list it under test.setupFiles in vitest's config.\n"
+    "import { openSync } from 'node:fs';\n"
+    "import { afterEach, beforeEach, expect } from 'vitest';\n"
+    "function mark(name) {\n"
+    "  try {\n"
+    "    openSync('/dev/null/unscathed/' + name.slice(0, 1000), 'w');\n"
+    "  } catch {}\n"
+    "}\n"
+    "beforeEach(({ task }) => {\n"
+    "  // Tests that run side by side cannot be told apart.\n"
+    "  const file = task.file.name + ' > ';\n"
+    "  const name = expect.getState().currentTestName;\n"
+    "  mark(task.concurrent ? '' : name.startsWith(file) ? name : file + name);\n"
+    "});\n"
+    "afterEach(() => mark(''));\n";
+
+const Runner vitest_runner = {.runner = "vitest", .takes_hook = takes_hook, .hook = hook};

@@ -1,0 +1,31 @@
+/* The shadow that needs no namespace: each call is pointed at a private tree, or at the host. */
+#pragma once
+
+#include "shadow/redirect/upper.h"
+#include "shadow/shadow.h"
+
+typedef struct {
+    Shadow shadow;
+    Upper upper;
+    const MountTable *mounts;
+    Map socket_names; /* from the name that the kernel was given to the one that the run gave */
+} Redirect;
+
+extern const ShadowKind redirect_shadow;
+
+/* The host's mount that shows a path, or NULL. */
+const Mount *redirect_mount_of(const Redirect *redirect, const char *path);
+
+/* Whether the path is one that can be shadowed at all: not in /proc, /sys or the like. */
+bool redirect_covers(const Redirect *redirect, const char *path);
+
+/* The steps of steering a call that is about to run. Each may answer it instead. */
+void steer_paths(Redirect *redirect, Call *call);
+void steer_exec(Redirect *redirect, Call *call);
+void steer_socket(Redirect *redirect, Call *call);
+void steer_inspection(Redirect *redirect, Call *call);
+
+/* The real path for a use, or NULL if the kernel finds the right file by itself. */
+char *real_path_of(const Redirect *redirect, const PathUse *use);
+
+void refuse_to_imitate(Call *call, const char *reason);

@@ -1,0 +1,30 @@
+libunscathed_a_SOURCES += \
+	src/stack/code_map.c \
+	src/stack/code_map.h \
+	src/stack/debug_info.h \
+	src/stack/demangle.c \
+	src/stack/demangle.h \
+	src/stack/elf.c \
+	src/stack/elf.h \
+	src/stack/go_table.c \
+	src/stack/go_table.h \
+	src/stack/module.c \
+	src/stack/module.h \
+	src/stack/stack.c \
+	src/stack/stack.h \
+	src/stack/symbols.c \
+	src/stack/symbols.h \
+	src/stack/walk.c \
+	src/stack/walk.h \
+	src/stack/walk_go.c \
+	src/stack/walk_libunwind.c
+
+if HAVE_LIBDW
+libunscathed_a_SOURCES += src/stack/debug_info.c src/stack/walk_libdw.c
+endif
+
+if HOST_IS_AARCH64
+libunscathed_a_SOURCES += src/stack/walk_aarch64.c
+else
+libunscathed_a_SOURCES += src/stack/walk_x86_64.c
+endif

@@ -1,0 +1,42 @@
+/* A program or library on disk. All the processes that load it share what is learnt about it. */
+#pragma once
+
+#include "base/map.h"
+#include "model/origin.h"
+#include "stack/go_table.h"
+#include "stack/symbols.h"
+
+/* One version of one file. */
+typedef struct {
+    uint64_t device, inode, size, seconds, nanoseconds;
+} ModuleId;
+
+typedef struct {
+    ModuleId id;
+    ElfFile elf;
+    Symbols symbols;
+    GoTable go;                /* without bytes unless it is a Go program */
+    struct DebugInfo *details; /* NULL without libdw */
+    Map sites;
+} Module;
+
+/* What lies at one address. */
+typedef struct {
+    Stack frames; /* more than one where code is inlined; they name no module */
+    bool is_go;
+    bool has_go_frame;
+} Site;
+
+/* Returns NULL for what is not a 64-bit ELF file. The module lasts until `modules_trim`. */
+Module *module_open(const char *path);
+
+/* Returns NULL unless that module is still open. */
+Module *module_find(const ModuleId *id);
+
+/* Bounds the memory and the descriptors that modules hold. */
+void modules_trim(void);
+
+/* The address, before relocation, at which the byte at `offset` in the file is loaded. */
+bool module_address(const Module *module, uint64_t offset, uint64_t *ret_address);
+
+const Site *module_site(Module *module, uint64_t address);

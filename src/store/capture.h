@@ -1,0 +1,35 @@
+/* Takes the state of a file, and saves what it holds. */
+#pragma once
+
+#include "base/map.h"
+#include "model/state.h"
+#include "store/objects.h"
+
+typedef enum {
+    SAVE_NOTHING,
+    SAVE_IF_POSSIBLE,
+    SAVE_OR_FAIL,
+} Saving;
+
+typedef struct {
+    Objects *objects;   /* NULL if there is nowhere to save */
+    off_t largest_file; /* that is saved */
+    off_t room;         /* how many more bytes may be saved */
+    Map memos;
+} ContentSaver;
+
+#define NO_SIZE_LIMIT ((off_t)INT64_MAX)
+
+/*
+ * `file` is what `reach_path` or `reach_entry` returned, -ENOENT included. Only a regular file is
+ * opened. Returns 0 or a negative errno, -EFBIG for one that is too large. Except with
+ * SAVE_OR_FAIL, a file that cannot be read is no failure, and has no digest.
+ */
+int capture(ContentSaver *saver, int file, Saving saving, State *ret_state);
+int capture_path(ContentSaver *saver, int view, const char *path, Saving saving, State *ret_state);
+
+/* From now on every file is read afresh once more. */
+void saver_forget(ContentSaver *saver);
+
+/* Closes `objects` too. */
+void saver_free(ContentSaver *saver);

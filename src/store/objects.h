@@ -1,0 +1,37 @@
+/*
+ * The store's saved contents, each in a file named by its digest or in a pack. Failures are
+ * negative errnos, and -EBADMSG stands for a copy that is damaged.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "store/packs.h"
+
+typedef struct Objects Objects;
+
+/* Makes their directory if need be. While anybody has them open, nothing is swept. */
+int objects_open(const char *store, Objects **ret_objects);
+
+/* Closes *slot if it is not NULL, and sets it to NULL. */
+void objects_close(Objects **slot);
+#define AUTO_OBJECTS __attribute__((cleanup(objects_close)))
+
+int objects_add_bytes(Objects *objects, const Digest *digest, const void *bytes, size_t size);
+
+/* The digest and size are those of the copy, and so right even if the file changes meanwhile. */
+int objects_add_file(Objects *objects, int fd, Digest *ret_digest, off_t *ret_size);
+
+int objects_check(Objects *objects, const Digest *digest);
+
+/* These two check it first. */
+int objects_read(Objects *objects, const Digest *digest, Buffer *out);
+int objects_send(Objects *objects, const Digest *digest, int to);
+
+/* Fills an empty file with an object that has been checked. Holes stay holes. */
+int objects_fill(Objects *objects, const Digest *digest, int file);
+
+/* As `objects_open`, for the one who sweeps: -EWOULDBLOCK while anybody has them open. */
+int objects_open_alone(const char *store, Objects **ret_objects);
+
+/* Removes all but those whose digests are keys of `wanted`, which it uses up. */
+int objects_sweep(Objects *objects, Map *wanted, Dropped *dropped);

@@ -1,0 +1,112 @@
+#include "store/recorder.h"
+
+#include <errno.h>
+
+bool recorder_knows(const Recorder *recorder, const char *path)
+{
+    return map_contains(&recorder->tracks, text_key(path));
+}
+
+/* Whatever is in a directory that the run made is new, even if its making was not seen. */
+static bool is_in_new_directory(const Recorder *recorder, const char *path)
+{
+    const Key parent = {path, (size_t)(strrchr(path, '/') - path)};
+    const Track *const track = map_get(&recorder->tracks, parent);
+    return track && !S_ISDIR(track->origin.mode);
+}
+
+/* A file may have been changed already, through one name, when another first comes to light. */
+static Track *add_track(Recorder *recorder, const char *path, const State *state)
+{
+    const Key identity = {&state->identity, sizeof state->identity};
+    const Track *const twin = map_get(&recorder->linked, identity);
+    Track *const track = NEW(Track);
+    track->origin = state_copy(twin ? &twin->origin : state);
+    /* Without a time of birth, a new file could be taken for the one whose number it got. */
+    if (!twin && state->link_count > 1 && !S_ISDIR(state->mode) && state->identity.born != 0)
+        map_put(&recorder->linked, identity, track);
+    map_put(&recorder->tracks, text_key(path), track);
+    return track;
+}
+
+static void log_step(Recorder *recorder, RecordedCall *call, const PathStep *step, Track *track,
+                     const State *state)
+{
+    if (call->track_count == 0) {
+        call->record.number = ++recorder->call_count;
+        log_add(&recorder->log, &call->record);
+    }
+    log_add(&recorder->log, &(Record){.kind = RECORD_STEP,
+                                      .path = step->path,
+                                      .op = step->op,
+                                      .other = step->other,
+                                      .is_protected = step->is_protected && !step->is_fleeting,
+                                      .state = track->is_logged ? *state : track->origin});
+    track->is_logged = true;
+    track->is_protected |= step->is_protected;
+    track->step_count++;
+    APPEND(call->tracks, call->track_count, track);
+}
+
+int recorder_add_step(Recorder *recorder, RecordedCall *call, const PathStep *step, int file)
+{
+    Track *track = map_get(&recorder->tracks, text_key(step->path));
+    if (!track && (file == -ENOENT || is_in_new_directory(recorder, step->path)))
+        track = add_track(recorder, step->path, &(State){0});
+    if (track && !state_exists(&track->origin) && !track->is_protected && !step->is_protected)
+        return 0;
+    AUTO_STATE State state = {0};
+    const int result = capture(&recorder->saver, file, step->saving, &state);
+    if (result == 0)
+        log_step(recorder, call, step, track ? track : add_track(recorder, step->path, &state),
+                 &state);
+    return result;
+}
+
+void recorder_end_call(Recorder *recorder, RecordedCall *call, bool succeeded)
+{
+    if (!succeeded && call->track_count > 0) {
+        for (size_t i = 0; i < call->track_count; i++)
+            call->tracks[i]->step_count--;
+        log_add(&recorder->log, &(Record){.kind = RECORD_FAILED, .number = call->record.number});
+        log_flush(&recorder->log);
+    }
+    free(call->tracks);
+    *call = (RecordedCall){0};
+}
+
+int recorder_finish(Recorder *recorder, FinalVisitor *visit, void *context)
+{
+    AUTO_LIST StringList paths = {0};
+    for (MapEntry *entry = map_first(&recorder->tracks); entry; entry = map_next(entry))
+        if (((const Track *)map_value(entry))->step_count > 0)
+            list_add(&paths, map_key_text(entry));
+    list_sort(&paths);
+    saver_forget(&recorder->saver);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *const path = paths.items[i];
+        AUTO_STATE State state = {0};
+        const bool is_seen =
+            capture_path(&recorder->saver, recorder->view, path, SAVE_IF_POSSIBLE, &state) == 0;
+        if (is_seen)
+            log_add(&recorder->log, &(Record){.kind = RECORD_FINAL, .path = path, .state = state});
+        if (visit)
+            visit(path, map_get(&recorder->tracks, text_key(path)), is_seen ? &state : NULL,
+                  context);
+    }
+    return log_end(&recorder->log);
+}
+
+static void free_track(void *track)
+{
+    state_free(&((Track *)track)->origin);
+    free(track);
+}
+
+void recorder_free(Recorder *recorder)
+{
+    log_close(&recorder->log);
+    saver_free(&recorder->saver);
+    map_free(&recorder->linked, NULL);
+    map_free(&recorder->tracks, free_track);
+}

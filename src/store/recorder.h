@@ -1,0 +1,57 @@
+/* Writes a run's history, and remembers what each path that it touches held at the start. */
+#pragma once
+
+#include "store/capture.h"
+#include "store/log.h"
+
+typedef struct {
+    State origin;
+    uint64_t step_count; /* less those that failed */
+    bool is_protected;
+    bool is_logged;
+} Track;
+
+/* Set `view`, `camera` and `log`, and zero the rest. */
+typedef struct {
+    int view;
+    ContentSaver saver;
+    Log log;
+    Map tracks;
+    Map linked; /* from the identity of a file with several names to its first Track */
+    int64_t call_count;
+} Recorder;
+
+/* One call, from before it is let go until it ends. Set `record` to a call's, and zero the rest. */
+typedef struct {
+    Record record;
+    Track **tracks;
+    size_t track_count;
+} RecordedCall;
+
+/* One path that a call is about to act on. */
+typedef struct {
+    const char *path;
+    Op op;
+    const char *other;
+    bool is_protected;
+    bool is_fleeting; /* it ends with the run, as a sentinel does, and so is not one to restore */
+    Saving saving;
+} PathStep;
+
+/*
+ * Takes and logs what the path holds now; `file` is what `reach_path` gave for it. A path that is
+ * not protected is left out if the run made it. Returns 0 or a negative errno.
+ */
+int recorder_add_step(Recorder *recorder, RecordedCall *call, const PathStep *step, int file);
+void recorder_end_call(Recorder *recorder, RecordedCall *call, bool succeeded);
+
+/* Whether the path's first state has been taken. */
+bool recorder_knows(const Recorder *recorder, const char *path);
+
+/* `after` is NULL if the path cannot be looked at. */
+typedef void FinalVisitor(const char *path, const Track *track, const State *after, void *context);
+
+/* Logs what each path holds now, and visits them in order. Returns what `log_end` does. */
+int recorder_finish(Recorder *recorder, FinalVisitor *visit, void *context);
+
+void recorder_free(Recorder *recorder);

@@ -1,0 +1,93 @@
+#include "survey/schedule.h"
+
+#include "base/text.h"
+
+#include <fnmatch.h>
+
+/* A name such as "a[0] is skipped" is also found as it is written. */
+static bool matches(const char *glob, const Mutation *mutation)
+{
+    for (size_t i = 0; i < mutation->edit_count; i++)
+        if (fnmatch(glob, mutation->edits[i].source->name, 0) == 0)
+            return true;
+    return same_text(glob, mutation->name) || fnmatch(glob, mutation->name, 0) == 0;
+}
+
+static bool is_wanted(const StringList *globs, const Mutation *mutation)
+{
+    for (size_t i = 0; i < globs->count; i++)
+        if (matches(globs->items[i], mutation))
+            return true;
+    return globs->count == 0;
+}
+
+static int check_glob(const char *glob, const Catalog *catalog, Error *error)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        if (matches(glob, &catalog->mutations[i]))
+            return 0;
+    return FAIL(error, STAGE_USAGE, "--only '%s' matches the name or the file of no mutation",
+                glob);
+}
+
+static Control *control_for(Schedule *schedule, Map *by_commands, const Mutation *mutation)
+{
+    AUTO_BUFFER Buffer key = {0};
+    append_shell_words(&key, &mutation->build);
+    buffer_append_byte(&key, '\n');
+    append_shell_words(&key, &mutation->command);
+    Control *control = map_get(by_commands, text_key(key.data));
+    if (control)
+        return control;
+    control = NEW(Control);
+    control->first = mutation;
+    map_put(by_commands, text_key(key.data), control);
+    APPEND(schedule->controls, schedule->control_count, control);
+    return control;
+}
+
+static void add_mutant(Schedule *schedule, Control *control, const Mutation *mutation, size_t index)
+{
+    for (size_t i = 0; i < mutation->edit_count; i++) {
+        const SourceFile *const source = mutation->edits[i].source;
+        map_put(&control->touched, text_key(source->path), (void *)source);
+    }
+    if (mutation->expect_red && !list_contains(&control->capture.wanted, mutation->expect_red))
+        list_add(&control->capture.wanted, mutation->expect_red);
+    APPEND(schedule->mutants, schedule->mutant_count,
+           (Mutant){.mutation = mutation, .index = index, .control = control});
+}
+
+int schedule_make(Schedule *schedule, const Catalog *catalog, const Selection *selection,
+                  Error *error)
+{
+    for (size_t i = 0; i < selection->only.count; i++)
+        if (check_glob(selection->only.items[i], catalog, error) < 0)
+            return -1;
+    Map by_commands = {0};
+    size_t dealt = 0;
+    for (size_t i = 0; i < catalog->count; i++) {
+        const Mutation *const mutation = &catalog->mutations[i];
+        if (is_wanted(&selection->only, mutation) &&
+            dealt++ % selection->shard_count == selection->shard - 1)
+            add_mutant(schedule, control_for(schedule, &by_commands, mutation), mutation, i);
+    }
+    map_free(&by_commands, NULL);
+    return 0;
+}
+
+void schedule_free(Schedule *schedule)
+{
+    for (size_t i = 0; i < schedule->control_count; i++) {
+        Control *const control = schedule->controls[i];
+        map_free(&control->touched, NULL);
+        capture_free(&control->capture);
+        control_identities_free(&control->control_identities);
+        json_decref(control->outcome);
+        free(control);
+    }
+    for (size_t i = 0; i < schedule->mutant_count; i++)
+        json_decref(schedule->mutants[i].outcome);
+    free(schedule->controls);
+    free(schedule->mutants);
+}

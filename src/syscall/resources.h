@@ -1,0 +1,71 @@
+/* What the run has made for itself, as far as the kernel cannot simply be asked. */
+#pragma once
+
+#include "base/map.h"
+#include "fs/mounts.h"
+#include "fs/view.h"
+
+typedef enum {
+    NAMESPACE_NONE,
+    NAMESPACE_USER,
+    NAMESPACE_MOUNT,
+    NAMESPACE_PID,
+    NAMESPACE_NET,
+    NAMESPACE_IPC,
+    NAMESPACE_UTS,
+    NAMESPACE_CGROUP,
+    NAMESPACE_COUNT,
+} Namespace;
+
+typedef struct {
+    int fd;
+    ino_t inode;
+    char target[];
+} SharedSocket;
+
+typedef struct {
+    MountTable host_mounts;
+    bool decodes_reads;
+    const View *view; /* if set, every call that takes a path stops and is looked up through it */
+
+    ino_t host_namespaces[NAMESPACE_COUNT];
+    Map made_namespaces;    /* by inode */
+    Map foreign_namespaces; /* by inode: those that a process asked to join */
+
+    Map sockets;         /* by inode: those that the run bound, connected or sent from */
+    Map addresses;       /* by target text or by port: those at which the run itself has listened */
+    Map forwarded_ports; /* by target text: local ones with no listener at which somebody answered
+                          */
+    Map unwatched_holders; /* by pid: the SharedSocket that it had before another process connected
+                              it */
+    Map socket_files;      /* by identity: those that the run's binds made */
+    Map peers;             /* by inode: the Endpoint that a datagram socket was connected to */
+    Map watched;           /* by inode: sockets on which a plain write is an effect */
+
+    Map ipc_objects; /* by target text, such as "shm 5" or "mq /name" */
+    uint8_t *pids;   /* a bit for each id that a process or a thread of the run has had */
+} RunResources;
+
+/* Returns a negative errno on failure. */
+int resources_init(RunResources *resources, bool decodes_reads);
+void resources_free(RunResources *resources);
+
+/* No kernel gives out a higher id. */
+enum {
+    HIGHEST_PID = 4 * 1024 * 1024
+};
+
+void resources_claim_pid(RunResources *resources, pid_t pid);
+bool resources_had_pid(const RunResources *resources, pid_t pid);
+
+/* The file in /proc/PID that stands for the namespace, such as "ns/mnt". */
+const char *namespace_entry(Namespace kind);
+
+/* The namespace's inode number, or 0. */
+ino_t namespace_of(pid_t tid, Namespace kind);
+
+/* Whether a thread is in a namespace of this kind that the run made. */
+bool resources_confine(const RunResources *resources, pid_t tid, Namespace kind);
+
+/* Notes each namespace of the thread that is not the host's. */
+void resources_claim_namespaces(RunResources *resources, pid_t tid);
