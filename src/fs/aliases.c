@@ -25,14 +25,14 @@ void aliases_note(Aliases *aliases, const char *path, const struct stat *info)
         list_add(&file->names, path);
 }
 
-static bool leads_to(int view, const char *path, const struct stat *info)
+static bool leads_to(const View *view, const char *path, const struct stat *info)
 {
     struct stat found;
     return reach_stat(view, path, &found) && same_inode(&found, info);
 }
 
-void aliases_list(const Aliases *aliases, int view, const char *path, const struct stat *info,
-                  StringList *paths)
+void aliases_list(const Aliases *aliases, const View *view, const char *path,
+                  const struct stat *info, StringList *paths)
 {
     const File *const file = map_get(&aliases->files, INODE_KEY(info));
     for (size_t i = 0; file && i < file->names.count; i++)
@@ -40,7 +40,7 @@ void aliases_list(const Aliases *aliases, int view, const char *path, const stru
             list_add(paths, file->names.items[i]);
 }
 
-int aliases_search(Aliases *aliases, int view, const char *path, const struct stat *info)
+int aliases_search(Aliases *aliases, const View *view, const char *path, const struct stat *info)
 {
     AUTO_LIST StringList names = {0};
     aliases_note(aliases, path, info);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/list.h"
 #include "base/map.h"
+#include "fs/view.h"
 
 #include <sys/stat.h>
 
@@ -19,10 +20,10 @@ typedef struct {
 void aliases_note(Aliases *aliases, const char *path, const struct stat *info);
 
 /* Searches for the names that are not known, unless that failed before. Returns how many remain. */
-int aliases_search(Aliases *aliases, int view, const char *path, const struct stat *info);
+int aliases_search(Aliases *aliases, const View *view, const char *path, const struct stat *info);
 
 /* Adds the known names, other than `path`, that still lead to the file. */
-void aliases_list(const Aliases *aliases, int view, const char *path, const struct stat *info,
-                  StringList *paths);
+void aliases_list(const Aliases *aliases, const View *view, const char *path,
+                  const struct stat *info, StringList *paths);
 
 void aliases_free(Aliases *aliases);

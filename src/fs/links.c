@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    int view;
+    const View *view;
     const char *path;
     const struct stat *info;
     StringList *found;
@@ -78,6 +78,10 @@ static int search_outward(LinkSearch search)
 {
     if (S_ISDIR(search.info->st_mode) || search.info->st_nlink < 2)
         return 0;
+    /* A file's names are all in the tree that really holds it. */
+    const View tree = {.root = view_root_of(search.view, search.path)};
+    search.opens_closed_directories &= tree.root == search.view->root;
+    search.view = &tree;
     search.entries_left = MOST_ENTRIES;
     search.missing = (int)search.info->st_nlink - 1;
     list_add_owned(&search.queue, path_parent(search.path));
@@ -87,12 +91,13 @@ static int search_outward(LinkSearch search)
     return search.missing;
 }
 
-int find_other_names(int view, const char *path, const struct stat *info, StringList *paths)
+int find_other_names(const View *view, const char *path, const struct stat *info, StringList *paths)
 {
     return search_outward((LinkSearch){.view = view, .path = path, .info = info, .found = paths});
 }
 
-int find_names_in_own_tree(int view, const char *path, const struct stat *info, StringList *paths)
+int find_names_in_own_tree(const View *view, const char *path, const struct stat *info,
+                           StringList *paths)
 {
     return search_outward((LinkSearch){.view = view,
                                        .path = path,

@@ -49,11 +49,11 @@ int reach_entry(int directory, const char *name)
     return open_entry(directory, name);
 }
 
-static int open_step_by_step(int view, const char *path, EntryOpener *step)
+static int open_step_by_step(const View *view, const char *path, EntryOpener *step)
 {
     AUTO_LIST StringList names = {0};
     list_add_split(&names, path, "/");
-    int current = step(view, "");
+    int current = step(view_root_of(view, path), "");
     for (size_t i = 0; i < names.count && current >= 0; i++) {
         AUTO_CLOSE int directory = current;
         current = step(directory, names.items[i]);
@@ -61,27 +61,26 @@ static int open_step_by_step(int view, const char *path, EntryOpener *step)
     return current;
 }
 
-static int open_path(int view, const char *path, EntryOpener *step)
+static int open_path(const View *view, const char *path, EntryOpener *step)
 {
-    const struct open_how how = {.flags = LOOK_ONLY,
-                                 .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
-    const int file = or_errno(syscall(SYS_openat2, view, path, &how, sizeof how));
+    const int file = view_open(view, path, LOOK_ONLY);
     if (file == -ENOENT || file == -ENOTDIR || file == -ELOOP)
         return -ENOENT;
     return file >= 0 ? file : open_step_by_step(view, path, step);
 }
 
-int reach_path(int view, const char *path)
+int reach_path(const View *view, const char *path)
 {
-    return open_path(view, path, reach_entry);
+    /* What a shadow shows of the host must stay untouched. */
+    return open_path(view, path, view_root_of(view, path) == view->root ? reach_entry : open_entry);
 }
 
-int reach_path_untouched(int view, const char *path)
+int reach_path_untouched(const View *view, const char *path)
 {
     return open_path(view, path, open_entry);
 }
 
-bool reach_stat(int view, const char *path, struct stat *ret_info)
+bool reach_stat(const View *view, const char *path, struct stat *ret_info)
 {
     AUTO_CLOSE int file = reach_path(view, path);
     return file >= 0 && fstat(file, ret_info) == 0;
@@ -111,7 +110,7 @@ int reach_list(int directory, StringList *names)
 }
 
 /* `relative` is NULL for the top itself. */
-static int add_children(int view, const char *top, const char *relative, StringList *paths)
+static int add_children(const View *view, const char *top, const char *relative, StringList *paths)
 {
     AUTO_FREE char *path = relative ? path_join(top, relative) : copy_text(top);
     AUTO_CLOSE int file = reach_path(view, path);
@@ -130,11 +129,44 @@ static int add_children(int view, const char *top, const char *relative, StringL
     return result;
 }
 
-int reach_list_tree(int view, const char *top, StringList *paths)
+int reach_list_tree(const View *view, const char *top, StringList *paths)
 {
     size_t next = paths->count;
     int result = add_children(view, top, NULL, paths);
     while (result == 0 && next < paths->count)
         result = add_children(view, top, paths->items[next++], paths);
+    return result;
+}
+
+static int visit_located(const View *view, const char *top, const char *relative,
+                         const TreeVisitor *visitor, StringList *queue)
+{
+    AUTO_FREE char *path = path_join(top, relative);
+    AUTO_CLOSE int file = reach_path_untouched(view, path);
+    TreeEntry entry = {.directory = file, .name = ".", .path = relative};
+    int result = file < 0 ? file : or_errno(fstat(file, &entry.info));
+    if (result == 0 && *relative)
+        result = visitor->enter(&entry, visitor->context);
+    if (result != WALK_CONTINUE || !S_ISDIR(entry.info.st_mode))
+        return result == WALK_SKIP ? WALK_CONTINUE : result;
+
+    AUTO_LIST StringList names = {0};
+    result = list_directory_at(file, ".", &names);
+    list_sort(&names);
+    for (size_t i = 0; i < names.count; i++)
+        list_add_owned(queue,
+                       *relative ? path_join(relative, names.items[i]) : copy_text(names.items[i]));
+    return result;
+}
+
+int reach_walk(const View *view, int directory, const char *top, const TreeVisitor *visitor)
+{
+    if (!view->locate)
+        return walk_tree(directory, ".", visitor);
+    /* Each name may lie in another tree than its directory does. */
+    AUTO_LIST StringList queue = {0};
+    int result = visit_located(view, top, "", visitor, &queue);
+    for (size_t i = 0; result == WALK_CONTINUE && i < queue.count; i++)
+        result = visit_located(view, top, queue.items[i], visitor, &queue);
     return result;
 }

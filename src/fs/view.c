@@ -11,6 +11,39 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+const View *host_view(void)
+{
+    static View host = {.root = -1};
+    if (host.root < 0)
+        host.root = open("/", O_PATH | O_CLOEXEC);
+    if (host.root < 0)
+        fatal("cannot open the root directory");
+    return &host;
+}
+
+int view_root_of(const View *view, const char *path)
+{
+    AUTO_FREE char *real = view->locate ? view->locate(view, path) : NULL;
+    return same_optional(real, path) ? host_view()->root : view->root;
+}
+
+static int open_in_view(const View *view, const char *path, int flags, uint64_t restrictions)
+{
+    const struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
+                                 .resolve = RESOLVE_IN_ROOT | restrictions};
+    return or_errno(syscall(SYS_openat2, view_root_of(view, path), path, &how, sizeof how));
+}
+
+int view_open(const View *view, const char *path, int flags)
+{
+    return open_in_view(view, path, flags, RESOLVE_NO_SYMLINKS);
+}
+
+int view_open_following(const View *view, const char *path, int flags)
+{
+    return open_in_view(view, path, flags, 0);
+}
+
 const char *view_apparent_path(const View *view, const char *real)
 {
     const char *const rest = view && real ? path_below(real, view->elsewhere) : NULL;

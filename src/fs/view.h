@@ -1,5 +1,7 @@
-/* A view of the file system that exists only in the tracer: some files are really elsewhere. */
+/* The file system as a run sees it. The host, the overlay and the redirect shadow each give one. */
 #pragma once
+
+#include "base/memory.h"
 
 #include <stdbool.h>
 
@@ -7,17 +9,29 @@ typedef struct View View;
 
 /* Paths are absolute and hold no symbolic link before their last component. */
 struct View {
-    /* Files that are elsewhere lie below this directory, each under the path that the run knows. */
+    int root;
+    /* The rest is NULL unless `root` holds only some of the files, and the rest are the host's. */
+    /* The path of `root`, below which each file lies under the path that the run knows. */
     const char *elsewhere;
 
     /* Where the file that the run knows as `path` really is, or would be. */
     char *(*locate)(const View *view, const char *path);
+    const void *context;
 };
+
+const View *host_view(void) NEVER_NULL;
+
+/* The directory below which the file really lies: the view's root, or the host's. */
+int view_root_of(const View *view, const char *path);
+
+/* These return a negative errno on failure. The first follows no symbolic link. */
+int view_open(const View *view, const char *path, int flags);
+int view_open_following(const View *view, const char *path, int flags);
 
 /* A real path as the run knows it. It points into `real`, or at a constant. */
 const char *view_apparent_path(const View *view, const char *real);
 
-/* Where a walk stands in the view. With no lens, it stays zeroed and nothing here does anything. */
+/* Where a walk stands in the view. With no view, it stays zeroed and nothing here does anything. */
 typedef struct {
     const View *view;
     char *here; /* NULL at a file that has no name in the view */

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/tree.h"
+#include "fs/reach.h"
 #include "policy/state.h"
 
 #include <sys/statvfs.h>
@@ -54,7 +55,8 @@ static bool may_serve_as_parent(const Question *question)
 {
     MadeNames *const made = &question->policy->directories;
     if (question->op == OP_RMDIR)
-        return made_names_owns(made, question->path, strlen(question->path));
+        return made_names_owns(made, question->policy->view, question->path,
+                               strlen(question->path));
     if (question->op != OP_MKDIR)
         return false;
     made_names_follow(made, question->path);
@@ -68,10 +70,11 @@ static Answer find_allowance(const Question *question, const PathFinding *rules)
     if (rules->allowance)
         return (Answer){{.ruling = RULING_ALLOWED, .rule = rules->allowance, .is_asked_for = true},
                         rules->allows_below};
-    if (temp_is_own_entry(&policy->temp, question->path, question->is_new))
+    if (temp_is_own_entry(&policy->temp, policy->view, question->path, question->is_new))
         return (Answer){allowed("made by the run in a shared temp directory"), true};
 
     const PresetQuery query = {
+        .view = policy->view,
         .path = question->path,
         .actor = question->actor,
         .made = &policy->directories,
@@ -143,9 +146,14 @@ static Verdict judge_moved_tree(const Question *top, const Effect *mover, Verdic
     const Place *const place = &mover->place;
     MovedTree move = {top, so_far};
     const TreeVisitor visitor = {.enter = judge_moved_entry, .context = &move};
-    const int result = place->directory >= 0 && place->name
-                           ? walk_tree(place->directory, *place->name ? place->name : ".", &visitor)
-                           : walk_tree(AT_FDCWD, place->path, &visitor);
+    const View *const view = top->policy->view;
+    AUTO_CLOSE int directory =
+        place->directory >= 0 && place->name
+            ? or_errno(openat(place->directory, *place->name ? place->name : ".",
+                              O_PATH | O_NOFOLLOW | O_CLOEXEC))
+            : view_open(view, place->path, O_PATH);
+    const int result =
+        directory < 0 ? directory : reach_walk(view, directory, place->path, &visitor);
     if (result < 0)
         return (Verdict){.ruling = RULING_PROTECTED,
                          .rule = "what the directory holds cannot be listed"};
@@ -224,7 +232,8 @@ static Verdict judge_program(const Policy *policy, const Effect *effect)
 /* Where no machine has an outsider's socket: in temp space of the run's, or in its output. */
 static bool is_in_own_space(const Policy *policy, const char *path)
 {
-    return temp_is_private(&policy->temp, path) || temp_is_own_entry(&policy->temp, path, false) ||
+    return temp_is_private(&policy->temp, path) ||
+           temp_is_own_entry(&policy->temp, policy->view, path, false) ||
            (path_below(path, policy->root) && path_rules_find(&policy->paths, path).allowance);
 }
 

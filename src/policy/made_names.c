@@ -1,6 +1,8 @@
 #include "policy/made_names.h"
 
+#include "base/file.h"
 #include "base/memory.h"
+#include "fs/reach.h"
 
 typedef struct {
     /* A count, because the calls of several processes can end in another order than they ran. */
@@ -15,10 +17,10 @@ static Entry *entry_for(const MadeNames *made_names, const Effect *effect)
     return map_get(&made_names->entries, text_key(effect->place.path));
 }
 
-static bool exists(const char *path)
+static bool exists(const View *view, const char *path)
 {
-    struct stat info;
-    return lstat(path, &info) == 0;
+    AUTO_CLOSE int file = reach_path_untouched(view, path);
+    return file >= 0;
 }
 
 void made_names_follow(MadeNames *made_names, const char *path)
@@ -45,7 +47,7 @@ void made_names_effect_ends(MadeNames *made_names, const Effect *effect, bool su
         entry->creations--;
 }
 
-bool made_names_owns(const MadeNames *made_names, const char *path, size_t length)
+bool made_names_owns(const MadeNames *made_names, const View *view, const char *path, size_t length)
 {
     const Entry *const entry = map_get(&made_names->entries, (Key){path, length});
     if (!entry)
@@ -53,14 +55,14 @@ bool made_names_owns(const MadeNames *made_names, const char *path, size_t lengt
     if (entry->creations > 0)
         return true;
     AUTO_FREE char *name = copy_prefix(path, length);
-    return entry->was_made && !exists(name);
+    return entry->was_made && !exists(view, name);
 }
 
-void made_names_list(const MadeNames *made_names, StringList *paths)
+void made_names_list(const MadeNames *made_names, const View *view, StringList *paths)
 {
     for (const MapEntry *each = map_first(&made_names->entries); each; each = map_next(each)) {
         const Entry *const entry = map_value(each);
-        if (entry->creations > 0 && exists(map_key_text(each)))
+        if (entry->creations > 0 && exists(view, map_key_text(each)))
             list_add(paths, map_key_text(each));
     }
 }

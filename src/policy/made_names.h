@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "base/map.h"
+#include "fs/view.h"
 #include "model/effect.h"
 
 typedef struct {
@@ -21,9 +22,10 @@ void made_names_effect_ends(MadeNames *made_names, const Effect *effect, bool su
  * Whether the first `length` bytes of `path` name something that the run made and that is either
  * still there, or gone with nothing else in its place.
  */
-bool made_names_owns(const MadeNames *made_names, const char *path, size_t length);
+bool made_names_owns(const MadeNames *made_names, const View *view, const char *path,
+                     size_t length);
 
 /* Adds the names that the run made and that are still there. */
-void made_names_list(const MadeNames *made_names, StringList *paths);
+void made_names_list(const MadeNames *made_names, const View *view, StringList *paths);
 
 void made_names_free(MadeNames *made_names);

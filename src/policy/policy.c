@@ -16,6 +16,7 @@ static const char *const rule_names[] = {
 Policy *policy_new(const Surroundings *surroundings)
 {
     Policy *const policy = NEW(Policy);
+    policy->view = host_view();
     policy->root = copy_text(surroundings->root);
     policy->home = copy_text(surroundings->home);
     policy->store = copy_optional(surroundings->store);
@@ -106,6 +107,11 @@ void policy_make_temp_strict(Policy *policy)
     temp_make_strict(&policy->temp);
 }
 
+void policy_set_view(Policy *policy, const View *view)
+{
+    policy->view = view;
+}
+
 void policy_add_private_directory(Policy *policy, const char *path)
 {
     list_add_owned(&policy->temp.private_directories, path_canonical("/", path, true));
@@ -159,7 +165,7 @@ void policy_effect_ends(Policy *policy, const Effect *effect, bool succeeded)
 
 void policy_list_leftovers(const Policy *policy, StringList *paths)
 {
-    made_names_list(&policy->temp.made, paths);
+    made_names_list(&policy->temp.made, policy->view, paths);
 }
 
 static bool has_ancestor_in(const Map *trees, const char *path)

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/list.h"
+#include "fs/view.h"
 #include "model/effect.h"
 
 typedef struct Policy Policy;
@@ -66,6 +67,7 @@ void policy_drop_automatic_presets(Policy *policy);
 void policy_make_temp_strict(Policy *policy);
 
 /* What the run itself adds, before COMMAND starts. */
+void policy_set_view(Policy *policy, const View *view); /* it is the host's until then */
 void policy_add_private_directory(Policy *policy, const char *path);
 void policy_add_sentinel(Policy *policy, const char *path);
 void policy_add_inherited_file(Policy *policy, const struct stat *info);

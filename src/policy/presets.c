@@ -145,26 +145,27 @@ static bool is_on(const Presets *presets, PresetId id)
     return presets->is_automatic || presets->states[id].is_forced;
 }
 
-static bool is_marker(const char *path, const char *text)
+static bool is_marker(const View *view, const char *path, const char *text)
 {
     enum {
         HEAD_SIZE = 65536
     };
     struct stat info;
-    if (stat(path, &info) < 0 || !S_ISREG(info.st_mode))
+    AUTO_CLOSE int file = view_open_following(view, path, O_PATH);
+    if (file < 0 || fstat(file, &info) < 0 || !S_ISREG(info.st_mode))
         return false;
     if (!text)
         return true;
     AUTO_BUFFER Buffer head = {0};
-    const int result = read_file_at(AT_FDCWD, path, HEAD_SIZE, &head);
+    const int result = read_file_at(AT_FDCWD, descriptor_path(file).text, HEAD_SIZE, &head);
     return (result >= 0 || result == -EFBIG) && strstr(buffer_text(&head), text);
 }
 
-static bool holds_marker(const Preset *preset, const char *directory)
+static bool holds_marker(const View *view, const Preset *preset, const char *directory)
 {
     for (size_t i = 0; i < COUNT_OF(preset->markers) && preset->markers[i].name; i++) {
         AUTO_FREE char *path = path_join(directory, preset->markers[i].name);
-        if (is_marker(path, preset->markers[i].text))
+        if (is_marker(view, path, preset->markers[i].text))
             return true;
     }
     return false;
@@ -175,24 +176,25 @@ static bool needs_marker(PresetId id)
     return preset_table[id].markers[0].name != NULL;
 }
 
-static bool applies_in(Presets *presets, PresetId id, const char *directory)
+static bool applies_in(Presets *presets, const View *view, PresetId id, const char *directory)
 {
     PresetState *const state = &presets->states[id];
     if (state->is_forced || !needs_marker(id) || map_contains(&state->marked, text_key(directory)))
         return true;
-    if (!holds_marker(&preset_table[id], directory))
+    if (!holds_marker(view, &preset_table[id], directory))
         return false;
     map_put(&state->marked, text_key(directory), NULL);
     return true;
 }
 
-static bool applies_to_actor(Presets *presets, PresetId id, const Actor *actor)
+static bool applies_to_actor(Presets *presets, PresetId id, const PresetQuery *query)
 {
+    const Actor *const actor = query->actor;
     if (actor->exe && is_one_of(path_base(actor->exe), preset_table[id].programs))
         return true;
     const bool is_in_root = actor->cwd && path_below(actor->cwd, presets->root);
     AUTO_FREE char *directory = copy_text(is_in_root ? actor->cwd : presets->root);
-    while (!applies_in(presets, id, directory))
+    while (!applies_in(presets, query->view, id, directory))
         if (same_text(directory, presets->root) || !path_climb(directory))
             return false;
     return true;
@@ -222,10 +224,11 @@ static void try_project_row(Presets *presets, size_t index, const PresetQuery *q
     const size_t start = (size_t)(rest - query->path);
     const bool is_new = query->makes_directory && rest[match.length] == '\0';
     const bool must_be_made = row->condition == HOLDS_IF_MADE_BY_RUN;
-    if (must_be_made && !is_new && !made_names_owns(query->made, query->path, start + match.length))
+    if (must_be_made && !is_new &&
+        !made_names_owns(query->made, query->view, query->path, start + match.length))
         return;
     AUTO_FREE char *directory = copy_prefix(query->path, start > 1 ? start - 1 : 1);
-    if (!applies_in(presets, row->preset, directory))
+    if (!applies_in(presets, query->view, row->preset, directory))
         return;
     take_match(finding, match, presets->project_rules[index].description);
     finding->needs_following = must_be_made && is_new;
@@ -245,7 +248,7 @@ PresetFinding presets_find(Presets *presets, const PresetQuery *query)
         const PresetId id = cache_rows[i].preset;
         const GlobMatch match = pattern_match(&presets->cache_rules[i].pattern, query->path);
         if ((match.covers || match.is_on_the_way) && is_on(presets, id) &&
-            applies_to_actor(presets, id, query->actor))
+            applies_to_actor(presets, id, query))
             take_match(&finding, match, presets->cache_rules[i].description);
     }
     return finding;
@@ -265,7 +268,7 @@ static bool cache_may_be_used(const Presets *presets, PresetId id, const Pattern
     if (!is_on(presets, id) || pattern->prefixes.count == 0)
         return false;
     return state->is_forced || state->is_installed ||
-           holds_marker(&preset_table[id], presets->root) ||
+           holds_marker(host_view(), &preset_table[id], presets->root) ||
            (needs_marker(id) && path_exists_in(pattern->prefixes.items[0], ""));
 }
 

@@ -7,6 +7,7 @@
 typedef struct Presets Presets;
 
 typedef struct {
+    const View *view;
     const char *path;
     const Actor *actor;
     const MadeNames *made;

@@ -12,6 +12,7 @@ typedef struct {
 } FileIdentity;
 
 struct Policy {
+    const View *view;
     char *root;
     char *home;
     char *store;

@@ -45,7 +45,8 @@ bool temp_is_private(const TempSpace *temp, const char *path)
     return false;
 }
 
-bool temp_is_own_entry(const TempSpace *temp, const char *path, bool is_being_made)
+bool temp_is_own_entry(const TempSpace *temp, const View *view, const char *path,
+                       bool is_being_made)
 {
     for (size_t i = 0; i < temp->shared_directories.count; i++) {
         const char *const name = path_strictly_below(path, temp->shared_directories.items[i]);
@@ -53,7 +54,7 @@ bool temp_is_own_entry(const TempSpace *temp, const char *path, bool is_being_ma
             continue;
         const char *const end = strchrnul(name, '/');
         if ((is_being_made && *end == '\0') ||
-            made_names_owns(&temp->made, path, (size_t)(end - path)))
+            made_names_owns(&temp->made, view, path, (size_t)(end - path)))
             return true;
     }
     return false;

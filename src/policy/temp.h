@@ -1,6 +1,7 @@
 /* Temp space: the run's private directories, and what it makes in the shared ones. */
 #pragma once
 
+#include "fs/view.h"
 #include "policy/made_names.h"
 #include "policy/policy.h"
 
@@ -17,7 +18,8 @@ void temp_make_strict(TempSpace *temp);
 bool temp_is_private(const TempSpace *temp, const char *path);
 
 /* Whether `path` is, or is below, an entry of a shared directory that the run made or now makes. */
-bool temp_is_own_entry(const TempSpace *temp, const char *path, bool is_being_made);
+bool temp_is_own_entry(const TempSpace *temp, const View *view, const char *path,
+                       bool is_being_made);
 
 void temp_effect_begins(TempSpace *temp, const Effect *effect);
 

@@ -62,11 +62,13 @@ static int set_up(Session *session, Error *error)
         shadow_make(&setup, &session->shadow, error) < 0)
         return -1;
     session->shadow->follow = trace_follow_move;
+    session->view = &session->shadow->view;
+    policy_set_view(settings->policy, session->view);
     if (replace_files(session->shadow, session->journal, settings->replaced,
                       settings->replaced_count, error) < 0 ||
         build_landlock(session, error) < 0)
         return -1;
-    return history_start(session, session->shadow->view, false, error);
+    return history_start(session, false, error);
 }
 
 static int confine(Session *session, Error *error)
@@ -196,9 +198,9 @@ static Decision decide(Session *session, const Subject *subject, Call *call, Jud
 static bool has_missed_live_socket(const Shadow *shadow, const Effect *effect)
 {
     const char *const path = after_prefix(effect->target, "unix:");
-    if (shadow->kind->reveal || !path || path[0] != '/')
+    if (!path || path[0] != '/')
         return false;
-    AUTO_CLOSE int held = view_open(shadow->view, path, O_PATH);
+    AUTO_CLOSE int held = view_open(&shadow->view, path, O_PATH);
     struct stat ours;
     struct stat hosts;
     return held >= 0 && fstat(held, &ours) == 0 && lstat(path, &hosts) == 0 &&

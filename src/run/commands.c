@@ -126,7 +126,7 @@ static void remember_failure(ProcessRecord *record, const ExecRequest *request, 
 static char *apparent_link(const Session *session, const Subject *subject, const char *entry)
 {
     AUTO_FREE char *real = proc_link(subject->tracee.tid, entry);
-    return copy_optional(view_apparent_path(session->resources.view, real));
+    return copy_optional(view_apparent_path(session->resources.redirection, real));
 }
 
 static ExecTreatment on_executing(void *context, const Subject *subject, Call *call)

@@ -38,7 +38,7 @@ static Judgement *judge_programs(Session *session, const Subject *subject, Call 
                                .path = path,
                                .lists_links = true};
         AUTO_PLACE Place place = PLACE_NOWHERE;
-        if (resolve_through(resources->view, &resources->host_mounts, &call->tracee, &lookup,
+        if (resolve_through(resources->redirection, &resources->host_mounts, &call->tracee, &lookup,
                             &place) < 0 ||
             !is_runnable(&place))
             break;

@@ -6,13 +6,6 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-/* The redirect shadow's view lacks what the run has not changed, so there the host is searched. */
-static int open_searched_root(const Shadow *shadow)
-{
-    return shadow && !shadow->kind->reveal ? fcntl(shadow->view, F_DUPFD_CLOEXEC, 0)
-                                           : open("/", O_PATH | O_CLOEXEC);
-}
-
 /* An overlay goes on counting the names that an upper layer has deleted, as in a Docker image. */
 static bool has_true_link_count(const Place *place)
 {
@@ -40,7 +33,7 @@ static void add_if_protected(ProtectedHardLinks *hard_links, Policy *policy, con
         effect_free(&hard_link.effect);
 }
 
-ProtectedHardLinks hard_links_find(LinkedFiles *files, Policy *policy, const Shadow *shadow,
+ProtectedHardLinks hard_links_find(LinkedFiles *files, Policy *policy, const View *view,
                                    const Effect *effect, const Actor *actor)
 {
     ProtectedHardLinks hard_links = {0};
@@ -54,10 +47,9 @@ ProtectedHardLinks hard_links_find(LinkedFiles *files, Policy *policy, const Sha
         policy_is_inherited(policy, effect))
         return hard_links;
 
-    AUTO_CLOSE int root = open_searched_root(shadow);
     AUTO_LIST StringList names = {0};
-    const int unfound = aliases_search(&files->aliases, root, place->path, &place->info);
-    aliases_list(&files->aliases, root, place->path, &place->info, &names);
+    const int unfound = aliases_search(&files->aliases, view, place->path, &place->info);
+    aliases_list(&files->aliases, view, place->path, &place->info, &names);
     for (size_t i = 0; i < names.count; i++)
         add_if_protected(&hard_links, policy, effect, actor, names.items[i]);
     /* A shadow's own count may be an overlay's, so the host's file is asked. */

@@ -23,8 +23,8 @@ typedef struct {
     int unfound; /* how many names would be changed unjudged */
 } ProtectedHardLinks;
 
-/* For an effect that the policy allows under its own name. `shadow` is NULL outside the arm. */
-ProtectedHardLinks hard_links_find(LinkedFiles *files, Policy *policy, const Shadow *shadow,
+/* For an effect that the policy allows under its own name.  */
+ProtectedHardLinks hard_links_find(LinkedFiles *files, Policy *policy, const View *view,
                                    const Effect *effect, const Actor *actor);
 
 void hard_links_free(ProtectedHardLinks *hard_links);

@@ -33,7 +33,7 @@ static void judge_hard_links(Session *session, const Subject *subject, const Cal
     const Actor actor = actor_of(subject);
     const Effect *const effect = &call->effects[0];
     judgement->hard_links = hard_links_find(&session->linked_files, session->settings->policy,
-                                            session->shadow, effect, &actor);
+                                            session->view, effect, &actor);
     if (judgement->hard_links.count > 0)
         judgement->worst = RULING_PROTECTED;
     if (judgement->hard_links.unfound == 0 || call_predicted_error(call) != 0)

@@ -4,6 +4,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "fs/reach.h"
 #include "policy/pattern.h"
 
 typedef struct {
@@ -61,7 +62,7 @@ static const char *obstacle_on_host(const char *path)
 static int copy_to_host(const Session *session, const char *path, const struct stat *info)
 {
     AUTO_FREE char *parent = path_parent(path);
-    AUTO_CLOSE int fd = view_open(session->shadow->view, path, O_RDONLY | O_NONBLOCK);
+    AUTO_CLOSE int fd = view_open(session->view, path, O_RDONLY | O_NONBLOCK);
     const int result = fd < 0 ? fd : make_directories(parent, ACCESSPERMS);
     return result < 0 ? result : publish_file(fd, path, info->st_mode & ACCESSPERMS);
 }
@@ -72,9 +73,7 @@ static void consider(KeepSearch *search, char *path, const struct stat *info)
     if (!S_ISREG(info->st_mode) || !pattern_match(search->pattern, path).covers ||
         is_unchanged(path, info) || list_contains(&session->kept_files, path))
         return;
-    const Shadow *const shadow = session->shadow;
-    if (shadow->kind->is_placeholder && shadow->kind->is_placeholder(shadow, path))
-        return;
+
     const Effect effect = {
         .op = OP_WRITE, .target = path, .place = {.path = path, .directory = -1}};
     if (policy_judge(session->settings->policy, &effect, NULL, &(Actor){0}).is_denied)
@@ -104,14 +103,15 @@ static int visit(const TreeEntry *entry, void *context)
 
 static void search_from(KeepSearch *search, char *top)
 {
-    AUTO_CLOSE int fd = view_open(search->session->shadow->view, top, O_PATH);
+    AUTO_CLOSE int fd = view_open(search->session->view, top, O_PATH);
     struct stat info;
     if (fd < 0 || fstat(fd, &info) < 0)
         return;
     search->top = top;
     consider(search, top, &info);
     const int result = S_ISDIR(info.st_mode)
-                           ? walk_tree(fd, ".", &(TreeVisitor){.enter = visit, .context = search})
+                           ? reach_walk(search->session->view, fd, top,
+                                        &(TreeVisitor){.enter = visit, .context = search})
                            : 0;
     if (result < 0)
         error_describe_errno(search->error, STAGE_RECORD, result, "--keep cannot search %s", top);

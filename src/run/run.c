@@ -26,7 +26,7 @@ typedef struct {
     Destination destination;
     StringList inherited;
     StringList environment;
-    int host_view;
+
     RunEnding ending;
     TraceResult trace;
 } GuardedRun;
@@ -75,12 +75,6 @@ static int make_environment(GuardedRun *run, Error *error)
     return 0;
 }
 
-/* The root directory as the run sees it. */
-static int view_of(const GuardedRun *run)
-{
-    return run->session.shadow ? run->session.shadow->view : run->host_view;
-}
-
 static int set_up(GuardedRun *run, Error *error)
 {
     Session *const session = &run->session;
@@ -92,6 +86,7 @@ static int set_up(GuardedRun *run, Error *error)
         destination_open(settings, run->ending.started, &run->destination, error) < 0 ||
         workspace_make(&run->inherited, &run->workspace, error) < 0)
         return -1;
+    session->view = host_view();
     session->id = run->destination.id;
     session->workspace = run->workspace.path;
     const JournalSetup journal = {
@@ -113,8 +108,8 @@ static int set_up(GuardedRun *run, Error *error)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot read the mount table");
     if (settings->mode->set_up && settings->mode->set_up(session, error) < 0)
         return -1;
-    run->host_view = open("/", O_PATH | O_CLOEXEC);
-    if (sentinels_note_start(session, view_of(run), error) < 0)
+
+    if (sentinels_note_start(session, error) < 0)
         return -1;
     return admit_inherited_files(settings->policy, &session->landlock, error);
 }
@@ -126,7 +121,7 @@ static int record(GuardedRun *run, Error *error)
     const Mode *const mode = session->settings->mode;
     absent_sockets_record(session);
     settle_leftovers(session);
-    sentinels_record(session, view_of(run));
+    sentinels_record(session);
     history_finish(session);
     const int finished = mode->finish ? mode->finish(session, error) : 0;
     run->ending.id = run->destination.id;
@@ -212,7 +207,7 @@ static void tear_down(GuardedRun *run)
     landlock_free(&run->session.landlock);
     absent_sockets_free(&run->session);
     linked_files_free(&run->session.linked_files);
-    close_descriptor(&run->host_view);
+
     list_free(&run->session.reached);
     list_free(&run->session.kept_files);
     list_free(&run->inherited);
@@ -222,8 +217,7 @@ static void tear_down(GuardedRun *run)
 int run_command(const RunSettings *settings)
 {
     GuardedRun run = {.session = {.settings = settings, .landlock = NO_LANDLOCK},
-                      .destination = {.inventory = -1},
-                      .host_view = -1};
+                      .destination = {.inventory = -1}};
     Error failure;
     Error unremoved;
     Error unreported;

@@ -22,7 +22,7 @@ static int open_history(const Session *session, RunHistory *history)
     return log_create(store, session->id, session->settings->mode->name, &recorder->log);
 }
 
-int history_start(Session *session, int view, bool is_real, Error *error)
+int history_start(Session *session, bool is_real, Error *error)
 {
     const char *const store = session->settings->store;
     if (is_real && !session->id)
@@ -34,15 +34,13 @@ int history_start(Session *session, int view, bool is_real, Error *error)
     history->is_real = is_real;
     history->aliases.opens_closed_directories = true;
     history->recorder = (Recorder){
-        .view = or_errno(fcntl(view, F_DUPFD_CLOEXEC, 0)),
+        .view = session->view,
         .saver = {.largest_file =
                       is_real ? session->settings->largest_saved_file : ARM_LARGEST_FILE,
                   .room = is_real ? NO_SIZE_LIMIT : ARM_ROOM},
         .log = NO_LOG,
     };
-    if (history->recorder.view < 0)
-        return FAIL_ERRNO(error, STAGE_SET_UP, history->recorder.view,
-                          "cannot hold the run's root");
+
     const int result = session->id ? open_history(session, history) : 0;
     if (result < 0 && is_real)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot begin a history in the store %s",
@@ -151,7 +149,7 @@ void run_history_free(Session *session)
     RunHistory *const history = session->history;
     if (!history)
         return;
-    close_descriptor(&history->recorder.view);
+
     recorder_free(&history->recorder);
     aliases_free(&history->aliases);
     map_free(&history->logged_commands, NULL);

@@ -4,10 +4,10 @@
 #include "run/judgement.h"
 
 /*
- * `view` is the root directory as the run sees it. With `is_real`, effects happen on the host, and
+ * With `is_real`, effects happen on the host, and
  * so nothing may be destroyed without its copy.
  */
-int history_start(Session *session, int view, bool is_real, Error *error);
+int history_start(Session *session, bool is_real, Error *error);
 
 /* Before a call with file effects is let go. False means refuse it; the gap has been recorded. */
 bool history_before_call(Session *session, const Subject *subject, const Call *call,

@@ -77,13 +77,13 @@ int scratch_directories_make(Session *session, StringList *environment, Error *e
     return 0;
 }
 
-int sentinels_note_start(Session *session, int view, Error *error)
+int sentinels_note_start(Session *session, Error *error)
 {
     for (size_t i = 0; i < session->sentinel_count; i++) {
         struct Sentinel *const sentinel = &session->sentinels[i];
         const int flags = O_PATH | O_DIRECTORY;
         sentinel->held = session->shadow ? shadow_open(session->shadow, sentinel->path, flags)
-                                         : view_open(view, sentinel->path, flags);
+                                         : view_open(session->view, sentinel->path, flags);
         const int result = sentinel->held < 0
                                ? sentinel->held
                                : fingerprint_tree(sentinel->held, &sentinel->contents);
@@ -101,7 +101,7 @@ void sentinels_note_attempt(Session *session, const char *path)
             session->sentinels[i].was_attempted = true;
 }
 
-static const char *state_of(const struct Sentinel *sentinel, int view)
+static const char *state_of(const struct Sentinel *sentinel, const View *view)
 {
     AUTO_CLOSE int now = view_open(view, sentinel->path, O_PATH | O_NOFOLLOW);
     struct stat original;
@@ -116,12 +116,12 @@ static const char *state_of(const struct Sentinel *sentinel, int view)
     return sentinel->was_attempted ? "attempted" : "intact";
 }
 
-void sentinels_record(const Session *session, int view)
+void sentinels_record(const Session *session)
 {
     for (size_t i = 0; i < session->sentinel_count; i++) {
         const struct Sentinel *const sentinel = &session->sentinels[i];
         journal_add_sentinel(session->journal, sentinel->variable, sentinel->path,
-                             state_of(sentinel, view));
+                             state_of(sentinel, session->view));
     }
 }
 

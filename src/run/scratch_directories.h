@@ -6,9 +6,9 @@
 /* Makes them, tells the policy, and sets their variables. */
 int scratch_directories_make(Session *session, StringList *environment, Error *error);
 
-/* Before COMMAND starts and after it has ended. `view` is the root directory as the run sees it. */
-int sentinels_note_start(Session *session, int view, Error *error);
-void sentinels_record(const Session *session, int view);
+/* Before COMMAND starts and after it has ended.  */
+int sentinels_note_start(Session *session, Error *error);
+void sentinels_record(const Session *session);
 
 /* An escape on this path was refused. */
 void sentinels_note_attempt(Session *session, const char *path);

@@ -13,6 +13,7 @@ typedef struct {
     const RunSettings *settings;
     Journal *journal;
     RunResources resources;
+    const View *view;
     Naming naming;
     LandlockRuleset landlock;
     LinkedFiles linked_files;

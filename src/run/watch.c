@@ -7,10 +7,7 @@
 
 static int set_up(Session *session, Error *error)
 {
-    AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
-    if (root < 0)
-        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot open the root directory");
-    return history_start(session, root, true, error);
+    return history_start(session, true, error);
 }
 
 /* The inventory is put together in the workspace, so that must last as long as the run. */

@@ -95,7 +95,7 @@ static int visit(const TreeEntry *entry, void *context)
     return is_closed_directory(entry) ? WALK_SKIP : WALK_CONTINUE;
 }
 
-void owners_note_tree(Map *owners, int view, const Place *top)
+void owners_note_tree(Map *owners, const View *view, const Place *top)
 {
     if (top->info.st_uid != geteuid())
         owners_note(owners, top->path, top->info.st_uid);

@@ -9,7 +9,7 @@ int owners_refusal(const Call *call);
 
 /* For a shadow that knows its copies by path: `owners` holds the real file's owner for each. */
 void owners_note(Map *owners, const char *path, uid_t owner);
-void owners_note_tree(Map *owners, int view, const Place *top);
+void owners_note_tree(Map *owners, const View *view, const Place *top);
 void owners_correct(const Map *owners, Place *place);
 
 /* After a call that has succeeded, and may have moved or removed some of them. */

@@ -42,15 +42,8 @@ int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
     return -1;
 }
 
-int view_open(int view, const char *path, int flags)
-{
-    const struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
-                                 .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
-    return or_errno(syscall(SYS_openat2, view, path, &how, sizeof how));
-}
-
 int shadow_open(Shadow *shadow, const char *path, int flags)
 {
-    const int result = shadow->kind->reveal ? shadow->kind->reveal(shadow, path) : 0;
-    return result < 0 ? result : view_open(shadow->view, path, flags);
+    const int result = shadow->kind->copy_in ? shadow->kind->copy_in(shadow, path) : 0;
+    return result < 0 ? result : view_open(&shadow->view, path, flags);
 }

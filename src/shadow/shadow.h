@@ -57,11 +57,9 @@ typedef struct {
     /* Before the tracer itself changes a file that it holds: keeps its hard links. May be NULL. */
     void (*join_names)(Shadow *shadow, const char *path, const struct stat *info);
 
-    /* The rest is for a shadow whose `view` has only what the run has changed, and else NULL. */
-
-    /* Makes `view` show a file, a whole tree, or a vacant name. Returns a negative errno. */
-    int (*reveal)(Shadow *shadow, const char *path);
-    bool (*is_placeholder)(const Shadow *shadow, const char *path);
+    /* The rest is for a shadow that copies files in by itself, and else NULL. */
+    /* Brings in a file or a whole tree that the tracer is to change. Returns a negative errno. */
+    int (*copy_in)(Shadow *shadow, const char *path);
 
     /* Brings in what a call will change; with `is_recorded`, also what it will throw away. */
     Admission (*admit)(Shadow *shadow, Call *call, bool is_recorded);
@@ -75,7 +73,7 @@ typedef struct {
 /* Each kind's own state starts with this. */
 struct Shadow {
     const ShadowKind *kind;
-    int view;                  /* the root directory as the run sees it */
+    View view;
     const char *only_writable; /* if set, no write outside this directory need ever succeed */
     void (*follow)(const char *from, const char *to, bool is_deleted); /* as trace_follow_move */
 };
@@ -86,8 +84,5 @@ const char *shadow_kind_name(size_t index);
 /* Makes the first kind that was asked for and can be had. */
 int shadow_make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error);
 
-/* Opens a path below a view, following no symbolic link. Returns a negative errno on failure. */
-int view_open(int view, const char *path, int flags);
-
-/* The same in a shadow's view, once that has been made to show the path. */
+/* As `view_open`, for a file that must be the shadow's own and not the host's. */
 int shadow_open(Shadow *shadow, const char *path, int flags);

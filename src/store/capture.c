@@ -128,7 +128,8 @@ int capture(ContentSaver *saver, int file, Saving saving, State *ret_state)
     return 0;
 }
 
-int capture_path(ContentSaver *saver, int view, const char *path, Saving saving, State *ret_state)
+int capture_path(ContentSaver *saver, const View *view, const char *path, Saving saving,
+                 State *ret_state)
 {
     AUTO_CLOSE int file = reach_path(view, path);
     return capture(saver, file, saving, ret_state);

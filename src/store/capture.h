@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "fs/view.h"
 #include "model/state.h"
 #include "store/objects.h"
 
@@ -26,7 +27,8 @@ typedef struct {
  * SAVE_OR_FAIL, a file that cannot be read is no failure, and has no digest.
  */
 int capture(ContentSaver *saver, int file, Saving saving, State *ret_state);
-int capture_path(ContentSaver *saver, int view, const char *path, Saving saving, State *ret_state);
+int capture_path(ContentSaver *saver, const View *view, const char *path, Saving saving,
+                 State *ret_state);
 
 /* From now on every file is read afresh once more. */
 void saver_forget(ContentSaver *saver);

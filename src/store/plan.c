@@ -171,7 +171,7 @@ static int compare_paths(const void *left, const void *right)
 
 int plan_make(const char *store, const Request *request, Plan *ret_plan, Error *error)
 {
-    *ret_plan = (Plan){.view = or_errno(open("/", O_PATH | O_CLOEXEC)),
+    *ret_plan = (Plan){.view = host_view(),
                        .makes_copies = request->destination != NULL,
                        .plain_directory = plain_directory()};
     const int opened = objects_open(store, &ret_plan->saver.objects);
@@ -201,5 +201,4 @@ void plan_free(Plan *plan)
     free(plan->items);
     map_free(&plan->by_path, NULL);
     saver_free(&plan->saver);
-    close_descriptor(&plan->view);
 }

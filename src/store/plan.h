@@ -19,7 +19,7 @@ typedef struct {
 } PlanItem;
 
 typedef struct {
-    int view;
+    const View *view;
     ContentSaver saver;
     PlanItem **items; /* in order of path, so parents come first */
     size_t count;

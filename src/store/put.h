@@ -4,11 +4,12 @@
  */
 #pragma once
 
+#include "fs/view.h"
 #include "model/state.h"
 #include "store/objects.h"
 
 typedef struct {
-    int view;
+    const View *view;
     Objects *objects;
 } FileRestorer;
 

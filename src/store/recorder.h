@@ -13,7 +13,7 @@ typedef struct {
 
 /* Set `view`, `camera` and `log`, and zero the rest. */
 typedef struct {
-    int view;
+    const View *view;
     ContentSaver saver;
     Log log;
     Map tracks;

@@ -17,7 +17,7 @@ Call *call_decode(RunResources *resources, const Tracee *tracee, const RawCall *
 {
     Call *const call = call_new(resources, tracee, syscall_by_number(raw->abi, raw->number));
     call->raw = *raw;
-    if (!call->syscall && (resources->view || resources->decodes_reads))
+    if (!call->syscall && (resources->redirection || resources->decodes_reads))
         call->syscall = inspection_by_number(raw->abi, raw->number);
     if (call->syscall)
         call->syscall->decode(call);

@@ -73,7 +73,7 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
         !(flags & O_PATH) && (flags & O_TMPFILE) != O_TMPFILE &&
         ((flags & (O_ACCMODE | O_CREAT | O_TRUNC)) || call->resources->decodes_reads);
     const bool only_looks = (flags & O_PATH) && call->resources->decodes_reads;
-    if (!has_effects && !only_looks && !call->resources->view)
+    if (!has_effects && !only_looks && !call->resources->redirection)
         return;
     AUTO_FREE char *path = call_read_path(call, call_word(call, call->syscall->path));
     if (!path)

@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     MountTable host_mounts;
     bool decodes_reads;
-    const View *view; /* if set, every call that takes a path stops and is looked up through it */
+    const View
+        *redirection; /* if set, every call that takes a path stops and is looked up through it */
 
     ino_t host_namespaces[NAMESPACE_COUNT];
     Map made_namespaces;    /* by inode */

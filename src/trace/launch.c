@@ -115,7 +115,7 @@ int launch_start(const TraceSetup *setup, Launch *ret_launch, Error *error)
     AUTO_CLOSE int ours = ends[0];
     AUTO_CLOSE int theirs = ends[1];
     const FilterScope scope = setup->resources->decodes_reads ? FILTER_READS : FILTER_EFFECTS;
-    const Filter filter = filter_build(setup->resources->view ? FILTER_INSPECTIONS : scope);
+    const Filter filter = filter_build(setup->resources->redirection ? FILTER_INSPECTIONS : scope);
     const pid_t pid = or_errno(fork());
     if (pid == 0) {
         close_descriptor(&ours);

@@ -37,7 +37,7 @@ static bool steer(Tracer *tracer, Task *task, Call *call)
 {
     const Observer *const observer = tracer->observer;
     const CallKind kind = call->kind;
-    if (!call->resources->view)
+    if (!call->resources->redirection)
         return true;
     call->rewrite.scratch = task->scratch;
     observer->steer(observer->context, call);
@@ -240,7 +240,7 @@ static CallSite site_of(const struct __ptrace_syscall_info *info)
 static bool handle_stopped_call(Tracer *tracer, Task *task, const RawCall *raw)
 {
     RunResources *const resources = tracer->setup->resources;
-    if (resources->view && argument_rewrite_provide_scratch(task, raw->abi))
+    if (resources->redirection && argument_rewrite_provide_scratch(task, raw->abi))
         return true;
     Call *call = call_decode(resources, &(Tracee){task->tid, task->process->pid}, raw);
     const bool may_go_on = !was_killed_meanwhile(task, call) && handle_call(tracer, task, &call);

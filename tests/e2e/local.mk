@@ -22,6 +22,7 @@ E2E_TESTS = \
 	tests/e2e/test_programs.py \
 	tests/e2e/test_leaks.py \
 	tests/e2e/test_hide.py \
+	tests/e2e/test_modes_agree.py \
 	tests/e2e/test_same_escape.py \
 	tests/e2e/test_syscalls.py \
 	tests/e2e/test_random_damage.py \

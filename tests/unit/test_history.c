@@ -137,7 +137,7 @@ START_TEST(other_names_are_found_nearest_first_and_the_rest_are_counted)
     AUTO_LIST StringList names = {0};
     struct stat info;
     ck_assert_int_eq(stat("outside", &info), 0);
-    ck_assert_int_eq(find_other_names(view, "/a/b/f", &info, &names), 1);
+    ck_assert_int_eq(find_other_names(&(View){.root = view}, "/a/b/f", &info, &names), 1);
     ck_assert_uint_eq(names.count, 2);
     ck_assert(same_text(names.items[0], "/a/near") && same_text(names.items[1], "/c/d/far"));
 }

@@ -16,7 +16,7 @@ struct Output {
 void outputs_find(Overlay *overlay, const StringList *paths)
 {
     for (size_t i = 0; i < paths->count; i++) {
-        AUTO_CLOSE int held = view_open(overlay->shadow.view, paths->items[i], O_PATH);
+        AUTO_CLOSE int held = view_open(&overlay->shadow.view, paths->items[i], O_PATH);
         struct statx x;
         if (statx(held, "", AT_EMPTY_PATH, STATX_MNT_ID, &x) < 0 ||
             !(x.stx_attributes & STATX_ATTR_MOUNT_ROOT))

@@ -48,7 +48,7 @@ static void add_layer(Overlay *overlay, const char *number)
     AUTO_FREE char *point = NULL;
     if (read_link_at(overlay->layers, link, &point) < 0)
         return;
-    AUTO_CLOSE int top = view_open(overlay->shadow.view, point, O_PATH);
+    AUTO_CLOSE int top = view_open(&overlay->shadow.view, point, O_PATH);
     struct statx ours;
     struct statx hosts;
     if (statx(top, "", AT_EMPTY_PATH, STATX_MNT_ID, &ours) < 0 ||
@@ -74,11 +74,12 @@ static int take_over(Overlay *overlay, pid_t builder, int layers, RunResources *
         namespace_of(builder, NAMESPACE_USER) != resources->host_namespaces[NAMESPACE_USER];
     overlay->user_namespace = has_user_namespace ? proc_open(builder, "ns/user", O_RDONLY) : -1;
     overlay->mount_namespace = proc_open(builder, "ns/mnt", O_RDONLY);
-    overlay->shadow.view = proc_open(builder, "root", O_PATH);
+    overlay->shadow.view.root = proc_open(builder, "root", O_PATH);
     overlay->layers =
         or_errno(open(proc_descriptor_path(builder, layers).text, O_PATH | O_CLOEXEC));
     const int descriptors[] = {has_user_namespace ? overlay->user_namespace : 0,
-                               overlay->mount_namespace, overlay->shadow.view, overlay->layers};
+                               overlay->mount_namespace, overlay->shadow.view.root,
+                               overlay->layers};
     for (size_t i = 0; i < COUNT_OF(descriptors); i++)
         if (descriptors[i] < 0)
             return descriptors[i];
@@ -221,7 +222,7 @@ static int check_vital(Overlay *overlay, const char *path, Error *error)
     AUTO_FREE char *existing = path_nearest_existing(path);
     if (!same_text(existing, path) || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) < 0)
         return 0;
-    AUTO_CLOSE int directory = view_open(overlay->shadow.view, path, O_PATH);
+    AUTO_CLOSE int directory = view_open(&overlay->shadow.view, path, O_PATH);
     struct statx x;
     if (statx(directory, "", AT_EMPTY_PATH, STATX_MNT_ID, &x) < 0 ||
         !layer_with(overlay, x.stx_mnt_id, NULL))
@@ -235,7 +236,7 @@ static int check_vital(Overlay *overlay, const char *path, Error *error)
 static void free_overlay(Shadow *shadow)
 {
     Overlay *const overlay = (Overlay *)shadow;
-    close_descriptor(&shadow->view);
+    close_descriptor(&shadow->view.root);
     close_descriptor(&overlay->layers);
     close_descriptor(&overlay->mount_namespace);
     close_descriptor(&overlay->user_namespace);
@@ -254,7 +255,7 @@ static void free_overlay(Shadow *shadow)
 static int make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
 {
     Overlay *const overlay = NEW(Overlay);
-    *overlay = (Overlay){.shadow = {.kind = &overlay_shadow, .view = -1},
+    *overlay = (Overlay){.shadow = {.kind = &overlay_shadow, .view.root = -1},
                          .user_namespace = -1,
                          .mount_namespace = -1,
                          .layers = -1,

@@ -37,7 +37,7 @@ static bool rejoin(Overlay *overlay, const char *path, const struct stat *info)
         return true;
     AUTO_LIST StringList names = {0};
     list_add(&names, path);
-    const int missing = find_other_names(overlay->shadow.view, path, info, &names);
+    const int missing = find_other_names(&overlay->shadow.view, path, info, &names);
     overlay->fruitless_searches += missing != 0;
     for (size_t i = 0; i < names.count; i++)
         map_put(&overlay->rejoined, text_key(names.items[i]), NULL);
@@ -88,7 +88,7 @@ static int visit(const TreeEntry *entry, void *context)
 
 void rejoin_below(Overlay *overlay, const char *directory)
 {
-    AUTO_CLOSE int top = view_open(overlay->shadow.view, directory, O_PATH | O_DIRECTORY);
+    AUTO_CLOSE int top = view_open(&overlay->shadow.view, directory, O_PATH | O_DIRECTORY);
     if (top >= 0 && overlay->user_namespace >= 0)
         walk_tree(top, ".", &(TreeVisitor){.enter = visit, .context = &(Tree){overlay, directory}});
 }

@@ -60,7 +60,7 @@ static ShadowedResult mend_cross_device(Overlay *overlay, const Call *call)
     if (move.exchanges)
         rejoin_below(overlay, move.to);
     for (size_t i = 0; overlay->user_namespace >= 0 && i <= move.exchanges; i++)
-        owners_note_tree(&overlay->owners, overlay->shadow.view, &call->effects[i].place);
+        owners_note_tree(&overlay->owners, &overlay->shadow.view, &call->effects[i].place);
     const int result =
         same_text(move.from, move.to) ? 0 : overlay_run_inside(overlay, move_by_hand, &move);
     if (result == -EBUSY)

@@ -36,7 +36,7 @@ void refuse_to_imitate(Call *call, const char *reason)
 static void free_redirect(Shadow *shadow)
 {
     Redirect *const redirect = (Redirect *)shadow;
-    close_descriptor(&shadow->view);
+    close_descriptor(&shadow->view.root);
     upper_free(&redirect->upper);
     map_free(&redirect->socket_names, free);
     free(redirect);
@@ -45,18 +45,20 @@ static void free_redirect(Shadow *shadow)
 static int make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
 {
     Redirect *const redirect = NEW(Redirect);
-    redirect->shadow = (Shadow){.kind = &redirect_shadow, .view = -1};
+    redirect->shadow = (Shadow){.kind = &redirect_shadow, .view.root = -1};
     redirect->mounts = &setup->resources->host_mounts;
     int result = upper_init(&redirect->upper, setup->workspace);
     if (result == 0)
-        result = redirect->shadow.view = or_errno(open(redirect->upper.root, O_PATH | O_CLOEXEC));
+        result = redirect->upper.view.root =
+            or_errno(open(redirect->upper.root, O_PATH | O_CLOEXEC));
     if (result < 0) {
         free_redirect(&redirect->shadow);
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot make the shadow in %s",
                           setup->workspace);
     }
+    redirect->shadow.view = redirect->upper.view;
     redirect->shadow.only_writable = redirect->upper.private_part;
-    setup->resources->view = &redirect->upper.view;
+    setup->resources->redirection = &redirect->upper.view;
     *ret_shadow = &redirect->shadow;
     return 0;
 }
@@ -90,7 +92,7 @@ static bool holds(const Shadow *shadow, const Tracee *tracee, Place *place)
     return true;
 }
 
-static int reveal(Shadow *shadow, const char *path)
+static int copy_in(Shadow *shadow, const char *path)
 {
     Upper *const upper = &((Redirect *)shadow)->upper;
     AUTO_FREE char *parent = path_parent(path);
@@ -98,11 +100,6 @@ static int reveal(Shadow *shadow, const char *path)
     if (lstat(path, &info) < 0)
         return upper_fill(upper, parent);
     return upper_copy_tree(upper, path);
-}
-
-static bool is_placeholder(const Shadow *shadow, const char *path)
-{
-    return upper_shows_host(&((const Redirect *)shadow)->upper, path);
 }
 
 static bool changes_names(const Effect *effect)
@@ -250,8 +247,7 @@ const ShadowKind redirect_shadow = {
     .name = "redirect",
     .make = make,
     .holds = holds,
-    .reveal = reveal,
-    .is_placeholder = is_placeholder,
+    .copy_in = copy_in,
     .admit = admit,
     .steer = steer,
     .repair = repair,

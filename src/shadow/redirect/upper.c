@@ -47,7 +47,7 @@ char *upper_path(const Upper *upper, const char *path)
 
 static char *locate(const View *view, const char *path)
 {
-    const Upper *const upper = (const Upper *)view;
+    const Upper *const upper = view->context;
     AUTO_FREE char *copy = upper_path(upper, path);
     if (!upper_shows_host(upper, path) || path_below(path, upper->private_part))
         return take_text(&copy);
@@ -74,7 +74,7 @@ int upper_init(Upper *upper, const char *workspace)
     *upper = (Upper){.private_part = path_join(workspace, "s")};
     upper->root = path_join(upper->private_part, "u");
     upper->shortcuts.directory = upper->private_part;
-    upper->view = (View){upper->root, locate};
+    upper->view = (View){.root = -1, .elsewhere = upper->root, .locate = locate, .context = upper};
     set_node(upper, "/", NODE_PASSAGE);
     struct stat info;
     /* Others may pass through, since root's tests can become another user. */
@@ -222,9 +222,8 @@ static int relink(const char *copy, const char *other)
 static void join_other_names(Upper *upper, const char *path, const char *copy,
                              const struct stat *info)
 {
-    AUTO_CLOSE int host = open("/", O_PATH | O_CLOEXEC);
     AUTO_LIST StringList names = {0};
-    bool is_whole = find_other_names(host, path, info, &names) == 0;
+    bool is_whole = find_other_names(host_view(), path, info, &names) == 0;
     for (size_t i = 0; i < names.count; i++) {
         const char *const name = names.items[i];
         AUTO_FREE char *other = upper_usable_path(upper, name);
