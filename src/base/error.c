@@ -1,7 +1,5 @@
 #include "base/error.h"
 
-#include "base/text.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +14,11 @@ static const char *const stage_names[] = {
 static void (*fatal_handler)(void *context);
 static void *fatal_context;
 static pid_t fatal_owner; /* a forked child must not clean up after its parent */
+
+const char *stage_name(Stage stage)
+{
+    return stage_names[stage];
+}
 
 void error_describe(Error *error, Stage stage, const char *format, ...)
 {
@@ -40,14 +43,6 @@ void error_locate(Error *error, Stage stage, const char *place)
 {
     const Error inner = *error;
     error_describe(error, stage, "%s: %s", place, inner.message);
-}
-
-int error_print(const Error *error)
-{
-    AUTO_BUFFER Buffer line = {0};
-    append_printable(&line, error->message);
-    fprintf(stderr, "unscathed: %s: %s\n", stage_names[error->stage], buffer_text(&line));
-    return EXIT_OWN_ERROR;
 }
 
 void fatal_set_handler(void (*handler)(void *context), void *context)

@@ -23,6 +23,8 @@ typedef enum {
     STAGE_CLEAN_UP,
 } Stage;
 
+const char *stage_name(Stage stage);
+
 typedef struct {
     Stage stage;
     char message[2048];
@@ -41,9 +43,6 @@ void error_describe_errno(Error *error, Stage stage, int code, const char *forma
 
 /* Puts a place, such as a file and line, in front of the message. */
 void error_locate(Error *error, Stage stage, const char *place);
-
-/* Prints the error on standard error and returns EXIT_OWN_ERROR. */
-int error_print(const Error *error);
 
 /* Sets the one function that `fatal` calls before it exits, or none if NULL. */
 void fatal_set_handler(void (*handler)(void *context), void *context);

@@ -1,9 +1,9 @@
 #include "base/pathname.h"
 
-#include "base/file.h"
 #include "base/text.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -86,12 +86,12 @@ static void push_names(StringList *pending, const char *path)
 /* realpath gives up on a link that leads to nothing, so its target is walked name by name. */
 static void follow_link(char **path, StringList *pending)
 {
-    AUTO_FREE char *target = NULL;
+    char target[PATH_MAX + 1] = "";
     char *const real = path_real(*path);
     if (real) {
         replace_text(path, real);
     } else if (access(*path, F_OK) < 0 && errno == ENOENT &&
-               read_link_at(AT_FDCWD, *path, &target) == 0) {
+               readlink(*path, target, PATH_MAX) > 0) {
         replace_text(path, target[0] == '/' ? copy_text("/") : path_parent(*path));
         push_names(pending, target);
     }

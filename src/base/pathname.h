@@ -1,4 +1,4 @@
-/* Path names as text, and as this process sees them. A tracee's paths are resolved in path/. */
+/* Path names as text, and as this process sees them. A tracee's paths are resolved in fs/. */
 #pragma once
 
 #include "base/memory.h"

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 bool same_optional(const char *left, const char *right)
@@ -106,6 +107,14 @@ static void append_escaped(Buffer *out, const char *text, const char *also)
 void append_printable(Buffer *out, const char *text)
 {
     append_escaped(out, text, "");
+}
+
+int error_print(const Error *error)
+{
+    AUTO_BUFFER Buffer line = {0};
+    append_printable(&line, error->message);
+    fprintf(stderr, "unscathed: %s: %s\n", stage_name(error->stage), buffer_text(&line));
+    return EXIT_OWN_ERROR;
 }
 
 void append_shell_word(Buffer *out, const char *word)

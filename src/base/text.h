@@ -30,6 +30,9 @@ bool is_utf8(const char *text);
 /* Appends `text` with all that a terminal would act on, and all invalid UTF-8, spelled out. */
 void append_printable(Buffer *out, const char *text);
 
+/* Prints the error on standard error, printably, and returns EXIT_OWN_ERROR. */
+int error_print(const Error *error);
+
 /* Appends text that a shell reads back as exactly this word, or these words. It is printable. */
 void append_shell_word(Buffer *out, const char *word);
 void append_shell_words(Buffer *out, const StringList *words);
