@@ -1,7 +1,7 @@
 /* Starting COMMAND so that it is guarded from its first instruction, or not at all. */
 #pragma once
 
-#include "trace/trace.h"
+#include "trace/observer.h"
 
 typedef struct {
     pid_t pid;

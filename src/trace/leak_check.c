@@ -31,11 +31,12 @@ static Task *find_inspected(const Tracer *tracer, const Task *helper, pid_t tid)
     return NULL;
 }
 
-static void release(Tracer *tracer, Task *task)
+static void release(Task *task)
 {
     task->held_by = 0;
     if (task->is_parked)
-        task_restart(tracer, task, task->parked_request, task->parked_signal);
+        ptrace((enum __ptrace_request)task->parked_request, task->tid, NULL,
+               (void *)(intptr_t)task->parked_signal);
     task->is_parked = false;
 }
 
@@ -57,7 +58,7 @@ static long copy_register_set(const Task *helper, const Task *target, const RawC
                       : memory_write(helper->tid, raw->arguments[3] + word, &local.iov_len, word);
 }
 
-static long emulate(Tracer *tracer, const Task *helper, Task *target, const RawCall *raw)
+static long emulate(const Task *helper, Task *target, const RawCall *raw)
 {
     const uint64_t request = raw->arguments[0];
     if (request == PTRACE_ATTACH && !target->held_by) {
@@ -72,7 +73,7 @@ static long emulate(Tracer *tracer, const Task *helper, Task *target, const RawC
     if (target->held_by != helper->tid)
         return -ESRCH;
     if (request == PTRACE_DETACH) {
-        release(tracer, target);
+        release(target);
         return 0;
     }
     if (request == PTRACE_GETREGSET)
@@ -93,7 +94,7 @@ void leak_check_ptrace(Tracer *tracer, Task *task, const Call *call)
     const bool attaches =
         request == PTRACE_TRACEME || request == PTRACE_ATTACH || request == PTRACE_SEIZE;
     if (target) {
-        task_answer(task, emulate(tracer, task, target, &call->raw));
+        task_answer(task, emulate(task, target, &call->raw));
     } else if (attaches && !task->process->inspected) {
         const Subject subject = task_subject(task);
         tracer->observer->noticed(tracer->observer->context, &subject,
@@ -150,6 +151,6 @@ void leak_check_forget(Tracer *tracer, Task *task)
          entry = map_next(entry)) {
         Task *const other = map_value(entry);
         if (other->held_by == task->tid)
-            release(tracer, other);
+            release(other);
     }
 }

@@ -13,10 +13,10 @@ libunscathed_a_SOURCES += \
 	src/trace/launch.h \
 	src/trace/leak_check.c \
 	src/trace/leak_check.h \
+	src/trace/observer.h \
 	src/trace/signal_relay.c \
 	src/trace/signal_relay.h \
-	src/trace/stop_call.c \
-	src/trace/stop_signal.c \
+	src/trace/stops.c \
 	src/trace/stops.h \
 	src/trace/trace.c \
 	src/trace/trace.h \

@@ -67,7 +67,7 @@ static void catch_signal(int signal, struct sigaction *ret_previous)
     sigaction(signal, &action, ret_previous);
 }
 
-void trace_hold_signals(void)
+void relay_hold(void)
 {
     sigemptyset(&held);
     sigaddset(&held, alarm_signal());
@@ -95,7 +95,7 @@ static void restore_held(bool drops_pending)
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
 }
 
-void trace_release_signals(void)
+void relay_release(void)
 {
     restore_held(true);
 }

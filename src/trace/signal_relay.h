@@ -3,6 +3,10 @@
 
 #include "trace/tracer.h"
 
+/* Between these two, the signals that we pass on are caught and blocked. */
+void relay_hold(void);
+void relay_release(void);
+
 /* Between these two, signals and the alarm interrupt the wait for tracees. */
 int relay_start(Error *error);
 void relay_stop(void);

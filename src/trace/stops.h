@@ -3,6 +3,8 @@
 
 #include "trace/tracer.h"
 
+void task_resume(Tracer *tracer, Task *task, int signal);
+
 /* Each of these lets the thread go on, at once or when it may. */
 void on_filter_stop(Tracer *tracer, Task *task);
 void on_call_boundary(Tracer *tracer, Task *task);

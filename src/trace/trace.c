@@ -1,11 +1,13 @@
-/* The loop: wait for a stop, classify it, act on it. */
+/* The process tree, and the loop: wait for a stop, classify it, act on it. */
 #include "trace/trace.h"
 
 #include "base/file.h"
+#include "trace/argument_rewrite.h"
 #include "trace/descriptor_reserve.h"
 #include "trace/ending.h"
 #include "trace/injected_call.h"
 #include "trace/launch.h"
+#include "trace/leak_check.h"
 #include "trace/signal_relay.h"
 #include "trace/stops.h"
 
@@ -34,6 +36,108 @@ typedef struct {
 static Tracer *active_tracer;
 
 static void on_stop(Tracer *tracer, Task *task, int status);
+
+static Task *task_add(Tracer *tracer, pid_t tid)
+{
+    Task *const task = NEW(Task);
+    task->tid = tid;
+    map_put(&tracer->tasks, NUMBER_KEY(tid), task);
+    resources_claim_pid(tracer->setup->resources, tid);
+    return task;
+}
+
+/* Makes the task the first thread of a new process. `parent` may be NULL. */
+static void task_start_process(Tracer *tracer, Task *task, Task *parent)
+{
+    Process *const process = NEW(Process);
+    process->pid = task->tid;
+    process->thread_count = 1;
+    task->process = process;
+    Subject elder;
+    if (parent) {
+        const Process *const source = parent->process;
+        process->hides_dumpable = source->hides_dumpable;
+        process->gave_up_privileges = source->gave_up_privileges;
+        process->inspected = parent->starts_inspector ? source->pid : 0;
+        argument_rewrite_inherit(task, parent);
+        elder = task_subject(parent);
+    }
+    const Subject child = task_subject(task);
+    tracer->observer->process_started(tracer->observer->context, parent ? &elder : NULL, &child);
+}
+
+static void task_start_thread(Tracer *tracer, Task *task, Task *parent)
+{
+    task->process = parent->process;
+    task->process->thread_count++;
+    argument_rewrite_inherit(task, parent);
+    const Subject elder = task_subject(parent);
+    const Subject child = task_subject(task);
+    tracer->observer->thread_started(tracer->observer->context, &elder, &child);
+}
+
+static void end_thread(Tracer *tracer, Task *task)
+{
+    const Subject subject = task_subject(task);
+    task_finish_call(tracer, task, RESULT_UNKNOWN);
+    leak_check_forget(tracer, task);
+    injected_calls_free(task);
+    task->process->thread_count--;
+    argument_rewrite_release(task);
+    tracer->observer->thread_ended(tracer->observer->context, &subject);
+}
+
+/* A thread that is killed as it takes the leader's id in an exec is never reported by its own. */
+static void end_unreported_threads(Tracer *tracer, const Process *process)
+{
+    const MapEntry *next = map_first(&tracer->tasks);
+    while (process->thread_count > 0 && next) {
+        Task *const task = map_value(next);
+        next = map_next(next);
+        if (task->process != process)
+            continue;
+        map_remove(&tracer->tasks, NUMBER_KEY(task->tid));
+        end_thread(tracer, task);
+        free(task);
+    }
+}
+
+/* Forgets a thread, and its process if it is the leader, which is the last to be reported. */
+static void task_remove(Tracer *tracer, Task *task, int wait_status)
+{
+    Process *const process = task->process;
+    map_remove(&tracer->tasks, NUMBER_KEY(task->tid));
+    if (process)
+        end_thread(tracer, task);
+    else
+        tracer->newborn_count--;
+    if (process && process->pid == task->tid) {
+        end_unreported_threads(tracer, process);
+        const Subject subject = task_subject(task);
+        /* A process that its own seccomp filter kills, for one, does not stop for the signal. */
+        if (WIFSIGNALED(wait_status) && WCOREDUMP(wait_status) && !process->has_judged_core &&
+            cores_are_files())
+            tracer->observer->lost_sight(tracer->observer->context, &subject, GAP_UNRESOLVED_PATH,
+                                         "the kernel wrote a core file that could not be judged; "
+                                         "'ulimit -c 0' prevents that");
+        tracer->observer->process_ended(tracer->observer->context, &subject, wait_status);
+        free(process->watched);
+        free(process->spare_scratch);
+        free(process);
+    }
+    free(task);
+}
+
+/* After an exec by another thread than the leader: that thread has the leader's id now. */
+static void task_take_over(Tracer *tracer, Task *task, pid_t leader)
+{
+    map_remove(&tracer->tasks, NUMBER_KEY(task->tid));
+    Task *const former = map_put(&tracer->tasks, NUMBER_KEY(leader), task);
+    task->tid = leader;
+    if (former)
+        end_thread(tracer, former);
+    free(former);
+}
 
 static bool is_still_traced(pid_t tid)
 {
@@ -207,6 +311,16 @@ static void follow(Tracer *tracer)
         for (size_t i = 0; i < count; i++)
             on_event(tracer, events[i]);
     }
+}
+
+void trace_hold_signals(void)
+{
+    relay_hold();
+}
+
+void trace_release_signals(void)
+{
+    relay_release();
 }
 
 void trace_follow_move(const char *from, const char *to, bool is_deleted)

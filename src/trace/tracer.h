@@ -1,7 +1,7 @@
 /* The tracer's state: its process tree, and what each thread is in the middle of. */
 #pragma once
 
-#include "trace/trace.h"
+#include "trace/observer.h"
 #include "tracee/registers.h"
 
 typedef struct {
@@ -106,25 +106,10 @@ typedef struct {
 } Tracer;
 
 Task *task_find(const Tracer *tracer, pid_t tid);
-Task *task_add(Tracer *tracer, pid_t tid);
-
-/* Makes the task the first thread of a new process. `parent` may be NULL. */
-void task_start_process(Tracer *tracer, Task *task, Task *parent);
-void task_start_thread(Tracer *tracer, Task *task, Task *parent);
-
-/* Forgets a thread, and its process if it is the leader, which is the last to be reported. */
-void task_remove(Tracer *tracer, Task *task, int wait_status);
-
-/* After an exec by another thread than the leader: that thread has the leader's id now. */
-void task_take_over(Tracer *tracer, Task *task, pid_t leader);
-
 Subject task_subject(Task *task);
 
 /* Tells the observer how the call in flight ended, and drops it. Returns what it is to return. */
 long task_finish_call(Tracer *tracer, Task *task, long result);
-
-void task_resume(Tracer *tracer, Task *task, int signal);
-void task_restart(Tracer *tracer, Task *task, int request, int signal);
 
 /* At a call's entry: it does not run, and returns `result`. */
 void task_answer(const Task *task, long result);

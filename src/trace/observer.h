@@ -1,0 +1,82 @@
+/* What the tracer is given, and what it tells and asks its observer. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "syscall/call.h"
+
+/* A thread as the observer knows it. The two slots are the observer's own. */
+typedef struct {
+    Tracee tracee;
+    void **thread_data;
+    void **process_data;
+    bool gave_up_privileges; /* it set no_new_privs itself, as it would with no tracer */
+} Subject;
+
+typedef struct {
+    bool is_performed;
+    long result;  /* what it returns if it is not performed */
+    void *ticket; /* handed back when it completes */
+} Decision;
+
+typedef enum {
+    EXEC_RUNS,
+    EXEC_REFUSED, /* with the call's `answer` */
+    EXEC_STUBBED, /* the process exits with 0 */
+} ExecTreatment;
+
+/* The result of a call whose thread was killed in it. It may have taken effect. */
+enum {
+    RESULT_UNKNOWN = INT32_MIN
+};
+
+/* In place of a result: the call is to be made again. */
+enum {
+    RESULT_REPEAT = INT32_MIN + 1
+};
+
+typedef struct {
+    void *context;
+
+    /* Runs in the new process before its filter is installed. */
+    int (*confine)(void *context, Error *error);
+
+    /* A process began. `parent` is stopped in its fork, or NULL for COMMAND. */
+    void (*process_started)(void *context, const Subject *parent, const Subject *child);
+    /* It is about to exec. Unless that is stubbed, `executed` follows with 0 or the errno. */
+    ExecTreatment (*executing)(void *context, const Subject *subject, Call *call);
+    void (*executed)(void *context, const Subject *subject, const ExecRequest *request, int error);
+    void (*thread_started)(void *context, const Subject *parent, const Subject *child);
+    void (*thread_ended)(void *context, const Subject *subject);
+    void (*process_ended)(void *context, const Subject *subject, int wait_status);
+    /* It outlived COMMAND, and is about to be ended. */
+    void (*left_over)(void *context, const Subject *subject);
+
+    /* A call has effects. `completed` follows if it is performed, and returns its result. */
+    Decision (*decide)(void *context, const Subject *subject, Call *call);
+    long (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
+
+    /* With a lens: any call is about to run. This may plan a rewrite, or answer it after all. */
+    void (*steer)(void *context, Call *call);
+
+    /* It named its current test, or with "" said that there is none. */
+    void (*marked)(void *context, const Subject *subject, const char *name);
+
+    void (*lost_sight)(void *context, const Subject *subject, GapKind kind, const char *detail);
+    void (*noticed)(void *context, const Subject *subject, const char *note);
+} Observer;
+
+typedef struct {
+    const StringList *command;
+    const StringList *environment;
+    Nanoseconds timeout; /* 0 for none */
+    Nanoseconds linger;  /* how long the others may go on once COMMAND has ended */
+    RunResources *resources;
+    const Observer *observer;
+} TraceSetup;
+
+typedef struct {
+    int wait_status;
+    int exec_error; /* why COMMAND could not be run, or 0 */
+    bool timed_out;
+} TraceResult;
