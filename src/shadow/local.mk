@@ -1,4 +1,6 @@
 libunscathed_a_SOURCES += \
+	src/shadow/kind.c \
+	src/shadow/kind.h \
 	src/shadow/owners.c \
 	src/shadow/owners.h \
 	src/shadow/shadow.c \

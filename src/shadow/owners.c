@@ -4,7 +4,6 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "shadow/shadow.h"
 #include "syscall/decode.h"
 #include "syscall/permission.h"
 #include "tracee/memory.h"
@@ -16,6 +15,31 @@ typedef struct {
     Map *owners;
     const char *top;
 } Tree;
+
+/* Inside a user namespace every stranger shows as nobody, and we may be nobody too. */
+bool is_our_file(const char *path, const struct stat *info)
+{
+    const bool seems_writable = S_ISDIR(info->st_mode) && (info->st_mode & S_IWUSR);
+    return info->st_uid == geteuid() &&
+           !(seems_writable && access(path, W_OK) < 0 && errno == EACCES);
+}
+
+mode_t mode_for_copy(const char *path, const struct stat *info)
+{
+    if (is_our_file(path, info))
+        return info->st_mode;
+    return (info->st_mode & ~(mode_t)S_IRWXU) | (access(path, R_OK) == 0 ? S_IRUSR : 0) |
+           (access(path, W_OK) == 0 ? S_IWUSR : 0) | (access(path, X_OK) == 0 ? S_IXUSR : 0);
+}
+
+bool is_kept_by_real_directory(const Place *place)
+{
+    if (place->presence != PLACE_OCCUPIED || place->info.st_uid == geteuid() || !place->path)
+        return false;
+    AUTO_FREE char *parent = path_parent(place->path);
+    struct stat info;
+    return lstat(parent, &info) == 0 && (info.st_mode & S_ISVTX) && info.st_uid != geteuid();
+}
 
 /* The argument that follows the path or the descriptor by `distance`. */
 static uint64_t word_after_file(const Call *call, int distance)

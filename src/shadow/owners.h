@@ -4,6 +4,14 @@
 #include "base/map.h"
 #include "syscall/call.h"
 
+bool is_our_file(const char *path, const struct stat *info);
+
+/* The mode that gives us, as the owner of a copy, the rights that we have over the real file. */
+mode_t mode_for_copy(const char *path, const struct stat *info);
+
+/* Whether the real directory's sticky bit guards this file, as that of its copy cannot. */
+bool is_kept_by_real_directory(const Place *place);
+
 /* EPERM or the like if only the owner that the places name may make this call, and else 0. */
 int owners_refusal(const Call *call);
 

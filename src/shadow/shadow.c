@@ -1,23 +1,10 @@
 #include "shadow/shadow.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "shadow/overlay/overlay.h"
 #include "shadow/redirect/redirect.h"
 
-#include <linux/openat2.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 static const ShadowKind *const kinds[] = {&overlay_shadow, &redirect_shadow};
-
-const char full_disk[] = "the disk that holds the shadow is full";
-const char split_links[] = "it has other hard links, which do not see the change";
-
-bool is_full(long result)
-{
-    return result == -ENOSPC || result == -EDQUOT;
-}
 
 const char *shadow_kind_name(size_t index)
 {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "shadow/overlay/overlay.h"
+#include "shadow/overlay/layers.h"
 
 /* Copies up what the call is about to and the caller's limit does not let it. */
 Admission copy_up_past_limit(const Overlay *overlay, const Call *call);

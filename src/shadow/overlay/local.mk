@@ -1,6 +1,8 @@
 libunscathed_a_SOURCES += \
 	src/shadow/overlay/copy_up.c \
 	src/shadow/overlay/copy_up.h \
+	src/shadow/overlay/layers.c \
+	src/shadow/overlay/layers.h \
 	src/shadow/overlay/mounts.c \
 	src/shadow/overlay/mounts.h \
 	src/shadow/overlay/move.c \

@@ -5,7 +5,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "shadow/overlay/namespaces.h"
-#include "shadow/overlay/stand_in.h"
+#include "shadow/owners.h"
 
 #include <linux/magic.h>
 #include <sys/mount.h>
@@ -77,7 +77,7 @@ static bool mount_overlay(Builder *builder, const Mount *source, const char *pat
     if (builder->is_privileged && fchownat(upper, "", info.st_uid, info.st_gid, AT_EMPTY_PATH) < 0)
         return false;
     if (!builder->is_privileged)
-        info.st_mode = stand_in_mode(path, &info);
+        info.st_mode = mode_for_copy(path, &info);
     copy_attributes(AT_FDCWD, path, &info, layer, "upper");
 
     /* Descriptors spare us the escaping of paths. "volatile" spares a sync of the whole disk. */

@@ -1,7 +1,7 @@
 /* Building the overlay's tree of mounts. */
 #pragma once
 
-#include "shadow/shadow.h"
+#include "shadow/kind.h"
 
 /* One of the host's own files that the run is to reach: a live socket, or an inherited output. */
 typedef struct {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "shadow/overlay/overlay.h"
+#include "shadow/overlay/layers.h"
 
 /* Takes note of those that the builder has mounted. */
 void outputs_find(Overlay *overlay, const StringList *paths);

@@ -1,44 +1,6 @@
 /* The shadow that is made of overlayfs mounts, in a mount namespace of its own. */
 #pragma once
 
-#include "shadow/shadow.h"
-
-/* One overlay mount. Its directories are NUMBER/upper and NUMBER/work below `Overlay.layers`. */
-typedef struct {
-    char *number;
-    char *point;
-    uint64_t mount_id;
-    uint64_t host_mount_id;
-    dev_t device;
-} Layer;
-
-typedef struct {
-    Shadow shadow;
-    int user_namespace; /* -1 for the machine's real root, who needs none */
-    int mount_namespace;
-    int layers;
-    Layer *layer_list;
-    size_t layer_count;
-    char *working_directory;
-    const MountTable *known_mounts;
-    struct Output *outputs;
-    size_t output_count;
-    Map owners;                  /* of the files that have stand-ins */
-    Map rejoined;                /* the paths of files whose hard links have been seen to */
-    unsigned fruitless_searches; /* for such links */
-} Overlay;
+#include "shadow/kind.h"
 
 extern const ShadowKind overlay_shadow;
-
-/* The layer that shows a path, or NULL. */
-const Layer *overlay_layer_of(const Overlay *overlay, const char *path);
-
-/* Whether the path's file is in the upper layer already. */
-bool overlay_stat_upper(const Overlay *overlay, const char *path, struct stat *ret_info);
-
-/* As `run_in_child`, with the child inside the shadow. */
-int overlay_run_inside(const Overlay *overlay, int (*job)(const void *argument),
-                       const void *argument);
-
-/* Drops the cached lookups that are not in use, in the layer that shows a path. */
-bool overlay_forget_lookups(const Overlay *overlay, const char *path);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "shadow/overlay/overlay.h"
+#include "shadow/overlay/layers.h"
 
 /* Returns how the shadow will differ from a real disk, or NULL. */
 const char *rejoin_before(Overlay *overlay, const Effect *effect);

@@ -1,7 +1,7 @@
 /* Making up for the ways in which overlayfs, in a user namespace above all, is not a real disk. */
 #pragma once
 
-#include "shadow/overlay/overlay.h"
+#include "shadow/overlay/layers.h"
 
 Admission overlay_prepare(Shadow *shadow, const Call *call);
 ShadowedResult overlay_repair(Shadow *shadow, Call *call, long result);

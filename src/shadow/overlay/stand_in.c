@@ -7,27 +7,11 @@
 
 #include <unistd.h>
 
-/* Inside a user namespace every stranger shows as nobody, and we may be nobody too. */
-static bool is_ours(const char *path, const struct stat *info)
-{
-    const bool seems_writable = S_ISDIR(info->st_mode) && (info->st_mode & S_IWUSR);
-    return info->st_uid == geteuid() &&
-           !(seems_writable && access(path, W_OK) < 0 && errno == EACCES);
-}
-
-mode_t stand_in_mode(const char *path, const struct stat *info)
-{
-    if (is_ours(path, info))
-        return info->st_mode;
-    return (info->st_mode & ~(mode_t)S_IRWXU) | (access(path, R_OK) == 0 ? S_IRUSR : 0) |
-           (access(path, W_OK) == 0 ? S_IWUSR : 0) | (access(path, X_OK) == 0 ? S_IXUSR : 0);
-}
-
 /* Cuts the path back to the deepest file on it, below `top`, that is not wholly ours. */
 static bool climb_to_foreign(char *path, const char *top)
 {
     for (struct stat info; path_strictly_below(path, top); path_climb(path))
-        if (lstat(path, &info) == 0 && (!is_ours(path, &info) || info.st_gid != getegid()))
+        if (lstat(path, &info) == 0 && (!is_our_file(path, &info) || info.st_gid != getegid()))
             return true;
     return false;
 }
@@ -40,7 +24,7 @@ static bool make_in(Overlay *overlay, int parent, const char *name, const char *
     if (fstatat(parent, name, &info, AT_SYMLINK_NOFOLLOW) == 0 || lstat(real, &info) < 0 ||
         fstat(parent, &container) < 0)
         return false;
-    info.st_mode = stand_in_mode(real, &info);
+    info.st_mode = mode_for_copy(real, &info);
     chmod(descriptor_path(parent).text, S_IRWXU);
     const bool is_made = copy_entry(AT_FDCWD, real, &info, parent, name) == 0 &&
                          copy_attributes(AT_FDCWD, real, &info, parent, name) == 0;
@@ -81,13 +65,4 @@ void stand_in_make_early(Overlay *overlay, const StringList *vital)
         stand_in_make(overlay, vital->items[i]);
     for (size_t i = 0; i < COUNT_OF(shared_temp); i++)
         stand_in_make(overlay, shared_temp[i]);
-}
-
-bool is_kept_by_real_directory(const Place *place)
-{
-    if (place->presence != PLACE_OCCUPIED || place->info.st_uid == geteuid() || !place->path)
-        return false;
-    AUTO_FREE char *parent = path_parent(place->path);
-    struct stat info;
-    return lstat(parent, &info) == 0 && (info.st_mode & S_ISVTX) && info.st_uid != geteuid();
 }

@@ -4,16 +4,10 @@
  */
 #pragma once
 
-#include "shadow/overlay/overlay.h"
-
-/* The mode that gives us, as its owner, the rights that we have over the real file. */
-mode_t stand_in_mode(const char *path, const struct stat *info);
+#include "shadow/overlay/layers.h"
 
 /* Makes those that are needed for `path` to be changed. Returns whether it made any. */
 bool stand_in_make(Overlay *overlay, const char *path);
 
 /* Makes those that most runs need, before anything can have them in use. */
 void stand_in_make_early(Overlay *overlay, const StringList *vital);
-
-/* Whether the real directory's sticky bit guards this file, as that of its stand-in cannot. */
-bool is_kept_by_real_directory(const Place *place);

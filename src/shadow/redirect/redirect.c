@@ -1,7 +1,7 @@
 #include "shadow/redirect/redirect.h"
 
 #include "base/pathname.h"
-#include "shadow/overlay/stand_in.h"
+#include "shadow/owners.h"
 #include "syscall/decode.h"
 #include "syscall/inspection.h"
 

@@ -1,8 +1,8 @@
 /* The shadow that needs no namespace: each call is pointed at a private tree, or at the host. */
 #pragma once
 
+#include "shadow/kind.h"
 #include "shadow/redirect/upper.h"
-#include "shadow/shadow.h"
 
 typedef struct {
     Shadow shadow;

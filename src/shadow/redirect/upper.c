@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "fs/links.h"
 #include "fs/reach.h"
-#include "shadow/overlay/stand_in.h"
+#include "shadow/owners.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -120,7 +120,7 @@ static int take_attributes(Upper *upper, const char *path, const char *copy, str
 {
     AUTO_FREE char *host = host_usable_path(upper, path);
     if (lchown(copy, info.st_uid, info.st_gid) < 0)
-        info.st_mode = stand_in_mode(host, &info);
+        info.st_mode = mode_for_copy(host, &info);
     note_host_identity(upper, copy, &info);
     set_node(upper, path, NODE_OURS);
     return copy_attributes(AT_FDCWD, host, &info, AT_FDCWD, copy);
