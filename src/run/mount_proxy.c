@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "syscall/table.h"
 #include "tracee/memory.h"
 
 #include <limits.h>
@@ -10,29 +11,19 @@
 #include <sched.h>
 #include <unistd.h>
 
-/* One letter an argument: a string, a descriptor, or a number. */
-static const char *signature_of(const char *name)
-{
-    if (same_text(name, "mount"))
-        return "sssns";
-    if (same_text(name, "move_mount"))
-        return "dsdsn";
-    return same_text(name, "pivot_root") ? "ss" : same_text(name, "umount2") ? "sn" : "s";
-}
-
 static int copy_descriptor(const Call *call, int fd)
 {
     return fd < 0 ? fd : proc_copy_descriptor(call->tracee.pid, fd);
 }
 
 /* This runs in a process that exits straight afterwards, and so frees nothing. */
-static int copy_argument(const Call *call, char kind, uint64_t *argument)
+static int copy_argument(const Call *call, ArgumentType type, uint64_t *argument)
 {
     static char *texts[ARGUMENT_COUNT];
     static size_t text_count;
-    if (kind == 'd')
+    if (type == ARGUMENT_DESCRIPTOR)
         *argument = (uint64_t)copy_descriptor(call, (int)*argument);
-    if (kind != 's' || *argument == 0)
+    if (type != ARGUMENT_STRING || *argument == 0)
         return 0;
     char **const text = &texts[text_count++];
     const int result = memory_read_string(call->tracee.tid, *argument, PATH_MAX, text);
@@ -77,14 +68,14 @@ static int make_call(const void *argument)
 static int act_as_caller(const void *argument)
 {
     const Call *const call = argument;
-    const char *const name = call->syscall->name;
-    const char *const signature = signature_of(name);
-    MountCall copy = {.number =
-                          syscall_number(ABI_NATIVE, same_text(name, "umount") ? "umount2" : name)};
+    const Syscall *const row = call->syscall;
+    MountCall copy = {.number = row->numbers[ABI_NATIVE]};
+    if (copy.number == NO_NUMBER)
+        copy.number = syscall_number(ABI_NATIVE, row->successor);
     int result = 0;
-    for (size_t i = 0; result == 0 && signature[i]; i++) {
+    for (size_t i = 0; result == 0 && i < ARGUMENT_COUNT && row->signature[i]; i++) {
         copy.arguments[i] = call->raw.arguments[i];
-        result = copy_argument(call, signature[i], &copy.arguments[i]);
+        result = copy_argument(call, row->signature[i], &copy.arguments[i]);
     }
     if (result == 0)
         result = join_caller(call);

@@ -58,10 +58,10 @@ static bool chooses_ids(const Call *call)
 /* Flags and ACLs are the owner's; other extended attributes go by the mode. */
 static bool sets_owners_attribute(const Call *call)
 {
-    if (!strstr(call->syscall->name, "xattr"))
+    if (!call->syscall->subject)
         return true;
     AUTO_FREE char *name = NULL;
-    const uint64_t address = word_after_file(call, ends_with(call->syscall->name, "at") ? 2 : 1);
+    const uint64_t address = call_word(call, call->syscall->subject);
     return memory_read_string(call->tracee.tid, address, 256, &name) == 0 &&
            after_prefix(name, "system.posix_acl_");
 }

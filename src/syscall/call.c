@@ -1,36 +1,12 @@
 #include "syscall/call.h"
 
-#include "syscall/decode.h"
-#include "syscall/inspection.h"
-
-static Call *call_new(RunResources *resources, const Tracee *tracee, const Syscall *syscall)
+Call *call_new(RunResources *resources, const Tracee *tracee, const Syscall *syscall)
 {
     Call *const call = NEW(Call);
     call->resources = resources;
     call->tracee = *tracee;
     call->syscall = syscall;
     call->descriptor_to_watch = WATCH_NOTHING;
-    return call;
-}
-
-Call *call_decode(RunResources *resources, const Tracee *tracee, const RawCall *raw)
-{
-    Call *const call = call_new(resources, tracee, syscall_by_number(raw->abi, raw->number));
-    call->raw = *raw;
-    if (!call->syscall && (resources->redirection || resources->decodes_reads))
-        call->syscall = inspection_by_number(raw->abi, raw->number);
-    if (call->syscall)
-        call->syscall->decode(call);
-    else
-        decode_unknown(call);
-    return call;
-}
-
-Call *call_decode_core_dump(RunResources *resources, const Tracee *tracee)
-{
-    static const Syscall core_dump = {.name = "coredump"};
-    Call *const call = call_new(resources, tracee, &core_dump);
-    decode_core_dump(call);
     return call;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/gap.h"
-#include "syscall/table.h"
+#include "syscall/row.h"
 #include "tracee/proc.h"
 
 typedef enum {
@@ -70,7 +70,8 @@ struct Call {
     RunResources *resources;
     Tracee tracee;
     RawCall raw;
-    const Syscall *syscall; /* NULL for one that is not in the table */
+    const Syscall *syscall;  /* NULL for one that is in neither table */
+    const char *multiplexed; /* see `call_redecode` */
 
     CallKind kind;
     long answer;
@@ -95,6 +96,8 @@ struct Call {
     int descriptor_to_watch;
 
     bool changes_mounts;
+    bool opens_nameless_file;
+    bool is_core_dump; /* no call at all, and so it has no arguments */
     char *marker;
     ExecRequest exec;
     GroupSignal group;
@@ -109,13 +112,7 @@ struct Call {
     char *amend_path;
 };
 
-Call *call_decode(RunResources *resources, const Tracee *tracee, const RawCall *raw);
-
-/* What would happen if a fatal signal were delivered now: a core file, or nothing. */
-Call *call_decode_core_dump(RunResources *resources, const Tracee *tracee);
-
-/* Whether the kernel writes core dumps to files, and not to a collector. */
-bool cores_are_files(void);
+Call *call_new(RunResources *resources, const Tracee *tracee, const Syscall *syscall);
 
 /* The errno with which the kernel would refuse the call anyway, or 0 if it might not. */
 int call_predicted_error(const Call *call);

@@ -140,9 +140,6 @@ bool call_has_capability(const Call *call, int capability)
 
 void call_redecode(Call *call, const char *name, const uint64_t arguments[ARGUMENT_COUNT])
 {
-    call->syscall = syscall_by_name(name);
+    call->multiplexed = name;
     memcpy(call->raw.arguments, arguments, sizeof call->raw.arguments);
-    call->syscall->decode(call);
-    if (call->kind == CALL_TIMED_WAIT) /* its timeout is not where the row says */
-        call->kind = CALL_PLAIN;
 }

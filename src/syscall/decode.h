@@ -44,9 +44,6 @@ Effect *call_add_file_effect(Call *call, Op op, Place *place, const char *as_wri
 /* Adds what an open of the place with the call's `flags` does. */
 void call_add_open_effects(Call *call, Place *place, const char *as_written);
 
-/* Adds the read of a call that looks at a place without opening it, as stat and chdir do. */
-void call_add_look(Call *call, Place *place, const char *as_written);
-
 /* Adds system:NAME, which is the run's own if a namespace of the given kind confines it. */
 Effect *call_add_system_effect(Call *call, const char *name, Namespace confined_by)
     __attribute__((returns_nonnull));
@@ -57,7 +54,7 @@ bool call_has_capability(const Call *call, int capability);
 /* Adds the effect of a signal to a process, or with a negative number to a group. */
 void call_add_signal(Call *call, pid_t target, int signal);
 
-/* Decodes the call as the one that a multiplexer such as socketcall stands for. */
+/* Has the call decoded again, as the one that a multiplexer such as socketcall stands for. */
 void call_redecode(Call *call, const char *name, const uint64_t arguments[ARGUMENT_COUNT]);
 
 /* ---- Decoders ---- */
@@ -66,7 +63,7 @@ void decode_open(Call *call);
 void decode_creat(Call *call);
 void decode_openat2(Call *call);
 void decode_open_by_handle(Call *call);
-void decode_core_dump(Call *call);
+void decode_inspection(Call *call);
 
 void decode_attribute(Call *call);
 void decode_remove(Call *call);
@@ -92,6 +89,7 @@ void decode_pidfd_signal(Call *call);
 void decode_process_change(Call *call);
 void decode_pidfd_change(Call *call);
 void decode_priority(Call *call);
+void decode_io_priority(Call *call);
 void decode_ptrace(Call *call);
 
 void decode_socket(Call *call);
@@ -113,16 +111,28 @@ void decode_system(Call *call);
 void decode_adjtimex(Call *call);
 void decode_quotactl(Call *call);
 void decode_add_key(Call *call);
+void decode_request_key(Call *call);
 void decode_keyctl(Call *call);
 void decode_unshare(Call *call);
 void decode_setns(Call *call);
 
 void decode_mount(Call *call);
-void decode_mount_change(Call *call);
+void decode_mount_move(Call *call);
+void decode_unmount(Call *call);
+void decode_mount_setattr(Call *call);
 void decode_fsconfig(Call *call);
 
 void decode_ipc_get(Call *call);
 void decode_ipc_use(Call *call);
+void decode_shmat(Call *call);
 void decode_ipc_control(Call *call);
 void decode_ipc_multiplexer(Call *call);
 void decode_queue(Call *call);
+
+/* ---- Core files, which the kernel writes with no call ---- */
+
+/* What would happen if a fatal signal were delivered now: a core file, or nothing. */
+Call *call_decode_core_dump(RunResources *resources, const Tracee *tracee);
+
+/* Whether the kernel writes core dumps to files, and not to a collector. */
+bool cores_are_files(void);

@@ -42,7 +42,7 @@ static char *core_file_name(const Tracee *tracee, const char *pattern)
     return buffer_take(&path);
 }
 
-void decode_core_dump(Call *call)
+static void decode_core_dump(Call *call)
 {
     AUTO_BUFFER Buffer pattern = {0};
     struct rlimit limit;
@@ -61,4 +61,13 @@ void decode_core_dump(Call *call)
         call_add_open_effects(call, &place, path);
     if (call->effect_count > 0)
         call->effects[0].detail = copy_text("a core dump");
+}
+
+Call *call_decode_core_dump(RunResources *resources, const Tracee *tracee)
+{
+    static const Syscall core_dump = {.name = "coredump"};
+    Call *const call = call_new(resources, tracee, &core_dump);
+    call->is_core_dump = true;
+    decode_core_dump(call);
+    return call;
 }

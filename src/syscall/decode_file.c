@@ -41,6 +41,7 @@ static void drop_last_effect(Call *call)
     effect_free(&call->effects[--call->effect_count]);
 }
 
+/* `subject` is the new length, the times, or the name of an extended attribute. */
 void decode_attribute(Call *call)
 {
     const Syscall *const row = call->syscall;

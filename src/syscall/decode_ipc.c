@@ -8,13 +8,16 @@
 #include <sys/shm.h>
 
 enum {
-    FAMILY_LENGTH = 3,
+    MULTIPLEXED_SHMAT = 21,
     NEW_LAYOUT_FLAG = 0x100
 };
 
+static const char *const family_names[] = {
+    [FAMILY_SHM] = "shm", [FAMILY_SEM] = "sem", [FAMILY_MSG] = "msg"};
+
 static char *object_name(const Call *call, long id)
 {
-    return format_text("%.3s %ld", call->syscall->name, id);
+    return format_text("%s %ld", family_names[call->syscall->family], id);
 }
 
 static bool is_confined(const Call *call)
@@ -22,36 +25,36 @@ static bool is_confined(const Call *call)
     return resources_confine(call->resources, call->tracee.tid, NAMESPACE_IPC);
 }
 
-static int look_up_key(const char *family, key_t key)
+static int look_up_key(IpcFamily family, key_t key)
 {
-    if (after_prefix(family, "shm"))
+    if (family == FAMILY_SHM)
         return shmget(key, 0, 0);
-    return after_prefix(family, "sem") ? semget(key, 0, 0) : msgget(key, 0);
+    return family == FAMILY_SEM ? semget(key, 0, 0) : msgget(key, 0);
 }
 
 /* Returns a negative errno if there is no such object, or none that we may see. */
-static int inspect(const char *family, int id)
+static int inspect(IpcFamily family, int id)
 {
     struct shmid_ds memory;
     struct msqid_ds queue;
-    if (after_prefix(family, "shm"))
+    if (family == FAMILY_SHM)
         return or_errno(shmctl(id, IPC_STAT, &memory));
-    return or_errno(after_prefix(family, "sem") ? semctl(id, 0, GETVAL)
-                                                : msgctl(id, IPC_STAT, &queue));
+    return or_errno(family == FAMILY_SEM ? semctl(id, 0, GETVAL) : msgctl(id, IPC_STAT, &queue));
 }
 
 bool ipc_remove_leftover(const IpcObject *object)
 {
-    if (same_text(object->family, "shm"))
+    if (object->kind == FAMILY_SHM)
         return shmctl(object->id, IPC_RMID, NULL) == 0;
-    return (same_text(object->family, "sem") ? semctl(object->id, 0, IPC_RMID)
-                                             : msgctl(object->id, IPC_RMID, NULL)) == 0;
+    return (object->kind == FAMILY_SEM ? semctl(object->id, 0, IPC_RMID)
+                                       : msgctl(object->id, IPC_RMID, NULL)) == 0;
 }
 
 static void settle_get(Call *call, long id)
 {
     IpcObject *const object = NEW(IpcObject);
-    memcpy(object->family, call->syscall->name, FAMILY_LENGTH);
+    object->kind = call->syscall->family;
+    object->family = family_names[object->kind];
     object->id = (int)id;
     object->maker = call->maker;
     object->is_private = call_int(call, call->syscall->subject) == IPC_PRIVATE;
@@ -66,7 +69,7 @@ void decode_ipc_get(Call *call)
         return;
     const bool is_new =
         key == IPC_PRIVATE || ((call_int(call, call->syscall->flags) & IPC_CREAT) &&
-                               look_up_key(call->syscall->name, key) < 0 && errno == ENOENT);
+                               look_up_key(call->syscall->family, key) < 0 && errno == ENOENT);
     if (!is_new)
         return;
     /* A key is a name that a real service may want; a private object is like a temp file. */
@@ -79,13 +82,17 @@ void decode_ipc_use(Call *call)
 {
     const int id = call_int(call, call->syscall->subject);
     AUTO_FREE char *name = object_name(call, id);
-    if (same_text(call->syscall->name, "shmat") && (call_int(call, ARG(2)) & SHM_RDONLY))
-        return;
     if (map_contains(&call->resources->ipc_objects, text_key(name)) || is_confined(call))
         return;
     call_add_system_effect(call, call->syscall->name, NAMESPACE_NONE)->detail = take_text(&name);
-    if (inspect(call->syscall->name, id) == -EINVAL)
+    if (inspect(call->syscall->family, id) == -EINVAL)
         call->refusal = EINVAL;
+}
+
+void decode_shmat(Call *call)
+{
+    if (!(call_int(call, ARG(2)) & SHM_RDONLY))
+        decode_ipc_use(call);
 }
 
 /* `flags` is the command. */
@@ -93,7 +100,7 @@ void decode_ipc_control(Call *call)
 {
     const int command = call_int(call, call->syscall->flags) & ~NEW_LAYOUT_FLAG;
     const bool sets_values =
-        after_prefix(call->syscall->name, "sem") && (command == SETVAL || command == SETALL);
+        call->syscall->family == FAMILY_SEM && (command == SETVAL || command == SETALL);
     if (command == IPC_RMID || command == IPC_SET || sets_values)
         decode_ipc_use(call);
 }
@@ -108,7 +115,7 @@ void decode_ipc_multiplexer(Call *call)
     const size_t which = call_word(call, ARG(0)) & UINT16_MAX;
     if (which >= COUNT_OF(names) || !names[which])
         return;
-    const bool is_attach = same_text(names[which], "shmat");
+    const bool is_attach = which == MULTIPLEXED_SHMAT;
     const uint64_t arguments[ARGUMENT_COUNT] = {call_word(call, ARG(1)), call_word(call, ARG(2)),
                                                 call_word(call, is_attach ? ARG(2) : ARG(3))};
     call_redecode(call, names[which], arguments);

@@ -112,18 +112,31 @@ void decode_mount(Call *call)
     call->effects[0].detail = copy_text(target.path);
 }
 
-/* umount, move_mount, pivot_root and mount_setattr. `at` and `path` are where it happens. */
-void decode_mount_change(Call *call)
+/* The row's `at` and `path` are where it happens. */
+static void add_mount_change(Call *call, bool is_unmount)
 {
-    const Syscall *const row = call->syscall;
     AUTO_PLACE Place target = PLACE_NOWHERE;
-    if (!resolve_operand(call, row->at, row->path, &target))
+    if (!resolve_operand(call, call->syscall->at, call->syscall->path, &target))
         return;
-    call->changes_mounts = !same_text(row->name, "mount_setattr");
-    add_mount_effect(call,
-                     call->changes_mounts &&
-                         propagates_to_host(call, &target, after_prefix(row->name, "umount")));
+    add_mount_effect(call, call->changes_mounts && propagates_to_host(call, &target, is_unmount));
     call->effects[0].detail = copy_text(target.path);
+}
+
+void decode_mount_move(Call *call)
+{
+    call->changes_mounts = true;
+    add_mount_change(call, false);
+}
+
+void decode_unmount(Call *call)
+{
+    call->changes_mounts = true;
+    add_mount_change(call, true);
+}
+
+void decode_mount_setattr(Call *call)
+{
+    add_mount_change(call, false);
 }
 
 void decode_fsconfig(Call *call)

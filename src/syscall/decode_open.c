@@ -1,4 +1,4 @@
-/* Opening a file. Uses the row's `at`, `path` and `flags`. */
+/* Opening a file, or looking at one. Uses the row's `at`, `path` and `flags`. */
 #include "syscall/decode.h"
 
 #include "base/pathname.h"
@@ -6,6 +6,7 @@
 
 #include <linux/capability.h>
 #include <linux/openat2.h>
+#include <sys/inotify.h>
 #include <sys/sysmacros.h>
 
 /* A node that stands for a device is the device, whichever directory holds it. */
@@ -51,10 +52,30 @@ void call_add_open_effects(Call *call, Place *place, const char *as_written)
         call_add_file_effect(call, OP_READ, &for_reading, as_written);
 }
 
-void call_add_look(Call *call, Place *place, const char *as_written)
+/* Adds the read of a call that looks at a place without opening it, as stat and chdir do. */
+static void add_look(Call *call, Place *place, const char *as_written)
 {
     call->refusal = place->error;
     call_add_file_effect(call, OP_READ, place, as_written);
+}
+
+void decode_inspection(Call *call)
+{
+    const Syscall *const row = call->syscall;
+    const uint64_t address = call_word(call, row->path);
+    AUTO_FREE char *path = address ? call_read_path(call, address) : NULL;
+    /* Without a path the call is about a descriptor, which the kernel finds by itself. */
+    if (!path || !*path)
+        return;
+    const bool keeps_link = row->inspects == INSPECTS_WATCH
+                                ? call_int(call, ARG(2)) & IN_DONT_FOLLOW
+                                : call_int(call, row->flags) & AT_SYMLINK_NOFOLLOW;
+    const Lookup lookup = {.directory = row->at ? call_int(call, row->at) : AT_FDCWD,
+                           .path = path,
+                           .last = keeps_link ? LAST_KEPT : row->last};
+    AUTO_PLACE Place place = PLACE_NOWHERE;
+    if (call_resolve(call, &lookup, &place) && call->resources->decodes_reads)
+        add_look(call, &place, path);
 }
 
 static LastComponent last_component_of(uint64_t flags, const char *path)
@@ -93,12 +114,13 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
     };
     AUTO_PLACE Place place = PLACE_NOWHERE;
     call->flags = flags;
+    call->opens_nameless_file = (flags & O_TMPFILE) == O_TMPFILE;
     if (!call_resolve(call, &lookup, &place))
         return;
     if (has_effects)
         call_add_open_effects(call, &place, path);
     else if (only_looks)
-        call_add_look(call, &place, path);
+        add_look(call, &place, path);
 }
 
 void decode_open(Call *call)

@@ -214,10 +214,9 @@ void decode_process_change(Call *call)
         add_named(call, pid, 0);
 }
 
-/* setpriority and ioprio_set, whose first argument says what kind of thing the second is. */
-void decode_priority(Call *call)
+/* `which` says what kind of thing `subject` is. */
+static void add_priority_change(Call *call, int which)
 {
-    const int which = call_int(call, ARG(0)) - same_text(call->syscall->name, "ioprio_set");
     const pid_t who = call_int(call, call->syscall->subject);
     if (which == PRIO_PROCESS)
         decode_process_change(call);
@@ -227,6 +226,17 @@ void decode_priority(Call *call)
         add_group(call, who, 0);
     else if (which == PRIO_USER && !has_own_pids(call))
         add_group(call, EVERY_PROCESS, 0);
+}
+
+void decode_priority(Call *call)
+{
+    add_priority_change(call, call_int(call, ARG(0)));
+}
+
+/* Each IOPRIO_WHO_ constant is one above its PRIO_ twin. */
+void decode_io_priority(Call *call)
+{
+    add_priority_change(call, call_int(call, ARG(0)) - 1);
 }
 
 void decode_ptrace(Call *call)

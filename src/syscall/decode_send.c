@@ -158,7 +158,8 @@ static bool identify_watched_descriptor(Call *call, int fd, Socket *ret_socket)
 
 static bool identify_watched(Call *call, Socket *ret_socket)
 {
-    return identify_watched_descriptor(call, call_int(call, call->syscall->watched), ret_socket);
+    return identify_watched_descriptor(call, call_int(call, call->syscall->intercepted),
+                                       ret_socket);
 }
 
 void decode_write(Call *call)

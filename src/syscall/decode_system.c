@@ -58,13 +58,18 @@ static void settle_key(Call *call, long serial)
     map_put(&call->resources->ipc_objects, text_key(name), NULL);
 }
 
-/* add_key and request_key. `subject` is the keyring that gains the key, or 0 for none. */
-void decode_add_key(Call *call)
+/* `subject` is the keyring that gains the key, or 0 for none. */
+void decode_request_key(Call *call)
 {
     const int keyring = call_int(call, call->syscall->subject);
     if (keyring != 0 && !is_own_key(call, keyring))
         decode_system(call);
-    else if (same_text(call->syscall->name, "add_key"))
+}
+
+void decode_add_key(Call *call)
+{
+    decode_request_key(call);
+    if (call->effect_count == 0)
         call->settle = settle_key;
 }
 

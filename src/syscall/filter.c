@@ -1,12 +1,9 @@
 #include "syscall/filter.h"
 
 #include "base/file.h"
-#include "base/text.h"
-#include "syscall/inspection.h"
+#include "syscall/table.h"
 
-#include <limits.h>
 #include <linux/seccomp.h>
-#include <sys/socket.h>
 
 enum {
     X32_BIT = 0x40000000
@@ -61,11 +58,10 @@ static void emit_returns(Filter *filter, uint32_t first, uint32_t second)
     emit(filter, BPF_RET | BPF_K, second);
 }
 
-static void emit_trigger(Filter *filter, const Trigger *trigger)
+static void emit_trigger(Filter *filter, const Trigger *trigger, uint32_t stop)
 {
     if (trigger->when == STOP_ALWAYS || trigger->when == STOP_NEVER) {
-        emit(filter, BPF_RET | BPF_K,
-             trigger->when == STOP_ALWAYS ? RETURN_STOP : SECCOMP_RET_ALLOW);
+        emit(filter, BPF_RET | BPF_K, trigger->when == STOP_ALWAYS ? stop : SECCOMP_RET_ALLOW);
         return;
     }
     /* Every test falls through to "allow", or skips that to "stop". */
@@ -85,16 +81,19 @@ static void emit_trigger(Filter *filter, const Trigger *trigger)
         emit_branch(filter, BPF_JEQ, 0, 0, 1);
         break;
     case STOP_IF_ANY_BITS:
-        emit_branch(filter, BPF_JSET, trigger->bits, 1, 0);
+        emit_branch(filter, BPF_JSET, trigger->constant, 1, 0);
+        break;
+    case STOP_IF_ABOVE:
+        emit_branch(filter, BPF_JGT, trigger->constant, 1, 0);
         break;
     default:
         for (size_t i = 0; i < trigger->value_count; i++)
             emit_branch(filter, BPF_JEQ, trigger->values[i], trigger->value_count - i, 0);
     }
     if (trigger->when == STOP_UNLESS_ONE_OF)
-        emit_returns(filter, RETURN_STOP, SECCOMP_RET_ALLOW);
+        emit_returns(filter, stop, SECCOMP_RET_ALLOW);
     else
-        emit_returns(filter, SECCOMP_RET_ALLOW, RETURN_STOP);
+        emit_returns(filter, SECCOMP_RET_ALLOW, stop);
 }
 
 /* A binary search, so that the calls that are checked most, opens, take few steps. */
@@ -102,7 +101,7 @@ static void emit_trigger(Filter *filter, const Trigger *trigger)
 static void emit_search(Filter *filter, const Range *ranges, size_t count)
 {
     if (count == 1) {
-        emit_trigger(filter, ranges->trigger);
+        emit_trigger(filter, ranges->trigger, RETURN_STOP);
         return;
     }
     const size_t half = count / 2;
@@ -113,36 +112,24 @@ static void emit_search(Filter *filter, const Range *ranges, size_t count)
     emit_search(filter, ranges + half, count - half);
 }
 
-static const Trigger *trigger_of(const Syscall *syscall, bool stops_reads)
+static const Trigger *trigger_of(const Syscall *row, FilterScope scope)
 {
-    if (!syscall || syscall->stop.when == STOP_ALWAYS ||
-        (stops_reads && syscall->stop.when == STOP_IF_WRITING))
+    if (row && !row->decode) {
+        const bool is_wanted = scope == FILTER_INSPECTIONS || (scope == FILTER_READS && row->path);
+        return row->inspects && is_wanted ? &always : &never;
+    }
+    if (!row || row->stop.when == STOP_ALWAYS ||
+        (scope != FILTER_EFFECTS && row->stop.when == STOP_IF_WRITING))
         return &always;
-    return syscall->stop.when == STOP_NEVER ? &never : &syscall->stop;
-}
-
-static bool stops_inspection(const Syscall *view, FilterScope scope)
-{
-    return view && (scope == FILTER_INSPECTIONS || (scope == FILTER_READS && view->path));
+    return row->stop.when == STOP_NEVER ? &never : &row->stop;
 }
 
 static void emit_abi(Filter *filter, Abi abi, FilterScope scope)
 {
-    bool is_harmless[LAST_KNOWN_NUMBER + 2] = {false};
-    for (size_t row = 0; row < harmless_syscall_count; row++)
-        if (harmless_syscalls[row].numbers[abi] != NO_NUMBER)
-            is_harmless[harmless_syscalls[row].numbers[abi]] =
-                scope == FILTER_EFFECTS ||
-                !stops_inspection(inspection_by_number(abi, harmless_syscalls[row].numbers[abi]),
-                                  scope);
-
-    Range ranges[COUNT_OF(is_harmless)];
+    Range ranges[LAST_KNOWN_NUMBER + 2];
     size_t count = 0;
-    for (uint32_t number = 0; number < COUNT_OF(is_harmless); number++) {
-        const Trigger *const trigger =
-            is_harmless[number]
-                ? &never
-                : trigger_of(syscall_by_number(abi, number), scope != FILTER_EFFECTS);
+    for (uint32_t number = 0; number < COUNT_OF(ranges); number++) {
+        const Trigger *const trigger = trigger_of(syscall_by_number(abi, number), scope);
         if (count == 0 || ranges[count - 1].trigger != trigger)
             ranges[count++] = (Range){number, trigger};
     }
@@ -168,51 +155,29 @@ Filter filter_build(FilterScope scope)
     return filter;
 }
 
-/* Calls that a signal ends for good, with EINTR or a short count, and that need not always stop. */
-static const struct {
-    const char *name;
-    Operand operand; /* if there is one, the call counts only if it passes the test */
-    uint16_t test;
-    uint32_t constant;
-} interruptible_calls[] = {
-    {"epoll_pwait", ARG(3), BPF_JGT, 0},
-    {.name = "epoll_pwait2"},
-    {.name = "io_getevents"},
-    {.name = "rt_sigtimedwait"},
-    {"recvfrom", ARG(3), BPF_JSET, MSG_WAITALL},
-    {"recvmsg", ARG(2), BPF_JSET, MSG_WAITALL},
-    {"sendto", ARG(2), BPF_JGT, PIPE_BUF},
-    {"write", ARG(2), BPF_JGT, PIPE_BUF},
-    {.name = "writev"},
-};
-
 bool filter_always_stops(const RawCall *call)
 {
-    const Syscall *const syscall = syscall_by_number(call->abi, call->number);
-    if (!syscall || !syscall->watched)
+    const Syscall *const row = syscall_by_number(call->abi, call->number);
+    if (!row || !row->intercepted)
         return true;
-    for (size_t i = 0; i < COUNT_OF(interruptible_calls); i++) {
-        const Operand size = interruptible_calls[i].operand;
-        if (same_text(interruptible_calls[i].name, syscall->name))
-            return !size || (uint32_t)call->arguments[size - 1] > interruptible_calls[i].constant;
-    }
-    return false;
+    const Trigger *const trigger = row->interruptible;
+    if (trigger && trigger->when == STOP_IF_ABOVE)
+        return (uint32_t)call->arguments[trigger->operand - 1] > trigger->constant;
+    return trigger && trigger->when == STOP_ALWAYS;
 }
 
 Filter filter_build_interruptible(void)
 {
     Filter filter = {0};
     emit_load(&filter, offsetof(struct seccomp_data, nr));
-    for (size_t i = 0; i < COUNT_OF(interruptible_calls); i++) {
-        const Operand operand = interruptible_calls[i].operand;
-        const int number = syscall_number(ABI_NATIVE, interruptible_calls[i].name);
-        emit_branch(&filter, BPF_JEQ, (uint32_t)number, 0, operand ? 4 : 2);
-        if (operand) {
-            emit_load(&filter, low_half(operand));
-            emit_branch(&filter, interruptible_calls[i].test, interruptible_calls[i].constant, 0,
-                        1);
-        }
-        emit_returns(&filter, SECCOMP_RET_TRACE | FILTER_MARK_INTERRUPTIBLE, SECCOMP_RET_ALLOW);
+    const Syscall *row = NULL;
+    for (size_t i = 0; (row = syscall_at(i)); i++) {
+        if (!row->interruptible)
+            continue;
+        emit_branch(&filter, BPF_JEQ, (uint32_t)row->numbers[ABI_NATIVE], 1, 0);
+        const size_t to_next_call = emit(&filter, BPF_JMP | BPF_JA, 0);
+        emit_trigger(&filter, row->interruptible, SECCOMP_RET_TRACE | FILTER_MARK_INTERRUPTIBLE);
+        land(&filter, to_next_call);
     }
     emit(&filter, BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
     return filter;
@@ -224,7 +189,7 @@ Filter filter_build_watch(Abi abi, int fd)
     const Syscall *rows[32];
     size_t count = 0;
     for (size_t row = 0; row < syscall_count && count < COUNT_OF(rows); row++)
-        if (syscalls[row].watched && syscalls[row].numbers[abi] != NO_NUMBER)
+        if (syscalls[row].intercepted && syscalls[row].numbers[abi] != NO_NUMBER)
             rows[count++] = &syscalls[row];
 
     Filter filter = {0};
@@ -234,7 +199,7 @@ Filter filter_build_watch(Abi abi, int fd)
     /* The descriptor is the first argument, or else the third. */
     for (size_t i = 0; i < count; i++)
         emit_branch(&filter, BPF_JEQ, (uint32_t)rows[i]->numbers[abi],
-                    count - i + (rows[i]->watched == ARG(0) ? 2 : 0), 0);
+                    count - i + (rows[i]->intercepted == ARG(0) ? 2 : 0), 0);
     emit(&filter, BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
     emit_load(&filter, low_half(ARG(2)));
     emit(&filter, BPF_JMP | BPF_JA, 1);

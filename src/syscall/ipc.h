@@ -1,10 +1,11 @@
 /* System V objects that the run made. Nothing but a call removes them, so they can outlive it. */
 #pragma once
 
-#include "syscall/resources.h"
+#include "syscall/row.h"
 
 typedef struct {
-    char family[4]; /* "shm", "sem" or "msg" */
+    IpcFamily kind;
+    const char *family; /* its name: "shm", "sem" or "msg" */
     int id;
     uint32_t maker;  /* see `Call.maker` */
     bool is_private; /* made with IPC_PRIVATE, which needs no permission */

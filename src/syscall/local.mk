@@ -21,8 +21,6 @@ libunscathed_a_SOURCES += \
 	src/syscall/filter.c \
 	src/syscall/filter.h \
 	src/syscall/harmless.c \
-	src/syscall/inspection.c \
-	src/syscall/inspection.h \
 	src/syscall/ipc.h \
 	src/syscall/listeners.c \
 	src/syscall/listeners.h \
@@ -38,6 +36,7 @@ libunscathed_a_SOURCES += \
 	src/syscall/resources.h \
 	src/syscall/rewrite.c \
 	src/syscall/rewrite.h \
+	src/syscall/row.h \
 	src/syscall/socket.c \
 	src/syscall/socket.h \
 	src/syscall/table.c \

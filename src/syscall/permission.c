@@ -1,7 +1,6 @@
 #include "syscall/permission.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "syscall/decode.h"
 #include "tracee/memory.h"
 
@@ -48,13 +47,13 @@ bool acts_as_owner(const Call *call, const struct stat *info, int capability)
 
 bool chooses_times(const Call *call)
 {
-    const char *const name = call->syscall->name;
+    const Layout layout = call->syscall->layout;
     const uint64_t address = call_word(call, call->syscall->subject);
-    if (!address || !after_prefix(name, "utimensat"))
+    if (!address || layout == LAYOUT_NONE)
         return address != 0;
     uint64_t words[4];
     const bool is_read =
-        same_text(name, "utimensat")
+        layout == LAYOUT_TIMESPEC
             ? memory_read_words(call->tracee.tid, call->raw.abi, address, words, 4) == 0
             : memory_read(call->tracee.tid, address, words, sizeof words) == 0;
     if (!is_read)

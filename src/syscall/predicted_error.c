@@ -54,16 +54,14 @@ int predict_attribute(const Call *call)
     const Effect *const effect = &call->effects[0];
     const Place *const place = &effect->place;
     /* A negative length is refused before anything is looked up. */
-    if (is_one_of(call->syscall->name, "truncate ftruncate") &&
-        (int64_t)call_word(call, ARG(1)) < 0)
+    if (effect->op == OP_TRUNCATE && (int64_t)call_word(call, call->syscall->subject) < 0)
         return EINVAL;
     if (place->error)
         return place->error;
     long mode = 0;
     if (effect->op == OP_TRUNCATE && !effect->as_written) {
         proc_descriptor_field(call->tracee.tid, call_int(call, call->syscall->at), "flags", &mode);
-        const bool is_ftruncate = after_prefix(call->syscall->name, "ftruncate");
-        return (mode & O_ACCMODE) != O_RDONLY ? 0 : is_ftruncate ? EINVAL : EBADF;
+        return (mode & O_ACCMODE) != O_RDONLY ? 0 : call->syscall->read_only_error;
     }
     if (effect->op == OP_TRUNCATE && !place_is(place, S_IFREG))
         return place_is(place, S_IFDIR) ? EISDIR : EINVAL;

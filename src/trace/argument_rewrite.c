@@ -2,6 +2,7 @@
 
 #include "syscall/decode.h"
 #include "syscall/rewrite.h"
+#include "syscall/table.h"
 #include "tracee/memory.h"
 
 #include <sys/mman.h>

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "syscall/table.h"
 #include "tracee/memory.h"
 
 #include <sys/ptrace.h>

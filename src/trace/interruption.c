@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "syscall/decode.h"
+#include "syscall/table.h"
 #include "trace/transfer.h"
 #include "tracee/memory.h"
 
@@ -75,9 +76,9 @@ void interruption_undo(Task *task, int signal)
     const RawCall call =
         registers_interrupted_call(task->tid, &registers, abi, &task->last_stopped);
     const long result = registers_result(&registers, abi);
-    /* close has done its work even when it says EINTR. */
+    const Syscall *const row = syscall_by_number(abi, call.number);
     const bool has_failed =
-        call.number >= 0 && result == -EINTR && call.number != syscall_number(abi, "close");
+        call.number >= 0 && result == -EINTR && !(row && row->is_done_despite_eintr);
     const bool is_short = call.number >= 0 && result > 0 && signal != SIGPIPE &&
                           transfer_is_cut_short(task, &call, (uint64_t)result);
     if ((!has_failed && !is_short) || !is_ignored(task, signal))
@@ -90,8 +91,7 @@ void interruption_undo(Task *task, int signal)
 
 static void shorten_timespec(Task *task, const Call *call, Operand operand, Nanoseconds elapsed)
 {
-    const bool is_narrow =
-        call->raw.abi == ABI_I386 && same_text(call->syscall->name, "rt_sigtimedwait");
+    const bool is_narrow = call->raw.abi == ABI_I386 && call->syscall->layout == LAYOUT_TIMESPEC;
     const Abi layout = is_narrow ? ABI_I386 : ABI_NATIVE;
     uint64_t fields[2];
     Registers registers;

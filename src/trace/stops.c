@@ -1,6 +1,7 @@
 #include "trace/stops.h"
 
 #include "base/file.h"
+#include "syscall/decode.h"
 #include "syscall/filter.h"
 #include "syscall/table.h"
 #include "trace/argument_rewrite.h"

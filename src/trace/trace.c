@@ -2,6 +2,7 @@
 #include "trace/trace.h"
 
 #include "base/file.h"
+#include "syscall/decode.h"
 #include "trace/argument_rewrite.h"
 #include "trace/descriptor_reserve.h"
 #include "trace/ending.h"

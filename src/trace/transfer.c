@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "syscall/table.h"
 #include "tracee/memory.h"
 
 #include <limits.h>
@@ -12,54 +13,18 @@ enum {
     LARGEST_TRANSFER = 0x7ffff000 /* the kernel's own limit on one call */
 };
 
-typedef enum {
-    LAYOUT_BUFFER,
-    LAYOUT_VECTOR,
-    LAYOUT_MESSAGE
-} Layout;
-
-typedef struct {
-    const char *name;
-    const char *piece; /* the call that moves one buffer of it */
-    Layout layout;
-    Operand flags;
-    int needed_flags;
-} Transfer;
-
-static const Transfer transfers[] = {
-    {"write", "write", LAYOUT_BUFFER, 0, 0},
-    {"writev", "write", LAYOUT_VECTOR, 0, 0},
-    {"sendto", "sendto", LAYOUT_BUFFER, ARG(3), 0},
-    {"sendmsg", "sendto", LAYOUT_MESSAGE, ARG(2), 0},
-    {"recvfrom", "recvfrom", LAYOUT_BUFFER, ARG(3), MSG_WAITALL},
-    {"recvmsg", "recvfrom", LAYOUT_MESSAGE, ARG(2), MSG_WAITALL},
-};
-
-static const Transfer *transfer_of(const RawCall *call)
-{
-    static int numbers[ABI_COUNT][COUNT_OF(transfers)];
-    for (size_t i = 0; i < COUNT_OF(transfers); i++) {
-        int *const number = &numbers[call->abi][i];
-        if (*number == 0)
-            *number = syscall_number(call->abi, transfers[i].name);
-        if (*number == call->number)
-            return &transfers[i];
-    }
-    return NULL;
-}
-
 /* Finds the buffer that holds the byte after the first `done`, as {address, size}. */
 static bool find_rest(pid_t tid, const RawCall *call, Layout layout, uint64_t done,
                       uint64_t ret_rest[2])
 {
     uint64_t header[4] = {0, 0, call->arguments[1], call->arguments[2]};
-    if (layout == LAYOUT_MESSAGE &&
+    if (layout == LAYOUT_MSGHDR &&
         memory_read_words(tid, call->abi, call->arguments[1], header, COUNT_OF(header)) < 0)
         return false;
-    const uint64_t count = layout == LAYOUT_BUFFER ? 1 : header[3];
+    const uint64_t count = layout == LAYOUT_NONE ? 1 : header[3];
     for (uint64_t i = 0; i < count && i < IOV_MAX; i++) {
         memcpy(ret_rest, header + 2, 2 * sizeof *ret_rest);
-        if (layout != LAYOUT_BUFFER &&
+        if (layout != LAYOUT_NONE &&
             memory_read_words(tid, call->abi, header[2] + i * 2 * abi_word_size(call->abi),
                               ret_rest, 2) < 0)
             return false;
@@ -74,28 +39,27 @@ static bool find_rest(pid_t tid, const RawCall *call, Layout layout, uint64_t do
 }
 
 /* A plain read would lose the descriptors that such a message can bring. */
-static bool receives_control(pid_t tid, const RawCall *call, const Transfer *transfer)
+static bool receives_control(pid_t tid, const RawCall *call, const Syscall *row)
 {
     uint64_t header[5]; /* a msghdr, as far as msg_control */
-    return transfer->layout == LAYOUT_MESSAGE && transfer->needed_flags &&
+    return row->layout == LAYOUT_MSGHDR && row->receives &&
            (memory_read_words(tid, call->abi, call->arguments[1], header, COUNT_OF(header)) < 0 ||
             header[4] != 0);
 }
 
 static bool next_piece(pid_t tid, const RawCall *call, uint64_t done, RawCall *ret_piece)
 {
-    const Transfer *const transfer = transfer_of(call);
+    const Syscall *const row = syscall_by_number(call->abi, call->number);
     uint64_t rest[2];
-    if (!transfer || done >= LARGEST_TRANSFER || receives_control(tid, call, transfer) ||
-        !find_rest(tid, call, transfer->layout, done, rest))
+    if (!row || !row->piece || done >= LARGEST_TRANSFER || receives_control(tid, call, row) ||
+        !find_rest(tid, call, row->layout, done, rest))
         return false;
-    const int flags = transfer->flags ? (int)call->arguments[transfer->flags - 1] : 0;
+    const int flags = row->flags ? (int)call->arguments[row->flags - 1] : 0;
     *ret_piece =
         (RawCall){call->abi,
-                  syscall_number(call->abi, transfer->piece),
+                  syscall_number(call->abi, row->piece),
                   {call->arguments[0], rest[0], rest[1], (uint32_t)(flags & ~MSG_FASTOPEN)}};
-    return !(flags & (MSG_DONTWAIT | MSG_PEEK)) &&
-           (flags & transfer->needed_flags) == transfer->needed_flags;
+    return !(flags & (MSG_DONTWAIT | MSG_PEEK)) && (!row->receives || (flags & MSG_WAITALL));
 }
 
 /* Older kernels call both kinds of Unix socket "UNIX". */

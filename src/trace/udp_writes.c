@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "syscall/filter.h"
+#include "syscall/table.h"
 #include "tracee/memory.h"
 
 #include <linux/seccomp.h>

@@ -63,8 +63,8 @@ static void print_trigger(const Syscall *row)
         printf("always");
     else if (row->stop.when != STOP_NEVER)
         printf("if argument %d %s%s", row->stop.operand, conditions[row->stop.when],
-               row->watched ? ", or " : "");
-    if (row->watched)
+               row->intercepted ? ", or " : "");
+    if (row->intercepted)
         printf("on a watched descriptor");
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "syscall/decode.h"
 #include "syscall/table.h"
 #include "unit.h"
 
@@ -31,10 +32,8 @@ static FILE *list_kernel_calls(Abi abi)
 static size_t rows_with_number(Abi abi, int number)
 {
     size_t count = 0;
-    for (size_t row = 0; row < syscall_count; row++)
-        count += syscalls[row].numbers[abi] == number;
-    for (size_t row = 0; row < harmless_syscall_count; row++)
-        count += harmless_syscalls[row].numbers[abi] == number;
+    for (size_t i = 0; syscall_at(i); i++)
+        count += syscall_at(i)->numbers[abi] == number;
     return count;
 }
 
@@ -80,14 +79,46 @@ END_TEST
 
 START_TEST(rows_are_found_by_name_and_by_number)
 {
-    for (size_t i = 0; i < syscall_count; i++) {
-        const Syscall *const row = &syscalls[i];
-        ck_assert(row->decode != NULL);
+    for (size_t i = 0; syscall_at(i); i++) {
+        const Syscall *const row = syscall_at(i);
+        ck_assert((row->decode != NULL) == (i < syscall_count));
         ck_assert_ptr_eq(syscall_by_name(row->name), row);
         ck_assert_ptr_eq(syscall_by_number((Abi)_i, row->numbers[_i]),
                          row->numbers[_i] == NO_NUMBER ? NULL : row);
     }
     ck_assert_ptr_null(syscall_by_number((Abi)_i, LAST_KNOWN_NUMBER + 1));
+}
+END_TEST
+
+static bool has_call(Abi abi, const char *name)
+{
+    const Syscall *const row = syscall_by_name(name);
+    return row && (row->numbers[abi] != NO_NUMBER ||
+                   (row->successor && syscall_number(abi, row->successor) != NO_NUMBER));
+}
+
+START_TEST(a_row_names_only_calls_that_its_abi_can_make)
+{
+    const Abi abi = (Abi)_i;
+    for (size_t i = 0; syscall_at(i); i++) {
+        const Syscall *const row = syscall_at(i);
+        if (row->numbers[abi] == NO_NUMBER)
+            continue;
+        ck_assert_msg(!row->by_path || has_call(abi, row->by_path), "%s", row->name);
+        ck_assert_msg(!row->piece || has_call(abi, row->piece), "%s", row->name);
+        ck_assert_msg(!row->signature || has_call(ABI_NATIVE, row->name), "%s", row->name);
+    }
+}
+END_TEST
+
+START_TEST(the_tracer_can_make_each_call_that_changes_mounts)
+{
+    for (size_t i = 0; i < syscall_count; i++) {
+        const Syscall *const row = &syscalls[i];
+        if (row->decode == decode_mount || row->decode == decode_mount_move ||
+            row->decode == decode_unmount)
+            ck_assert_msg(row->signature != NULL, "%s has no signature", row->name);
+    }
 }
 END_TEST
 
@@ -98,6 +129,8 @@ static Suite *table_suite(void)
     tcase_add_loop_test(tcase, the_table_agrees_with_the_kernel_headers, ABI_NATIVE, ABI_COUNT);
     tcase_add_loop_test(tcase, each_number_is_classed_once, 0, ABI_COUNT);
     tcase_add_loop_test(tcase, rows_are_found_by_name_and_by_number, 0, ABI_COUNT);
+    tcase_add_loop_test(tcase, a_row_names_only_calls_that_its_abi_can_make, 0, ABI_COUNT);
+    tcase_add_test(tcase, the_tracer_can_make_each_call_that_changes_mounts);
     suite_add_tcase(suite, tcase);
     return suite;
 }

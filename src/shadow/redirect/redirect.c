@@ -3,7 +3,6 @@
 #include "base/pathname.h"
 #include "shadow/owners.h"
 #include "syscall/decode.h"
-#include "syscall/inspection.h"
 
 #include <unistd.h>
 
@@ -149,7 +148,7 @@ static bool needs_predict(const Upper *upper, const Call *call)
 static Admission admit(Shadow *shadow, Call *call, bool is_recorded)
 {
     Upper *const upper = &((Redirect *)shadow)->upper;
-    if (same_text(call->syscall->name, "coredump"))
+    if (call->is_core_dump)
         return (Admission){.refusal = EACCES}; /* it has no arguments to rewrite */
     const int refusal = needs_predict(upper, call) ? call_predicted_error(call) : 0;
     if (refusal)
@@ -235,7 +234,7 @@ static void steer(Shadow *shadow, Call *call)
         refuse_to_imitate(call, "it knows only the host's mounts");
     else if (call->kind == CALL_EXEC)
         steer_exec(redirect, call);
-    else if (inspection_kind_of(call->syscall) != INSPECTS_NONE)
+    else if (call->syscall->inspects)
         steer_inspection(redirect, call);
     else if (call->use_count > 0 && !call->syscall->path && !call->syscall->at)
         steer_socket(redirect, call);

@@ -3,7 +3,6 @@
 
 #include "base/pathname.h"
 #include "syscall/decode.h"
-#include "syscall/inspection.h"
 #include "syscall/rewrite.h"
 #include "tracee/memory.h"
 
@@ -121,7 +120,7 @@ static void steer_listing(Redirect *redirect, Call *call)
         held[0] != '/')
         return;
     if (view_apparent_path(&redirect->upper.view, held) != held) {
-        call->settle = same_text(call->syscall->name, "getdents64") ? amend_listing : NULL;
+        call->settle = call->syscall->layout == LAYOUT_DIRENT64 ? amend_listing : NULL;
         return;
     }
     /* A listing that has begun may go on with the old names, as it may on a real disk. */
@@ -219,7 +218,7 @@ static void prepare_watch(Redirect *redirect, const Call *call)
 
 void steer_inspection(Redirect *redirect, Call *call)
 {
-    const InspectionKind kind = inspection_kind_of(call->syscall);
+    const InspectionKind kind = call->syscall->inspects;
     call->amend_context = redirect;
     if (kind == INSPECTS_CWD) {
         steer_cwd(call);

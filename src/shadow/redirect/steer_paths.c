@@ -3,6 +3,7 @@
 
 #include "syscall/decode.h"
 #include "syscall/rewrite.h"
+#include "syscall/table.h"
 
 #include <limits.h>
 #include <linux/openat2.h>
@@ -74,17 +75,16 @@ static Operand turn_into_at_call(Call *call, const Syscall *twin)
  */
 static Operand turn_into_path_call(Call *call)
 {
-    const char *const name = call->syscall->name;
-    if (after_prefix(name, "ftruncate") || same_text(name, "fallocate"))
+    const Syscall *const row = call->syscall;
+    if (row->op == OP_TRUNCATE)
         return 0; /* these need a descriptor that was opened for writing, and so is ours */
-    const Syscall *const twin = name[0] == 'f' ? syscall_by_name(name + 1) : NULL;
+    const Syscall *const twin = row->by_path ? syscall_by_name(row->by_path) : NULL;
     if (!twin) {
         refuse_to_imitate(call, "its descriptor still leads to the host's file");
         return 0;
     }
     if (twin->numbers[call->raw.abi] == NO_NUMBER)
-        return turn_into_at_call(call,
-                                 syscall_by_name(twin->op == OP_CHMOD ? "fchmodat" : "fchownat"));
+        return turn_into_at_call(call, syscall_by_name(twin->successor));
     rewrite_number(call, twin->numbers[call->raw.abi]);
     return twin->path;
 }
@@ -126,7 +126,7 @@ static void steer_use(Redirect *redirect, Call *call, size_t index)
     rewrite_argument(call, path, rewrite_place(call, real, strlen(real) + 1));
     /* The restrictions were honoured in our own lookup, and would refuse its result. */
     struct open_how how;
-    if (same_text(row->name, "openat2") &&
+    if (row->layout == LAYOUT_OPEN_HOW &&
         call_read(call, call_word(call, ARG(2)), &how, sizeof how)) {
         how.resolve = 0;
         rewrite_argument(call, ARG(2), rewrite_place(call, &how, sizeof how));
@@ -136,9 +136,7 @@ static void steer_use(Redirect *redirect, Call *call, size_t index)
 
 void steer_paths(Redirect *redirect, Call *call)
 {
-    const bool is_open = after_prefix(call->syscall->name, "open");
-    if (call->use_count > 0 && is_open && (call->flags & O_TMPFILE) == O_TMPFILE &&
-        !prepare_nameless_file(redirect, call))
+    if (call->use_count > 0 && call->opens_nameless_file && !prepare_nameless_file(redirect, call))
         return;
     for (size_t i = 0; i < call->use_count && i < 2 && call->kind == CALL_PLAIN; i++)
         steer_use(redirect, call, i);

@@ -18,16 +18,17 @@ static void rewrite_message(Call *call, uint64_t address, size_t size)
     const size_t word = abi_word_size(call->raw.abi);
     char header[MESSAGE_WORDS * sizeof(uint64_t)];
     const uint32_t length = (uint32_t)size;
-    if (!call_read(call, call_word(call, ARG(1)), header, MESSAGE_WORDS * word))
+    if (!call_read(call, call_word(call, call->syscall->address), header, MESSAGE_WORDS * word))
         return;
     memcpy(header, &address, word);
     memcpy(header + word, &length, sizeof length);
-    rewrite_argument(call, ARG(1), rewrite_place(call, header, MESSAGE_WORDS * word));
+    rewrite_argument(call, call->syscall->address,
+                     rewrite_place(call, header, MESSAGE_WORDS * word));
 }
 
 void steer_socket(Redirect *redirect, Call *call)
 {
-    const char *const name = call->syscall->name;
+    const Syscall *const row = call->syscall;
     const PathUse *const use = &call->uses[0];
     if (use->is_unreachable && use->is_diverted) {
         call_answer(call, -use->error);
@@ -39,23 +40,21 @@ void steer_socket(Redirect *redirect, Call *call)
         return;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     AUTO_FREE char *path = shortcut_to(&redirect->upper.shortcuts, real, sizeof address.sun_path);
-    const bool is_direct = call->raw.number == call->syscall->numbers[call->raw.abi];
-    if (!is_direct || !is_one_of(name, "bind connect sendto sendmsg") ||
-        strlen(path) >= sizeof address.sun_path) {
+    const bool is_direct = call->raw.number == row->numbers[call->raw.abi];
+    if (!is_direct || !row->address || strlen(path) >= sizeof address.sun_path) {
         refuse_to_imitate(call, "the path cannot be put in the call's place");
         return;
     }
     memcpy(address.sun_path, path, strlen(path));
     const size_t size = offsetof(struct sockaddr_un, sun_path) + strlen(path) + 1;
     const uint64_t placed = rewrite_place(call, &address, size);
-    if (same_text(name, "sendmsg")) {
+    if (row->layout == LAYOUT_MSGHDR) {
         rewrite_message(call, placed, size);
         return;
     }
-    const Operand operand = same_text(name, "sendto") ? ARG(4) : ARG(1);
-    rewrite_argument(call, operand, placed);
-    rewrite_argument(call, (Operand)(operand + 1), size);
-    if (same_text(name, "bind")) {
+    rewrite_argument(call, row->address, placed);
+    rewrite_argument(call, (Operand)(row->address + 1), size);
+    if (row->op == OP_BIND) {
         /* The decoder's place is where the name was vacant, which may be the host's directory. */
         Place *const place = &call->effects[0].place;
         AUTO_FREE char *directory = path_parent(real);
