@@ -33,6 +33,6 @@ typedef struct {
  */
 int resolve(MountTable *host, const Tracee *tracee, const Lookup *lookup, Place *ret_place);
 
-/* The same in the view that a lens gives, which may be NULL. */
+/* The same in a view, which may be NULL. */
 int resolve_through(const View *view, MountTable *host, const Tracee *tracee, const Lookup *lookup,
                     Place *ret_place);

@@ -96,8 +96,8 @@ int owners_refusal(const Call *call)
             !needs_owner(call, effect) ||
             acts_as_owner(call, &place->info, effect->op == OP_CHOWN ? CAP_CHOWN : CAP_FOWNER))
             continue;
-        const int foreseen = call_predicted_error(call);
-        return foreseen ? foreseen : EPERM;
+        const int predicted = call_predicted_error(call);
+        return predicted ? predicted : EPERM;
     }
     return 0;
 }

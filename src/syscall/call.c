@@ -6,7 +6,7 @@ Call *call_new(RunResources *resources, const Tracee *tracee, const Syscall *sys
     call->resources = resources;
     call->tracee = *tracee;
     call->syscall = syscall;
-    call->descriptor_to_watch = WATCH_NOTHING;
+    call->descriptor_to_intercept = INTERCEPT_NOTHING;
     return call;
 }
 

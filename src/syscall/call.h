@@ -22,8 +22,8 @@ typedef enum {
 } CallKind;
 
 enum {
-    WATCH_NOTHING = -1,
-    WATCH_EVERYTHING = -2
+    INTERCEPT_NOTHING = -1,
+    INTERCEPT_EVERYTHING = -2
 };
 
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
     PidList outside;
 } GroupSignal;
 
-/* Where one of a call's paths led through the lens: the Place, without its descriptor. */
+/* Where one of a call's paths led under redirection: the Place, without its descriptor. */
 typedef struct {
     char *path;
     char *last_link;
@@ -86,14 +86,14 @@ struct Call {
     /* The errno with which the kernel is known to refuse the call, and how to find out more. */
     int refusal;
     int (*predict)(const Call *call);
-    bool supposes_writable_mounts; /* in its forecast */
+    bool supposes_writable_mounts; /* in its predicted error */
 
-    /* Notes in the holdings what the call made, once it has succeeded. */
+    /* Notes in `resources` what the call made, once it has succeeded. */
     void (*settle)(Call *call, long result);
     uint32_t maker; /* the observer's number for the caller, kept with what the call makes */
 
     /* Plain writes to this descriptor must stop from now on. */
-    int descriptor_to_watch;
+    int descriptor_to_intercept;
 
     bool changes_mounts;
     bool opens_nameless_file;
@@ -104,7 +104,7 @@ struct Call {
 
     bool is_shadowed; /* its effects are to land in the shadow */
 
-    /* With a lens. */
+    /* Under redirection. */
     PathUse *uses;
     size_t use_count;
     Rewrite rewrite;

@@ -18,14 +18,14 @@ static inline int call_int(const Call *call, Operand operand)
     return (int)(uint32_t)call_word(call, operand);
 }
 
-/* Those that return false or NULL have ended the call: with the kernel's error, or as a gap. */
+/* Those that return false or NULL have answered the call: with the kernel's error, or as a gap. */
 bool call_check_read(Call *call, int result);
 bool call_read(Call *call, uint64_t address, void *bytes, size_t size);
 bool call_read_words(Call *call, uint64_t address, uint64_t *words, size_t count);
 char *call_read_path(Call *call, uint64_t address);
 bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place);
 
-/* For a path that has no effect, and matters only to a lens. */
+/* For a path that has no effect, and matters only under redirection. */
 bool call_note_path(Call *call, const Lookup *lookup);
 
 /* ---- Results ---- */

@@ -67,7 +67,7 @@ void decode_inspection(Call *call)
     /* Without a path the call is about a descriptor, which the kernel finds by itself. */
     if (!path || !*path)
         return;
-    const bool keeps_link = row->inspects == INSPECTS_WATCH
+    const bool keeps_link = row->inspects == INSPECTS_INOTIFY
                                 ? call_int(call, ARG(2)) & IN_DONT_FOLLOW
                                 : call_int(call, row->flags) & AT_SYMLINK_NOFOLLOW;
     const Lookup lookup = {.directory = row->at ? call_int(call, row->at) : AT_FDCWD,

@@ -82,7 +82,7 @@ static bool read_first_piece(Call *call, uint64_t vector, uint64_t count, Payloa
     return is_read;
 }
 
-/* The receiver of a watched socket could write to it unseen. */
+/* The receiver of an intercepted socket could write to it unseen. */
 static void check_passed_descriptors(Call *call, uint64_t control, uint64_t size)
 {
     const size_t word = abi_word_size(call->raw.abi);
@@ -100,7 +100,7 @@ static void check_passed_descriptors(Call *call, uint64_t control, uint64_t size
             if (!call_read(call, control + at + next, &fd, sizeof fd))
                 return;
             if (socket_identify(call, fd, &passed) &&
-                map_contains(&call->resources->watched, NUMBER_KEY(passed.inode)))
+                map_contains(&call->resources->intercepted, NUMBER_KEY(passed.inode)))
                 call_lose_sight(call, GAP_UNSEEN_SOCKET, EACCES,
                                 "passing a socket that is connected to the outside was refused "
                                 "because writes to it could not be followed");
@@ -121,7 +121,7 @@ static void decode_messages(Call *call, size_t count, int flags)
         Message message = {header[NAME], (uint32_t)header[NAME_SIZE], {0}, flags};
         if (read_first_piece(call, header[VECTOR], header[VECTOR_SIZE], &message.payload))
             add_send(call, &socket, &message);
-        if (socket.kind == SOCKET_UNIX && map_count(&call->resources->watched) > 0)
+        if (socket.kind == SOCKET_UNIX && map_count(&call->resources->intercepted) > 0)
             check_passed_descriptors(call, header[CONTROL], header[CONTROL_SIZE]);
     }
 }
@@ -149,23 +149,23 @@ void decode_sendto(Call *call)
         add_send(call, &socket, &message);
 }
 
-/* The descriptor was watched once; by now its number may stand for something else. */
-static bool identify_watched_descriptor(Call *call, int fd, Socket *ret_socket)
+/* The descriptor was intercepted once; by now its number may stand for something else. */
+static bool identify_intercepted_descriptor(Call *call, int fd, Socket *ret_socket)
 {
     return socket_identify(call, fd, ret_socket) &&
-           map_contains(&call->resources->watched, NUMBER_KEY(ret_socket->inode));
+           map_contains(&call->resources->intercepted, NUMBER_KEY(ret_socket->inode));
 }
 
-static bool identify_watched(Call *call, Socket *ret_socket)
+static bool identify_intercepted(Call *call, Socket *ret_socket)
 {
-    return identify_watched_descriptor(call, call_int(call, call->syscall->intercepted),
-                                       ret_socket);
+    return identify_intercepted_descriptor(call, call_int(call, call->syscall->intercepted),
+                                           ret_socket);
 }
 
 void decode_write(Call *call)
 {
     Socket socket;
-    if (identify_watched(call, &socket))
+    if (identify_intercepted(call, &socket))
         add_send(call, &socket,
                  &(Message){.payload = {call_word(call, ARG(1)), call_word(call, ARG(2))}});
 }
@@ -174,7 +174,7 @@ void decode_writev(Call *call)
 {
     Socket socket;
     Message message = {0};
-    if (identify_watched(call, &socket) &&
+    if (identify_intercepted(call, &socket) &&
         read_first_piece(call, call_word(call, ARG(1)), call_word(call, ARG(2)), &message.payload))
         add_send(call, &socket, &message);
 }
@@ -182,7 +182,7 @@ void decode_writev(Call *call)
 void decode_io_submit(Call *call)
 {
     const size_t word = abi_word_size(call->raw.abi);
-    const int count = map_count(&call->resources->watched) > 0 ? call_int(call, ARG(1)) : 0;
+    const int count = map_count(&call->resources->intercepted) > 0 ? call_int(call, ARG(1)) : 0;
     for (int i = 0; i < count && call->kind == CALL_PLAIN; i++) {
         uint64_t address = 0;
         struct iocb request;
@@ -193,7 +193,7 @@ void decode_io_submit(Call *call)
         const bool is_vector = request.aio_lio_opcode == IOCB_CMD_PWRITEV;
         Message message = {.payload = {request.aio_buf, request.aio_nbytes}};
         if ((is_vector || request.aio_lio_opcode == IOCB_CMD_PWRITE) &&
-            identify_watched_descriptor(call, (int)request.aio_fildes, &socket) &&
+            identify_intercepted_descriptor(call, (int)request.aio_fildes, &socket) &&
             (!is_vector ||
              read_first_piece(call, request.aio_buf, request.aio_nbytes, &message.payload)))
             add_send(call, &socket, &message);
@@ -203,7 +203,7 @@ void decode_io_submit(Call *call)
 void decode_splice(Call *call)
 {
     Socket socket;
-    if (!identify_watched(call, &socket))
+    if (!identify_intercepted(call, &socket))
         return;
     if (socket.kind == SOCKET_NETLINK)
         call_lose_sight(call, GAP_UNSEEN_SOCKET, EACCES,

@@ -30,7 +30,7 @@ static void settle_netlink(Call *call, long fd)
 {
     Socket socket;
     if (socket_identify(call, (int)fd, &socket))
-        socket_watch(call, &socket);
+        socket_intercept_writes(call, &socket);
 }
 
 void decode_socket(Call *call)
@@ -38,7 +38,7 @@ void decode_socket(Call *call)
     const int family = call_int(call, ARG(0));
     if (family == AF_NETLINK && netlink_is_privileged(call)) {
         /* A plain write reaches the kernel from the start. If we guess wrong, bind mends it. */
-        call->descriptor_to_watch = next_free_descriptor(call->tracee.tid);
+        call->descriptor_to_intercept = next_free_descriptor(call->tracee.tid);
         call->settle = settle_netlink;
     } else if (family == AF_PACKET || family == AF_XDP || family == AF_CAN || family == AF_KEY) {
         /* These too send with plain writes, and to anyone. */
@@ -78,7 +78,7 @@ void decode_bind(Call *call)
         return;
     socket_claim(call, &socket);
     if (socket.kind == SOCKET_NETLINK && netlink_is_privileged(call))
-        socket_watch(call, &socket);
+        socket_intercept_writes(call, &socket);
     follow_address(call, &socket, &endpoint);
     AUTO_PLACE Place place = PLACE_NOWHERE;
     if (socket.kind != SOCKET_UNIX || endpoint.kind != ENDPOINT_PATH ||
@@ -150,12 +150,12 @@ static void connect_datagram(Call *call, const Socket *socket, const Endpoint *e
     if (endpoint->kind != ENDPOINT_INTERNET)
         return;
     Effect *const effect = socket_add_effect(call, OP_CONNECT, socket, endpoint);
-    /* A vacant port is watched too, since an outsider may take it later. */
+    /* Writes to a vacant port stop too, since an outsider may take it later. */
     if (effect && effect->owner != OWNER_RUN) {
         if (effect->owner == OWNER_OUTSIDE)
             socket_note_sharers(call, socket, effect->target);
         effect->owner = OWNER_NOBODY;
-        socket_watch(call, socket);
+        socket_intercept_writes(call, socket);
     }
 }
 
@@ -170,15 +170,15 @@ void decode_connect(Call *call)
     else if (socket.kind != SOCKET_NETLINK)
         socket_add_effect(call, OP_CONNECT, &socket, &endpoint);
     else if (netlink_is_privileged(call))
-        socket_watch(call, &socket);
+        socket_intercept_writes(call, &socket);
 }
 
 void decode_dup(Call *call)
 {
     Socket socket;
     if (socket_identify(call, call_int(call, ARG(0)), &socket) &&
-        map_contains(&call->resources->watched, NUMBER_KEY(socket.inode)))
-        call->descriptor_to_watch = WATCH_EVERYTHING;
+        map_contains(&call->resources->intercepted, NUMBER_KEY(socket.inode)))
+        call->descriptor_to_intercept = INTERCEPT_EVERYTHING;
 }
 
 /* The filter lets through only the option numbers with which firewall tables are replaced. */

@@ -184,7 +184,7 @@ Filter filter_build_interruptible(void)
 }
 
 /* It is kept short, because it has to fit in the little room below a tracee's stack. */
-Filter filter_build_watch(Abi abi, int fd)
+Filter filter_build_writes(Abi abi, int fd)
 {
     const Syscall *rows[32];
     size_t count = 0;

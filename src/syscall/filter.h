@@ -37,4 +37,4 @@ bool filter_always_stops(const RawCall *call);
 
 /* To be added to the main one: stops plain writes to one descriptor, or to all if `fd` is negative.
  */
-Filter filter_build_watch(Abi abi, int fd);
+Filter filter_build_writes(Abi abi, int fd);

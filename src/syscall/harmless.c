@@ -119,7 +119,7 @@ const Syscall harmless_syscalls[] = {
     {"getxattrat", .numbers = {464, 464, 464}, INSPECTS(PATH), AT_PATH, .flags = ARG(2)},
     {"gtty", .numbers = {NONE, 32, NONE}},
     {"idle", .numbers = {NONE, 112, NONE}},
-    {"inotify_add_watch", .numbers = {254, 292, 27}, INSPECTS(WATCH), .path = ARG(1)},
+    {"inotify_add_watch", .numbers = {254, 292, 27}, INSPECTS(INOTIFY), .path = ARG(1)},
     {"inotify_init", .numbers = {253, 291, NONE}},
     {"inotify_init1", .numbers = {294, 332, 26}},
     {"inotify_rm_watch", .numbers = {255, 293, 28}},

@@ -6,7 +6,7 @@
 #include "tracee/proc.h"
 #include "tracee/tracee.h"
 
-/* `pid` is as we count, and may be a thread. One that has ended is nobody's. */
+/* `pid` is as we count, and may be a thread. One that has exited is nobody's. */
 Owner process_owner(pid_t pid, ProcStatus *ret_status);
 
 /* Whether this is a pseudo-terminal whose master side a process of the run holds. */

@@ -64,15 +64,14 @@ typedef enum {
     FAMILY_MSG,
 } IpcFamily;
 
-/* What a harmless call looks at. It stops only under the redirect shadow, or if a path is hidden.
- */
+/* What a harmless call looks at. It stops only under redirection, or if a path is hidden. */
 typedef enum {
     INSPECTS_NONE,
     INSPECTS_PATH,
     INSPECTS_STAT,  /* `subject` is the struct stat */
     INSPECTS_STATX, /* `subject` is the struct statx */
     INSPECTS_LINK,  /* `subject` is the buffer, and its size follows */
-    INSPECTS_WATCH,
+    INSPECTS_INOTIFY,
     INSPECTS_CWD,
     INSPECTS_LISTING,
     INSPECTS_SOCKET_NAME,

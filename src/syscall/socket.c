@@ -89,11 +89,12 @@ void socket_recheck_sharer(RunResources *resources, pid_t pid)
         free(map_remove(&resources->unwatched_holders, NUMBER_KEY(pid)));
 }
 
-void socket_watch(Call *call, const Socket *socket)
+void socket_intercept_writes(Call *call, const Socket *socket)
 {
-    map_put(&call->resources->watched, NUMBER_KEY(socket->inode), NULL);
-    call->descriptor_to_watch =
-        find_descriptor(call->tracee.tid, socket, socket->fd) >= 0 ? WATCH_EVERYTHING : socket->fd;
+    map_put(&call->resources->intercepted, NUMBER_KEY(socket->inode), NULL);
+    call->descriptor_to_intercept = find_descriptor(call->tracee.tid, socket, socket->fd) >= 0
+                                        ? INTERCEPT_EVERYTHING
+                                        : socket->fd;
 }
 
 /* With the time of birth, since inode numbers are used again. */

@@ -26,14 +26,14 @@ typedef struct {
     uint64_t size;
 } Payload;
 
-/* Returns false if the descriptor is no socket, or if that ended the call. */
+/* Returns false if the descriptor is no socket, or if that answered the call. */
 bool socket_identify(Call *call, int fd, Socket *ret_socket);
 
 /* From now on the socket is the run's own, should anything be sent to it. */
 void socket_claim(Call *call, const Socket *socket);
 
 /* Asks that plain writes to the socket stop. */
-void socket_watch(Call *call, const Socket *socket);
+void socket_intercept_writes(Call *call, const Socket *socket);
 
 /* Notes the run's other processes that hold the socket, in which its writes do not stop. */
 void socket_note_sharers(Call *call, const Socket *socket, const char *target);

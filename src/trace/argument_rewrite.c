@@ -66,7 +66,7 @@ void argument_rewrite_release(Task *task)
 void argument_rewrite_forget(Task *task)
 {
     task->scratch = 0;
-    task->lacks_scratch = task->wants_any_scratch = task->is_steered = false;
+    task->lacks_scratch = task->wants_any_scratch = task->is_rewritten = false;
     task->process->spare_scratch_count = 0;
 }
 
@@ -90,13 +90,13 @@ bool argument_rewrite_apply(Task *task, Call *call)
     Registers registers = task->saved;
     registers_set_call(&registers, &rewrite->raw);
     registers_write(task->tid, &registers);
-    task->is_steered = true;
+    task->is_rewritten = true;
     return true;
 }
 
 void argument_rewrite_undo(Task *task, long result)
 {
-    if (task->is_steered)
+    if (task->is_rewritten)
         task_restore_saved_call(task, result);
-    task->is_steered = false;
+    task->is_rewritten = false;
 }

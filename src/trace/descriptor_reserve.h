@@ -12,5 +12,5 @@ int descriptors_raise_limit(Error *error);
 /* For the process that becomes COMMAND. */
 void descriptors_restore_limit(void);
 
-/* Ends the run through `fatal` if too few are left. It usually costs one system call. */
+/* Kills the run through `fatal` if too few are left. It usually costs one system call. */
 void descriptors_require_reserve(void);

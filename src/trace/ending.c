@@ -47,7 +47,7 @@ void ending_note_root_exit(Tracer *tracer, int wait_status)
     const Nanoseconds now = clock_now();
     tracer->phase = PHASE_GRACE;
     tracer->phase_ends = now + tracer->setup->linger;
-    /* The timeout cuts lingering short, but a suite that ended just in time still gets to finish.
+    /* The timeout cuts lingering short, but a suite that exited just in time still gets to finish.
      */
     if (tracer->deadline)
         tracer->phase_ends = MIN(tracer->phase_ends, MAX(tracer->deadline, now + TIME_TO_FINISH));

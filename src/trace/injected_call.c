@@ -22,7 +22,7 @@ struct InjectedCall {
     struct InjectedCall *next;
     int fd;
     char *path;
-    char *held; /* what the descriptor led to when the errand was given */
+    char *held; /* what the descriptor led to when this was queued */
     long flags;
     long position;
     Step step;

@@ -1,9 +1,9 @@
-/* Calls that a thread is made to run, unawares, before its next call of its own. */
+/* Calls that a thread is made to run before its next call of its own. */
 #pragma once
 
 #include "trace/tracer.h"
 
-/* At a call's entry and exit, for a thread that has errands. */
+/* At a call's entry and exit, for a thread that has injected calls pending. */
 void injected_call_begin(Task *task, Abi abi);
 void injected_call_finish(Task *task, long result);
 
@@ -12,5 +12,5 @@ void injected_call_add(Task *task, int fd, const char *path);
 
 void injected_calls_free(Task *task);
 
-/* Gives an errand to every thread that holds what used to be at or below `from`. */
+/* Injects calls into every thread that holds what used to be at or below `from`. */
 void injected_calls_follow_move(Tracer *tracer, const char *from, const char *to, bool is_deleted);

@@ -10,5 +10,5 @@ typedef struct {
 
 int launch_start(const TraceSetup *setup, Launch *ret_launch, Error *error);
 
-/* Once the child has ended: fails if the guard could not be set up. */
+/* Once the child has exited: fails if the guard could not be set up. */
 int launch_finish(Launch *launch, int *ret_exec_error, Error *error);

@@ -17,5 +17,5 @@ bool leak_check_wait(Tracer *tracer, Task *task, const Call *call);
 /* In place of restarting a thread that is held. */
 void leak_check_park(Tracer *tracer, Task *task, int request, int signal);
 
-/* A thread has ended, so nobody may be left waiting for it. */
+/* A thread has exited, so nobody may be left waiting for it. */
 void leak_check_forget(Tracer *tracer, Task *task);

@@ -49,14 +49,15 @@ typedef struct {
     void (*thread_started)(void *context, const Subject *parent, const Subject *child);
     void (*thread_ended)(void *context, const Subject *subject);
     void (*process_ended)(void *context, const Subject *subject, int wait_status);
-    /* It outlived COMMAND, and is about to be ended. */
+    /* It outlived COMMAND, and is about to be killed. */
     void (*left_over)(void *context, const Subject *subject);
 
     /* A call has effects. `completed` follows if it is performed, and returns its result. */
     Decision (*decide)(void *context, const Subject *subject, Call *call);
     long (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
 
-    /* With a lens: any call is about to run. This may plan a rewrite, or answer it after all. */
+    /* Under redirection: any call is about to run. This may plan a rewrite, or answer it after all.
+     */
     void (*steer)(void *context, Call *call);
 
     /* It named its current test, or with "" said that there is none. */
@@ -70,7 +71,7 @@ typedef struct {
     const StringList *command;
     const StringList *environment;
     Nanoseconds timeout; /* 0 for none */
-    Nanoseconds linger;  /* how long the others may go on once COMMAND has ended */
+    Nanoseconds linger;  /* how long the others may go on once COMMAND has exited */
     RunResources *resources;
     const Observer *observer;
 } TraceSetup;

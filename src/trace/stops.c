@@ -53,7 +53,7 @@ static void keep_in_flight(Task *task, Call **call, Awaiting awaiting)
 }
 
 /* Returns whether the call still runs. If not, `answer` holds its result. */
-static bool steer(Tracer *tracer, Task *task, Call *call)
+static bool redirect_call(Tracer *tracer, Task *task, Call *call)
 {
     const Observer *const observer = tracer->observer;
     const CallKind kind = call->kind;
@@ -74,7 +74,7 @@ static void let_run(Tracer *tracer, Task *task, Call **slot)
     const Call *const call = *slot;
     const bool had_failed = task->has_failed_injected_call;
     task->has_failed_injected_call = false;
-    if (!steer(tracer, task, *slot)) {
+    if (!redirect_call(tracer, task, *slot)) {
         const long answer = call->answer;
         (*slot)->settle = NULL;
         keep_in_flight(task, slot, AWAIT_RESULT);
@@ -82,7 +82,7 @@ static void let_run(Tracer *tracer, Task *task, Call **slot)
     } else if (call->rewrite.fresh_path && !had_failed) {
         injected_call_add(task, call->rewrite.stale_descriptor, call->rewrite.fresh_path);
         injected_call_begin(task, call->raw.abi);
-    } else if (call->effect_count > 0 || call->settle || task->is_steered) {
+    } else if (call->effect_count > 0 || call->settle || task->is_rewritten) {
         keep_in_flight(task, slot, AWAIT_RESULT);
     }
 }
@@ -95,9 +95,9 @@ static void finish_exec(Tracer *tracer, Task *task, int error)
     task_finish_call(tracer, task, -error);
 }
 
-static void let_exec(Tracer *tracer, Task *task, Call **slot, ExecTreatment fate)
+static void let_exec(Tracer *tracer, Task *task, Call **slot, ExecTreatment treatment)
 {
-    const bool runs = fate == EXEC_RUNS && steer(tracer, task, *slot);
+    const bool runs = treatment == EXEC_RUNS && redirect_call(tracer, task, *slot);
     const long answer = (*slot)->answer;
     keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
     if (!runs) {
@@ -111,7 +111,7 @@ static void handle_plain(Tracer *tracer, Task *task, Call **slot)
     Call *const call = *slot;
     const Observer *const observer = tracer->observer;
     if (udp_writes_begin(task, call))
-        return; /* the call comes back once the watch is in place */
+        return; /* the call comes back once the filter is installed */
     const Subject subject = task_subject(task);
     const Decision decision = call->effect_count
                                   ? observer->decide(observer->context, &subject, call)
@@ -159,12 +159,12 @@ static void exit_instead(const Task *task, Abi abi)
 static void handle_exec(Tracer *tracer, Task *task, Call **slot)
 {
     const Subject subject = task_subject(task);
-    const ExecTreatment fate =
+    const ExecTreatment treatment =
         tracer->observer->executing(tracer->observer->context, &subject, *slot);
-    if (fate == EXEC_STUBBED)
+    if (treatment == EXEC_STUBBED)
         exit_instead(task, (*slot)->raw.abi);
     else
-        let_exec(tracer, task, slot, fate);
+        let_exec(tracer, task, slot, treatment);
 }
 
 /* Returns whether the thread may go on now. */
@@ -227,7 +227,7 @@ static bool was_killed_meanwhile(const Task *task, const Call *call)
 }
 
 /* Not even its exit can be told from other calls. */
-static void end_foreign_program(Tracer *tracer, Task *task)
+static void kill_foreign_program(Tracer *tracer, Task *task)
 {
     const Subject subject = task_subject(task);
     tracer->observer->lost_sight(tracer->observer->context, &subject, GAP_UNKNOWN_CALL,
@@ -279,7 +279,7 @@ void on_filter_stop(Tracer *tracer, Task *task)
         task->awaiting == AWAIT_TRANSFER_EXIT || task->awaiting == AWAIT_INJECTED_CALL;
     bool may_go_on = true;
     if (!abi_is_present(site.call.abi)) {
-        end_foreign_program(tracer, task);
+        kill_foreign_program(tracer, task);
         return;
     }
     if (!is_our_call)
@@ -337,7 +337,7 @@ void on_call_boundary(Tracer *tracer, Task *task)
         finish_exec(tracer, task, (int)-result);
     } else if (task->awaiting == AWAIT_ARGUMENT_REPAIR) {
         repair_arguments(task, result);
-    } else if (task->awaiting == AWAIT_WATCH) {
+    } else if (task->awaiting == AWAIT_WRITE_FILTER) {
         udp_writes_finish(tracer, task, result);
     } else if (task->awaiting == AWAIT_TRANSFER_EXIT) {
         transfer_advance(task, result);

@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 /* A parent that is killed in its fork never reports it. Its child waits no longer than this. */
-#define NEWBORN_PATIENCE (500 * MILLISECOND)
+#define NEWBORN_TIMEOUT (500 * MILLISECOND)
 
 #define BURST_INTERVAL (MILLISECOND * 2 / 5)
 
@@ -122,7 +122,7 @@ static void task_remove(Tracer *tracer, Task *task, int wait_status)
                                          "the kernel wrote a core file that could not be judged; "
                                          "'ulimit -c 0' prevents that");
         tracer->observer->process_ended(tracer->observer->context, &subject, wait_status);
-        free(process->watched);
+        free(process->intercepted);
         free(process->spare_scratch);
         free(process);
     }
@@ -221,7 +221,7 @@ static void adopt_orphans(Tracer *tracer)
          entry = map_next(entry)) {
         Task *const task = map_value(entry);
         ProcStatus status;
-        if (task->process || clock_now() - task->born < NEWBORN_PATIENCE ||
+        if (task->process || clock_now() - task->born < NEWBORN_TIMEOUT ||
             proc_status(task->tid, &status) < 0)
             continue;
         const bool is_thread = status.pid != task->tid;
@@ -241,7 +241,7 @@ static void keep_time(Tracer *tracer)
     const Nanoseconds next_signal = relay_forward(tracer);
     ending_advance(tracer);
     adopt_orphans(tracer);
-    const Nanoseconds next_orphan = tracer->newborn_count ? clock_now() + NEWBORN_PATIENCE : 0;
+    const Nanoseconds next_orphan = tracer->newborn_count ? clock_now() + NEWBORN_TIMEOUT : 0;
     relay_set_alarm(earliest(earliest(next_signal, next_orphan), tracer->phase_ends));
 }
 

@@ -14,12 +14,12 @@ typedef struct {
     bool has_judged_core;
 
     /* Not inherited: a fork can come just before its parent's filter, and be heard of after it. */
-    bool watches_everything;
-    int *watched; /* descriptors on which writes stop */
-    size_t watched_count;
+    bool intercepts_everything;
+    int *intercepted; /* descriptors on which writes stop */
+    size_t intercepted_count;
 
     pid_t inspected;         /* for a leak checker's helper, the process that it may look at */
-    uint64_t *spare_scratch; /* left by threads that have ended */
+    uint64_t *spare_scratch; /* left by threads that have exited */
     size_t spare_scratch_count;
 } Process;
 
@@ -29,7 +29,7 @@ typedef enum {
     AWAIT_RESULT,
     AWAIT_EXEC_FAILURE,
     AWAIT_ARGUMENT_REPAIR,
-    AWAIT_WATCH,
+    AWAIT_WRITE_FILTER,
     AWAIT_INJECTED_CALL,
     AWAIT_SCRATCH,
     AWAIT_REPEAT,
@@ -59,19 +59,19 @@ typedef struct {
     bool was_stopped; /* since it last began a call, so that an EINTR is a real one */
     uint64_t transferred;
 
-    /* watch.c */
-    int descriptor_to_watch;
+    /* udp_writes.c */
+    int descriptor_to_intercept;
     bool needs_no_new_privs;
 
-    /* errand.c */
+    /* injected_call.c */
     struct InjectedCall *injected_calls;
     bool has_failed_injected_call;
 
-    /* steering.c */
+    /* argument_rewrite.c */
     uint64_t scratch;
     bool wants_any_scratch;
     bool lacks_scratch;
-    bool is_steered;
+    bool is_rewritten;
 
     /* leak_check.c */
     bool starts_inspector;

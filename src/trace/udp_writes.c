@@ -10,15 +10,15 @@
 
 /* The kernel limits how many filters a process can have, and runs each of them on every write. */
 enum {
-    MOST_SINGLE_WATCHES = 16
+    MOST_SINGLE_FILTERS = 16
 };
 
-static bool is_watched(const Process *process, int fd)
+static bool is_intercepted(const Process *process, int fd)
 {
-    for (size_t i = 0; i < process->watched_count; i++)
-        if (process->watched[i] == fd)
+    for (size_t i = 0; i < process->intercepted_count; i++)
+        if (process->intercepted[i] == fd)
             return true;
-    return process->watches_everything;
+    return process->intercepts_everything;
 }
 
 static void report_failure(Tracer *tracer, Task *task)
@@ -32,7 +32,7 @@ static void report_failure(Tracer *tracer, Task *task)
 /* Puts a struct sock_fprog and its code below the stack, and returns their address or 0. */
 static uint64_t place_filter(const Task *task, Abi abi)
 {
-    const Filter filter = filter_build_watch(abi, task->descriptor_to_watch);
+    const Filter filter = filter_build_writes(abi, task->descriptor_to_intercept);
     const size_t word = abi_word_size(abi);
     const size_t size = 2 * word + filter.length * sizeof *filter.code;
     const uint64_t address = registers_scratch_address(&task->saved, size);
@@ -50,15 +50,15 @@ static uint64_t place_filter(const Task *task, Abi abi)
 bool udp_writes_begin(Task *task, const Call *call)
 {
     const Abi abi = call->raw.abi;
-    if (call->descriptor_to_watch == WATCH_NOTHING ||
-        is_watched(task->process, call->descriptor_to_watch))
+    if (call->descriptor_to_intercept == INTERCEPT_NOTHING ||
+        is_intercepted(task->process, call->descriptor_to_intercept))
         return false;
     if (registers_read(task->tid, &task->saved) < 0)
         return true;
     task->saved_abi = abi;
-    task->descriptor_to_watch = task->process->watched_count < MOST_SINGLE_WATCHES
-                                    ? call->descriptor_to_watch
-                                    : WATCH_EVERYTHING;
+    task->descriptor_to_intercept = task->process->intercepted_count < MOST_SINGLE_FILTERS
+                                        ? call->descriptor_to_intercept
+                                        : INTERCEPT_EVERYTHING;
     RawCall injected_call = {abi, syscall_number(abi, "prctl"), {PR_SET_NO_NEW_PRIVS, 1}};
     if (!task->needs_no_new_privs) {
         const unsigned flags = SECCOMP_FILTER_FLAG_TSYNC | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
@@ -69,7 +69,7 @@ bool udp_writes_begin(Task *task, const Call *call)
     Registers registers = task->saved;
     registers_set_call(&registers, &injected_call);
     registers_write(task->tid, &registers);
-    task->awaiting = AWAIT_WATCH;
+    task->awaiting = AWAIT_WRITE_FILTER;
     return true;
 }
 
@@ -85,9 +85,9 @@ void udp_writes_finish(Tracer *tracer, Task *task, long result)
         registers_write(task->tid, &task->saved);
         return;
     }
-    if (result == 0 && !was_prctl && task->descriptor_to_watch == WATCH_EVERYTHING)
-        process->watches_everything = true;
+    if (result == 0 && !was_prctl && task->descriptor_to_intercept == INTERCEPT_EVERYTHING)
+        process->intercepts_everything = true;
     else if (result == 0 && !was_prctl)
-        APPEND(process->watched, process->watched_count, task->descriptor_to_watch);
+        APPEND(process->intercepted, process->intercepted_count, task->descriptor_to_intercept);
     task_repeat_saved_call(task);
 }

@@ -99,7 +99,7 @@ static void make_stand_ins_above(Overlay *overlay, const StringList *paths)
     }
 }
 
-static int furnish(Overlay *overlay, const ShadowSetup *setup, pid_t builder, int channel)
+static int finish_mounts(Overlay *overlay, const ShadowSetup *setup, pid_t builder, int channel)
 {
     /* Before anything is looked up: a directory that is in use can no longer get a stand-in. */
     if (overlay->user_namespace >= 0) {
@@ -134,7 +134,7 @@ static int build(Overlay *overlay, const ShadowSetup *setup, Error *error)
     if (result == 0) {
         result = take_over(overlay, builder, message.layers, setup->resources);
         if (result >= 0)
-            result = furnish(overlay, setup, builder, ours);
+            result = finish_mounts(overlay, setup, builder, ours);
         error_describe_errno(error, STAGE_SET_UP, result,
                              "cannot hold on to the shadow's namespaces");
     }
@@ -155,7 +155,7 @@ static const Layer *layer_with(const Overlay *overlay, uint64_t mount_id, const 
 }
 
 /* A call must not be excused as bound to fail because of a mount that only the shadow has. */
-static void disown_mount_point(Place *place)
+static void hide_own_mount_point(Place *place)
 {
     struct statx hosts;
     if (statx(AT_FDCWD, place->path, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT, STATX_MNT_ID, &hosts) <
@@ -172,7 +172,7 @@ static bool holds(const Shadow *shadow, const Tracee *tracee, Place *place)
     const Layer *const layer = layer_with(overlay, place->mount_id, NULL);
     const bool is_known = layer || mounts_find(overlay->known_mounts, place->mount_id);
     if (is_known && place->presence == PLACE_OCCUPIED && place->is_mount_root)
-        disown_mount_point(place);
+        hide_own_mount_point(place);
     if (layer) {
         /* Two layers that are one mount on the host must not seem to be two. */
         place->mount_id = layer->host_mount_id;

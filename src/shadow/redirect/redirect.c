@@ -131,7 +131,7 @@ static bool is_changed_in_view(const Effect *effect)
 }
 
 /* Where all is ours already, the kernel's own answer is the right one. */
-static bool needs_predict(const Upper *upper, const Call *call)
+static bool needs_prediction(const Upper *upper, const Call *call)
 {
     for (size_t i = 0; i < call->effect_count; i++) {
         const Place *const place = &call->effects[i].place;
@@ -150,7 +150,7 @@ static Admission admit(Shadow *shadow, Call *call, bool is_recorded)
     Upper *const upper = &((Redirect *)shadow)->upper;
     if (call->is_core_dump)
         return (Admission){.refusal = EACCES}; /* it has no arguments to rewrite */
-    const int refusal = needs_predict(upper, call) ? call_predicted_error(call) : 0;
+    const int refusal = needs_prediction(upper, call) ? call_predicted_error(call) : 0;
     if (refusal)
         return (Admission){.refusal = refusal};
     int result = 0;
@@ -227,19 +227,19 @@ static ShadowedResult repair(Shadow *shadow, Call *call, long result)
     return shadowed;
 }
 
-static void steer(Shadow *shadow, Call *call)
+static void redirect_call(Shadow *shadow, Call *call)
 {
     Redirect *const redirect = (Redirect *)shadow;
     if (call->changes_mounts)
         refuse_to_imitate(call, "it knows only the host's mounts");
     else if (call->kind == CALL_EXEC)
-        steer_exec(redirect, call);
+        redirect_exec(redirect, call);
     else if (call->syscall->inspects)
-        steer_inspection(redirect, call);
+        redirect_inspection(redirect, call);
     else if (call->use_count > 0 && !call->syscall->path && !call->syscall->at)
-        steer_socket(redirect, call);
+        redirect_socket(redirect, call);
     else
-        steer_paths(redirect, call);
+        redirect_paths(redirect, call);
 }
 
 const ShadowKind redirect_shadow = {
@@ -248,7 +248,7 @@ const ShadowKind redirect_shadow = {
     .holds = holds,
     .copy_in = copy_in,
     .admit = admit,
-    .steer = steer,
+    .steer = redirect_call,
     .repair = repair,
     .free = free_redirect,
 };

@@ -19,11 +19,11 @@ const Mount *redirect_mount_of(const Redirect *redirect, const char *path);
 /* Whether the path is one that can be shadowed at all: not in /proc, /sys or the like. */
 bool redirect_covers(const Redirect *redirect, const char *path);
 
-/* The steps of steering a call that is about to run. Each may answer it instead. */
-void steer_paths(Redirect *redirect, Call *call);
-void steer_exec(Redirect *redirect, Call *call);
-void steer_socket(Redirect *redirect, Call *call);
-void steer_inspection(Redirect *redirect, Call *call);
+/* The steps of redirecting a call that is about to run. Each may answer it instead. */
+void redirect_paths(Redirect *redirect, Call *call);
+void redirect_exec(Redirect *redirect, Call *call);
+void redirect_socket(Redirect *redirect, Call *call);
+void redirect_inspection(Redirect *redirect, Call *call);
 
 /* The real path for a use, or NULL if the kernel finds the right file by itself. */
 char *real_path_of(const Redirect *redirect, const PathUse *use);

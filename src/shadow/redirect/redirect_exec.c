@@ -45,7 +45,7 @@ static char *find_program(const Redirect *redirect, Call *call, const Lookup *lo
     return real ? take_text(&real) : copy_text(use->is_in_view ? use->path : lookup->path);
 }
 
-void steer_exec(Redirect *redirect, Call *call)
+void redirect_exec(Redirect *redirect, Call *call)
 {
     if (*call->exec.path == '\0')
         return;

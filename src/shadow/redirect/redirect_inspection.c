@@ -29,7 +29,7 @@ static char *private_descriptor_path(const Redirect *redirect, const Call *call,
 }
 
 /* A copy keeps its original's identity, and a new file lies on the device of its directory. */
-static void put_on_host_identity(const Call *call, HostIdentity *identity)
+static void apply_host_identity(const Call *call, HostIdentity *identity)
 {
     const Redirect *const redirect = redirect_of(call);
     const HostIdentity *const host_identity =
@@ -55,7 +55,7 @@ static void amend_stat(Call *call, long result)
         return;
     HostIdentity identity = {
         .device = info.st_dev, .inode = info.st_ino, .owner = info.st_uid, .group = info.st_gid};
-    put_on_host_identity(call, &identity);
+    apply_host_identity(call, &identity);
     info.st_dev = identity.device;
     info.st_ino = identity.inode;
     info.st_uid = identity.owner;
@@ -73,7 +73,7 @@ static void amend_statx(Call *call, long result)
                              .inode = x.stx_ino,
                              .owner = x.stx_uid,
                              .group = x.stx_gid};
-    put_on_host_identity(call, &identity);
+    apply_host_identity(call, &identity);
     x.stx_dev_major = major(identity.device);
     x.stx_dev_minor = minor(identity.device);
     x.stx_ino = identity.inode;
@@ -82,7 +82,7 @@ static void amend_statx(Call *call, long result)
     memory_write(call->tracee.tid, address, &x, sizeof x);
 }
 
-static void steer_stat(Redirect *redirect, Call *call, InspectionKind kind)
+static void redirect_stat(Redirect *redirect, Call *call, InspectionKind kind)
 {
     const PathUse *const use = call->use_count > 0 ? &call->uses[0] : NULL;
     if (use && use->is_in_view && !upper_shows_host(&redirect->upper, use->path))
@@ -111,7 +111,7 @@ static void amend_listing(Call *call, long size)
     memory_write(call->tracee.tid, address, bytes, (size_t)size);
 }
 
-static void steer_listing(Redirect *redirect, Call *call)
+static void redirect_listing(Redirect *redirect, Call *call)
 {
     const int fd = call_int(call, call->syscall->at);
     AUTO_FREE char *held = NULL;
@@ -144,7 +144,7 @@ static void answer_with_text(Call *call, const char *text, size_t size)
     call_answer(call, result < 0 ? result : (long)size);
 }
 
-static void steer_cwd(Call *call)
+static void redirect_cwd(Call *call)
 {
     AUTO_PLACE Place place = PLACE_NOWHERE;
     if (!call_resolve(call, &(Lookup){.directory = AT_FDCWD}, &place) || !place.is_diverted)
@@ -197,7 +197,7 @@ static void amend_socket_name(Call *call, long result)
     memory_write(tid, call_word(call, ARG(2)), &size, sizeof size);
 }
 
-static void steer_socket_name(const Redirect *redirect, Call *call)
+static void redirect_socket_name(const Redirect *redirect, Call *call)
 {
     socklen_t room = 0;
     if (map_count(&redirect->socket_names) > 0 &&
@@ -208,7 +208,7 @@ static void steer_socket_name(const Redirect *redirect, Call *call)
 }
 
 /* Later changes happen in our tree, so that is what must be watched. */
-static void prepare_watch(Redirect *redirect, const Call *call)
+static void prepare_inotify(Redirect *redirect, const Call *call)
 {
     const PathUse *const use = call->use_count > 0 ? &call->uses[0] : NULL;
     if (use && !use->error && use->is_in_view && redirect_covers(redirect, use->path) &&
@@ -216,25 +216,25 @@ static void prepare_watch(Redirect *redirect, const Call *call)
         upper_copy(&redirect->upper, use->path, true);
 }
 
-void steer_inspection(Redirect *redirect, Call *call)
+void redirect_inspection(Redirect *redirect, Call *call)
 {
     const InspectionKind kind = call->syscall->inspects;
     call->amend_context = redirect;
     if (kind == INSPECTS_CWD) {
-        steer_cwd(call);
+        redirect_cwd(call);
     } else if (kind == INSPECTS_LISTING) {
-        steer_listing(redirect, call);
+        redirect_listing(redirect, call);
     } else if (kind == INSPECTS_SOCKET_NAME) {
-        steer_socket_name(redirect, call);
+        redirect_socket_name(redirect, call);
     } else if (kind == INSPECTS_ROOT) {
         ProcStatus status;
         if (proc_status(call->tracee.tid, &status) < 0 || status.capabilities >> CAP_SYS_CHROOT & 1)
             refuse_to_imitate(call, "the private tree would be out of reach");
     } else if (kind != INSPECTS_LINK || !answer_proc_link(redirect, call)) {
-        if (kind == INSPECTS_WATCH)
-            prepare_watch(redirect, call);
+        if (kind == INSPECTS_INOTIFY)
+            prepare_inotify(redirect, call);
         if (kind == INSPECTS_STAT || kind == INSPECTS_STATX)
-            steer_stat(redirect, call, kind);
-        steer_paths(redirect, call);
+            redirect_stat(redirect, call, kind);
+        redirect_paths(redirect, call);
     }
 }

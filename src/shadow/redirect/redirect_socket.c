@@ -26,7 +26,7 @@ static void rewrite_message(Call *call, uint64_t address, size_t size)
                      rewrite_place(call, header, MESSAGE_WORDS * word));
 }
 
-void steer_socket(Redirect *redirect, Call *call)
+void redirect_socket(Redirect *redirect, Call *call)
 {
     const Syscall *const row = call->syscall;
     const PathUse *const use = &call->uses[0];

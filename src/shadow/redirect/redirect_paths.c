@@ -97,7 +97,7 @@ static bool is_host_descriptor(const Redirect *redirect, const Call *call)
            view_apparent_path(&redirect->upper.view, held) == held;
 }
 
-static void steer_use(Redirect *redirect, Call *call, size_t index)
+static void redirect_use(Redirect *redirect, Call *call, size_t index)
 {
     const Syscall *const row = call->syscall;
     const PathUse *const use = &call->uses[index];
@@ -134,10 +134,10 @@ static void steer_use(Redirect *redirect, Call *call, size_t index)
     }
 }
 
-void steer_paths(Redirect *redirect, Call *call)
+void redirect_paths(Redirect *redirect, Call *call)
 {
     if (call->use_count > 0 && call->opens_nameless_file && !prepare_nameless_file(redirect, call))
         return;
     for (size_t i = 0; i < call->use_count && i < 2 && call->kind == CALL_PLAIN; i++)
-        steer_use(redirect, call, i);
+        redirect_use(redirect, call, i);
 }
