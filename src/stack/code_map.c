@@ -104,7 +104,7 @@ bool code_map_find(CodeMap *map, pid_t tid, uint64_t address, Code *ret_code)
     if (!mapping)
         return false;
     Module *const module = resolve(map, tid, mapping, address);
-    *ret_code = (Code){mapping->path, module, address - mapping->bias};
+    *ret_code = (Code){mapping->path, module, address - mapping->bias, mapping->bias};
     return true;
 }
 

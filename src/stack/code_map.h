@@ -16,6 +16,7 @@ typedef struct {
     const char *path; /* NULL for generated code; it lasts until the next lookup */
     Module *module;   /* NULL if the file cannot be read */
     uint64_t address; /* within the module */
+    uint64_t bias;    /* what the process adds to such an address */
 } Code;
 
 /* Returns false if nothing that can run lies at the address. */

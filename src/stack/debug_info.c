@@ -24,10 +24,8 @@ DebugInfo *debug_info_open(int fd)
     elf_version(EV_CURRENT);
     /* It is read and not mapped, since a test may truncate a library at any time. */
     info->elf = elf_begin(fd, ELF_C_READ, NULL);
-    if (info->elf) {
-        info->unwind_table = dwarf_getcfi_elf(info->elf);
+    if (info->elf)
         info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
-    }
     return info;
 }
 
@@ -45,6 +43,8 @@ Dwarf_Frame *debug_info_frame_rules(DebugInfo *info, uint64_t address)
     Dwarf_Frame *rules = map_get(&info->frame_rules, NUMBER_KEY(address));
     if (rules)
         return rules;
+    if (!info->unwind_table)
+        info->unwind_table = dwarf_getcfi_elf(info->elf);
     if (dwarf_cfi_addrframe(info->unwind_table, address, &rules) != 0 &&
         dwarf_cfi_addrframe(dwarf_getcfi(info->dwarf), address, &rules) != 0)
         return NULL;

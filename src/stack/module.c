@@ -78,6 +78,7 @@ static void site_free(void *value)
 {
     Site *const site = value;
     stack_free(&site->frames);
+    free(site->libunwind.rules);
     free(site);
 }
 
@@ -140,7 +141,7 @@ static void describe_native(const Module *module, uint64_t address, Stack *stack
         replace_text(&stack->frames[stack->count - 1].function, demangle(symbol));
 }
 
-const Site *module_site(Module *module, uint64_t address)
+Site *module_site(Module *module, uint64_t address)
 {
     Site *site = map_get(&module->sites, NUMBER_KEY(address));
     if (site)

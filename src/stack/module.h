@@ -20,11 +20,18 @@ typedef struct {
     Map sites;
 } Module;
 
+typedef struct {
+    bool is_known; /* whether libunwind has looked */
+    void *rules;   /* NULL if it found none that it understands */
+    bool is_signal_frame;
+} LibunwindRules;
+
 /* What lies at one address. */
 typedef struct {
     Stack frames; /* more than one where code is inlined; they name no module */
     bool is_go;
     bool has_go_frame;
+    LibunwindRules libunwind;
 } Site;
 
 /* Returns NULL for what is not a 64-bit ELF file. The module lasts until `modules_trim`. */
@@ -39,4 +46,4 @@ void modules_trim(void);
 /* The address, before relocation, at which the byte at `offset` in the file is loaded. */
 bool module_address(const Module *module, uint64_t offset, uint64_t *ret_address);
 
-const Site *module_site(Module *module, uint64_t address);
+Site *module_site(Module *module, uint64_t address);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stack/code_map.h"
+#include "stack/debug_info.h"
 
 /* The registers, as DWARF and libunwind number them. */
 enum {
@@ -25,7 +26,7 @@ typedef struct {
     uint64_t registers[WALK_REGISTER_COUNT]; /* as they are in the frame that it has reached */
     bool is_interrupted; /* that frame was left by a signal, and not by a call */
     Code code;           /* these two describe that frame */
-    const Site *site;
+    Site *site;
     size_t depth;
     uint64_t signature_bits; /* of a return address, where the processor signs those */
     uint64_t last_registers[WALK_REGISTER_COUNT];
@@ -57,8 +58,10 @@ static inline bool walk_is_in_go(const Walk *walk)
     return walk->site && walk->site->is_go;
 }
 
-/* These two go on to the end of the stack and return false, or as far as Go code. */
-bool walk_with_libdw(Walk *walk);
-bool walk_with_libunwind(Walk *walk);
+bool walk_has_libunwind_rules(Walk *walk);
+
+/* These two set the registers to the caller's. They return false at the end of the stack. */
+bool walk_step_with_libunwind(Walk *walk);
+bool walk_step_with_libdw(Walk *walk, struct Dwarf_Frame_s *rules);
 
 void walk_go(Walk *walk);

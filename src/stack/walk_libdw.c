@@ -5,7 +5,6 @@
 #include "stack/walk.h"
 
 #include "base/memory.h"
-#include "stack/debug_info.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -75,7 +74,7 @@ static bool restore(Walk *walk, Dwarf_Frame *rules, int number, uint64_t frame_a
     return true;
 }
 
-static bool follow_rules(Walk *walk, Dwarf_Frame *rules)
+bool walk_step_with_libdw(Walk *walk, Dwarf_Frame *rules)
 {
     Dwarf_Op *ops = NULL;
     size_t count = 0;
@@ -95,23 +94,5 @@ static bool follow_rules(Walk *walk, Dwarf_Frame *rules)
     caller[WALK_INSTRUCTION_POINTER] = caller[WALK_RETURN_ADDRESS];
     dwarf_frame_info(rules, NULL, NULL, &walk->is_interrupted);
     memcpy(walk->registers, caller, sizeof caller);
-    return true;
-}
-
-static bool step(Walk *walk)
-{
-    if (!walk->code.module)
-        return false;
-    Dwarf_Frame *const rules =
-        debug_info_frame_rules(walk->code.module->details, walk->code.address);
-    /* The C library's clone has no rules where it makes its call, and no frame either. */
-    return rules ? follow_rules(walk, rules) : walk->depth == 1 && walk_return_from_leaf(walk);
-}
-
-bool walk_with_libdw(Walk *walk)
-{
-    while (!walk_is_in_go(walk))
-        if (!step(walk) || !walk_arrive(walk))
-            return false;
     return true;
 }

@@ -1,11 +1,23 @@
+/*
+ * libunwind reads the unwind rules and follows them. Its unw_step is not used: where that finds no
+ * rules it guesses, and a guess can land in a test that has ended.
+ */
 #include "stack/walk.h"
 
-#include <libunwind-ptrace.h>
+#include "base/memory.h"
+
+#include <libunwind.h>
 
 /* libunwind exports this for unwinders that find the tables themselves, but does not declare it. */
 #define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
 int search_unwind_table(unw_addr_space_t space, unw_word_t address, unw_dyn_info_t *table,
-                        unw_proc_info_t *procedure, int needs_rules, void *state);
+                        unw_proc_info_t *procedure, int needs_rules, void *walk);
+
+/*
+ * Rules hold addresses in their module. So that they serve every process, libunwind always sees
+ * the module loaded here, where no process has memory.
+ */
+#define MODULE_BASE UINT64_C(0xffff000000000000)
 
 /* The start of .eh_frame_hdr as every linker writes it. Rows of two 32-bit offsets follow. */
 enum {
@@ -14,41 +26,46 @@ enum {
     INDEX_ROWS = 12,
 };
 
-/* The one argument that libunwind passes to an accessor is taken by its own ptrace state. */
-static Walk *current;
-
 static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
-                         void *state)
+                         void *context)
 {
     (void)space;
-    (void)state;
+    const Walk *const walk = context;
     if (write || number < 0 || number >= WALK_REGISTER_COUNT)
         return -UNW_EBADREG;
-    *value = current->registers[number];
+    *value = number == WALK_INSTRUCTION_POINTER ? MODULE_BASE + walk->code.address
+                                                : walk->registers[number];
     return 0;
 }
 
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
-                       void *state)
+                       void *context)
 {
     (void)space;
-    (void)state;
-    return !write && walk_read_word(current, address, value) ? 0 : -UNW_EINVAL;
+    Walk *const walk = context;
+    if (address >= MODULE_BASE)
+        address = address - MODULE_BASE + walk->code.bias;
+    return !write && walk_read_word(walk, address, value) ? 0 : -UNW_EUNSPEC;
 }
 
-/* libunwind's own search miscalculates where a program that lld linked is loaded. */
+/*
+ * libunwind-ptrace's own search takes the segment of code to start on a page boundary in the file.
+ * It does not with lld, which Rust uses too.
+ */
 static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *procedure,
-                          int needs_rules, void *state)
+                          int needs_rules, void *context)
 {
-    Code code;
-    if (!code_map_find(current->map, current->tid, address, &code) || !code.module)
+    Walk *const walk = context;
+    const uint64_t index =
+        MODULE_BASE + elf_section_address(&walk->code.module->elf, ".eh_frame_hdr");
+    if (index == MODULE_BASE)
         return -UNW_ENOINFO;
-    const uint64_t within = elf_section_address(&code.module->elf, ".eh_frame_hdr");
-    const uint64_t index = within + (address - code.address);
     uint64_t format = 0;
     uint64_t count = 0;
-    if (within == 0 || !walk_read_word(current, index, &format) ||
-        (uint32_t)format != INDEX_FORMAT || !walk_read_word(current, index + INDEX_COUNT, &count))
+    if (read_memory(space, index, &format, false, walk) < 0 ||
+        read_memory(space, index + INDEX_COUNT, &count, false, walk) < 0)
+        return -UNW_EUNSPEC;
+    if ((uint32_t)format != INDEX_FORMAT)
         return -UNW_ENOINFO;
     unw_dyn_info_t table = {
         .start_ip = address,
@@ -56,53 +73,63 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
         .u.rti = {.segbase = index, .table_len = (uint32_t)count, .table_data = index + INDEX_ROWS},
     };
-    return search_unwind_table(space, address, &table, procedure, needs_rules, state);
+    return search_unwind_table(space, address, &table, procedure, needs_rules, walk);
 }
 
-static bool has_rules(unw_addr_space_t space, void *state, const Walk *walk)
+/* NOLINTNEXTLINE(readability-non-const-parameter): libunwind gives the type */
+static int find_no_generated_code(unw_addr_space_t space, unw_word_t *list, void *context)
 {
-    unw_proc_info_t procedure;
-    const uint64_t address = walk->registers[WALK_INSTRUCTION_POINTER] - !walk->is_interrupted;
-    return unw_get_proc_info_by_ip(space, address, &procedure, state) == 0;
+    (void)space, (void)list, (void)context;
+    return -UNW_ENOINFO;
 }
 
-/* The cursor reads the walk's registers as it needs them, so `caller` must be another array. */
-static bool step(unw_addr_space_t space, void *state, Walk *walk)
+static bool start_cursor(Walk *walk, unw_cursor_t *ret_cursor)
 {
-    /* Without rules libunwind would guess, and a guess can land in a test that has ended. */
-    if (!has_rules(space, state, walk))
-        return walk->depth == 1 && walk_return_from_leaf(walk);
-    /* A new cursor takes its address as exact, so it is given the call and not what follows. */
-    walk->registers[WALK_INSTRUCTION_POINTER] -= !walk->is_interrupted;
+    static unw_addr_space_t space;
+    if (!space)
+        space = unw_create_addr_space(
+            &(unw_accessors_t){.find_proc_info = find_procedure,
+                               .get_dyn_info_list_addr = find_no_generated_code,
+                               .access_mem = read_memory,
+                               .access_reg = read_register},
+            0);
+    return space && unw_init_remote(ret_cursor, space, walk) == 0;
+}
+
+static int keep_rules(void *context, void *rules, size_t size, unw_word_t start, unw_word_t end)
+{
+    const Walk *const walk = context;
+    const uint64_t address = MODULE_BASE + walk->code.address;
+    if (address < start || address >= end)
+        return 0;
+    walk->site->libunwind.rules = memcpy(reallocate(NULL, size, 1), rules, size);
+    return -UNW_ESTOPUNWIND;
+}
+
+bool walk_has_libunwind_rules(Walk *walk)
+{
+    LibunwindRules *const found = &walk->site->libunwind;
     unw_cursor_t cursor;
-    if (unw_init_remote(&cursor, space, state) < 0 || unw_step(&cursor) <= 0)
+    if (!found->is_known && start_cursor(walk, &cursor)) {
+        /* Memory that cannot be read in this process says nothing about the next one. */
+        found->is_known = unw_reg_states_iterate(&cursor, keep_rules, walk) != -UNW_EUNSPEC;
+        found->is_signal_frame = unw_is_signal_frame(&cursor) > 0;
+    }
+    return found->rules != NULL;
+}
+
+bool walk_step_with_libunwind(Walk *walk)
+{
+    unw_cursor_t cursor;
+    if (!start_cursor(walk, &cursor) ||
+        unw_apply_reg_state(&cursor, walk->site->libunwind.rules) <= 0)
         return false;
+    /* The cursor reads the walk's registers as it needs them, so they change only at the end. */
     unw_word_t caller[WALK_REGISTER_COUNT] = {0};
     for (int number = 0; number < WALK_REGISTER_COUNT; number++)
         unw_get_reg(&cursor, number, &caller[number]);
+    caller[WALK_INSTRUCTION_POINTER] = caller[WALK_RETURN_ADDRESS];
     memcpy(walk->registers, caller, sizeof caller);
-    walk->is_interrupted = unw_is_signal_frame(&cursor) > 0;
+    walk->is_interrupted = walk->site->libunwind.is_signal_frame;
     return true;
-}
-
-bool walk_with_libunwind(Walk *walk)
-{
-    if (walk_is_in_go(walk))
-        return true;
-    unw_accessors_t accessors = _UPT_accessors;
-    accessors.find_proc_info = find_procedure;
-    accessors.access_reg = read_register;
-    accessors.access_mem = read_memory;
-    unw_addr_space_t space = unw_create_addr_space(&accessors, 0);
-    void *const state = _UPT_create(walk->tid);
-    current = walk;
-    bool goes_on = space && state;
-    while (goes_on && !walk_is_in_go(walk))
-        goes_on = walk->code.module && step(space, state, walk) && walk_arrive(walk);
-    current = NULL;
-    if (state)
-        _UPT_destroy(state);
-    if (space)
-        unw_destroy_addr_space(space);
-    return goes_on;
 }

@@ -1,4 +1,6 @@
-"""Native stacks, with whichever unwinder was built in."""
+"""Native stacks, with or without libdw."""
+import os
+
 import pytest
 from naming import details, marks
 from world import IS_AARCH64, sh
@@ -44,6 +46,58 @@ def test_a_static_program(user_world, has_libdw):
     # libunwind finds no rules in it, and the stack ends early.
     wanted = ["create", "save", "main"] if has_libdw else ["save"]
     assert found[1 : 1 + len(wanted)] == wanted
+
+
+def switch_off(world, *names):
+    """Makes these library functions fail in the commands that follow."""
+    world.write("off.c", "".join(f"int {name}(void) {{ return -1; }}\n" for name in names))
+    world.prepare("gcc -shared -fPIC off.c -o off.so")
+    world.env["LD_PRELOAD"] = str(world.path("off.so"))
+    world.env["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
+
+
+LIBDW_STEP = "dwarf_cfi_addrframe"
+LIBUNWIND_STEP = f"_U{os.uname().machine}_apply_reg_state"
+# As lld does, this starts the code in the middle of a page of the file.
+LIKE_LLD = "-Wl,-z,separate-code,--section-start=.init=0x20340"
+
+
+@pytest.mark.parametrize("flags", ["", "-O2 -no-pie", LIKE_LLD, "-static -Wl,--eh-frame-hdr"])
+def test_libunwind_walks_an_ordinary_program(user_world, flags):
+    switch_off(user_world, LIBDW_STEP)
+    found = functions(run(user_world, PLAIN_MAIN, flags))
+    assert found[1:3] == ["save", "main"] and found[-1] == "_start"
+    switch_off(user_world, LIBUNWIND_STEP)
+    assert len(functions(user_world.audit("./app"))) == 1
+
+
+NO_EH_FRAME = "-g -fno-asynchronous-unwind-tables -fno-unwind-tables"
+# A rule for a register that libunwind does not know, as an ms_abi function has for xmm6.
+UNKNOWN_RULE = """'-DRULE=".cfi_undefined 120"'"""
+
+
+@pytest.mark.parametrize("flags", ["-static", "-Wl,--no-eh-frame-hdr", NO_EH_FRAME, UNKNOWN_RULE])
+def test_libdw_takes_over_where_libunwind_has_no_rules(user_world, has_libdw, flags):
+    main = """
+        #ifndef RULE
+        #define RULE ""
+        #endif
+        void middle(void) { __asm__(RULE); save(0); }
+        int main(void) { middle(); }
+        """
+    assert ("main" in functions(run(user_world, main, flags))) == has_libdw
+    switch_off(user_world, LIBDW_STEP)
+    found = functions(user_world.audit("./app"))
+    assert "save" in found and "main" not in found
+
+
+def test_rules_serve_processes_that_load_a_library_elsewhere(user_world):
+    main = "int main(void) { signal(SIGUSR1, save); raise(SIGUSR1); return 0; }"
+    run(user_world, main)
+    user_world.mkdir("~/other")
+    result = user_world.audit(*sh("./app; LD_PRELOAD=libm.so.6 HOME=~/other ./app"))
+    first, second = (result.effect_on(user_world.path(f"~/{d}by-one")) for d in ("", "other/"))
+    assert first["stack"] == second["stack"] and first["stack"][-1]["function"] == "_start"
 
 
 def test_a_stripped_program_has_frames_without_names(user_world):
