@@ -25,12 +25,13 @@ PKG_CHECK_MODULES([NETTLE], [nettle])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing; install uthash-dev])])
 
 PKG_CHECK_MODULES([LIBUNWIND], [libunwind-generic >= 1.3])
+PKG_CHECK_MODULES([LIBELF], [libelf])
 AC_CHECK_LIB([iberty], [rust_demangle], [:],
              [AC_MSG_ERROR([libiberty is missing; install libiberty-dev])])
 AC_ARG_WITH([libdw], [AS_HELP_STRING([--without-libdw], [take stacks without files and lines])])
 have_libdw=no
 AS_IF([test "$with_libdw" != no],
-      [PKG_CHECK_MODULES([LIBDW], [libdw >= 0.171 libelf], [have_libdw=yes], [have_libdw=no])])
+      [PKG_CHECK_MODULES([LIBDW], [libdw >= 0.171], [have_libdw=yes], [have_libdw=no])])
 AS_IF([test "$have_libdw" = yes], [AC_DEFINE([HAVE_LIBDW], [1], [Stacks get their files and lines from libdw.])],
       [test "$with_libdw" = yes], [AC_MSG_ERROR([libdw is missing; install libdw-dev])])
 AM_CONDITIONAL([HAVE_LIBDW], [test "$have_libdw" = yes])

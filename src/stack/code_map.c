@@ -86,7 +86,8 @@ static Module *resolve(const CodeMap *map, pid_t tid, Mapping *mapping, uint64_t
         return module;
     module = open_mapped(map, tid, mapping);
     uint64_t within = 0;
-    if (!module || !module_address(module, address - mapping->start + mapping->offset, &within))
+    if (!module ||
+        !elf_load_address(&module->elf, address - mapping->start + mapping->offset, &within))
         return NULL;
     mapping->is_resolved = true;
     mapping->module = module->id;

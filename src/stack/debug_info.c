@@ -18,14 +18,11 @@ struct DebugInfo {
     Map frame_rules;
 };
 
-DebugInfo *debug_info_open(int fd)
+DebugInfo *debug_info_open(Elf *elf)
 {
     DebugInfo *const info = NEW(DebugInfo);
-    elf_version(EV_CURRENT);
-    /* It is read and not mapped, since a test may truncate a library at any time. */
-    info->elf = elf_begin(fd, ELF_C_READ, NULL);
-    if (info->elf)
-        info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
+    info->elf = elf;
+    info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     return info;
 }
 
@@ -34,7 +31,6 @@ void debug_info_close(DebugInfo *info)
     map_free(&info->frame_rules, free);
     dwarf_end(info->dwarf);
     dwarf_cfi_end(info->unwind_table);
-    elf_end(info->elf);
     free(info);
 }
 

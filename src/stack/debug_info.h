@@ -3,12 +3,13 @@
 
 #include "model/origin.h"
 
+#include <libelf.h>
 #include <stdint.h>
 
 typedef struct DebugInfo DebugInfo;
 
-/* Borrows the descriptor. */
-DebugInfo *debug_info_open(int fd);
+/* Borrows the file. */
+DebugInfo *debug_info_open(Elf *elf);
 void debug_info_close(DebugInfo *info);
 
 /* Adds a frame for the function at an address, after one for each that is inlined there. */

@@ -3,15 +3,10 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#include <elf.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct ElfSection {
-    Elf64_Shdr header;
-};
-
-/* It is read and not mapped, since a test may truncate its own program at any time. */
+/* libelf would keep its own copy, and put no NUL after it. */
 static char *read_range(int fd, uint64_t offset, uint64_t size)
 {
     struct stat info;
@@ -23,53 +18,45 @@ static char *read_range(int fd, uint64_t offset, uint64_t size)
     return pread(fd, bytes, size, (off_t)offset) == (ssize_t)size ? take_text(&bytes) : NULL;
 }
 
-static uint64_t first_load_address(int fd, const Elf64_Ehdr *header)
-{
-    Elf64_Phdr segment;
-    for (size_t i = 0; i < header->e_phnum; i++)
-        if (pread(fd, &segment, sizeof segment, (off_t)(header->e_phoff + i * sizeof segment)) ==
-                sizeof segment &&
-            segment.p_type == PT_LOAD)
-            return segment.p_vaddr - segment.p_offset;
-    return 0;
-}
-
 bool elf_open(const char *path, ElfFile *ret_file)
 {
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    Elf64_Ehdr header;
-    if (fd < 0 || pread(fd, &header, sizeof header, 0) != sizeof header ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-        header.e_shstrndx >= header.e_shnum)
-        return false;
-    struct ElfSection *const sections =
-        (void *)read_range(fd, header.e_shoff, header.e_shnum * sizeof *sections);
-    const Elf64_Shdr *const table = sections ? &sections[header.e_shstrndx].header : NULL;
-    char *const names = table ? read_range(fd, table->sh_offset, table->sh_size) : NULL;
-    if (!names) {
-        free(sections);
+    elf_version(EV_CURRENT);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    /* It is read and not mapped, since a test may truncate its own program at any time. */
+    *ret_file = (ElfFile){.fd = fd, .handle = elf_begin(fd, ELF_C_READ, NULL)};
+    if (!elf64_getehdr(ret_file->handle) ||
+        elf_getshdrstrndx(ret_file->handle, &ret_file->names_section) < 0) {
+        elf_close(ret_file);
         return false;
     }
-    *ret_file = (ElfFile){fd,    sections,       header.e_shnum,
-                          names, table->sh_size, first_load_address(fd, &header)};
-    take_descriptor(&fd);
+    elf_load_address(ret_file, 0, &ret_file->first_address);
     return true;
 }
 
 void elf_close(ElfFile *file)
 {
+    elf_end(file->handle);
     close_descriptor(&file->fd);
-    free(file->sections);
-    free(file->section_names);
+}
+
+bool elf_load_address(const ElfFile *file, uint64_t offset, uint64_t *ret_address)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->handle, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+            *ret_address = segment.p_vaddr + (offset - segment.p_offset);
+            return true;
+        }
+    return false;
 }
 
 static const Elf64_Shdr *find_section(const ElfFile *file, const char *name)
 {
-    for (size_t i = 0; i < file->section_count; i++) {
-        const Elf64_Shdr *const section = &file->sections[i].header;
-        if (section->sh_name < file->section_names_size && section->sh_type != SHT_NOBITS &&
-            same_text(file->section_names + section->sh_name, name))
-            return section;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->handle, section));) {
+        const Elf64_Shdr *const header = elf64_getshdr(section);
+        if (header && header->sh_type != SHT_NOBITS &&
+            same_optional(elf_strptr(file->handle, file->names_section, header->sh_name), name))
+            return header;
     }
     return NULL;
 }

@@ -1,16 +1,15 @@
-/* Just enough of a 64-bit ELF file to find its sections and symbols. Nothing in it is trusted. */
+/* The sections and symbols of a 64-bit ELF file, through libelf. Nothing in it is trusted. */
 #pragma once
 
+#include <gelf.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
     int fd;
-    struct ElfSection *sections;
-    size_t section_count;
-    char *section_names;
-    size_t section_names_size;
+    Elf *handle;
+    size_t names_section;
     uint64_t first_address; /* where the file's first byte asks to be loaded */
 } ElfFile;
 
@@ -24,6 +23,9 @@ typedef struct {
 /* Returns false, with nothing to close, for what is not such a file. */
 bool elf_open(const char *path, ElfFile *ret_file);
 void elf_close(ElfFile *file);
+
+/* The address, before relocation, at which the byte at `offset` in the file is loaded. */
+bool elf_load_address(const ElfFile *file, uint64_t offset, uint64_t *ret_address);
 
 bool elf_has_section(const ElfFile *file, const char *name);
 

@@ -5,9 +5,7 @@
 #include "stack/debug_info.h"
 #include "stack/demangle.h"
 
-#include <elf.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     MOST_OPEN_MODULES = 24
@@ -68,7 +66,7 @@ Module *module_open(const char *path)
     symbols_read(&elf, &module->symbols);
     read_go_table(module);
 #ifdef HAVE_LIBDW
-    module->details = debug_info_open(elf.fd);
+    module->details = debug_info_open(elf.handle);
 #endif
     map_put(&open_modules, id_key(&id), module);
     return module;
@@ -96,24 +94,6 @@ void modules_trim(void)
         elf_close(&module->elf);
         free(module);
     }
-}
-
-bool module_address(const Module *module, uint64_t offset, uint64_t *ret_address)
-{
-    Elf64_Ehdr header;
-    if (pread(module->elf.fd, &header, sizeof header, 0) != sizeof header)
-        return false;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        Elf64_Phdr segment;
-        const off_t place = (off_t)(header.e_phoff + i * sizeof segment);
-        if (pread(module->elf.fd, &segment, sizeof segment, place) != sizeof segment)
-            return false;
-        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
-            *ret_address = segment.p_vaddr + (offset - segment.p_offset);
-            return true;
-        }
-    }
-    return false;
 }
 
 static void describe_go(const GoLocation *where, Site *site)

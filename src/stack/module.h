@@ -43,7 +43,4 @@ Module *module_find(const ModuleId *id);
 /* Bounds the memory and the descriptors that modules hold. */
 void modules_trim(void);
 
-/* The address, before relocation, at which the byte at `offset` in the file is loaded. */
-bool module_address(const Module *module, uint64_t offset, uint64_t *ret_address);
-
 Site *module_site(Module *module, uint64_t address);

@@ -1,6 +1,5 @@
 #include "stack/symbols.h"
 
-#include <elf.h>
 #include <stdlib.h>
 
 static int by_address(const void *left, const void *right)
