@@ -26,6 +26,12 @@ enum {
     INDEX_ROWS = 12,
 };
 
+/* A damaged rule can hold an endless loop, and libunwind reads each of its steps. */
+enum {
+    MOST_READS = 1 << 20
+};
+static unsigned reads_left;
+
 static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
                          void *context)
 {
@@ -43,9 +49,12 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *v
 {
     (void)space;
     Walk *const walk = context;
+    if (write || reads_left == 0)
+        return -UNW_EINVAL;
+    reads_left--;
     if (address >= MODULE_BASE)
         address = address - MODULE_BASE + walk->code.bias;
-    return !write && walk_read_word(walk, address, value) ? 0 : -UNW_EUNSPEC;
+    return walk_read_word(walk, address, value) ? 0 : -UNW_EUNSPEC;
 }
 
 /*
@@ -93,7 +102,25 @@ static bool start_cursor(Walk *walk, unw_cursor_t *ret_cursor)
                                .access_mem = read_memory,
                                .access_reg = read_register},
             0);
+    reads_left = MOST_READS;
     return space && unw_init_remote(ret_cursor, space, walk) == 0;
+}
+
+/*
+ * libunwind takes register numbers from the file and uses them as indexes without a check, so this
+ * looks into its private rules. From version 1.3 to 1.8 those are the return address's column, a
+ * byte for the kind of each column's rule, padding, and a word for each column's value.
+ */
+static bool has_unknown_register(const unw_word_t *rules, size_t size)
+{
+    const char kind_in_register = 3;
+    const size_t columns = (size - sizeof *rules) / (1 + sizeof *rules);
+    const char *const kinds = (const char *)&rules[1];
+    const unw_word_t *const values = &rules[size / sizeof *rules - columns];
+    for (size_t i = 0; i < columns; i++)
+        if (kinds[i] == kind_in_register && values[i] >= WALK_REGISTER_COUNT)
+            return true;
+    return rules[0] != WALK_RETURN_ADDRESS;
 }
 
 static int keep_rules(void *context, void *rules, size_t size, unw_word_t start, unw_word_t end)
@@ -102,7 +129,8 @@ static int keep_rules(void *context, void *rules, size_t size, unw_word_t start,
     const uint64_t address = MODULE_BASE + walk->code.address;
     if (address < start || address >= end)
         return 0;
-    walk->site->libunwind.rules = memcpy(reallocate(NULL, size, 1), rules, size);
+    if (!has_unknown_register(rules, size))
+        walk->site->libunwind.rules = memcpy(reallocate(NULL, size, 1), rules, size);
     return -UNW_ESTOPUNWIND;
 }
 

@@ -135,6 +135,17 @@ def test_a_damaged_stack_is_only_shorter(user_world, damage):
     assert result.inventory["exit"] == {"code": 0}
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [".cfi_register 3, 900000000", ".cfi_escape 0x0f, 3, 0x2f, 0xfd, 0xff"],
+    ids=["no such register", "endless expression"],
+)
+def test_a_damaged_unwind_rule_does_not_stop_the_run(user_world, rule):
+    result = run(user_world, f'int main(void) {{ __asm__("{rule}"); save(0); }}')
+    assert {"save", "main"} <= set(functions(result))
+    assert result.inventory["exit"] == {"code": 0}
+
+
 def test_a_library_that_takes_anothers_place_is_noticed(user_world):
     for name in "one", "two":
         body = f'void from_{name}(void) {{ creat("{user_world.home}/by-{name}", 0600); }}'
