@@ -1,8 +1,9 @@
 #include "analysis/accept.h"
 
+#include "analysis/harm.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 #include <ctype.h>
 
@@ -93,13 +94,13 @@ static bool is_fit_to_allow(const RunDirectories *directories, const char *targe
                    : !is_shared_directory(directories, target);
 }
 
-AcceptShape accept_shape_of(const json_t *effect, const Action *action)
+AcceptShape accept_shape_of(const EffectRecord *effect)
 {
-    if (field_text(effect, "name_pattern"))
-        return action->is_directory ? ACCEPT_UNIQUE_TREE : ACCEPT_UNIQUE_FILE;
-    if (action->is_directory)
+    if (effect->name_pattern)
+        return acts_on_directory(effect) ? ACCEPT_UNIQUE_TREE : ACCEPT_UNIQUE_FILE;
+    if (acts_on_directory(effect))
         return ACCEPT_TREE;
-    return action->existed || action->op == OP_CREATE ? ACCEPT_EXACTLY : ACCEPT_UNKNOWN;
+    return effect->type != TYPE_NONE || effect->op == OP_CREATE ? ACCEPT_EXACTLY : ACCEPT_UNKNOWN;
 }
 
 char *accept_wild_pattern(const RunDirectories *directories, const char *target, AcceptShape shape,

@@ -3,7 +3,6 @@
 
 #include "analysis/identity.h"
 #include "analysis/run_directories.h"
-#include "report/action.h"
 
 typedef enum {
     ACCEPT_EXACTLY,     /* a file, or what is no path */
@@ -13,7 +12,7 @@ typedef enum {
     ACCEPT_UNIQUE_TREE,
 } AcceptShape;
 
-AcceptShape accept_shape_of(const json_t *effect, const Action *action);
+AcceptShape accept_shape_of(const EffectRecord *effect);
 
 /* The last long word, less the usual "tmp" in front. */
 NameSpan random_part(const char *name);

@@ -3,7 +3,7 @@
 #include "base/pathname.h"
 #include "base/printable.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 enum {
     COMMAND_WIDTH = 100,
@@ -11,12 +11,6 @@ enum {
     MOST_ANCESTORS = 4,
     MOST_KEPT_WORDS = 24,
 };
-
-typedef struct {
-    RanCommand invocation;
-    char *name;
-    char *words;
-} CommandSummary;
 
 static char *take_shortened(Buffer *text, size_t width)
 {
@@ -37,73 +31,63 @@ static const char *program_name(const StringList *argv)
     return name;
 }
 
-static void free_brief(void *value)
+static void free_command(void *value)
 {
-    CommandSummary *const brief = value;
-    if (!brief)
+    RanCommand *const command = value;
+    if (!command)
         return;
-    list_free(&brief->invocation.argv);
-    free(brief->invocation.cwd);
-    free(brief->name);
-    free(brief->words);
-    free(brief);
+    list_free(&command->argv);
+    free(command->cwd);
+    free(command->name);
+    free(command->words);
+    free(command);
 }
 
-static void add_command(const json_t *command, void *context)
+static RanCommand *summarize(const CommandRecord *record)
 {
-    CommandTree *const command_tree = context;
     AUTO_LIST StringList argv = {0};
-    field_list(command, "argv", &argv);
-    if (argv.count == 0) {
-        char *const exe = field_bytes(command, "exe");
-        list_add_owned(&argv, exe ? exe : copy_text("unknown"));
-    }
-    CommandSummary *const brief = NEW(CommandSummary);
-    brief->invocation.parent = field_integer(command, "parent", 0);
-    brief->invocation.cwd = field_bytes(command, "cwd");
-    brief->invocation.is_cut = argv.count > MOST_KEPT_WORDS;
+    list_add_all(&argv, &record->argv);
+    if (argv.count == 0)
+        list_add(&argv, record->exe ? record->exe : "unknown");
+    RanCommand *const command = NEW(RanCommand);
+    command->parent = record->parent;
+    command->cwd = copy_optional(record->cwd);
+    command->is_cut = argv.count > MOST_KEPT_WORDS;
     for (size_t i = 0; i < argv.count && i < MOST_KEPT_WORDS; i++)
-        list_add(&brief->invocation.argv, argv.items[i]);
+        list_add(&command->argv, argv.items[i]);
     Buffer text = {0};
     append_shell_word(&text, program_name(&argv));
-    brief->name = take_shortened(&text, NAME_WIDTH);
+    command->name = take_shortened(&text, NAME_WIDTH);
     if (argv.items[0][0] == '/')
         replace_text(&argv.items[0], copy_text(path_base(argv.items[0])));
     append_shell_words(&text, &argv);
-    brief->words = take_shortened(&text, COMMAND_WIDTH);
-    free_brief(
-        map_put(&command_tree->commands, NUMBER_KEY(field_integer(command, "id", -1)), brief));
+    command->words = take_shortened(&text, COMMAND_WIDTH);
+    return command;
 }
 
-int command_tree_load(CommandTree *command_tree, const Inventory *inventory, Error *error)
+void command_tree_load(CommandTree *tree, Run *run)
 {
-    return inventory_visit(inventory, SECTION_COMMANDS, add_command, command_tree, error);
+    FOR_EACH (CommandRecord, record, run)
+        free_command(map_put(&tree->commands, NUMBER_KEY(record->id), summarize(record)));
 }
 
-static const CommandSummary *find_command(const CommandTree *command_tree, int64_t id)
+const RanCommand *command_tree_find(const CommandTree *tree, CommandId id)
 {
-    return id > 0 ? map_get(&command_tree->commands, NUMBER_KEY(id)) : NULL;
-}
-
-const RanCommand *command_tree_invocation(const CommandTree *command_tree, int64_t id)
-{
-    const CommandSummary *const brief = find_command(command_tree, id);
-    return brief ? &brief->invocation : NULL;
+    return id != NO_COMMAND ? map_get(&tree->commands, NUMBER_KEY(id)) : NULL;
 }
 
 /* The nearest ancestors and the very first, with a run of one program named once. */
-static void append_ancestors(const CommandTree *command_tree, const CommandSummary *brief,
-                             Buffer *out)
+static void append_ancestors(const CommandTree *tree, const RanCommand *command, Buffer *out)
 {
     const char *last = NULL;
     size_t count = 0;
     for (size_t step = 0; step < LONGEST_COMMAND_TREE; step++) {
-        brief = find_command(command_tree, brief->invocation.parent);
-        if (!brief)
+        command = command_tree_find(tree, command->parent);
+        if (!command)
             break;
-        if (same_optional(brief->name, last))
+        if (same_optional(command->name, last))
             continue;
-        last = brief->name;
+        last = command->name;
         if (++count < MOST_ANCESTORS)
             buffer_printf(out, "%s <- %s", count == 1 ? "  " : "", last);
     }
@@ -111,17 +95,17 @@ static void append_ancestors(const CommandTree *command_tree, const CommandSumma
         buffer_printf(out, "%s <- %s", count > MOST_ANCESTORS ? " <- ..." : "", last);
 }
 
-bool command_tree_describe(const CommandTree *command_tree, int64_t id, Buffer *out)
+bool command_tree_describe(const CommandTree *tree, CommandId id, Buffer *out)
 {
-    const CommandSummary *const brief = find_command(command_tree, id);
-    if (!brief)
+    const RanCommand *const command = command_tree_find(tree, id);
+    if (!command)
         return false;
-    buffer_append_text(out, brief->words);
-    append_ancestors(command_tree, brief, out);
+    buffer_append_text(out, command->words);
+    append_ancestors(tree, command, out);
     return true;
 }
 
-void command_tree_free(CommandTree *command_tree)
+void command_tree_free(CommandTree *tree)
 {
-    map_free(&command_tree->commands, free_brief);
+    map_free(&tree->commands, free_command);
 }

@@ -1,10 +1,11 @@
-/* An inventory's commands in brief, and which one started which. */
+/* A run's commands in brief, and which one started which. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/list.h"
 #include "base/map.h"
-#include "store/reader.h"
+#include "model/records.h"
+#include "model/run.h"
 
 enum {
     LONGEST_COMMAND_TREE = 1000 /* an edited inventory may have a cycle */
@@ -12,10 +13,12 @@ enum {
 
 /* How a command was started. */
 typedef struct {
-    int64_t parent;
+    CommandId parent;
     char *cwd; /* or NULL */
     StringList argv;
     bool is_cut; /* only its first words are kept */
+    char *name;  /* these two are printable, and shortened */
+    char *words;
 } RanCommand;
 
 /* A zeroed CommandTree knows no command. */
@@ -23,12 +26,12 @@ typedef struct {
     Map commands;
 } CommandTree;
 
-int command_tree_load(CommandTree *command_tree, const Inventory *inventory, Error *error);
+void command_tree_load(CommandTree *tree, Run *run);
 
 /* Returns NULL for a command that is not known. */
-const RanCommand *command_tree_invocation(const CommandTree *command_tree, int64_t id);
+const RanCommand *command_tree_find(const CommandTree *tree, CommandId id);
 
 /* Appends a command's shortened words and the programs that led to it, if the command is known. */
-bool command_tree_describe(const CommandTree *command_tree, int64_t id, Buffer *out);
+bool command_tree_describe(const CommandTree *tree, CommandId id, Buffer *out);
 
-void command_tree_free(CommandTree *command_tree);
+void command_tree_free(CommandTree *tree);

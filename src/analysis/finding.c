@@ -2,18 +2,20 @@
 
 #include "analysis/accept.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
-static void add_culprit(Finding *finding, const Culprit *culprit)
+static void add_culprit(Finding *finding, const EffectRecord *effect)
 {
     for (size_t i = 0; i < finding->culprit_count; i++)
-        if (finding->culprits[i].command == culprit->command &&
-            same_optional(finding->culprits[i].test, culprit->test))
+        if (finding->culprits[i].command == effect->command &&
+            same_optional(finding->culprits[i].test.name, effect->test.name))
             return;
-    if (finding->culprit_count == MOST_CULPRITS)
+    if (finding->culprit_count == MOST_CULPRITS) {
         finding->has_more_culprits = true;
-    else
-        culprit_copy(culprit, &finding->culprits[finding->culprit_count++]);
+        return;
+    }
+    APPEND(finding->culprits, finding->culprit_count, *effect);
+    record_copy(&effect_schema, effect, &finding->culprits[finding->culprit_count - 1]);
 }
 
 void finding_add_culprits(Finding *to, const Finding *from)
@@ -26,63 +28,45 @@ void finding_add_culprits(Finding *to, const Finding *from)
 static void forget_culprits(Finding *finding)
 {
     while (finding->culprit_count > 0)
-        culprit_free(&finding->culprits[--finding->culprit_count]);
+        record_free(&effect_schema, &finding->culprits[--finding->culprit_count]);
+    free(finding->culprits);
 }
 
-static void begin_finding(Finding *finding, const RunDirectories *directories, const json_t *effect)
+static void put_culprit_first(Finding *finding, const EffectRecord *effect)
 {
-    finding->target = read_target(effect);
-    action_read(effect, &finding->action);
-    finding->accept =
-        accept_pattern(directories, finding->target, accept_shape_of(effect, &finding->action));
-    field_list(effect, "from_env", &finding->from_env);
-}
-
-/* The first culprit is always the one behind the worst action. */
-static void take_worse_action(Finding *finding, Action action, const Culprit *culprit)
-{
-    action_free(&finding->action);
-    finding->action = action;
     Finding earlier = *finding;
+    finding->culprits = NULL;
     finding->culprit_count = 0;
-    add_culprit(finding, culprit);
+    add_culprit(finding, effect);
     finding_add_culprits(finding, &earlier);
     forget_culprits(&earlier);
 }
 
-void finding_add_effect(Finding *finding, const RunDirectories *directories, const json_t *effect)
+void finding_add_effect(Finding *finding, const RunDirectories *directories,
+                        const EffectRecord *effect)
 {
-    if (!finding->target)
-        begin_finding(finding, directories, effect);
-    if (!finding->denial)
-        finding->denial = read_denial(effect);
-
-    Culprit culprit;
-    culprit_read(effect, directories, &culprit);
-    Action action;
-    action_read(effect, &action);
-    finding->ops |= 1U << action.op;
-    const int order = severity_compare(action_severity(&action), action_severity(&finding->action));
-    if (order == 0)
-        action_add_detail(&finding->action, effect);
-    if (order < 0) {
-        take_worse_action(finding, action, &culprit);
-    } else {
-        add_culprit(finding, &culprit);
-        action_free(&action);
+    if (!finding->target) {
+        finding->target = copy_text(effect->target);
+        finding->accept = accept_pattern(directories, effect->target, accept_shape_of(effect));
+        list_add_all(&finding->from_env, &effect->from_env);
     }
-    culprit_free(&culprit);
+    if (!finding->denial)
+        finding->denial = copy_optional(denial_of(effect));
+
+    finding_add_cause(finding, effect);
+    const int order = severity_compare(severity_of(effect), severity_of(&finding->culprits[0]));
+    if (order < 0) {
+        put_culprit_first(finding, effect);
+        details_free(&finding->details);
+    }
+    if (order <= 0)
+        details_add(&finding->details, effect->detail);
 }
 
-void finding_add_cause(Finding *finding, const RunDirectories *directories, const json_t *effect)
+void finding_add_cause(Finding *finding, const EffectRecord *effect)
 {
-    finding->ops |= 1U << read_op(effect);
-    if (finding->has_more_culprits)
-        return;
-    Culprit culprit;
-    culprit_read(effect, directories, &culprit);
-    add_culprit(finding, &culprit);
-    culprit_free(&culprit);
+    finding->ops |= 1U << effect->op;
+    add_culprit(finding, effect);
 }
 
 size_t finding_weight(const Finding *finding)
@@ -93,7 +77,7 @@ size_t finding_weight(const Finding *finding)
 void finding_free(Finding *finding)
 {
     forget_culprits(finding);
-    action_free(&finding->action);
+    details_free(&finding->details);
     list_free(&finding->from_env);
     list_free(&finding->examples);
     free(finding->target);

@@ -1,10 +1,9 @@
 /* What a report has to tell of one target, or of a folded tree of them. */
 #pragma once
 
+#include "analysis/harm.h"
 #include "analysis/run_directories.h"
 #include "base/list.h"
-#include "report/action.h"
-#include "report/culprit.h"
 
 enum {
     MOST_CULPRITS = 3
@@ -12,28 +11,29 @@ enum {
 
 typedef struct {
     char *target;
-    Action action;    /* the worst that befell it */
+    EffectRecord *culprits; /* an effect for each command and test; the first is the worst */
+    size_t culprit_count;
+    bool has_more_culprits;
+    Details details;
     uint32_t ops;     /* a bit for each Op */
     char *accept;     /* the pattern to suggest, or NULL */
     char *denial;     /* the rule that denies it, or NULL */
     char *net_change; /* printable, or NULL if the inventory lists none */
     StringList from_env;
-    Culprit culprits[MOST_CULPRITS];
-    size_t culprit_count;
-    bool has_more_culprits;
 
     /* What was folded into a directory. */
     size_t files;
     size_t directories;
     StringList examples;
-    bool is_only_container; /* nothing befell the directory itself */
+    bool is_only_container; /* the directory itself was left alone */
 } Finding;
 
 /* Takes in an escape of the finding's own target. A zeroed Finding gets its target that way. */
-void finding_add_effect(Finding *finding, const RunDirectories *directories, const json_t *effect);
+void finding_add_effect(Finding *finding, const RunDirectories *directories,
+                        const EffectRecord *effect);
 
 /* Takes in only the op and the culprit, of an escape that is folded into it. */
-void finding_add_cause(Finding *finding, const RunDirectories *directories, const json_t *effect);
+void finding_add_cause(Finding *finding, const EffectRecord *effect);
 
 /* The number of targets that it stands for. */
 size_t finding_weight(const Finding *finding);

@@ -70,7 +70,7 @@ static void form_groups(Folding *folding)
             continue;
         const uint32_t key[] = {node->worst.harm, node->worst.outcome, node->worst.has_missed,
                                 node->denial, territory_of(tree->nodes, node)};
-        node->entry = (uint32_t)tally_place(&folding->groups, key, sizeof key);
+        node->entry = (uint32_t)tally_place(&folding->groups, (Key){key, sizeof key});
     }
 }
 

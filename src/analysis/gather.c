@@ -5,7 +5,7 @@
 #include "analysis/fold.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 #include <sys/param.h>
 
@@ -31,12 +31,11 @@ typedef struct {
     NodeId chosen;
 } Gathering;
 
-static void count_effect(const json_t *effect, void *context)
+static void count_effect(Gathering *gathering, const EffectRecord *effect)
 {
-    Gathering *const gathering = context;
-    const FindingsQuery *const query = gathering->query;
-    const bool counts = field_is_true(effect, "escape") && !field_is_true(effect, "known") &&
-                        !(query->excuses && query->excuses(effect, query->context));
+    const Excuse excuse = gathering->query->excuse;
+    const bool counts = effect->is_escape && !effect->is_known &&
+                        !(excuse.excuses && excuse.excuses(effect, excuse.context));
     const NodeId id = counts ? tree_add(&gathering->tree, effect) : NO_NODE;
     APPEND(gathering->effect_nodes, gathering->effect_count, id);
 }
@@ -46,24 +45,16 @@ static void plan_partials(Gathering *gathering, Findings *findings)
     TargetTree *const tree = &gathering->tree;
     tree_close(tree);
     gathering->entries = fold_tree(tree, &findings->total);
-    findings->target_count = tree->target_count;
+
     for (size_t i = 0; i < findings->total; i++)
         findings->outcomes |= 1U << tree->nodes[gathering->entries[i].head].worst.outcome;
     gathering->partial_count = MIN(findings->total, gathering->query->most);
     gathering->partials = allocate_zeroed(gathering->partial_count, sizeof(PartialFinding));
 }
 
-static bool choose_effect(size_t index, void *context)
-{
-    Gathering *const gathering = context;
-    const NodeId id = index < gathering->effect_count ? gathering->effect_nodes[index] : NO_NODE;
-    gathering->chosen = id;
-    return id != NO_NODE && gathering->tree.nodes[id].entry < gathering->partial_count;
-}
-
 /* A container keeps only what holds for all of the files that lie side by side in it. */
 static void narrow_container(PartialFinding *partial, const RunDirectories *directories,
-                             const json_t *effect)
+                             const EffectRecord *effect)
 {
     Finding *const container = partial->members;
     Finding *const member = NEW(Finding);
@@ -82,7 +73,8 @@ static void narrow_container(PartialFinding *partial, const RunDirectories *dire
     finding_free(member);
 }
 
-static void add_member(PartialFinding *partial, const Gathering *gathering, const json_t *effect)
+static void add_member(PartialFinding *partial, const Gathering *gathering,
+                       const EffectRecord *effect)
 {
     const TargetNode *const node = &gathering->tree.nodes[gathering->chosen];
     const FoldedEntry *const entry = &gathering->entries[node->entry];
@@ -92,14 +84,13 @@ static void add_member(PartialFinding *partial, const Gathering *gathering, cons
     if (node->top != (entry->is_container ? NO_NODE : entry->head))
         return;
     if (members->examples.count < MOST_EXAMPLES)
-        list_add_owned(&members->examples, read_target(effect));
+        list_add_owned(&members->examples, copy_text(effect->target));
     if (entry->is_container)
         narrow_container(partial, gathering->query->directories, effect);
 }
 
-static void describe_effect(const json_t *effect, void *context)
+static void add_to_entry(const Gathering *gathering, const EffectRecord *effect)
 {
-    const Gathering *const gathering = context;
     const RunDirectories *const directories = gathering->query->directories;
     TargetNode *const node = &gathering->tree.nodes[gathering->chosen];
     const FoldedEntry *const entry = &gathering->entries[node->entry];
@@ -113,7 +104,7 @@ static void describe_effect(const json_t *effect, void *context)
     }
     if (!partial->members)
         partial->members = NEW(Finding);
-    finding_add_cause(partial->members, directories, effect);
+    finding_add_cause(partial->members, effect);
     if (!node->is_described)
         add_member(partial, gathering, effect);
     node->is_described = true;
@@ -130,8 +121,7 @@ static void make_container(Finding *head, PartialFinding *partial,
                                     : take_text(&members->accept));
     list_free(&head->from_env);
     list_add_all(&head->from_env, &members->from_env);
-    replace_text(&head->action.other, NULL);
-    head->action.is_directory = true;
+    replace_text((char **)&head->culprits[0].other, NULL);
     head->is_only_container = true;
 }
 
@@ -143,7 +133,7 @@ static void finish_partial(const Gathering *gathering, size_t index, Findings *f
     const Finding *const members = partial->members;
     if (!finding) /* the second reading failed */
         return;
-    finding->action.outcome = gathering->tree.nodes[entry->head].worst.outcome;
+    finding->culprits[0].outcome = gathering->tree.nodes[entry->head].worst.outcome;
     if (entry->is_container)
         make_container(finding, partial, gathering->query->directories);
     if (members) {
@@ -169,31 +159,24 @@ static void finish_gathering(Gathering *gathering, Findings *findings)
     free(gathering->partials);
 }
 
-int findings_gather(const Inventory *inventory, const FindingsQuery *query, Findings *findings,
-                    Error *error)
+void findings_gather(Run *run, const FindingsQuery *query, Findings *ret_findings)
 {
     Gathering gathering = {.query = query, .tree.directories = query->directories};
-    int result = inventory_visit(inventory, SECTION_EFFECTS, count_effect, &gathering, error);
-    plan_partials(&gathering, findings);
-    if (result == 0 && gathering.partial_count > 0)
-        result = inventory_visit_some(inventory, SECTION_EFFECTS, choose_effect, describe_effect,
-                                      &gathering, error);
-    finish_gathering(&gathering, findings);
-    return result;
-}
+    *ret_findings = (Findings){0};
+    FOR_EACH (EffectRecord, effect, run)
+        count_effect(&gathering, effect);
+    plan_partials(&gathering, ret_findings);
 
-void findings_gather_array(const json_t *effects, const RunDirectories *directories,
-                           Findings *findings)
-{
-    const FindingsQuery query = {.directories = directories, .most = SIZE_MAX};
-    Gathering gathering = {.query = &query, .tree.directories = directories};
-    for (size_t i = 0; i < json_array_size(effects); i++)
-        count_effect(json_array_get(effects, i), &gathering);
-    plan_partials(&gathering, findings);
-    for (size_t i = 0; i < json_array_size(effects); i++)
-        if (choose_effect(i, &gathering))
-            describe_effect(json_array_get(effects, i), &gathering);
-    finish_gathering(&gathering, findings);
+    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
+    for (size_t i = 0; i < gathering.effect_count; i++) {
+        const NodeId id = gathering.chosen = gathering.effect_nodes[i];
+        const bool is_shown =
+            id != NO_NODE && gathering.tree.nodes[id].entry < gathering.partial_count;
+        const EffectRecord *const effect = is_shown ? cursor_skip_to(&cursor, i) : NULL;
+        if (effect)
+            add_to_entry(&gathering, effect);
+    }
+    finish_gathering(&gathering, ret_findings);
 }
 
 void findings_free(Findings *findings)

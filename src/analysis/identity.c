@@ -3,7 +3,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "model/effect.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 #include <ctype.h>
 
@@ -21,32 +21,16 @@ static void put_text(Map *map, Key key, char *text)
     free(map_put(map, key, text));
 }
 
-IdentityRules identity_rules_of(const json_t *head)
-{
-    return json_object_get(head, "identity") ? IDENTITY_CURRENT : IDENTITY_FIRST_RELEASE;
-}
-
 static void add_anchor(Identities *identities, const char *path, const char *stands_for)
 {
     if (path && path[0] == '/' && path[1])
         put_text(&identities->anchors, text_key(path), copy_text(stands_for));
 }
 
-void identities_set_run_directories(Identities *identities, const char *root, const char *home)
+static void add_run_directories(Identities *identities, const char *root, const char *home)
 {
     add_anchor(identities, home, "~");
     add_anchor(identities, root, ".");
-}
-
-void identities_add_sentinel(Identities *identities, const char *variable, const char *path)
-{
-    AUTO_FREE char *name = format_text("$%s", variable);
-    add_anchor(identities, path, name);
-}
-
-void identities_add_command(Identities *identities, int64_t command, pid_t pid)
-{
-    put_text(&identities->pids, NUMBER_KEY(command), format_text("%d", pid));
 }
 
 static char *with_wildcard(const char *name, size_t start, size_t end)
@@ -85,83 +69,74 @@ static char *without_pid(const char *name, const char *pid)
     return NULL;
 }
 
-void identities_add_target(Identities *identities, const char *target, bool is_unique_name,
-                           const char *name_pattern, int64_t command)
+static void learn_name(Identities *identities, const EffectRecord *effect)
 {
-    if (target[0] != '/')
-        return;
-    const char *const name = path_base(target);
+    const Key path = text_key(effect->target);
+    const char *const name = path_base(effect->target);
     const bool is_current = identities->rules == IDENTITY_CURRENT;
-    const char *const known = is_current && name_pattern ? name_pattern : name;
-    AUTO_FREE char *pidless = without_pid(known, map_get(&identities->pids, NUMBER_KEY(command)));
-    char *pattern = NULL;
-    if (is_current && name_pattern)
-        pattern = copy_text(pidless ? pidless : name_pattern);
-    else if (!is_current && is_unique_name)
+    const char *const given = is_current ? effect->name_pattern : NULL;
+    const int64_t command = effect->command;
+    AUTO_FREE char *pidless =
+        without_pid(given ? given : name, map_get(&identities->pids, NUMBER_KEY(command)));
+    AUTO_FREE char *pattern = NULL;
+    if (given)
+        pattern = copy_text(pidless ? pidless : given);
+    else if (!is_current && effect->is_unique_name)
         pattern = without_random_part(pidless ? pidless : name);
-    if (pattern && !name_pattern)
-        map_put(&identities->plain_names, text_key(target), NULL);
-    if (!pattern && !map_contains(&identities->stable_names, text_key(target)))
+    if (pattern && !effect->name_pattern)
+        tally_add(&identities->plain, path);
+    if (!pattern && pidless && tally_find(&identities->varying, path) == NOT_TALLIED)
         pattern = take_text(&pidless);
-    if (pattern)
-        put_text(&identities->stable_names, text_key(target), pattern);
+    if (!pattern)
+        return;
+
+    size_t count = identities->varying.count;
+    const size_t index = tally_place(&identities->varying, path);
+    if (index == count)
+        APPEND(identities->patterns, count, NULL);
+    identities->patterns[index] = map_intern(&identities->pattern_texts, pattern);
 }
 
-static void learn_sentinel(const json_t *sentinel, void *identities)
+void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)
 {
-    const char *const variable = field_text(sentinel, "variable");
-    AUTO_FREE char *path = field_bytes(sentinel, "path");
-    if (variable)
-        identities_add_sentinel(identities, variable, path);
-}
-
-static void learn_command(const json_t *command, void *identities)
-{
-    identities_add_command(identities, field_integer(command, "id", 0),
-                           (pid_t)field_integer(command, "pid", 0));
-}
-
-void identities_add_effect(Identities *identities, const json_t *effect)
-{
-    AUTO_FREE char *target = field_bytes(effect, "target");
-    AUTO_FREE char *pattern = field_bytes(effect, "name_pattern");
-    if (target)
-        identities_add_target(identities, target, field_is_true(effect, "unique_name"), pattern,
-                              field_integer(effect, "command", 0));
-}
-
-static void learn_effect(const json_t *effect, void *identities)
-{
-    identities_add_effect(identities, effect);
-}
-
-static void learn_run_directories(Identities *identities, const json_t *head)
-{
-    AUTO_FREE char *root = field_bytes(head, "root");
-    AUTO_FREE char *home = field_bytes(head, "home");
-    identities_set_run_directories(identities, root, home);
-}
-
-int identities_load(Identities *identities, const Inventory *inventory, Error *error)
-{
-    if (identity_rules_of(inventory->head) == IDENTITY_FIRST_RELEASE)
-        identities->rules = IDENTITY_FIRST_RELEASE;
-    const json_t *const shards = json_object_get(inventory->head, "shards");
-    for (size_t i = 0; i < json_array_size(shards); i++)
-        learn_run_directories(identities, json_array_get(shards, i));
-    learn_run_directories(identities, inventory->head);
-    if (inventory_visit(inventory, SECTION_SENTINELS, learn_sentinel, identities, error) < 0 ||
-        inventory_visit(inventory, SECTION_COMMANDS, learn_command, identities, error) < 0)
-        return -1;
-    return inventory_visit(inventory, SECTION_EFFECTS, learn_effect, identities, error);
+    const RunHead *const head = &run->head;
+    *ret_identities =
+        (Identities){.rules = head->identity < IDENTITY_CURRENT ? IDENTITY_FIRST_RELEASE : rules};
+    for (size_t i = 0; i < head->shards.count; i++)
+        add_run_directories(ret_identities, head->shards.items[i].root, head->shards.items[i].home);
+    add_run_directories(ret_identities, head->root, head->home);
+    FOR_EACH (SentinelRecord, sentinel, run) {
+        AUTO_FREE char *name = format_text("$%s", sentinel->variable ? sentinel->variable : "");
+        add_anchor(ret_identities, sentinel->path, name);
+    }
+    FOR_EACH (CommandRecord, command, run) {
+        const int64_t id = command->id;
+        put_text(&ret_identities->pids, NUMBER_KEY(id), format_text("%d", command->pid));
+    }
+    FOR_EACH (EffectRecord, effect, run) {
+        APPEND(ret_identities->is_escape, ret_identities->effect_count, effect->is_escape);
+        if (effect->target[0] == '/')
+            learn_name(ret_identities, effect);
+    }
 }
 
 void identities_free(Identities *identities)
 {
     map_free(&identities->anchors, free);
-    map_free(&identities->stable_names, free);
     map_free(&identities->pids, free);
-    map_free(&identities->plain_names, NULL);
+    map_free(&identities->pattern_texts, NULL);
+    tally_free(&identities->varying);
+    tally_free(&identities->plain);
+    free(identities->patterns);
+    free(identities->is_escape);
+}
+
+const EffectRecord *next_escape(Cursor *cursor, const Identities *identities)
+{
+    for (size_t index = cursor->position; index < identities->effect_count; index++)
+        if (identities->is_escape[index])
+            return cursor_skip_to(cursor, index);
+    return NULL;
 }
 
 /* The directory that holds a run's private TMPDIR and its scratch directories. */
@@ -179,7 +154,8 @@ static void append_path(Buffer *out, const Identities *identities, const char *p
         const size_t length = strcspn(++name, "/");
         const Key so_far = {path, (size_t)(name - path) + length};
         const char *anchor = map_get(&identities->anchors, so_far);
-        const char *stable = map_get(&identities->stable_names, so_far);
+        const size_t varying = tally_find(&identities->varying, so_far);
+        const char *stable = varying == NOT_TALLIED ? NULL : identities->patterns[varying];
         if (!anchor && is_workspace(name, length))
             anchor = "(private)";
         if (name == after_prefix(path, "/proc/") && length > 0 && strspn(name, DIGITS) == length)
@@ -188,21 +164,23 @@ static void append_path(Buffer *out, const Identities *identities, const char *p
             buffer_truncate(out, start);
             buffer_append_text(out, anchor);
         } else {
-            buffer_printf(out, "/%.*s", (int)(stable ? strlen(stable) : length),
-                          stable ? stable : name);
+            buffer_append_byte(out, '/');
+            buffer_append(out, stable ? stable : name, stable ? strlen(stable) : length);
         }
         name += length;
     }
 }
 
-static void append_target(Buffer *out, const Identities *identities, const char *target)
+char *identity_of_target(const Identities *identities, const char *target)
 {
+    Buffer text = {0};
+    Buffer *const out = &text;
     const char *const port = strrchr(target, ':');
     const char *const path = target_path(target);
     if (path) {
         buffer_append(out, target, (size_t)(path - target));
         append_path(out, identities, path);
-    } else if (after_prefix(target, "pid:")) {
+    } else if (after_prefix(target, "pid:") && !after_prefix(target, "pid:*")) {
         buffer_append_text(out, "pid:*");
     } else if ((after_prefix(target, "tcp:") || after_prefix(target, "udp:")) &&
                strtol(port + 1, NULL, 10) >= FIRST_EPHEMERAL_PORT) {
@@ -210,13 +188,7 @@ static void append_target(Buffer *out, const Identities *identities, const char 
     } else {
         buffer_append_text(out, target);
     }
-}
-
-char *identity_of_target(const Identities *identities, const char *target)
-{
-    Buffer out = {0};
-    append_target(&out, identities, target);
-    return buffer_take(&out);
+    return buffer_take(out);
 }
 
 /* pytest's test_x[1-2]. A bracket in the file's name, before the "::", is no parameter. */
@@ -228,50 +200,57 @@ static size_t length_less_parameters(const char *test)
                                                              : strlen(test);
 }
 
-char *identity_of_test(const char *test)
+Escape escape_of(const Identities *identities, const EffectRecord *effect)
 {
-    return copy_prefix(test, length_less_parameters(test));
+    const char *const test = effect->test.name;
+    const bool is_current = identities->rules == IDENTITY_CURRENT;
+    char *target = identity_of_target(identities, effect->target);
+    /* One known leak must not excuse that of any other program. */
+    if (effect->op == OP_LEAK && effect->detail)
+        replace_text(&target, format_text("%s (%s)", target, effect->detail));
+    return (Escape){
+        .op = effect->op,
+        .appends = is_current && effect->appends,
+        .truncates = is_current && effect->truncates && effect->op == OP_WRITE,
+        .test = test && *test ? copy_prefix(test, length_less_parameters(test)) : NULL,
+        .target = target,
+    };
 }
 
-char *identity_of_escape(const Identities *identities, const EscapeFacts *facts)
+void escape_free(Escape *escape)
 {
-    Buffer out = {0};
-    const size_t length = facts->test ? length_less_parameters(facts->test) : 0;
-    const bool appends = facts->appends && identities->rules == IDENTITY_CURRENT;
-    buffer_printf(&out, "%s%s %zu:%.*s ", facts->op, appends ? "+" : "", length, (int)length,
-                  facts->test ? facts->test : "");
-    append_target(&out, identities, facts->target);
-    return buffer_take(&out);
+    record_free(&escape_schema, escape);
 }
 
-bool identity_is_loose(const Identities *identities, const EscapeFacts *facts)
+char *escape_key(const Escape *escape)
+{
+    const char *const test = escape->test ? escape->test : "";
+    return format_text("%s%s%s %zu:%s %s", op_names[escape->op], escape->appends ? "+" : "",
+                       escape->truncates ? "!" : "", strlen(test), test, escape->target);
+}
+
+bool identity_is_loose(const Identities *identities, const EffectRecord *effect)
 {
     if (identities->rules == IDENTITY_CURRENT)
         return false;
-    AUTO_FREE char *path = copy_text(facts->target);
-    bool is_loose = facts->appends || same_text(facts->op, op_name(OP_WRITE));
+    AUTO_FREE char *path = copy_text(effect->target);
+    bool is_loose = effect->appends || effect->op == OP_WRITE;
     do
-        is_loose = is_loose || map_contains(&identities->plain_names, text_key(path));
+        is_loose = is_loose || tally_find(&identities->plain, text_key(path)) != NOT_TALLIED;
     while (path[0] == '/' && path_climb(path));
     return is_loose;
 }
 
-char *identity_of_effect(const Identities *identities, const json_t *effect)
+char *identity_of_effect(const Identities *identities, const EffectRecord *effect)
 {
-    const char *const op = field_text(effect, "op");
-    AUTO_FREE char *test = field_bytes(effect, "test");
-    AUTO_FREE char *target = field_bytes(effect, "target");
-    return identity_of_escape(
-        identities,
-        &(EscapeFacts){op ? op : "", field_is_true(effect, "appends"), test, target ? target : ""});
+    AUTO_ESCAPE Escape escape = escape_of(identities, effect);
+    return escape_key(&escape);
 }
 
-char *identity_of_change(const Identities *identities, const json_t *change)
+char *identity_of_change(const Identities *identities, const ChangeRecord *change)
 {
-    const char *const kind = field_text(change, "change");
-    AUTO_FREE char *path = field_bytes(change, "path");
-    return identity_of_escape(identities,
-                              &(EscapeFacts){.op = kind ? kind : "", .target = path ? path : ""});
+    AUTO_FREE char *path = identity_of_target(identities, change->path);
+    return format_text("%s %s", change_names[change->change], path);
 }
 
 /* In an argument, any longer number may be a pid, a port or a time. */
@@ -307,16 +286,13 @@ static void append_word(Buffer *out, const Identities *identities, const char *w
     append_less_numbers(out, is_changed ? buffer_text(&stable) : word);
 }
 
-char *identity_of_command(const Identities *identities, const json_t *command)
+char *identity_of_command(const Identities *identities, const CommandRecord *command)
 {
-    AUTO_LIST StringList argv = {0};
-    AUTO_FREE char *cwd = field_bytes(command, "cwd");
     Buffer out = {0};
-    field_list(command, "argv", &argv);
-    for (size_t i = 0; i < argv.count; i++) {
-        for (const char *text = argv.items[i]; *text;) {
+    for (size_t i = 0; i < command->argv.count; i++) {
+        for (const char *text = command->argv.items[i]; *text;) {
             AUTO_FREE char *word = copy_prefix(text, strcspn(text, WORD_ENDS));
-            append_word(&out, identities, word, cwd);
+            append_word(&out, identities, word, command->cwd);
             text += strlen(word);
             if (*text)
                 buffer_append_byte(&out, *text++);

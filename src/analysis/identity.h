@@ -1,12 +1,8 @@
-/*
- * What stays the same about an effect from one run to the next, and from one machine to another.
- * Two things are the same if their identities are equal as text.
- */
+/* What stays the same about an effect from one run to the next, and from one machine to another. */
 #pragma once
 
-#include "base/map.h"
-#include "base/memory.h"
-#include "store/reader.h"
+#include "base/tally.h"
+#include "model/run.h"
 
 enum {
     RANDOM_LETTERS = 6 /* as many as mkstemp and mkdtemp choose */
@@ -20,63 +16,40 @@ typedef struct {
 /* Where mkstemp's letters would be: the last long run of letters, digits and underscores. */
 NameSpan last_long_word(const char *name);
 
-/* The key "identity" of a baseline or an inventory. A file without it is of the first release. */
-typedef enum {
-    IDENTITY_CURRENT,
-    /* Every write is the same, and every name that was made exclusively has a generated part. */
-    IDENTITY_FIRST_RELEASE,
-} IdentityRules;
-
-enum {
-    IDENTITY_VERSION = 2
-};
-
-IdentityRules identity_rules_of(const json_t *head);
-
-/* `test` may be NULL. */
-typedef struct {
-    const char *op;
-    bool appends;
-    const char *test;
-    const char *target;
-} EscapeFacts;
-
-/* What was peculiar to one run. Start from a zeroed one, and free it whatever the result. */
+/* What was peculiar to one run. */
 typedef struct {
     IdentityRules rules;
-    Map plain_names;  /* the paths that only the first release's rules take for generated */
-    Map anchors;      /* from a directory, such as the root, to what stands for it */
-    Map stable_names; /* from a path whose last name differs in each run to that name's pattern */
-    Map pids;         /* from a command's id to its pid, as text */
+    Map anchors;           /* from a directory, such as the root, to what stands for it */
+    Map pids;              /* from a command's id to its pid, as text */
+    Tally varying;         /* the paths whose last name differs in each run */
+    const char **patterns; /* for each of those, the key in `pattern_texts` for that name */
+    Map pattern_texts;
+    Tally plain;     /* the paths that only the first release's rules take for varying */
+    bool *is_escape; /* for each effect, so that a later reading can pass over the others */
+    size_t effect_count;
 } Identities;
 
-/* Learns all of it from a finished run. */
-int identities_load(Identities *identities, const Inventory *inventory, Error *error);
-
-/* The same piece by piece, for a run that is still going. `root` and `home` may be NULL. */
-void identities_set_run_directories(Identities *identities, const char *root, const char *home);
-void identities_add_sentinel(Identities *identities, const char *variable, const char *path);
-void identities_add_command(Identities *identities, int64_t command, pid_t pid);
-void identities_add_target(Identities *identities, const char *target, bool is_unique_name,
-                           const char *name_pattern, int64_t command);
-void identities_add_effect(Identities *identities, const json_t *effect);
+/* A run that was recorded under older rules than `rules` is read by those. */
+void identities_load(Run *run, IdentityRules rules, Identities *ret_identities);
 
 void identities_free(Identities *identities);
 #define AUTO_IDENTITIES __attribute__((cleanup(identities_free)))
 
+/* For a cursor in the run's effects. Returns NULL past the last. */
+const EffectRecord *next_escape(Cursor *cursor, const Identities *identities);
+
 /* Such as "./out/tmp*.json", "~/.app", "$WORKSPACE/state", "pid:*" or "tcp:127.0.0.1:*". */
 char *identity_of_target(const Identities *identities, const char *target) NEVER_NULL;
 
-/* The test less its parameters. */
-char *identity_of_test(const char *test) NEVER_NULL;
-
-/* The op, whether it only appends, the test less its parameters, and the target. */
-char *identity_of_escape(const Identities *identities, const EscapeFacts *facts) NEVER_NULL;
+Escape escape_of(const Identities *identities, const EffectRecord *effect);
+void escape_free(Escape *escape);
+#define AUTO_ESCAPE __attribute__((cleanup(escape_free)))
 
 /* Whether the current rules would give it a narrower identity than these do. */
-bool identity_is_loose(const Identities *identities, const EscapeFacts *facts);
+bool identity_is_loose(const Identities *identities, const EffectRecord *effect);
 
-/* These take an element of the inventory's array of that name. */
-char *identity_of_effect(const Identities *identities, const json_t *effect) NEVER_NULL;
-char *identity_of_change(const Identities *identities, const json_t *change) NEVER_NULL;
-char *identity_of_command(const Identities *identities, const json_t *command) NEVER_NULL;
+/* Two of a kind are the same if these texts are equal. */
+char *escape_key(const Escape *escape) NEVER_NULL;
+char *identity_of_effect(const Identities *identities, const EffectRecord *effect) NEVER_NULL;
+char *identity_of_change(const Identities *identities, const ChangeRecord *change) NEVER_NULL;
+char *identity_of_command(const Identities *identities, const CommandRecord *command) NEVER_NULL;

@@ -3,26 +3,16 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "model/effect.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
-RunDirectories run_directories_read(const json_t *head)
+RunDirectories run_directories_of(Run *run)
 {
-    return (RunDirectories){.root = field_bytes(head, "root"), .home = field_bytes(head, "home")};
-}
-
-static void add_sentinel(const json_t *sentinel, void *context)
-{
-    RunDirectories *const directories = context;
-    AUTO_FREE char *path = field_bytes(sentinel, "path");
-    const char *const variable = field_text(sentinel, "variable");
-    if (path && variable)
-        free(map_put(&directories->sentinels, text_key(path), copy_text(variable)));
-}
-
-int run_directories_load_sentinels(RunDirectories *directories, const Inventory *inventory,
-                                   Error *error)
-{
-    return inventory_visit(inventory, SECTION_SENTINELS, add_sentinel, directories, error);
+    RunDirectories directories = {.root = run->head.root, .home = run->head.home};
+    FOR_EACH (SentinelRecord, sentinel, run)
+        if (sentinel->path && sentinel->variable)
+            free(map_put(&directories.sentinels, text_key(sentinel->path),
+                         copy_text(sentinel->variable)));
+    return directories;
 }
 
 static const char *below(const char *path, const char *directory)
@@ -96,7 +86,6 @@ void append_target(Buffer *out, const RunDirectories *directories, const char *t
 
 void run_directories_free(RunDirectories *directories)
 {
-    free(directories->root);
-    free(directories->home);
+
     map_free(&directories->sentinels, free);
 }

@@ -3,20 +3,17 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "store/reader.h"
+#include "model/run.h"
 
 #include <stdbool.h>
 
 typedef struct {
-    char *root; /* these two may be NULL */
-    char *home;
+    const char *root; /* these two are borrowed, and may be NULL */
+    const char *home;
     Map sentinels; /* from a path to its variable */
 } RunDirectories;
 
-/* `head` is that of an inventory, or a survey. */
-RunDirectories run_directories_read(const json_t *head);
-int run_directories_load_sentinels(RunDirectories *directories, const Inventory *inventory,
-                                   Error *error);
+RunDirectories run_directories_of(Run *run);
 
 /* A path as "./" or "~/" or "", and the rest. */
 typedef struct {

@@ -1,10 +1,11 @@
 #include "analysis/suggested_rules.h"
 
 #include "analysis/accept.h"
+#include "analysis/harm.h"
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 enum {
     FEWEST_FOR_A_GLOB = 3
@@ -39,11 +40,11 @@ static bool is_place_for_output(const SuggestedRules *suggested, const char *pat
            !map_contains(&suggested->checkout.tracked, text_key(path));
 }
 
-static bool writes(const Action *action)
+static bool writes(const EffectRecord *effect)
 {
-    return action->outcome == OUTCOME_SHADOWED &&
-           (action->harm == HARM_CREATES || action->harm == HARM_OVERWRITES ||
-            action->harm == HARM_WRITES);
+    const Harm harm = harm_of(effect);
+    return effect->outcome == OUTCOME_SHADOWED &&
+           (harm == HARM_CREATES || harm == HARM_OVERWRITES || harm == HARM_WRITES);
 }
 
 /* A pid, or a generated part. */
@@ -59,36 +60,22 @@ static NameSpan varying_part(const SuggestedRules *suggested, const char *path, 
     return (NameSpan){start, start + strspn(name + start, "0123456789")};
 }
 
-static void note_output(SuggestedRules *suggested, const char *path, const Action *action,
-                        bool is_unique)
+static void note_output(SuggestedRules *suggested, const EffectRecord *effect)
 {
+    const char *const path = effect->target;
     AUTO_FREE char *ignored = checkout_ignored_top(&suggested->checkout, path);
     const bool is_new = !is_on_host(path);
     if (!is_new && !ignored)
         return;
     Output *const output = NEW(Output);
     const Output *const source =
-        action->other ? map_get(&suggested->outputs, text_key(action->other)) : NULL;
+        effect->other ? map_get(&suggested->outputs, text_key(effect->other)) : NULL;
     *output = (Output){
         .is_new = is_new,
-        .is_directory = action->is_directory || (source && source->is_directory),
-        .varying = varying_part(suggested, path, is_unique),
+        .is_directory = acts_on_directory(effect) || (source && source->is_directory),
+        .varying = varying_part(suggested, path, effect->name_pattern != NULL),
     };
     map_put(&suggested->outputs, text_key(path), output);
-}
-
-static void gather_effect(const json_t *effect, void *context)
-{
-    SuggestedRules *const suggested = context;
-    AUTO_FREE char *path = field_bytes(effect, "target");
-    if (!path || !field_is_true(effect, "escape") || field_is_true(effect, "denied") ||
-        map_contains(&suggested->outputs, text_key(path)) || !is_place_for_output(suggested, path))
-        return;
-    Action action;
-    action_read(effect, &action);
-    if (writes(&action))
-        note_output(suggested, path, &action, field_text(effect, "name_pattern") != NULL);
-    action_free(&action);
 }
 
 static bool is_allowed(const SuggestedRules *suggested, const char *path)
@@ -226,12 +213,15 @@ static void allow_new_output(SuggestedRules *suggested)
     map_free(&families, list_destroy);
 }
 
-int suggested_gather(SuggestedRules *suggested, const Inventory *inventory, Error *error)
+void suggested_gather(SuggestedRules *suggested, Run *run)
 {
     checkout_read(&suggested->checkout, suggested->directories->root);
-    if (identities_load(&suggested->identities, inventory, error) < 0 ||
-        inventory_visit(inventory, SECTION_EFFECTS, gather_effect, suggested, error) < 0)
-        return -1;
+    identities_load(run, IDENTITY_CURRENT, &suggested->identities);
+    FOR_EACH (EffectRecord, effect, run)
+        if (effect->is_escape && !effect->is_denied && writes(effect) &&
+            !map_contains(&suggested->outputs, text_key(effect->target)) &&
+            is_place_for_output(suggested, effect->target))
+            note_output(suggested, effect);
     allow_build_directories(suggested);
     allow_new_output(suggested);
     AUTO_LIST StringList all = suggested->patterns;
@@ -240,16 +230,15 @@ int suggested_gather(SuggestedRules *suggested, const Inventory *inventory, Erro
     for (size_t i = 0; i < all.count; i++)
         if (i == 0 || !same_text(all.items[i], all.items[i - 1]))
             list_add(&suggested->patterns, all.items[i]);
-    return 0;
 }
 
-bool suggested_covers(const SuggestedRules *suggested, const json_t *effect)
+bool suggested_covers(const SuggestedRules *suggested, const EffectRecord *effect)
 {
-    AUTO_FREE char *path = read_target(effect);
-    if (path[0] != '/' || field_is_true(effect, "denied"))
+    const char *const path = effect->target;
+    if (path[0] != '/' || effect->is_denied)
         return false;
     return is_allowed(suggested, path) ||
-           (read_op(effect) == OP_MKDIR && map_contains(&suggested->parents, text_key(path)));
+           (effect->op == OP_MKDIR && map_contains(&suggested->parents, text_key(path)));
 }
 
 void suggested_free(SuggestedRules *suggested)

@@ -9,7 +9,7 @@
 #include "analysis/run_directories.h"
 #include "base/list.h"
 
-/* Set `landmarks` and zero the rest. */
+/* Set `directories` and zero the rest. */
 typedef struct {
     const RunDirectories *directories;
     Identities identities;
@@ -20,9 +20,9 @@ typedef struct {
     StringList patterns; /* sorted, each once */
 } SuggestedRules;
 
-int suggested_gather(SuggestedRules *suggested, const Inventory *inventory, Error *error);
+void suggested_gather(SuggestedRules *suggested, Run *run);
 
 /* Whether the patterns make an effect no escape. */
-bool suggested_covers(const SuggestedRules *suggested, const json_t *effect);
+bool suggested_covers(const SuggestedRules *suggested, const EffectRecord *effect);
 
 void suggested_free(SuggestedRules *suggested);

@@ -7,7 +7,7 @@ static bool find_node(TargetTree *tree, const char *name, NodeId *ret_id)
 {
     if (tree->node_count == NO_NODE)
         APPEND(tree->nodes, tree->node_count, (TargetNode){0});
-    *ret_id = (NodeId)tally_place(&tree->names, name, strlen(name)) + 1;
+    *ret_id = (NodeId)tally_place(&tree->names, text_key(name)) + 1;
     if (*ret_id < tree->node_count)
         return false;
     const bool is_path = name[0] == '/';
@@ -19,9 +19,9 @@ static bool find_node(TargetTree *tree, const char *name, NodeId *ret_id)
     return true;
 }
 
-static NodeId find_target(TargetTree *tree, const json_t *effect)
+static NodeId find_target(TargetTree *tree, const EffectRecord *effect)
 {
-    AUTO_FREE char *name = read_target(effect);
+    AUTO_FREE char *name = copy_text(effect->target);
     NodeId target = NO_NODE;
     bool is_new = find_node(tree, name, &target);
     for (NodeId child = target; is_new && name[0] == '/' && path_climb(name);) {
@@ -33,22 +33,19 @@ static NodeId find_target(TargetTree *tree, const json_t *effect)
     return target;
 }
 
-NodeId tree_add(TargetTree *tree, const json_t *effect)
+NodeId tree_add(TargetTree *tree, const EffectRecord *effect)
 {
     const NodeId id = find_target(tree, effect);
     TargetNode *const node = &tree->nodes[id];
-    Action action;
-    action_read(effect, &action);
-    const Severity severity = action_severity(&action);
-    action_free(&action);
+    const Severity severity = severity_of(effect);
     if (!node->is_target || severity_compare(severity, node->worst) < 0)
         node->worst = severity;
     if (!node->is_target)
         APPEND(tree->targets, tree->target_count, id);
     node->is_target = true;
-    AUTO_FREE char *rule = node->denial ? NULL : read_denial(effect);
+    const char *const rule = node->denial ? NULL : denial_of(effect);
     if (rule)
-        node->denial = (uint32_t)tally_place(&tree->denials, rule, strlen(rule)) + 1;
+        node->denial = (uint32_t)tally_place(&tree->denials, text_key(rule)) + 1;
     return id;
 }
 

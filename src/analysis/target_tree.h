@@ -4,11 +4,12 @@
  */
 #pragma once
 
+#include "analysis/harm.h"
 #include "analysis/run_directories.h"
 #include "base/tally.h"
-#include "report/action.h"
+#include "model/records.h"
 
-/* An index into a census's `nodes`. The one at NO_NODE is a blank. */
+/* An index into a tree's `nodes`. The one at NO_NODE is a blank. */
 typedef uint32_t NodeId;
 enum {
     NO_NODE = 0
@@ -26,7 +27,7 @@ typedef struct {
     bool is_described; /* a finding has taken it in */
 } TargetNode;
 
-/* Set `landmarks` and zero the rest. */
+/* Set `directories` and zero the rest. */
 typedef struct {
     const RunDirectories *directories;
     Tally names; /* in step with `nodes` */
@@ -38,7 +39,7 @@ typedef struct {
 } TargetTree;
 
 /* Takes in an escape, and returns its target's node. */
-NodeId tree_add(TargetTree *tree, const json_t *effect);
+NodeId tree_add(TargetTree *tree, const EffectRecord *effect);
 
 /* Frees what only `tree_add` needs. */
 void tree_close(TargetTree *tree);

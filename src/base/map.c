@@ -85,6 +85,13 @@ void *map_value(const MapEntry *entry)
     return entry->value;
 }
 
+const char *map_intern(Map *map, const char *text)
+{
+    if (!find(map, text_key(text)))
+        map_put(map, text_key(text), NULL);
+    return find(map, text_key(text))->key;
+}
+
 const char *map_key_text(const MapEntry *entry)
 {
     return entry->key;

@@ -32,6 +32,9 @@ bool map_contains(const Map *map, Key key);
 void *map_put(Map *map, Key key, void *value);
 void *map_remove(Map *map, Key key);
 
+/* Returns the map's own copy of a text, which it adds as a key if need be. */
+const char *map_intern(Map *map, const char *text);
+
 size_t map_count(const Map *map);
 
 MapEntry *map_first(const Map *map);

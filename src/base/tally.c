@@ -9,22 +9,22 @@ enum {
     FEWEST_SLOTS = 64
 };
 
-/* Half of a SHA-256 stands for the key: two keys will not share one by accident. */
+/* The start of a SHA-256 stands for the key: two keys will not share one by accident. */
 typedef struct {
-    uint64_t words[2];
+    uint32_t words[3];
 } Fingerprint;
 
 struct TallyEntry {
     Fingerprint fingerprint;
-    uint64_t count;
+    uint32_t count;
 };
 
-static Fingerprint fingerprint_of(const void *key, size_t size)
+static Fingerprint fingerprint_of(Key key)
 {
     struct sha256_ctx hash;
     uint8_t bytes[SHA256_DIGEST_SIZE];
     sha256_init(&hash);
-    sha256_update(&hash, size, key);
+    sha256_update(&hash, key.size, key.bytes);
     sha256_digest(&hash, sizeof bytes, bytes);
     Fingerprint fingerprint;
     memcpy(&fingerprint, bytes, sizeof fingerprint);
@@ -53,27 +53,36 @@ static void double_slots(Tally *tally)
         *find_slot(tally, &tally->entries[i].fingerprint) = (uint32_t)i + 1;
 }
 
-size_t tally_place(Tally *tally, const void *key, size_t size)
+size_t tally_place(Tally *tally, Key key)
 {
     if (tally->count * 2 >= tally->slot_count)
         double_slots(tally);
-    const Fingerprint fingerprint = fingerprint_of(key, size);
+    const Fingerprint fingerprint = fingerprint_of(key);
     uint32_t *const slot = find_slot(tally, &fingerprint);
     if (*slot == 0) {
         APPEND(tally->entries, tally->count, (TallyEntry){.fingerprint = fingerprint});
         *slot = (uint32_t)tally->count;
     }
-    tally->entries[*slot - 1].count++;
+    TallyEntry *const entry = &tally->entries[*slot - 1];
+    entry->count += entry->count < UINT32_MAX;
     return *slot - 1;
 }
 
-bool tally_add(Tally *tally, const void *key, size_t size)
+bool tally_add(Tally *tally, Key key)
 {
     const size_t known = tally->count;
-    return tally_place(tally, key, size) == known;
+    return tally_place(tally, key) == known;
 }
 
-uint64_t tally_count_at(const Tally *tally, size_t index)
+size_t tally_find(const Tally *tally, Key key)
+{
+    if (tally->count == 0)
+        return NOT_TALLIED;
+    const Fingerprint fingerprint = fingerprint_of(key);
+    return (size_t)*find_slot(tally, &fingerprint) - 1;
+}
+
+uint32_t tally_count_at(const Tally *tally, size_t index)
 {
     return tally->entries[index].count;
 }

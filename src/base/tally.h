@@ -1,9 +1,7 @@
-/* Counts how often each key was seen, in about 32 bytes a key. A zeroed Tally is an empty one. */
+/* Counts how often each key was seen, in about 24 bytes a key. A zeroed Tally is an empty one. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/map.h"
 
 typedef struct TallyEntry TallyEntry;
 
@@ -14,13 +12,18 @@ typedef struct {
     size_t slot_count;
 } Tally;
 
+#define NOT_TALLIED SIZE_MAX
+
 /* Returns whether the key is new. */
-bool tally_add(Tally *tally, const void *key, size_t size);
+bool tally_add(Tally *tally, Key key);
 
 /* The same, but returns the key's position in the order of first sight. */
-size_t tally_place(Tally *tally, const void *key, size_t size);
+size_t tally_place(Tally *tally, Key key);
+
+/* Returns that position without counting, or NOT_TALLIED. */
+size_t tally_find(const Tally *tally, Key key);
 
 /* How often the key that was first seen in position `index` came up. */
-uint64_t tally_count_at(const Tally *tally, size_t index);
+uint32_t tally_count_at(const Tally *tally, size_t index);
 
 void tally_free(Tally *tally);

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/context.h"
+#include "cli/stored_run.h"
 #include "cli/values.h"
 #include "report/comparison.h"
 #include "store/store.h"
@@ -9,14 +10,14 @@
 static int load_run(const Context *context, const char *run, Baseline *escapes, Error *error)
 {
     AUTO_FREE char *path = NULL;
-    if (store_find_inventory(context->store, run, &path, error) < 0)
+    if (store_find_run(context->store, run, &path, error) < 0)
         return -1;
-    return baseline_load(escapes, path, error);
+    return read_escapes(path, escapes, error);
 }
 
 static int compare_runs(const Context *context, const StringList *runs, Error *error)
 {
-    AUTO_BASELINE Baseline before = {0};
+    AUTO_BASELINE Baseline before = {.rules = IDENTITY_CURRENT};
     AUTO_BASELINE Baseline after = {0};
     bool has_color = false;
     if (read_color(&context->choices, STDOUT_FILENO, &has_color, error) < 0 ||
@@ -25,17 +26,12 @@ static int compare_runs(const Context *context, const StringList *runs, Error *e
     after.rules = before.rules;
     if (load_run(context, runs->items[1], &after, error) < 0)
         return -1;
-    /* A file cannot be read by other rules than it was written by. */
-    if (before.rules == IDENTITY_CURRENT && after.rules != IDENTITY_CURRENT)
-        baseline_cancel_loosely(&before, &after);
-    else if (before.rules != after.rules)
-        baseline_cancel_loosely(&after, &before);
-    AUTO_BASELINE Baseline added = {0};
-    AUTO_BASELINE Baseline dropped = {0};
-    baseline_add_difference(&added, &after, &before);
-    baseline_add_difference(&dropped, &before, &after);
+    const Escapes added = baseline_difference(&after, &before);
+    const Escapes dropped = baseline_difference(&before, &after);
     print_difference(&added, &dropped, has_color, stdout);
-    return baseline_count(&added) > 0 ? EXIT_ESCAPED : 0;
+    free(added.items);
+    free(dropped.items);
+    return added.count > 0 ? EXIT_ESCAPED : 0;
 }
 
 int command_diff(const Arguments *arguments, Error *error)

@@ -4,7 +4,8 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "report/proposal.h"
-#include "store/field.h"
+#include "store/inventory.h"
+#include "store/json_read.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -86,12 +87,6 @@ static void print_gate(const Proposal *proposal, const Choices *flags, const Str
     print_run("arm --check --baseline " BASELINE_NAME, flags, GROUP_SHADOW, command);
 }
 
-static void count_gap(const json_t *gap, void *count)
-{
-    (void)gap;
-    ++*(size_t *)count;
-}
-
 static void print_outcome(const Proposal *proposal, const char *path, int status, size_t gaps)
 {
     AUTO_BUFFER Buffer name = {0};
@@ -108,11 +103,6 @@ static void print_outcome(const Proposal *proposal, const char *path, int status
                gaps, plural(gaps));
 }
 
-static void note_start(const json_t *command, void *has_started)
-{
-    *(bool *)has_started |= same_optional(field_text(command, "outcome"), "ran");
-}
-
 static int propose(const Context *context, const StringList *command, const char *path,
                    Error *error)
 {
@@ -122,18 +112,15 @@ static int propose(const Context *context, const StringList *command, const char
     const int status = run_in_shadow(&context->choices, command, fd, error);
     if (status < 0 || lseek(fd, 0, SEEK_END) <= 0)
         return status;
-    AUTO_INVENTORY Inventory inventory = {0};
-    bool has_started = false;
-    size_t gaps = 0;
-    if (inventory_open(fd, "the inventory", &inventory, error) < 0 ||
-        inventory_visit(&inventory, SECTION_COMMANDS, note_start, &has_started, error) < 0 ||
-        inventory_visit(&inventory, SECTION_GAPS, count_gap, &gaps, error) < 0)
+    AUTO_RUN Run run = {0};
+    if (inventory_open(fd, "the inventory", &run, error) < 0)
         return -1;
-    if (!has_started)
+    if (!run_has_started(&run))
         return status;
     Proposal proposal = {0};
-    const bool is_saved = proposal_make(&inventory, status != 0, &proposal, error) == 0 &&
-                          save(&proposal.text, path, error) == 0;
+    proposal_make(&run, status != 0, &proposal);
+    const size_t gaps = run_count(&run, SECTION_GAPS);
+    const bool is_saved = run_check(&run, error) == 0 && save(&proposal.text, path, error) == 0;
     if (is_saved) {
         print_outcome(&proposal, path, status, gaps);
         print_gate(&proposal, &context->choices, command);

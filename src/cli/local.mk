@@ -28,8 +28,6 @@ libunscathed_a_SOURCES += \
 	src/cli/run.c \
 	src/cli/run.h \
 	src/cli/runs.c \
-	src/cli/shards.c \
-	src/cli/shards.h \
 	src/cli/stored_run.c \
 	src/cli/stored_run.h \
 	src/cli/survey.c \

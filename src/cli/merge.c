@@ -1,20 +1,54 @@
-#include "survey/merge.h"
+#include "store/merge.h"
+#include "analysis/escapes.h"
 #include "base/file.h"
 #include "base/pathname.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
-#include "cli/shards.h"
 #include "run/destination.h"
+#include "store/inventory.h"
+#include "store/store.h"
 #include "store/survey_file.h"
+#include "survey/shards.h"
 
-/* Returns a nameless file that holds the joined document, or -1 with an error. */
+#include <sys/mman.h>
+
+/* These return a nameless file that holds the joined document, or -1 with an error. */
 static int join_surveys(const StringList *paths, Error *error)
 {
-    AUTO_JSON json_t *survey = merge_surveys(paths, error);
-    if (!survey)
-        return -1;
-    const int fd = survey_spool(survey);
-    return fd < 0 ? FAIL_ERRNO(error, STAGE_RECORD, fd, "cannot write the survey") : fd;
+    AUTO_SURVEY Survey survey = {0};
+    return merge_surveys(paths, &survey, error) < 0 ? -1 : survey_write_file(&survey, error);
+}
+
+static int write_merged(Run *shards, size_t count, const char *directory, Error *error)
+{
+    AUTO_CLOSE int fd = open_nameless_file(directory);
+    if (fd < 0)
+        fd = memfd_create("merged", MFD_CLOEXEC);
+    AUTO_RUN Run merged;
+    runs_merge(shards, count, &merged);
+    run_settle_verdict(&merged);
+    return inventory_write_file(&merged, fd, error) < 0 ? -1 : take_descriptor(&fd);
+}
+
+static int join_runs(const StringList *paths, const char *directory, Error *error)
+{
+    AUTO_FREE Run *shards = allocate_zeroed(paths->count, sizeof(Run));
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < paths->count; i++) {
+        result = store_open_run(paths->items[i], false, &shards[i], error);
+
+        if (result == 0 && !same_optional(shards[i].head.mode, shards[0].head.mode))
+            result =
+                FAIL(error, STAGE_USAGE,
+                     "%s and %s are of different modes; merge runs of audit, of arm or of watch",
+                     paths->items[0], paths->items[i]);
+    }
+    if (result == 0)
+        result = write_merged(shards, paths->count, directory, error);
+    for (size_t i = 0; i < paths->count; i++)
+        run_close(&shards[i]);
+    return result;
 }
 
 static int merge_into(const char *output, const StringList *paths, Error *error)
@@ -24,9 +58,8 @@ static int merge_into(const char *output, const StringList *paths, Error *error)
         return -1;
     AUTO_FREE char *directory = path_parent(path);
     AUTO_CLOSE int first = open(paths->items[0], O_RDONLY | O_CLOEXEC);
-    AUTO_CLOSE int joined = first >= 0 && holds_survey(first)
-                                ? join_surveys(paths, error)
-                                : merge_inventory_files(paths, directory, error);
+    AUTO_CLOSE int joined = first >= 0 && holds_survey(first) ? join_surveys(paths, error)
+                                                              : join_runs(paths, directory, error);
     if (joined < 0)
         return -1;
     const int result = publish_file(joined, path, 0666);

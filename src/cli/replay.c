@@ -38,15 +38,17 @@ static int find_attempts(const char *inventory, const StringList *meanings, Foun
     AUTO_CLOSE int fd = open(inventory, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read the inventory %s", inventory);
-    if (holds_survey(fd)) /* its mutants' runs tell the stories */
+    if (holds_survey(fd)) /* its mutants' runs have the versions */
         return 0;
+    AUTO_RUN Run run = {0};
+    if (store_open_run(inventory, false, &run, error) < 0)
+        return -1;
     for (size_t i = 0; i < meanings->count && !found->path; i++) {
         attempts_free(&found->attempts);
-        if (attempts_load(fd, inventory, meanings->items[i], &found->attempts, error) < 0)
-            return -1;
-        found->path = found->attempts.count > 0 ? meanings->items[i] : NULL;
+        attempts_load(&run, meanings->items[i], &found->attempts);
+        found->path = found->attempts.effects.count > 0 ? meanings->items[i] : NULL;
     }
-    return 0;
+    return run_check(&run, error);
 }
 
 static int search_run(const char *store, const char *id, const StringList *meanings,
@@ -56,10 +58,10 @@ static int search_run(const char *store, const char *id, const StringList *meani
     found->id = copy_text(id);
     if (history_load(store, id, meanings, &found->history, error) < 0)
         return -1;
-    found->path = recall_touched(&found->history, meanings);
+    found->path = first_touched_meaning(&found->history, meanings);
     AUTO_FREE char *inventory = NULL;
     Error unfinished;
-    if (found->path || store_find_inventory(store, id, &inventory, &unfinished) < 0)
+    if (found->path || store_find_run(store, id, &inventory, &unfinished) < 0)
         return 0;
     return find_attempts(inventory, meanings, found, error);
 }
@@ -68,7 +70,7 @@ static int search_named(const Context *context, const Choice *from, const String
                         FoundRun *found, Error *error)
 {
     AUTO_FREE char *id = NULL;
-    if (recall_named_run(context, from, &id, error) < 0 ||
+    if (find_named_run(context, from, &id, error) < 0 ||
         (id ? search_run(context->store, id, meanings, found, error)
             : find_attempts(from->value, meanings, found, error)) < 0)
         return -1;
@@ -100,13 +102,13 @@ static int print_version(const Context *context, const Replay *replay, Error *er
         return FAIL(error, STAGE_USAGE,
                     "that run has no versions of %s itself; leave --at out to see what it has",
                     replay->path);
-    if (recall_version(context, replay->history, replay->path, &at, error) < 0)
+    if (read_version_option(context, replay->history, replay->path, &at, error) < 0)
         return -1;
     const State *const state = &timeline->versions[at].state;
     if (!S_ISREG(state->mode))
         return FAIL(error, STAGE_USAGE, "version %zu of %s has no bytes: it is %s%s", at,
                     replay->path, state_exists(state) ? "a " : "",
-                    state_exists(state) ? file_type_name(state->mode) : "absent");
+                    state_exists(state) ? file_type_names[file_type_of(state->mode)] : "absent");
     if (!state->is_saved)
         return FAIL(error, STAGE_RECORD, "version %zu of %s was not saved", at, replay->path);
     const int result =
@@ -162,7 +164,7 @@ static int replay(const Context *context, const char *typed, Error *error)
     const Choice *const from = choices_last(&context->choices, OPTION_FROM);
     AUTO_LIST StringList meanings = {0};
     FoundRun found = {0};
-    recall_meanings(context, typed, &meanings);
+    list_path_meanings(context, typed, &meanings);
     int status = from ? search_named(context, from, &meanings, &found, error)
                       : search_newest(context->store, &meanings, &found, error);
     if (status == 0)

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "cli/values.h"
+#include "store/log.h"
 #include "store/store.h"
 
 #include <unistd.h>
@@ -15,7 +16,8 @@ static char *replay_for(const Context *context, const char *inventory)
     AUTO_FREE char *directory = path_parent(inventory);
     const char *const id = path_base(directory);
     AUTO_FREE char *stored = store_inventory_path(context->store, id);
-    if (!same_text(stored, inventory))
+    AUTO_FREE char *log = log_path(context->store, id);
+    if (!same_text(stored, inventory) && !same_text(log, inventory))
         return NULL;
     return history_command("replay", context_named_store(context), id);
 }
@@ -23,15 +25,14 @@ static char *replay_for(const Context *context, const char *inventory)
 static int report_in(const Context *context, const char *run, Error *error)
 {
     const Choice *const choice = choices_last(&context->choices, OPTION_FORMAT);
-    const ReportFormat *const format = report_format_named(choice ? choice->value : "text", error);
+    ReportFormat format;
     ReportOptions settings = {.shows_all = choices_last(&context->choices, OPTION_ALL) != NULL};
     AUTO_FREE char *path = NULL;
-    if (!format || read_color(&context->choices, STDOUT_FILENO, &settings.has_color, error) < 0 ||
-        store_find_inventory(context->store, run, &path, error) < 0)
+    if (report_format_named(choice ? choice->value : "text", &format, error) < 0 ||
+        read_color(&context->choices, STDOUT_FILENO, &settings.has_color, error) < 0 ||
+        store_find_run(context->store, run, &path, error) < 0)
         return -1;
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read the inventory %s", path);
+
     AUTO_FREE char *full_report =
         settings.shows_all ? NULL : full_report_command(context_named_store(context), run);
     settings.full_report = full_report;
@@ -39,12 +40,12 @@ static int report_in(const Context *context, const char *run, Error *error)
     settings.replay = replay;
     settings.store = context_named_store(context);
     if (choices_last(&context->choices, OPTION_CONTENTS)) {
-        if (!choice || !same_text(choice->value, "html"))
+        if (format != FORMAT_HTML)
             return FAIL(error, STAGE_USAGE,
                         "--contents is for --format html; 'unscathed replay' shows a file as text");
         settings.contents_store = context->store;
     }
-    return report_write(format, fd, path, &settings, stdout, error) < 0 ? -1 : 0;
+    return report_write(format, path, &settings, stdout, error);
 }
 
 int command_report(const Arguments *arguments, Error *error)

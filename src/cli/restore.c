@@ -187,8 +187,8 @@ static int restore_from(const Context *context, const RestoreSource *source, Err
     Request request = {&source->history, .paths = source->paths.count > 0 ? &source->paths : NULL};
     AUTO_FREE char *destination = NULL;
     if (request.paths &&
-        (recall_version(context, request.history, source->paths.items[0], &request.version, error) <
-             0 ||
+        (read_version_option(context, request.history, source->paths.items[0], &request.version,
+                             error) < 0 ||
          (request.version > 0 && check_no_tree(&request, error) < 0) ||
          (has(context, OPTION_TO) && find_destination(context, &request, &destination, error) < 0)))
         return -1;

@@ -17,15 +17,15 @@ static int load(const Context *context, const char *id, const StringList *operan
     restore_source_free(source);
     source->id = copy_text(id);
     for (size_t i = 0; i < operands->count; i++)
-        recall_meanings(context, operands->items[i], &scope);
+        list_path_meanings(context, operands->items[i], &scope);
     if (history_load(context->store, id, operands->count ? &scope : NULL, &source->history, error) <
         0)
         return -1;
     *ret_untouched = NULL;
     for (size_t i = 0; i < operands->count; i++) {
         AUTO_LIST StringList meanings = {0};
-        recall_meanings(context, operands->items[i], &meanings);
-        const char *const path = recall_touched(&source->history, &meanings);
+        list_path_meanings(context, operands->items[i], &meanings);
+        const char *const path = first_touched_meaning(&source->history, &meanings);
         if (path)
             list_add(&source->paths, path);
         else
@@ -66,7 +66,7 @@ static int choose_run(const Context *context, const StringList *operands, char *
     int result = list_runs(context->store, &ids, error);
     for (size_t i = 0; i < ids.count && result == 0; i++) {
         const char *untouched;
-        const RunSummary summary = history_summarize(context->store, ids.items[i]);
+        const LogSummary summary = history_summarize(context->store, ids.items[i]);
         /* One that cannot be read may be the one that is wanted, and loading it says why. */
         if (!same_text(summary.mode, "watch") && !summary.is_unreadable)
             continue;
@@ -100,7 +100,7 @@ int restore_source_find(const Context *context, const StringList *operands, Rest
     const Choice *const from = choices_last(&context->choices, OPTION_FROM);
     AUTO_FREE char *id = NULL;
     const char *untouched = NULL;
-    if ((from ? recall_named_run(context, from, &id, error)
+    if ((from ? find_named_run(context, from, &id, error)
               : choose_run(context, operands, &id, error)) < 0)
         return -1;
     if (!id)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/stored_run.h"
 #include "cli/values.h"
 #include "run/mode.h"
 
@@ -62,7 +63,7 @@ static int read_baseline(const Context *context, Baseline *baseline, RunSettings
         return 0;
     AUTO_FREE char *path = context_path_of(context, choice);
     settings->baseline = baseline;
-    if (baseline_load(baseline, path, error) == 0)
+    if (read_escapes(path, baseline, error) == 0)
         return 0;
     error_locate(error, STAGE_USAGE, choice->origin ? choice->origin : "--baseline");
     return -1;
@@ -89,7 +90,7 @@ int with_run_settings(const Mode *mode, const Context *context, const StringList
         .redacts = !choices_last(choices, OPTION_NO_REDACT),
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
     };
-    AUTO_BASELINE Baseline baseline = {0};
+    AUTO_BASELINE Baseline baseline = {.rules = IDENTITY_CURRENT};
     size_t stacks = 0;
     size_t leaks = 0;
     if (read_baseline(context, &baseline, &settings, error) < 0 ||

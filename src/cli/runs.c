@@ -2,8 +2,9 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
-#include "store/field.h"
-#include "store/reader.h"
+#include "store/inventory.h"
+#include "store/json_read.h"
+#include "store/log.h"
 #include "store/retention.h"
 #include "store/store.h"
 #include "store/survey_file.h"
@@ -24,52 +25,56 @@ static void print_row(const char *id, const char *mode, const char *state, const
 static bool print_from_survey(int fd, const char *id)
 {
     Error ignored;
-    AUTO_JSON json_t *survey = survey_read(fd, id, &ignored);
-    if (!survey)
+    AUTO_SURVEY Survey survey = {0};
+    if (survey_read(fd, id, &survey, &ignored) < 0)
         return false;
-    const SurveyTotals totals = survey_totals(survey);
-    const char *const root = field_text(survey, "root");
+    const SurveyTotals totals = survey_totals(&survey);
     AUTO_BUFFER Buffer text = {0};
-    buffer_printf(&text, "%zu of %zu killed   in ", totals.verdicts[MUTANT_KILLED], totals.mutants);
-    append_printable(&text, root ? root : "-");
-    const char *const unless_escaped = totals.gaps > 0 ? "incomplete" : "clean";
-    print_row(id, "survey", totals.dangerous > 0 ? "escaped" : unless_escaped, buffer_text(&text));
+    buffer_printf(&text, "%zu of %zu killed   in ", totals.verdicts[MUTANT_KILLED],
+                  survey.mutants.count);
+    append_printable(&text, survey.root ? survey.root : "-");
+    print_row(id, "survey", verdict_names[totals.verdict], buffer_text(&text));
     return true;
+}
+
+static void print_run(const char *id, const RunHead *head, const char *mode, const char *state)
+{
+    AUTO_BUFFER Buffer command = {0};
+    append_shell_words(&command, &head->argv);
+    if (head->root) {
+        buffer_append_text(&command, "   in ");
+        append_printable(&command, head->root);
+    }
+    print_row(id, mode, state, command.length > 0 ? buffer_text(&command) : "-");
 }
 
 static bool print_from_inventory(const char *store, const char *id)
 {
     AUTO_FREE char *path = store_inventory_path(store, id);
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    AUTO_INVENTORY Inventory inventory = {0};
+    AUTO_RUN Run run = {0};
     Error ignored;
     if (fd >= 0 && holds_survey(fd))
         return print_from_survey(fd, id);
-    if (fd < 0 || inventory_open(fd, path, &inventory, &ignored) < 0)
+    if (fd < 0 || inventory_open(fd, path, &run, &ignored) < 0)
         return false;
-    AUTO_LIST StringList argv = {0};
-    field_list(inventory.head, "argv", &argv);
-    AUTO_FREE char *root = field_bytes(inventory.head, "root");
-    AUTO_BUFFER Buffer command = {0};
-    append_shell_words(&command, &argv);
-    if (root) {
-        buffer_append_text(&command, "   in ");
-        append_printable(&command, root);
-    }
-    print_row(id, field_text(inventory.head, "mode"), field_text(inventory.head, "verdict"),
-              buffer_text(&command));
+    print_run(id, &run.head, run.head.mode, verdict_names[run.head.verdict]);
     return true;
 }
 
-static void print_from_history(const char *store, const char *id)
+static void print_from_log(const char *store, const char *id)
 {
-    const RunSummary summary = history_summarize(store, id);
+    const LogSummary summary = history_summarize(store, id);
     const char *state = summary.has_ended ? "done" : "killed";
     if (summary.is_being_written || store_run_is_held(store, id))
         state = "running";
     else if (store_has_inventory(store, id))
         state = "unreadable";
-    print_row(id, summary.mode, state, "-");
+    AUTO_FREE char *path = log_path(store, id);
+    AUTO_RUN Run run = {0};
+    Error ignored;
+    store_open_run(path, false, &run, &ignored);
+    print_run(id, &run.head, summary.mode, state);
 }
 
 static int print_runs(const char *store, Error *error)
@@ -83,7 +88,7 @@ static int print_runs(const char *store, Error *error)
         fputs("unscathed: the store holds no run\n", stderr);
     for (size_t i = 0; i < ids.count; i++)
         if (!print_from_inventory(store, ids.items[i]))
-            print_from_history(store, ids.items[i]);
+            print_from_log(store, ids.items[i]);
     return 0;
 }
 

@@ -3,23 +3,29 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 #include "store/log.h"
-#include "store/reader.h"
+#include "store/store.h"
+
+int read_escapes(const char *path, Baseline *baseline, Error *error)
+{
+    AUTO_RUN Run run = {0};
+    if (store_open_run(path, true, &run, error) < 0)
+        return -1;
+    baseline_add_run(baseline, &run);
+    return run_check(&run, error);
+}
 
 static int read_id(const char *path, char **ret_id, Error *error)
 {
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return FAIL_ERRNO(error, STAGE_USAGE, errno, "cannot read the inventory %s", path);
-    AUTO_INVENTORY Inventory inventory = {0};
-    if (inventory_open(fd, path, &inventory, error) < 0)
+    AUTO_RUN Run run = {0};
+    if (store_open_run(path, false, &run, error) < 0)
         return -1;
-    *ret_id = copy_optional(field_text(inventory.head, "id"));
+    *ret_id = copy_optional(run.head.id);
     return 0;
 }
 
-int recall_named_run(const Context *context, const Choice *from, char **ret_id, Error *error)
+int find_named_run(const Context *context, const Choice *from, char **ret_id, Error *error)
 {
     struct stat info;
     const bool is_file = stat(from->value, &info) == 0 && !S_ISDIR(info.st_mode);
@@ -35,7 +41,7 @@ int recall_named_run(const Context *context, const Choice *from, char **ret_id, 
     return 0;
 }
 
-void recall_meanings(const Context *context, const char *typed, StringList *paths)
+void list_path_meanings(const Context *context, const char *typed, StringList *paths)
 {
     const char *const in_home = after_prefix(typed, "~/");
     AUTO_LIST StringList names = {0};
@@ -54,7 +60,7 @@ void recall_meanings(const Context *context, const char *typed, StringList *path
     }
 }
 
-const char *recall_touched(const History *history, const StringList *meanings)
+const char *first_touched_meaning(const History *history, const StringList *meanings)
 {
     for (size_t i = 0; i < meanings->count; i++)
         for (size_t j = 0; j < history->count; j++)
@@ -63,8 +69,8 @@ const char *recall_touched(const History *history, const StringList *meanings)
     return NULL;
 }
 
-int recall_version(const Context *context, const History *history, const char *path,
-                   size_t *ret_version, Error *error)
+int read_version_option(const Context *context, const History *history, const char *path,
+                        size_t *ret_version, Error *error)
 {
     const Choice *const at = choices_last(&context->choices, OPTION_AT);
     *ret_version = 0;

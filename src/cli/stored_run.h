@@ -1,23 +1,27 @@
-/* What `replay` and `restore` share: which run is meant, and what it called a path. */
+/* What the commands that read a run share: which run is meant, and what it called a path. */
 #pragma once
 
+#include "analysis/baseline.h"
 #include "base/buffer.h"
 #include "cli/context.h"
 #include "store/timeline.h"
 
+/* Adds those of a run or of a baseline file. */
+int read_escapes(const char *path, Baseline *baseline, Error *error);
+
 /* The run that --from names. Gives a NULL id for an inventory file whose run is not in the store.
  */
-int recall_named_run(const Context *context, const Choice *from, char **ret_id, Error *error);
+int find_named_run(const Context *context, const Choice *from, char **ret_id, Error *error);
 
 /*
  * Adds what a path on the command line could mean, following ever more of its symbolic links. The
  * run may have planted one, so the first of these that it touched is the one that is meant.
  */
-void recall_meanings(const Context *context, const char *typed, StringList *paths);
+void list_path_meanings(const Context *context, const char *typed, StringList *paths);
 
 /* Returns the first of `meanings` at or below which the history has something, or NULL. */
-const char *recall_touched(const History *history, const StringList *meanings);
+const char *first_touched_meaning(const History *history, const StringList *meanings);
 
 /* Reads --at, and checks that the path has such a version. It is 0 if the option is not given. */
-int recall_version(const Context *context, const History *history, const char *path,
-                   size_t *ret_version, Error *error);
+int read_version_option(const Context *context, const History *history, const char *path,
+                        size_t *ret_version, Error *error);

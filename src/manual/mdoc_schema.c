@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "manual/mdoc.h"
 #include "manual/parts.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -10,13 +10,13 @@
 static bool is_required(const json_t *object, const char *key)
 {
     AUTO_LIST StringList required = {0};
-    field_list(object, "required", &required);
+    member_list(object, "required", &required);
     return list_contains(&required, key);
 }
 
 static void print_values(const json_t *schema, const json_t *property)
 {
-    const char *const reference = field_text(property, "$ref");
+    const char *const reference = member_text(property, "$ref");
     if (reference)
         property = json_object_get(json_object_get(schema, "$defs"), strrchr(reference, '/') + 1);
     const json_t *const values = json_object_get(property, "enum");
@@ -43,7 +43,7 @@ static bool print_object(const json_t *schema, const char *title, const json_t *
     json_t *property = NULL;
     json_object_foreach(properties, key, property)
     {
-        const char *const description = field_text(property, "description");
+        const char *const description = member_text(property, "description");
         if (ends_with(key, "_base64"))
             continue;
         if (!description) {

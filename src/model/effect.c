@@ -4,7 +4,7 @@
 
 #include <sys/sysmacros.h>
 
-static const char *const op_names[OP_COUNT] = {
+const char *const op_names[OP_COUNT + 1] = {
     [OP_CREATE] = "create",
     [OP_WRITE] = "write",
     [OP_TRUNCATE] = "truncate",
@@ -30,40 +30,13 @@ static const char *const op_names[OP_COUNT] = {
     [OP_SYSTEM] = "system",
     [OP_EXEC] = "exec",
     [OP_LEAK] = "leak",
+    [OP_COUNT] = "unknown",
 };
 
-static const char *const outcome_names[OUTCOME_COUNT] = {
+const char *const outcome_names[OUTCOME_COUNT + 1] = {
     [OUTCOME_BLOCKED] = "blocked",     [OUTCOME_SHADOWED] = "shadowed", [OUTCOME_FAKED] = "faked",
-    [OUTCOME_PERFORMED] = "performed", [OUTCOME_FAILED] = "failed",
+    [OUTCOME_PERFORMED] = "performed", [OUTCOME_FAILED] = "failed",     [OUTCOME_COUNT] = "unknown",
 };
-
-static size_t index_of(const char *name, const char *const names[], size_t count)
-{
-    size_t i = 0;
-    while (i < count && !same_text(names[i], name))
-        i++;
-    return i;
-}
-
-const char *op_name(Op op)
-{
-    return op_names[op];
-}
-
-const char *outcome_name(Outcome outcome)
-{
-    return outcome_names[outcome];
-}
-
-Op op_from_name(const char *name)
-{
-    return (Op)index_of(name, op_names, OP_COUNT);
-}
-
-Outcome outcome_from_name(const char *name)
-{
-    return (Outcome)index_of(name, outcome_names, OUTCOME_COUNT);
-}
 
 const char *target_path(const char *target)
 {

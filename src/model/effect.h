@@ -74,12 +74,9 @@ typedef struct {
     bool is_unique_name; /* made the way mkstemp and mkdtemp make theirs */
 } Effect;
 
-const char *op_name(Op op);
-const char *outcome_name(Outcome outcome);
-
-/* These return OP_COUNT and OUTCOME_COUNT for a name that they do not know. */
-Op op_from_name(const char *name);
-Outcome outcome_from_name(const char *name);
+/* OP_COUNT and OUTCOME_COUNT stand for one that a later release added, and are "unknown". */
+extern const char *const op_names[OP_COUNT + 1];
+extern const char *const outcome_names[OUTCOME_COUNT + 1];
 
 /* A rename or a link has two effects: the old name's, and then the new one's. */
 static inline bool op_starts_pair(Op op)

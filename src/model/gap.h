@@ -14,6 +14,8 @@ typedef enum {
     GAP_UNSAVED,
     GAP_LOST_PRIVILEGE,
     GAP_CACHED_RESULT,
+    GAP_CUT_SHORT,
+    GAP_COUNT,
 } GapKind;
 
-const char *gap_name(GapKind kind);
+extern const char *const gap_names[GAP_COUNT + 1];

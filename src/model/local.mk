@@ -9,5 +9,13 @@ libunscathed_a_SOURCES += \
 	src/model/origin.h \
 	src/model/place.c \
 	src/model/place.h \
+	src/model/records.c \
+	src/model/records.h \
+	src/model/run.c \
+	src/model/run.h \
+	src/model/schema.c \
+	src/model/schema.h \
 	src/model/state.c \
-	src/model/state.h
+	src/model/state.h \
+	src/model/survey.c \
+	src/model/survey.h

@@ -16,15 +16,6 @@ void test_name_free(TestName *test)
     *test = (TestName){0};
 }
 
-void stack_copy(const Stack *stack, Stack *ret_copy)
-{
-    *ret_copy = (Stack){0};
-    for (const Frame *frame = stack->frames; ret_copy->count < stack->count; frame++)
-        APPEND(ret_copy->frames, ret_copy->count,
-               (Frame){copy_optional(frame->function), copy_optional(frame->module),
-                       copy_optional(frame->file), frame->line});
-}
-
 void stack_free(Stack *stack)
 {
     for (size_t i = 0; i < stack->count; i++) {

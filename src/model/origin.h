@@ -4,18 +4,20 @@
 #include <stddef.h>
 
 typedef enum {
+    NAMED_BY_NOTHING,
     NAMED_BY_MARKER,
     NAMED_BY_ENVIRONMENT,
     NAMED_BY_THREAD,
     NAMED_BY_STACK,
     NAMED_BY_ARGV,
+    NAMED_BY_COUNT,
 } NamedBy;
 
 typedef struct {
     char *name; /* NULL when unknown, and then the rest means nothing */
     NamedBy named_by;
-    const char *runner; /* a static string such as "pytest", or NULL */
-    const char *phase;  /* a static string such as "setup", or NULL */
+    const char *runner; /* such as "pytest", or NULL; `test_name_free` takes it for a constant */
+    const char *phase;  /* such as "setup"; likewise */
     char *scope;        /* the file, package or program that holds it, if the name does not say */
 } TestName;
 
@@ -28,6 +30,7 @@ typedef struct {
     char *module;
     char *file;
     unsigned line;
+    char *unknown;
 } Frame;
 
 /* Innermost frame first. */
@@ -36,5 +39,4 @@ typedef struct {
     size_t count;
 } Stack;
 
-void stack_copy(const Stack *stack, Stack *ret_copy);
 void stack_free(Stack *stack);

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <dirent.h>
+
 static bool same_content(const State *before, const State *after)
 {
     if ((before->mode & S_IFMT) != (after->mode & S_IFMT))
@@ -32,33 +34,19 @@ Change state_compare(const State *before, const State *after)
     return same_metadata(before, after) ? CHANGE_NONE : CHANGE_METADATA;
 }
 
-const char *change_name(Change change)
-{
-    static const char *const names[] = {
-        [CHANGE_NONE] = "unchanged",    [CHANGE_CREATED] = "created",
-        [CHANGE_MODIFIED] = "modified", [CHANGE_DELETED] = "deleted",
-        [CHANGE_METADATA] = "metadata",
-    };
-    return names[change];
-}
+const char *const change_names[CHANGE_COUNT + 1] = {"unchanged", "created",  "modified",
+                                                    "deleted",   "metadata", "unknown"};
+const char *const file_type_names[TYPE_COUNT + 1] = {NULL,   "file",   "directory", "symlink",
+                                                     "fifo", "socket", "device",    "file"};
 
-const char *file_type_name(mode_t mode)
+FileType file_type_of(mode_t mode)
 {
-    switch (mode & S_IFMT) {
-    case S_IFDIR:
-        return "directory";
-    case S_IFLNK:
-        return "symlink";
-    case S_IFIFO:
-        return "fifo";
-    case S_IFSOCK:
-        return "socket";
-    case S_IFCHR:
-    case S_IFBLK:
-        return "device";
-    default:
-        return "file";
-    }
+    static const FileType types[] = {
+        [DT_REG] = TYPE_FILE,   [DT_DIR] = TYPE_DIRECTORY,    [DT_LNK] = TYPE_SYMLINK,
+        [DT_FIFO] = TYPE_FIFO,  [DT_SOCK] = TYPE_SOCKET,      [DT_CHR] = TYPE_DEVICE,
+        [DT_BLK] = TYPE_DEVICE, [IFTODT(S_IFMT)] = TYPE_NONE,
+    };
+    return mode && !types[IFTODT(mode)] ? TYPE_FILE : types[IFTODT(mode)];
 }
 
 State state_copy(const State *state)

@@ -35,7 +35,22 @@ typedef enum {
     CHANGE_MODIFIED,
     CHANGE_DELETED,
     CHANGE_METADATA,
+    CHANGE_COUNT,
 } Change;
+
+typedef enum {
+    TYPE_NONE,
+    TYPE_FILE,
+    TYPE_DIRECTORY,
+    TYPE_SYMLINK,
+    TYPE_FIFO,
+    TYPE_SOCKET,
+    TYPE_DEVICE,
+    TYPE_COUNT,
+} FileType;
+
+extern const char *const change_names[CHANGE_COUNT + 1];
+extern const char *const file_type_names[TYPE_COUNT + 1];
 
 static inline bool state_exists(const State *state)
 {
@@ -49,8 +64,7 @@ static inline bool same_identity(const State *left, const State *right)
 
 Change state_compare(const State *before, const State *after);
 
-const char *change_name(Change change);
-const char *file_type_name(mode_t mode);
+FileType file_type_of(mode_t mode);
 
 State state_copy(const State *state);
 void state_free(State *state);

@@ -3,43 +3,36 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "report/unified.h"
-#include "store/field.h"
+#include "store/json_read.h"
 #include "store/objects.h"
 
 enum {
     LARGEST_SHOWN = 64 * 1024
 };
 
-static bool is_file(const json_t *state)
-{
-    return same_optional(field_text(state, "type"), "file");
-}
-
 /* Returns why it cannot be shown, or NULL. What is no file reads as empty. */
-static const char *read_state(Objects *objects, const json_t *state, Buffer *out)
+static const char *read_state(Objects *objects, const StateRecord *state, Buffer *out)
 {
-    const int64_t size = field_integer(state, "size", 0);
-    const char *const sha256 = field_text(state, "sha256");
     Digest digest;
-    if (!is_file(state) || size == 0)
+    if (state->type != TYPE_FILE || state->size <= 0)
         return NULL;
-    if (size > LARGEST_SHOWN)
+    if (state->size > LARGEST_SHOWN)
         return "(too large to show)";
-    if (!objects || !sha256 || !digest_parse(sha256, &digest) ||
+    if (!objects || !state->sha256 || !digest_parse(state->sha256, &digest) ||
         objects_read(objects, &digest, out) < 0)
         return "(the store has no copy)";
     return strlen(buffer_text(out)) < out->length ? "(not text)" : NULL;
 }
 
-void describe_contents(const char *store, const json_t *change, StringList *lines)
+void describe_contents(const char *store, const ChangeRecord *change, StringList *lines)
 {
     AUTO_OBJECTS Objects *objects = NULL;
     objects_open(store, &objects);
     AUTO_BUFFER Buffer before = {0};
     AUTO_BUFFER Buffer after = {0};
-    const char *obstacle = read_state(objects, json_object_get(change, "before"), &before);
+    const char *obstacle = read_state(objects, &change->before, &before);
     if (!obstacle)
-        obstacle = read_state(objects, json_object_get(change, "after"), &after);
+        obstacle = read_state(objects, &change->after, &after);
     if (obstacle) {
         list_add(lines, obstacle);
         return;

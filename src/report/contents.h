@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-
-#include <jansson.h>
+#include "model/records.h"
 
 /* Adds the printable lines of a diff for one of `changes`, or one that says why there is none. */
-void describe_contents(const char *store, const json_t *change, StringList *lines);
+void describe_contents(const char *store, const ChangeRecord *change, StringList *lines);

@@ -1,9 +1,10 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "report/contents.h"
+#include "report/escape_text.h"
 #include "report/formats.h"
-#include "store/field.h"
 #include "store/json_emit.h"
+#include "store/json_read.h"
 
 /* The make rule in local.mk turns each source in html/ into a list of bytes. */
 static const unsigned char page_markup[] = {
@@ -23,7 +24,8 @@ typedef struct {
     Buffer json; /* what has not been written yet */
 } HtmlWriter;
 
-/* Without a '<', nothing in the data can end its element. Keeps the last byte, for emit.h. */
+/* Without a '<', nothing in the data can end its element. Keeps the last byte, as `emit_flush`
+ * does. */
 static void flush(HtmlWriter *writer)
 {
     Buffer *const json = &writer->json;
@@ -43,101 +45,97 @@ static void end_row(HtmlWriter *writer)
     flush(writer);
 }
 
-static void emit_printable(Buffer *out, const json_t *object, const char *key)
+static void emit_printable(Buffer *out, const char *key, const char *bytes)
 {
-    AUTO_FREE char *bytes = field_bytes(object, key);
     AUTO_FREE char *text = printable_copy(bytes);
     emit_optional_text(out, key, text);
 }
 
-static void emit_number(Buffer *out, const json_t *object, const char *key)
+static void emit_time(Buffer *out, const char *key, Microseconds time)
 {
-    const json_t *const value = json_object_get(object, key);
-    AUTO_FREE char *text = format_text("%.15g", json_number_value(value));
-    if (json_is_number(value))
-        emit_raw(out, key, text);
+    if (time != NOT_KNOWN)
+        emit_seconds(out, key, time);
 }
 
-static void emit_target(HtmlWriter *writer, const json_t *object, const char *key)
+static void emit_target(HtmlWriter *writer, const char *target)
 {
-    AUTO_FREE char *target = field_bytes(object, key);
     AUTO_BUFFER Buffer text = {0};
-    append_target(&text, &writer->summary->directories, target ? target : "unknown");
+    append_target(&text, &writer->summary->directories, target);
     emit_text(&writer->json, "target", buffer_text(&text));
 }
 
-static void write_command(const json_t *command, void *context)
+static void write_command(HtmlWriter *writer, const AnyRecord *record)
 {
-    HtmlWriter *const writer = context;
+    const CommandRecord *const command = &record->command;
     Buffer *const json = &writer->json;
-    AUTO_LIST StringList argv = {0};
     AUTO_BUFFER Buffer words = {0};
-    field_list(command, "argv", &argv);
-    append_shell_words(&words, &argv);
+    append_shell_words(&words, &command->argv);
     emit_raw(json, NULL, "\n{");
-    emit_number(json, command, "id");
-    emit_number(json, command, "parent");
-    emit_number(json, command, "began");
-    emit_number(json, command, "ended");
-    emit_printable(json, command, "outcome");
-    emit_printable(json, command, "test");
+    emit_integer(json, "id", command->id);
+    if (command->parent != NO_COMMAND)
+        emit_integer(json, "parent", command->parent);
+    emit_time(json, "began", command->began);
+    emit_time(json, "ended", command->ended);
+    emit_text(json, "outcome", command_outcome_names[command->outcome]);
+    emit_printable(json, "test", command->test.name);
     emit_text(json, "words", buffer_text(&words));
     end_row(writer);
 }
 
-static void write_effect(const json_t *effect, void *context)
+static void write_effect(HtmlWriter *writer, const AnyRecord *record)
 {
-    HtmlWriter *const writer = context;
+    const EffectRecord *const effect = &record->effect;
     Buffer *const json = &writer->json;
     emit_raw(json, NULL, "\n{");
-    emit_target(writer, effect, "target");
-    emit_printable(json, effect, "op");
-    emit_printable(json, effect, "outcome");
-    emit_printable(json, effect, "test");
-    emit_number(json, effect, "command");
-    emit_number(json, effect, "at");
-    emit_flag(json, "escape", field_is_true(effect, "escape"));
-    emit_flag(json, "known", field_is_true(effect, "known"));
+    emit_target(writer, effect->target);
+    emit_text(json, "op", op_names[effect->op]);
+    emit_text(json, "outcome", outcome_names[effect->outcome]);
+    emit_printable(json, "test", effect->test.name);
+    if (effect->command != NO_COMMAND)
+        emit_integer(json, "command", effect->command);
+    emit_time(json, "at", effect->at);
+    emit_flag(json, "escape", effect->is_escape);
+    emit_flag(json, "known", effect->is_known);
     end_row(writer);
 }
 
-static void write_change(const json_t *change, void *context)
+static void write_change(HtmlWriter *writer, const AnyRecord *record)
 {
-    HtmlWriter *const writer = context;
     AUTO_LIST StringList lines = {0};
-    describe_contents(writer->options->contents_store, change, &lines);
+    if (writer->options->contents_store)
+        describe_contents(writer->options->contents_store, &record->change, &lines);
     if (lines.count == 0)
         return;
     emit_raw(&writer->json, NULL, "\n{");
-    emit_target(writer, change, "path");
+    emit_target(writer, record->change.path);
     emit_texts(&writer->json, "lines", &lines);
     end_row(writer);
 }
 
-static int write_section(HtmlWriter *writer, Section section, ElementVisitor *visit, Error *error)
+static void write_section(HtmlWriter *writer, Section section,
+                          void (*write)(HtmlWriter *writer, const AnyRecord *record))
 {
-    const Inventory *const inventory = writer->summary->inventory;
-    emit_raw(&writer->json, section_name(section), "[");
-    const int result =
-        inventory && visit ? inventory_visit(inventory, section, visit, writer, error) : 0;
+    AUTO_CURSOR Cursor cursor = {.run = writer->summary->run, .section = section};
+    emit_raw(&writer->json, section_names[section], "[");
+    while (cursor.run && cursor_next(&cursor))
+        write(writer, &cursor.record);
     buffer_append_byte(&writer->json, ']');
-    return result;
 }
 
-static void write_incidents(HtmlWriter *writer)
+static void write_escapes(HtmlWriter *writer)
 {
     Buffer *const json = &writer->json;
     emit_raw(json, "escapes", "[");
-    for (size_t i = 0; i < writer->summary->count; i++) {
-        const Incident *const incident = &writer->summary->incidents[i];
+    for (AUTO_ESCAPE_TEXT EscapeText escape = {.summary = writer->summary};
+         escape_text_next(&escape);) {
         emit_raw(json, NULL, "\n{");
-        emit_text(json, "target", incident->target);
-        emit_text(json, "fate", incident->fate);
-        emit_optional_text(json, "test", incident->test);
-        emit_optional_text(json, "by", incident->command);
-        emit_optional_text(json, "accept", incident->remedy);
-        emit_optional_text(json, "mutant", incident->mutant);
-        emit_flag(json, "known", incident->is_known);
+        emit_text(json, "target", escape.target);
+        emit_text(json, "fate", escape.happened);
+        emit_optional_text(json, "test", escape.test);
+        emit_optional_text(json, "by", escape.command);
+        emit_optional_text(json, "accept", escape.remedy);
+        emit_optional_text(json, "mutant", escape.mutant);
+        emit_flag(json, "known", escape.effect->is_known);
         end_row(writer);
     }
     buffer_append_byte(json, ']');
@@ -147,12 +145,12 @@ static void write_mutants(HtmlWriter *writer)
 {
     Buffer *const json = &writer->json;
     emit_raw(json, "mutants", "[");
-    for (size_t i = 0; i < writer->summary->mutant_count; i++) {
-        const MutantResult *const mutant = &writer->summary->mutants[i];
+    for (size_t i = 1; i < writer->summary->part_count; i++) {
+        const SummaryPart *const part = &writer->summary->parts[i];
         emit_raw(json, NULL, "\n{");
-        emit_text(json, "name", mutant->name);
-        emit_optional_text(json, "file", mutant->file);
-        emit_text(json, "verdict", mutant->verdict);
+        emit_text(json, "name", part->name);
+        emit_printable(json, "file", part->mutant->file);
+        emit_text(json, "verdict", mutant_verdict_names[part->mutant->verdict]);
         end_row(writer);
     }
     buffer_append_byte(json, ']');
@@ -166,29 +164,30 @@ static void emit_head(Buffer *json, const Summary *summary)
     emit_text(json, "grade", grades[summary_headline(summary, &headline)]);
     emit_text(json, "headline", buffer_text(&headline));
     emit_optional_text(json, "command", summary->command);
-    emit_printable(json, summary->head, "mode");
-    emit_printable(json, summary->head, "root");
-    emit_printable(json, summary->head, "started");
-    emit_number(json, summary->head, "seconds");
+    emit_printable(json, "root", summary->directories.root);
+    emit_printable(json, "started",
+                   summary->run ? summary->run->head.started : summary->survey->started);
+    if (summary->run) {
+        emit_printable(json, "mode", summary->run->head.mode);
+        emit_time(json, "seconds", summary->run->head.seconds);
+    }
     emit_texts(json, "gaps", &summary->gaps);
     emit_texts(json, "gone", &summary->gone);
 }
 
-static int write_data(const Summary *summary, const ReportOptions *options, FILE *out, Error *error)
+static void write_data(const Summary *summary, const ReportOptions *options, FILE *out)
 {
     HtmlWriter writer = {.summary = summary, .options = options, .out = out};
     emit_raw(&writer.json, NULL, "{");
     emit_head(&writer.json, summary);
-    write_incidents(&writer);
+    write_escapes(&writer);
     write_mutants(&writer);
-    const bool is_sound = write_section(&writer, SECTION_COMMANDS, write_command, error) == 0 &&
-                          write_section(&writer, SECTION_EFFECTS, write_effect, error) == 0 &&
-                          write_section(&writer, SECTION_CHANGES,
-                                        options->contents_store ? write_change : NULL, error) == 0;
+    write_section(&writer, SECTION_COMMANDS, write_command);
+    write_section(&writer, SECTION_EFFECTS, write_effect);
+    write_section(&writer, SECTION_CHANGES, write_change);
     end_row(&writer);
     fputs(buffer_text(&writer.json), out);
     buffer_free(&writer.json);
-    return is_sound ? 0 : -1;
 }
 
 /* Writes the markup up to a slot, and returns what follows that. */
@@ -201,15 +200,13 @@ static const char *write_up_to(const char *markup, const char *slot, FILE *out)
     return at + strlen(slot);
 }
 
-int write_html_report(const Summary *summary, const ReportOptions *options, FILE *out, Error *error)
+void write_html_report(const Summary *summary, const ReportOptions *options, FILE *out)
 {
     const char *markup = write_up_to((const char *)page_markup, "/* STYLE */", out);
     fputs((const char *)page_style, out);
     markup = write_up_to(markup, "/* DATA */", out);
-    if (write_data(summary, options, out, error) < 0)
-        return -1;
+    write_data(summary, options, out);
     markup = write_up_to(markup, "/* SCRIPT */", out);
     fputs((const char *)page_script, out);
     fputs(markup, out);
-    return 0;
 }

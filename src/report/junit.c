@@ -1,9 +1,13 @@
 #include "base/printable.h"
 #include "base/text.h"
+#include "report/escape_text.h"
 #include "report/formats.h"
 
 enum {
-    MOST_LINES = 50 /* for one case; CI systems refuse very long texts */
+    /* CI systems refuse very long texts and files. */
+    MOST_LINES = 50, /* for one case */
+    MOST_CASES = 10000,
+    MOST_TEXT = 32 * 1024 * 1024, /* beyond it, a case gets only its first line */
 };
 
 /* In rising order of weight. */
@@ -18,9 +22,10 @@ typedef enum {
 typedef struct {
     CaseResult result;
     char *message;
-    const char *file;
+    char *file; /* printable */
     Buffer text;
     size_t lines;
+    size_t lines_left_out;
 } Case;
 
 /* `text` is printable, but for line ends. */
@@ -53,44 +58,57 @@ static Case *case_named(Map *cases, const char *name)
     return map_get(cases, text_key(name));
 }
 
-static void add_line(Case *item, CaseResult result, const char *text)
+static void add_line(Case *item, CaseResult result, const char *text, bool is_short_of_room)
 {
     if (result > item->result) {
         item->result = result;
         replace_text(&item->message, copy_prefix(text, strcspn(text, "\n")));
     }
-    if (item->lines++ < MOST_LINES)
-        buffer_printf(&item->text, "- %s\n", text);
+    if (item->lines == MOST_LINES || (item->lines > 0 && is_short_of_room)) {
+        item->lines_left_out++;
+        return;
+    }
+    item->lines++;
+    buffer_printf(&item->text, "- %s\n", text);
 }
 
-static void add_incident(Map *cases, const Incident *incident)
+static void add_escapes(const Summary *summary, Map *cases)
 {
-    const char *const test = incident->test ? incident->test : "(outside any test)";
-    Case *const item = case_named(cases, incident->mutant ? incident->mutant : test);
-    AUTO_BUFFER Buffer text = {0};
-    buffer_append_text(&text, incident->is_known ? "known: " : "");
-    incident_describe(incident, "\n  ", &text);
-    add_line(item, incident->is_known ? CASE_SKIPPED : CASE_FAILED, buffer_text(&text));
-    if (!item->file)
-        item->file = incident->file;
+    size_t total = 0;
+    for (AUTO_ESCAPE_TEXT EscapeText escape = {.summary = summary}; escape_text_next(&escape);) {
+        const char *name = escape.test ? escape.test : "(outside any test)";
+        if (escape.mutant)
+            name = escape.mutant;
+        else if (map_count(cases) >= MOST_CASES && !map_contains(cases, text_key(name)))
+            name = "(more tests)";
+        Case *const item = case_named(cases, name);
+        const size_t before = item->text.length;
+        AUTO_BUFFER Buffer text = {0};
+        buffer_append_text(&text, escape.effect->is_known ? "known: " : "");
+        escape_text_append(&escape, "\n  ", &text);
+        add_line(item, escape.effect->is_known ? CASE_SKIPPED : CASE_FAILED, buffer_text(&text),
+                 total > MOST_TEXT);
+        total += item->text.length - before;
+        if (!item->file)
+            item->file = printable_copy(escape.file);
+    }
 }
 
 static void gather_cases(const Summary *summary, Map *cases)
 {
-    for (size_t i = 0; i < summary->mutant_count; i++)
-        case_named(cases, summary->mutants[i].name);
-    for (size_t i = 0; i < summary->count; i++)
-        add_incident(cases, &summary->incidents[i]);
-    for (size_t i = 0; i < summary->mutant_count; i++) {
-        const MutantResult *const mutant = &summary->mutants[i];
-        AUTO_FREE char *text = format_text("not killed: %s", mutant->verdict);
-        if (!same_text(mutant->verdict, "killed"))
-            add_line(case_named(cases, mutant->name), CASE_FAILED, text);
+    for (size_t i = 1; i < summary->part_count; i++)
+        case_named(cases, summary->parts[i].name);
+    add_escapes(summary, cases);
+    for (size_t i = 1; i < summary->part_count; i++) {
+        const MutantVerdict verdict = summary->parts[i].mutant->verdict;
+        AUTO_FREE char *text = format_text("not killed: %s", mutant_verdict_names[verdict]);
+        if (verdict != MUTANT_KILLED)
+            add_line(case_named(cases, summary->parts[i].name), CASE_FAILED, text, false);
     }
     for (size_t i = 0; i < summary->gaps.count; i++)
-        add_line(case_named(cases, "(gaps)"), CASE_ERROR, summary->gaps.items[i]);
-    if (summary->shortfall)
-        add_line(case_named(cases, "(unfinished)"), CASE_ERROR, summary->shortfall);
+        add_line(case_named(cases, "(gaps)"), CASE_ERROR, summary->gaps.items[i], false);
+    if (summary_shortfall(summary))
+        add_line(case_named(cases, "(unfinished)"), CASE_ERROR, summary_shortfall(summary), false);
     if (map_count(cases) == 0)
         case_named(cases, "no escapes");
 }
@@ -99,11 +117,11 @@ static void write_case(const char *name, const Case *item, FILE *out)
 {
     static const char *const elements[CASE_RESULT_COUNT] = {
         [CASE_SKIPPED] = "skipped", [CASE_ERROR] = "error", [CASE_FAILED] = "failure"};
-    AUTO_FREE char *file = printable_copy(item->file);
+
     fputs("<testcase classname=\"unscathed\"", out);
     write_attribute("name", name, out);
-    if (file)
-        write_attribute("file", file, out);
+    if (item->file)
+        write_attribute("file", item->file, out);
     if (item->result == CASE_PASSED) {
         fputs("/>\n", out);
         return;
@@ -112,8 +130,8 @@ static void write_case(const char *name, const Case *item, FILE *out)
     write_attribute("message", item->message, out);
     fputc('>', out);
     write_escaped(buffer_text(&item->text), out);
-    if (item->lines > MOST_LINES)
-        fprintf(out, "and %zu more\n", item->lines - MOST_LINES);
+    if (item->lines_left_out > 0)
+        fprintf(out, "and %zu more\n", item->lines_left_out);
     fprintf(out, "</%s></testcase>\n", elements[item->result]);
 }
 
@@ -121,15 +139,14 @@ static void free_case(void *value)
 {
     Case *const item = value;
     free(item->message);
+    free(item->file);
     buffer_free(&item->text);
     free(item);
 }
 
-int write_junit_report(const Summary *summary, const ReportOptions *options, FILE *out,
-                       Error *error)
+void write_junit_report(const Summary *summary, const ReportOptions *options, FILE *out)
 {
     (void)options;
-    (void)error;
     Map cases = {0};
     gather_cases(summary, &cases);
     size_t counts[CASE_RESULT_COUNT] = {0};
@@ -139,9 +156,12 @@ int write_junit_report(const Summary *summary, const ReportOptions *options, FIL
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite "
             "name=\"unscathed\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
             map_count(&cases), counts[CASE_FAILED], counts[CASE_ERROR], counts[CASE_SKIPPED]);
+    fprintf(out,
+            "<properties><property name=\"escapes\" value=\"%zu\"/><property name=\"known\" "
+            "value=\"%zu\"/></properties>\n",
+            summary->new_count, summary->known_count);
     for (const MapEntry *entry = map_first(&cases); entry; entry = map_next(entry))
         write_case(map_key_text(entry), map_value(entry), out);
     fputs("</testsuite>\n</testsuites>\n", out);
     map_free(&cases, free_case);
-    return 0;
 }

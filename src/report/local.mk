@@ -1,30 +1,24 @@
 libunscathed_a_SOURCES += \
-	src/report/action.c \
-	src/report/action.h \
-	src/report/attempts.c \
-	src/report/attempts.h \
-	src/report/baseline.c \
 	src/report/comparison.c \
 	src/report/comparison.h \
 	src/report/contents.c \
 	src/report/contents.h \
-	src/report/culprit.c \
-	src/report/culprit.h \
+	src/report/escape_text.c \
+	src/report/escape_text.h \
 	src/report/formats.h \
 	src/report/html.c \
-	src/report/json.c \
 	src/report/junit.c \
 	src/report/markdown.c \
 	src/report/net_change.c \
 	src/report/net_change.h \
-	src/report/output.c \
-	src/report/output.h \
+	src/report/options.h \
 	src/report/own_frames.c \
 	src/report/own_frames.h \
 	src/report/page.c \
 	src/report/page.h \
 	src/report/proposal.c \
 	src/report/proposal.h \
+	src/report/replay.c \
 	src/report/replay.h \
 	src/report/replay_json.c \
 	src/report/replay_text.c \
@@ -43,7 +37,6 @@ libunscathed_a_SOURCES += \
 	src/report/survey_dangers.h \
 	src/report/survey_harm.c \
 	src/report/survey_harm.h \
-	src/report/survey_json.c \
 	src/report/survey_mutation.c \
 	src/report/survey_text.c \
 	src/report/test_file.c \

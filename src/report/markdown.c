@@ -1,5 +1,6 @@
 #include "base/printable.h"
 #include "base/text.h"
+#include "report/escape_text.h"
 #include "report/formats.h"
 
 #include <sys/param.h>
@@ -40,33 +41,33 @@ static void write_rest(size_t count, FILE *out)
         fprintf(out, "- and %zu more\n", count - MOST_ITEMS);
 }
 
-static void write_incident(const Incident *incident, FILE *out)
+static void write_escape(const EscapeText *escape, FILE *out)
 {
     fputs("- ", out);
-    write_code(incident->target, out);
+    write_code(escape->target, out);
     fputc(' ', out);
-    /* A fate is in our own words, but for a detail such as the name in a DNS query. */
-    if (incident->fate[strspn(incident->fate, "abcdefghijklmnopqrstuvwxyz0123456789 ,()")])
-        write_code(incident->fate, out);
+    /* This is in our own words, but for a detail such as the name in a DNS query. */
+    if (escape->happened[strspn(escape->happened, "abcdefghijklmnopqrstuvwxyz0123456789 ,()")])
+        write_code(escape->happened, out);
     else
-        fputs(incident->fate, out);
+        fputs(escape->happened, out);
     fputc('\n', out);
-    write_detail("mutant", incident->mutant, out);
-    write_detail("test", incident->test, out);
-    if (incident->is_known)
+    write_detail("mutant", escape->mutant, out);
+    write_detail("test", escape->test, out);
+    if (escape->effect->is_known)
         return;
-    write_detail("by", incident->command, out);
-    write_detail("accept", incident->remedy, out);
+    write_detail("by", escape->command, out);
+    write_detail("accept", escape->remedy, out);
 }
 
-static void write_incidents(const Summary *summary, const char *heading, size_t first, size_t count,
-                            FILE *out)
+static void write_escapes(const Summary *summary, const char *heading, Rank first, size_t count,
+                          FILE *out)
 {
-    if (count == 0)
-        return;
-    fprintf(out, "\n### %s\n\n", heading);
-    for (size_t i = 0; i < MIN(count, MOST_ITEMS); i++)
-        write_incident(&summary->incidents[first + i], out);
+    if (count > 0)
+        fprintf(out, "\n### %s\n\n", heading);
+    AUTO_ESCAPE_TEXT EscapeText escape = {.summary = summary, .rank = first};
+    for (size_t i = 0; i < MIN(count, MOST_ITEMS) && escape_text_next(&escape); i++)
+        write_escape(&escape, out);
     write_rest(count, out);
 }
 
@@ -85,36 +86,35 @@ static void write_list(const char *heading, const StringList *lines, FILE *out)
 static void write_survivors(const Summary *summary, FILE *out)
 {
     AUTO_LIST StringList lines = {0};
-    for (size_t i = 0; i < summary->mutant_count; i++) {
-        const MutantResult *const mutant = &summary->mutants[i];
-        if (!same_text(mutant->verdict, "killed"))
-            list_add_owned(&lines, format_text("%s: %s", mutant->verdict, mutant->name));
+    for (size_t i = 1; i < summary->part_count; i++) {
+        const SummaryPart *const part = &summary->parts[i];
+        if (part->mutant->verdict != MUTANT_KILLED)
+            list_add_owned(
+                &lines,
+                format_text("%s: %s", mutant_verdict_names[part->mutant->verdict], part->name));
     }
     write_list("Mutants that were not killed", &lines, out);
 }
 
-int write_markdown_report(const Summary *summary, const ReportOptions *options, FILE *out,
-                          Error *error)
+void write_markdown_report(const Summary *summary, const ReportOptions *options, FILE *out)
 {
     (void)options;
-    (void)error;
     AUTO_BUFFER Buffer headline = {0};
     summary_headline(summary, &headline);
     fprintf(out, "## unscathed: %s\n", buffer_text(&headline));
     if (summary_is_incomplete(summary))
         fprintf(out, "\n> [!CAUTION]\n> This run does not show that the suite is clean: %s.\n",
-                summary->shortfall ? summary->shortfall : "it has gaps");
+                summary_shortfall(summary) ? summary_shortfall(summary) : "it has gaps");
     if (summary->command) {
         fputs("\nCommand: ", out);
         write_code(summary->command, out);
         fputc('\n', out);
     }
-    const size_t fresh = summary->count - summary->known_count;
-    write_incidents(summary, summary->known_count > 0 ? "New escapes" : "Escapes", 0, fresh, out);
+    write_escapes(summary, summary->known_count > 0 ? "New escapes" : "Escapes", 0,
+                  summary->new_count, out);
     write_list("Gaps, which could hide an escape", &summary->gaps, out);
     write_list("Processes that outlived the suite", &summary->leaks, out);
     write_survivors(summary, out);
     write_list("Known escapes that are gone", &summary->gone, out);
-    write_incidents(summary, "Known escapes", fresh, summary->known_count, out);
-    return 0;
+    write_escapes(summary, "Known escapes", FIRST_KNOWN_RANK, summary->known_count, out);
 }

@@ -1,83 +1,62 @@
 #include "report/net_change.h"
 
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 enum {
     SHOWN_DIGITS = 12
 };
 
-typedef struct {
-    Map by_target;
-    size_t count;
-} Attachment;
-
-static void append_state(Buffer *out, const json_t *state)
+static void append_state(Buffer *out, const StateRecord *state)
 {
-    const char *const type = field_text(state, "type");
-    const int64_t size = field_integer(state, "size", SIZE_UNKNOWN);
-    AUTO_FREE char *target = field_bytes(state, "target");
-    if (same_optional(type, "file") && size >= 0) {
-        buffer_printf(out, "%lld byte%s", (long long)size, plural((uint64_t)size));
-    } else if (target) {
+    if (state->type == TYPE_FILE && state->size >= 0) {
+        buffer_printf(out, "%lld byte%s", (long long)state->size, plural((uint64_t)state->size));
+    } else if (state->target) {
         buffer_append_text(out, "a link to ");
-        append_shell_word(out, target);
+        append_shell_word(out, state->target);
     } else {
-        buffer_append_text(out, "a ");
-        append_printable(out, type ? type : "file");
+        buffer_printf(out, "a %s",
+                      file_type_names[state->type == TYPE_NONE ? TYPE_FILE : state->type]);
     }
 }
 
-static void append_digest(Buffer *out, const json_t *state)
+static void append_digest(Buffer *out, const StateRecord *state)
 {
-    const char *const digest = field_text(state, "sha256");
-    if (!digest || field_integer(state, "size", 0) == 0)
+    if (!state->sha256 || state->size <= 0)
         return;
-    AUTO_FREE char *start = copy_prefix(digest, strnlen(digest, SHOWN_DIGITS));
+    AUTO_FREE char *start = copy_prefix(state->sha256, strnlen(state->sha256, SHOWN_DIGITS));
     buffer_append_text(out, ", sha256 ");
     append_printable(out, start);
 }
 
-static void append_owner(Buffer *out, const json_t *state)
-{
-    buffer_printf(out, "%lld:%lld", (long long)field_integer(state, "uid", 0),
-                  (long long)field_integer(state, "gid", 0));
-}
-
 /* Returns whether there was any difference to tell. */
-static bool append_access_change(Buffer *out, const json_t *before, const json_t *after)
+static bool append_access_change(Buffer *out, const StateRecord *before, const StateRecord *after)
 {
     const size_t start = out->length;
-    const char *const old_mode = field_text(before, "mode");
-    const char *const new_mode = field_text(after, "mode");
-    if (old_mode && new_mode && !same_text(old_mode, new_mode)) {
+    if (before->mode && after->mode && !same_text(before->mode, after->mode)) {
         buffer_append_text(out, ", mode ");
-        append_printable(out, old_mode);
+        append_printable(out, before->mode);
         buffer_append_text(out, " -> ");
-        append_printable(out, new_mode);
+        append_printable(out, after->mode);
     }
-    if (field_integer(before, "uid", 0) != field_integer(after, "uid", 0) ||
-        field_integer(before, "gid", 0) != field_integer(after, "gid", 0)) {
-        buffer_append_text(out, ", owner ");
-        append_owner(out, before);
-        buffer_append_text(out, " -> ");
-        append_owner(out, after);
-    }
+    if (before->owner != after->owner || before->group != after->group)
+        buffer_printf(out, ", owner %jd:%jd -> %jd:%jd", before->owner, before->group, after->owner,
+                      after->group);
     return out->length > start;
 }
 
-void net_change_describe(Buffer *out, const json_t *change)
+void net_change_describe(Buffer *out, const ChangeRecord *change)
 {
-    const json_t *const before = json_object_get(change, "before");
-    const json_t *const after = json_object_get(change, "after");
-    if (!json_is_object(after)) {
+    const StateRecord *const before = &change->before;
+    const StateRecord *const after = &change->after;
+    if (after->type == TYPE_NONE) {
         buffer_append_text(out, "gone, was ");
         append_state(out, before);
-    } else if (!json_is_object(before)) {
+    } else if (before->type == TYPE_NONE) {
         buffer_append_text(out, "new, ");
         append_state(out, after);
         append_digest(out, after);
-    } else if (same_optional(field_text(change, "change"), "metadata")) {
+    } else if (change->change == CHANGE_METADATA) {
         buffer_append_text(out, "same contents");
         if (!append_access_change(out, before, after))
             buffer_append_text(out, ", other times or attributes");
@@ -90,29 +69,22 @@ void net_change_describe(Buffer *out, const json_t *change)
     }
 }
 
-static void attach(const json_t *change, void *context)
+size_t net_changes_attach(Run *run, Findings *findings)
 {
-    Attachment *const attachment = context;
-    attachment->count++;
-    AUTO_FREE char *path = field_bytes(change, "path");
-    Finding *const finding = path ? map_get(&attachment->by_target, text_key(path)) : NULL;
-    if (!finding)
-        return;
-    Buffer text = {0};
-    net_change_describe(&text, change);
-    replace_text(&finding->net_change, buffer_take(&text));
-}
-
-int net_changes_attach(const Inventory *inventory, Findings *findings, size_t *ret_count,
-                       Error *error)
-{
-    Attachment attachment = {0};
+    Map by_target = {0};
+    size_t count = 0;
     for (size_t i = 0; i < findings->count; i++)
         if (finding_weight(findings->items[i]) == 1)
-            map_put(&attachment.by_target, text_key(findings->items[i]->target),
-                    findings->items[i]);
-    const int result = inventory_visit(inventory, SECTION_CHANGES, attach, &attachment, error);
-    map_free(&attachment.by_target, NULL);
-    *ret_count = attachment.count;
-    return result;
+            map_put(&by_target, text_key(findings->items[i]->target), findings->items[i]);
+    FOR_EACH (ChangeRecord, change, run) {
+        Finding *const finding = map_get(&by_target, text_key(change->path));
+        Buffer text = {0};
+        count++;
+        if (!finding)
+            continue;
+        net_change_describe(&text, change);
+        replace_text(&finding->net_change, buffer_take(&text));
+    }
+    map_free(&by_target, NULL);
+    return count;
 }

@@ -3,7 +3,7 @@
 #include "base/pathname.h"
 #include "base/printable.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 enum {
     MOST_FRAMES = 3,
@@ -11,8 +11,8 @@ enum {
 };
 
 /* Where a checkout keeps other people's code and tools. */
-static const char borrowed_directories[] = "node_modules site-packages vendor third_party _deps "
-                                           ".venv venv .tox .nox .pixi .cargo .rustup";
+static const char third_party_directories[] = "node_modules site-packages vendor third_party _deps "
+                                              ".venv venv .tox .nox .pixi .cargo .rustup";
 
 static const char *const interpreters[] = {"python", "libpython", "pypy", "libpypy", "libnode"};
 
@@ -38,23 +38,23 @@ static bool is_own_path(const RunDirectories *directories, const char *path)
     AUTO_LIST StringList names = {0};
     list_add_split(&names, rest, "/");
     for (size_t i = 0; i < names.count; i++)
-        if (is_one_of(names.items[i], borrowed_directories))
+        if (is_one_of(names.items[i], third_party_directories))
             return false;
     return true;
 }
 
-static bool has_own_source(const json_t *frame, const RunDirectories *directories)
+static bool has_own_source(const Frame *frame, const RunDirectories *directories)
 {
-    const char *const file = field_text(frame, "file");
+    const char *const file = frame->file;
     return file && (is_own_path(directories, file) || ends_with(file, "_test.go"));
 }
 
-static bool has_own_symbol(const json_t *frame, const RunDirectories *directories,
+static bool has_own_symbol(const Frame *frame, const RunDirectories *directories,
                            const char *program)
 {
-    const char *const function = field_text(frame, "function");
-    const char *const module = field_text(frame, "module");
-    const char *const file = field_text(frame, "file");
+    const char *const function = frame->function;
+    const char *const module = frame->module;
+    const char *const file = frame->file;
     if (!function || !module || (file && ends_with(file, ".go")))
         return false;
     return (is_own_path(directories, module) || same_optional(module, program)) &&
@@ -63,32 +63,31 @@ static bool has_own_symbol(const json_t *frame, const RunDirectories *directorie
            !has_any_prefix(function, library_prefixes, COUNT_OF(library_prefixes));
 }
 
-static char *describe(const json_t *frame, const RunDirectories *directories)
+static char *describe(const Frame *frame, const RunDirectories *directories)
 {
-    const char *const function = field_text(frame, "function");
-    const char *const file = field_text(frame, "file");
+    const char *const function = frame->function;
+    const char *const file = frame->file;
     Buffer text = {0};
     append_printable(&text, function ? function : "inlined code");
     shorten_printable(&text, FUNCTION_WIDTH);
-    const ShortPath place = shorten_path(directories, file ? file : field_text(frame, "module"));
+    const ShortPath place = shorten_path(directories, file ? file : frame->module);
     buffer_printf(&text, " (%s", place.anchor);
     append_printable(&text, place.rest);
-    const int64_t line = field_integer(frame, "line", 0);
-    if (file && line > 0)
-        buffer_printf(&text, ":%lld", (long long)line);
+    if (file && frame->line > 0)
+        buffer_printf(&text, ":%u", frame->line);
     buffer_append_byte(&text, ')');
     return buffer_take(&text);
 }
 
-void describe_own_frames(const json_t *stack, const RunDirectories *directories,
-                         const char *program, StringList *lines)
+void describe_own_frames(const Stack *stack, const RunDirectories *directories, const char *program,
+                         StringList *lines)
 {
     /* A source file is the surer sign: a static program has the C library's symbols too. */
     bool has_sources = false;
-    for (size_t i = 0; i < json_array_size(stack); i++)
-        has_sources = has_sources || has_own_source(json_array_get(stack, i), directories);
-    for (size_t i = 0; i < json_array_size(stack) && lines->count < MOST_FRAMES; i++) {
-        const json_t *const frame = json_array_get(stack, i);
+    for (size_t i = 0; i < stack->count; i++)
+        has_sources = has_sources || has_own_source(&stack->frames[i], directories);
+    for (size_t i = 0; i < stack->count && lines->count < MOST_FRAMES; i++) {
+        const Frame *const frame = &stack->frames[i];
         if (has_sources ? has_own_source(frame, directories)
                         : has_own_symbol(frame, directories, program))
             list_add_owned(lines, describe(frame, directories));

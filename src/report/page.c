@@ -43,7 +43,7 @@ void page_rest_detail(Page *page, size_t count, const char *noun)
     page_detail(page, "and", text);
 }
 
-void page_command_detail(Page *page, int64_t command)
+void page_command_detail(Page *page, CommandId command)
 {
     AUTO_BUFFER Buffer text = {0};
     if (command_tree_describe(&page->command_tree, command, &text))

@@ -6,8 +6,9 @@
 
 #include "analysis/command_tree.h"
 #include "analysis/run_directories.h"
-#include "report/report.h"
-#include "store/reader.h"
+#include "model/records.h"
+#include "model/run.h"
+#include "report/options.h"
 
 typedef enum {
     STYLE_STRONG,
@@ -18,7 +19,7 @@ typedef enum {
 } Style;
 
 typedef struct {
-    const Inventory *inventory;
+    Run *run;
     const ReportOptions *options;
     RunDirectories directories;
     CommandTree command_tree;
@@ -41,7 +42,7 @@ static inline size_t page_shown_count(const Page *page, size_t count, size_t mos
 }
 
 /* Prints the `by` detail, if the command is known. */
-void page_command_detail(Page *page, int64_t command);
+void page_command_detail(Page *page, CommandId command);
 
 void page_end_line(Page *page);
 

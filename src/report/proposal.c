@@ -8,7 +8,7 @@ enum {
     MOST_ENTRIES = 50
 };
 
-static bool is_covered(const json_t *effect, const void *suggested)
+static bool is_covered(const EffectRecord *effect, const void *suggested)
 {
     return suggested_covers(suggested, effect);
 }
@@ -41,14 +41,14 @@ static void append_finding(Buffer *out, const RunDirectories *directories, const
     append_target(out, directories, finding->target);
     if (finding->is_only_container) {
         buffer_printf(out, ": %zu entries in it ", finding_weight(finding));
-        action_describe_many(out, &finding->action);
+        describe_like_effects(out, finding->culprits);
     } else {
         buffer_append_byte(out, ' ');
-        action_describe(out, &finding->action, finding->target);
+        describe_effect(out, finding->culprits, &finding->details);
     }
     const char *last = NULL;
     for (size_t i = 0; i < finding->culprit_count; i++) {
-        const char *const test = finding->culprits[i].test;
+        const char *const test = finding->culprits[i].test.name;
         if (!test || same_optional(test, last))
             continue;
         buffer_append_text(out, "\n#   in ");
@@ -58,7 +58,7 @@ static void append_finding(Buffer *out, const RunDirectories *directories, const
     /* Only `live` lets the arm through to a socket, and it lets the audit through too. */
     if (finding->accept && !finding->denial)
         buffer_printf(out, "\n# %s %s",
-                      finding->action.harm == HARM_COMMUNICATES ? "live" : "allow",
+                      harm_of(finding->culprits) == HARM_COMMUNICATES ? "live" : "allow",
                       finding->accept);
     buffer_append_byte(out, '\n');
 }
@@ -88,23 +88,21 @@ static void append_rules(Buffer *out, const StringList *patterns, bool is_partia
         buffer_printf(out, "allow %s\n", patterns->items[i]);
 }
 
-int proposal_make(const Inventory *inventory, bool is_partial, Proposal *proposal, Error *error)
+void proposal_make(Run *run, bool is_partial, Proposal *proposal)
 {
-    AUTO_RUN_DIRECTORIES RunDirectories directories = run_directories_read(inventory->head);
+    const RunDirectories directories = {.root = run->head.root, .home = run->head.home};
     SuggestedRules suggested = {.directories = &directories};
-    const FindingsQuery query = {.directories = &directories,
-                                 .most = SIZE_MAX,
-                                 .excuses = is_covered,
-                                 .context = &suggested};
-    AUTO_FINDINGS Findings findings = {0};
-    int result = suggested_gather(&suggested, inventory, error);
-    if (result == 0)
-        result = findings_gather(inventory, &query, &findings, error);
+    const FindingsQuery query = {
+        .directories = &directories, .most = SIZE_MAX, .excuse = {is_covered, &suggested}};
+    AUTO_FINDINGS Findings findings;
+    AUTO_RUN_ESCAPES RunEscapes escapes;
+    suggested_gather(&suggested, run);
+    run_escapes_load(run, query.excuse, &escapes);
+    findings_gather(run, &query, &findings);
     join_alike(&findings);
     append_rules(&proposal->text, &suggested.patterns, is_partial);
     append_findings(&proposal->text, &directories, &findings);
     proposal->rule_count = suggested.patterns.count;
-    proposal->escape_count = findings.count;
+    proposal->escape_count = escapes.new_count;
     suggested_free(&suggested);
-    return result;
 }

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "store/reader.h"
+#include "model/run.h"
 
 #include <stdbool.h>
 
 typedef struct {
     Buffer text;
     size_t rule_count;
-    size_t escape_count; /* those that the rules leave, folded as in a report */
+    size_t escape_count; /* those that the rules leave */
 } Proposal;
 
 /* `is_partial` says that the suite did not run to a good end. */
-int proposal_make(const Inventory *inventory, bool is_partial, Proposal *proposal, Error *error);
+void proposal_make(Run *run, bool is_partial, Proposal *proposal);

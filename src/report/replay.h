@@ -2,11 +2,27 @@
 #pragma once
 
 #include "analysis/run_directories.h"
-#include "report/attempts.h"
+#include "model/records.h"
+#include "model/run.h"
+#include "model/schema.h"
 #include "store/objects.h"
 #include "store/timeline.h"
 
 #include <stdio.h>
+
+/* The escapes that a run aimed at a path or below it, for a run that has no versions of it. */
+typedef struct {
+    char *mode;
+    ARRAY_OF(EffectRecord) effects;
+    ARRAY_OF(CommandRecord) commands;
+} Attempts;
+
+void attempts_load(Run *run, const char *path, Attempts *ret_attempts);
+
+/* Empty if the command is unknown. */
+const StringList *attempt_argv(const Attempts *attempts, const EffectRecord *effect);
+
+void attempts_free(Attempts *attempts);
 
 typedef struct {
     const char *path;
@@ -24,5 +40,5 @@ void replay_write_json(const Replay *replay, FILE *out);
 
 static inline const char *replay_mode(const Replay *replay)
 {
-    return replay->attempts->count > 0 ? replay->attempts->mode : replay->history->mode;
+    return replay->attempts->effects.count > 0 ? replay->attempts->mode : replay->history->mode;
 }

@@ -1,6 +1,5 @@
 #include "base/pathname.h"
 #include "report/replay.h"
-#include "store/encode.h"
 #include "store/json_emit.h"
 
 typedef struct {
@@ -9,23 +8,34 @@ typedef struct {
     FILE *out;
 } ReplayWriter;
 
-/* The last byte stays, since that is how emit.c knows whether a comma is due. */
 static void end_element(ReplayWriter *writer)
 {
-    fwrite(writer->text.data, 1, writer->text.length, writer->out);
-    buffer_truncate(&writer->text, 0);
     buffer_append_byte(&writer->text, '}');
+    emit_flush(&writer->text, writer->out);
+}
+
+static void emit_state(Buffer *out, const char *key, const State *state)
+{
+    StateRecord record = state_record_of(state);
+    if (state_exists(state))
+        emit_record(out, key, &state_schema, &record);
+    else
+        emit_raw(out, key, "null");
+    record_free(&state_schema, &record);
 }
 
 static void emit_cause(ReplayWriter *writer, const Version *version)
 {
     Buffer *const out = &writer->text;
     const StringList *const argv = history_argv(writer->replay->history, version->cause);
-    emit_text(out, "op", op_name(version->op));
+    emit_text(out, "op", op_names[version->op]);
     emit_optional_text(out, "other", version->other);
     emit_text(out, "syscall", version->cause->syscall);
     emit_text(out, "test", version->cause->test);
-    encode_command_id("command", (CommandId)version->cause->command, out);
+    if (version->cause->command == NO_COMMAND)
+        emit_raw(out, "command", "null");
+    else
+        emit_integer(out, "command", version->cause->command);
     emit_texts(out, "argv", argv ? argv : &(StringList){0});
 }
 
@@ -36,7 +46,7 @@ static void emit_version(ReplayWriter *writer, const Version *version, size_t at
     emit_integer(out, "at", (int64_t)at);
     if (version->cause)
         emit_cause(writer, version);
-    encode_state("state", &version->state, out);
+    emit_state(out, "state", &version->state);
     emit_flag(out, "unknown", version->is_unknown);
     if (S_ISREG(version->state.mode))
         emit_boolean(out, "saved", version->state.is_saved);
@@ -51,24 +61,24 @@ static void emit_change(ReplayWriter *writer, const Timeline *timeline)
     emit_raw(out, NULL, "{");
     emit_text(out, "path", timeline->path);
     emit_text(out, "change",
-              last->is_unknown ? "unknown" : change_name(state_compare(before, &last->state)));
-    encode_state("before", before, out);
-    encode_state("after", &last->state, out);
+              last->is_unknown ? "unknown" : change_names[state_compare(before, &last->state)]);
+    emit_state(out, "before", before);
+    emit_state(out, "after", &last->state);
     emit_cause(writer, last);
     end_element(writer);
 }
 
-static void emit_attempt(ReplayWriter *writer, const Attempt *attempt)
+static void emit_attempt(ReplayWriter *writer, const EffectRecord *attempt)
 {
     Buffer *const out = &writer->text;
     emit_raw(out, NULL, "{");
-    emit_text(out, "target", attempt->target);
-    emit_text(out, "op", attempt->op);
-    emit_text(out, "syscall", attempt->syscall);
-    emit_text(out, "outcome", attempt->outcome);
+    emit_text(out, "target", target_path(attempt->target));
+    emit_text(out, "op", op_names[attempt->op]);
+    emit_text(out, "syscall", attempt->syscall ? attempt->syscall : "unknown");
+    emit_text(out, "outcome", outcome_names[attempt->outcome]);
     emit_integer(out, "count", attempt->count);
-    emit_text(out, "test", attempt->test);
-    emit_texts(out, "argv", attempt->argv);
+    emit_text(out, "test", attempt->test.name);
+    emit_texts(out, "argv", attempt_argv(writer->replay->attempts, attempt));
     end_element(writer);
 }
 
@@ -95,8 +105,8 @@ void replay_write_json(const Replay *replay, FILE *out)
             emit_change(&writer, history->timelines[i]);
     buffer_append_byte(text, ']');
     emit_raw(text, "attempts", "[");
-    for (size_t i = 0; i < replay->attempts->count; i++)
-        emit_attempt(&writer, &replay->attempts->items[i]);
+    for (size_t i = 0; i < replay->attempts->effects.count; i++)
+        emit_attempt(&writer, &replay->attempts->effects.items[i]);
     fprintf(out, "%s]}\n", buffer_text(text));
     buffer_free(text);
 }

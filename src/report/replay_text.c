@@ -15,7 +15,7 @@ static void print_heading(Page *page, const Replay *replay)
     append_printable(&page->line, replay_mode(replay));
     buffer_append_text(&page->line, replay->id ? " run " : " run");
     append_printable(&page->line, replay->id ? replay->id : "");
-    if (replay->attempts->count > 0)
+    if (replay->attempts->effects.count > 0)
         buffer_append_text(&page->line, ": attempts only, with no saved versions");
     else if (same_text(replay_mode(replay), "arm"))
         buffer_append_text(&page->line, ": what would have happened");
@@ -24,21 +24,20 @@ static void print_heading(Page *page, const Replay *replay)
     page_end_line(page);
 }
 
-static void print_attempt(Page *page, const Replay *replay, const Attempt *attempt)
+static void print_attempt(Page *page, const Replay *replay, const EffectRecord *attempt)
 {
     AUTO_BUFFER Buffer text = {0};
     page_end_line(page);
     buffer_append_text(&page->line, "  ");
-    append_target(&text, &replay->directories, attempt->target);
+    append_target(&text, &replay->directories, target_path(attempt->target));
     page_append(page, STYLE_STRONG, buffer_text(&text));
-    AUTO_FREE char *action = format_text("   %s %s", attempt->op, attempt->outcome);
-    append_printable(&page->line, action);
+    buffer_printf(&page->line, "   %s %s", op_names[attempt->op], outcome_names[attempt->outcome]);
     if (attempt->count > 1)
         buffer_printf(&page->line, " (%jd times)", (intmax_t)attempt->count);
     page_end_line(page);
-    replay_print_culprit(page, attempt->test, attempt->argv);
+    replay_print_culprit(page, attempt->test.name, attempt_argv(replay->attempts, attempt));
     buffer_truncate(&text, 0);
-    append_printable(&text, attempt->syscall);
+    append_printable(&text, attempt->syscall ? attempt->syscall : "unknown");
     page_detail(page, "call", buffer_text(&text));
 }
 
@@ -59,7 +58,7 @@ static void print_change(Page *page, const Replay *replay, const Timeline *timel
         buffer_printf(&text, "   (had %jd byte%s)", (intmax_t)before->size,
                       plural((uint64_t)before->size));
     page_detail(page,
-                last->is_unknown ? "touched" : change_name(state_compare(before, &last->state)),
+                last->is_unknown ? "touched" : change_names[state_compare(before, &last->state)],
                 buffer_text(&text));
 }
 
@@ -107,9 +106,9 @@ void replay_write_text(const Replay *replay, FILE *out)
     const ReportOptions options = {.has_color = replay->has_color};
     AUTO_PAGE Page page = {.options = &options, .out = out};
     print_heading(&page, replay);
-    for (size_t i = 0; i < replay->attempts->count; i++)
-        print_attempt(&page, replay, &replay->attempts->items[i]);
-    if (replay->attempts->count > 0)
+    for (size_t i = 0; i < replay->attempts->effects.count; i++)
+        print_attempt(&page, replay, &replay->attempts->effects.items[i]);
+    if (replay->attempts->effects.count > 0)
         return;
     const Timeline *const timeline = history_find(replay->history, replay->path);
     for (size_t i = 0; timeline && i < timeline->count; i++)

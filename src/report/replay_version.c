@@ -42,7 +42,7 @@ static void append_state(Buffer *out, const State *state)
         buffer_printf(out, "%jd byte%s, mode %04o", (intmax_t)state->size,
                       plural((uint64_t)state->size), state->mode & ALLPERMS);
     } else {
-        buffer_printf(out, "%s, mode %04o", file_type_name(state->mode), state->mode & ALLPERMS);
+        buffer_printf(out, "%s, mode %04o", file_type_names[file_type_of(state->mode)], state->mode & ALLPERMS);
     }
 }
 
@@ -55,11 +55,11 @@ static void append_action(Buffer *out, const Replay *replay, const Version *vers
         [OP_LINK_TO] = "linked from ",
     };
     if (!version->other)
-        buffer_append_text(out, op_name(version->op));
+        buffer_append_text(out, op_names[version->op]);
     else if (with_other[version->op])
         buffer_append_text(out, with_other[version->op]);
     else
-        buffer_printf(out, "%s through ", op_name(version->op));
+        buffer_printf(out, "%s through ", op_names[version->op]);
     if (version->other)
         append_target(out, &replay->directories, version->other);
 }

@@ -3,7 +3,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "report/rerun_table.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 /* Programs that start the command in their arguments. In "make pytest" the word is no program. */
 static bool is_launcher(const char *word)
@@ -31,21 +31,22 @@ typedef struct {
     const RanCommand *test;   /* the one that the innermost such command started, or NULL */
 } Ancestry;
 
-static Ancestry follow_trail(const CommandTree *command_tree, int64_t command, const char *programs)
+static Ancestry find_ancestry(const CommandTree *command_tree, CommandId command,
+                              const char *programs)
 {
-    Ancestry trail = {0};
+    Ancestry ancestry = {0};
     for (size_t step = 0; step < LONGEST_COMMAND_TREE; step++) {
-        const RanCommand *const invocation = command_tree_invocation(command_tree, command);
+        const RanCommand *const invocation = command_tree_find(command_tree, command);
         if (!invocation)
             break;
         if (launcher_length(&invocation->argv, programs) > 0) {
-            trail.test = trail.runner ? trail.test : trail.first;
-            trail.runner = invocation;
+            ancestry.test = ancestry.runner ? ancestry.test : ancestry.first;
+            ancestry.runner = invocation;
         }
-        trail.first = invocation;
+        ancestry.first = invocation;
         command = invocation->parent;
     }
-    return trail;
+    return ancestry;
 }
 
 static bool is_listed(const char *word, const char *list)
@@ -76,9 +77,9 @@ static bool add_runner(const RerunRow *row, const RanCommand *invocation, const 
     for (size_t i = 0; i < length; i++)
         list_add(words, invocation->argv.items[i]);
     if (!invocation && !row->usual) {
-        if (rerun->culprit->scope)
-            list_add(words, rerun->culprit->scope);
-        return rerun->culprit->scope != NULL;
+        if (rerun->test->scope)
+            list_add(words, rerun->test->scope);
+        return rerun->test->scope != NULL;
     }
     if (!invocation)
         list_add_split(words, row->usual, " ");
@@ -89,17 +90,18 @@ static bool add_runner(const RerunRow *row, const RanCommand *invocation, const 
     return true;
 }
 
-bool append_rerun(Buffer *out, const Page *page, const Culprit *culprit)
+bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
 {
-    const RerunRow *const row = rerun_row(culprit->runner);
-    const char *const mode = field_text(page->inventory->head, "mode");
-    if (!row || !mode || !culprit->test || (!row->programs && !culprit->scope))
+    const TestName *const test = &culprit->test;
+    const RerunRow *const row = rerun_row(test->runner);
+    const char *const mode = page->run->head.mode;
+    if (!row || !mode || !test->name || (!row->programs && !test->scope))
         return false;
-    const char *const programs = row->programs ? row->programs : path_base(culprit->scope);
-    const Ancestry trail = follow_trail(&page->command_tree, culprit->command, programs);
-    const RanCommand *const invocation = row->select ? trail.runner : trail.test;
-    const char *const start = trail.first ? trail.first->cwd : NULL;
-    Rerun rerun = {.culprit = culprit,
+    const char *const programs = row->programs ? row->programs : path_base(test->scope);
+    const Ancestry ancestry = find_ancestry(&page->command_tree, culprit->command, programs);
+    const RanCommand *const invocation = row->select ? ancestry.runner : ancestry.test;
+    const char *const start = ancestry.first ? ancestry.first->cwd : NULL;
+    Rerun rerun = {.test = test,
                    .root = page->directories.root,
                    .directory = invocation && invocation->cwd ? invocation->cwd : start};
     list_add(&rerun.words, "unscathed");

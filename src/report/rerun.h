@@ -1,8 +1,8 @@
 /* The command that runs just the test behind an escape. */
 #pragma once
 
-#include "report/culprit.h"
+#include "model/records.h"
 #include "report/page.h"
 
 /* Appends a command line for the directory where the run began. False if there can be none. */
-bool append_rerun(Buffer *out, const Page *page, const Culprit *culprit);
+bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit);

@@ -48,7 +48,7 @@ static char *before_joint(const char *name)
 /* A node id starts at pytest's rootdir, which may lie above where pytest was started. */
 static bool select_pytest(Rerun *rerun)
 {
-    const char *const id = rerun->culprit->test;
+    const char *const id = rerun->test->name;
     const char *const here =
         rerun->root && rerun->directory ? path_strictly_below(rerun->directory, rerun->root) : NULL;
     const char *const rest = here ? after_prefix(id, here) : NULL;
@@ -62,16 +62,16 @@ static bool select_unittest(Rerun *rerun)
     const bool discovers = list_contains(&rerun->words, "discover");
     if (discovers)
         list_add(&rerun->words, "-k");
-    list_add_owned(&rerun->words, format_text("%s%s", discovers ? "*" : "", rerun->culprit->test));
+    list_add_owned(&rerun->words, format_text("%s%s", discovers ? "*" : "", rerun->test->name));
     return true;
 }
 
 static bool select_bats(Rerun *rerun)
 {
-    if (!rerun->culprit->scope)
+    if (!rerun->test->scope)
         return false;
-    add_pattern(rerun, "--filter", rerun->culprit->test, NULL);
-    add_path(rerun, rerun->culprit->scope);
+    add_pattern(rerun, "--filter", rerun->test->name, NULL);
+    add_path(rerun, rerun->test->scope);
     return true;
 }
 
@@ -80,29 +80,29 @@ static bool select_cargo(Rerun *rerun)
     if (list_contains(&rerun->words, "test"))
         list_add(&rerun->words, "--");
     list_add(&rerun->words, "--exact");
-    list_add(&rerun->words, rerun->culprit->test);
+    list_add(&rerun->words, rerun->test->name);
     return true;
 }
 
 static bool select_go(Rerun *rerun)
 {
-    const Culprit *const culprit = rerun->culprit;
-    if (!culprit->scope || same_text(culprit->scope, "command-line-arguments"))
+    const TestName *const test = rerun->test;
+    if (!test->scope || same_text(test->scope, "command-line-arguments"))
         return false;
     /* A result from the cache would show nothing. */
     list_add(&rerun->words, "-count=1");
-    const bool is_benchmark = after_prefix(culprit->test, "Benchmark");
-    add_pattern(rerun, "-run", is_benchmark ? "" : culprit->test, NULL);
+    const bool is_benchmark = after_prefix(test->name, "Benchmark");
+    add_pattern(rerun, "-run", is_benchmark ? "" : test->name, NULL);
     if (is_benchmark)
-        add_pattern(rerun, "-bench", culprit->test, NULL);
-    list_add(&rerun->words, culprit->scope);
+        add_pattern(rerun, "-bench", test->name, NULL);
+    list_add(&rerun->words, test->scope);
     return true;
 }
 
 /* A stack does not tell a plain test from one that has a parameter or a type. */
 static bool select_gtest(Rerun *rerun)
 {
-    const char *const name = rerun->culprit->test;
+    const char *const name = rerun->test->name;
     const char *const dot = strchr(name, '.');
     if (dot)
         list_add_owned(&rerun->words, format_text("--gtest_filter=%s:*/%s/*:%.*s/*%s", name, name,
@@ -113,20 +113,20 @@ static bool select_gtest(Rerun *rerun)
 /* A subtest runs only if its parent does. */
 static bool select_node(Rerun *rerun)
 {
-    const Culprit *const culprit = rerun->culprit;
-    AUTO_FREE char *outermost = before_joint(culprit->test);
-    if (culprit->scope)
+    const TestName *const test = rerun->test;
+    AUTO_FREE char *outermost = before_joint(test->name);
+    if (test->scope)
         add_pattern(rerun, "--test-name-pattern", outermost, NULL);
-    add_path(rerun, culprit->scope ? culprit->scope : culprit->test);
+    add_path(rerun, test->scope ? test->scope : test->name);
     return true;
 }
 
 static bool select_in_file(Rerun *rerun, const char *for_joint)
 {
-    const char *const name = strstr(rerun->culprit->test, joint);
+    const char *const name = strstr(rerun->test->name, joint);
     if (!name)
         return false;
-    list_add_owned(&rerun->words, before_joint(rerun->culprit->test));
+    list_add_owned(&rerun->words, before_joint(rerun->test->name));
     add_pattern(rerun, "-t", name + strlen(joint), for_joint);
     return true;
 }
@@ -145,17 +145,17 @@ static bool select_vitest(Rerun *rerun)
 
 static bool select_file(Rerun *rerun)
 {
-    add_path(rerun, rerun->culprit->test);
+    add_path(rerun, rerun->test->name);
     return true;
 }
 
 static bool select_automake(Rerun *rerun)
 {
-    if (rerun->culprit->scope) {
+    if (rerun->test->scope) {
         list_add(&rerun->words, "-C");
-        add_path(rerun, rerun->culprit->scope);
+        add_path(rerun, rerun->test->scope);
     }
-    list_add_owned(&rerun->words, format_text("TESTS=%s", rerun->culprit->test));
+    list_add_owned(&rerun->words, format_text("TESTS=%s", rerun->test->name));
     return true;
 }
 

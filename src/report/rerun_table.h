@@ -1,10 +1,12 @@
 /* How each runner is told to run one test. */
 #pragma once
 
-#include "report/culprit.h"
+#include "base/list.h"
+#include "base/memory.h"
+#include "model/origin.h"
 
 typedef struct {
-    const Culprit *culprit;
+    const TestName *test;
     const char *root;      /* these two may be NULL */
     const char *directory; /* where the runner starts */
     StringList words;

@@ -1,4 +1,5 @@
 #include "config.h"
+#include "report/escape_text.h"
 
 #include "model/digest.h"
 #include "report/formats.h"
@@ -19,7 +20,7 @@ typedef struct {
     const char *summary;
 } Rule;
 
-static const Rule rules[HARM_UNKNOWN + 1] = {
+static const Rule rules[HARM_COUNT] = {
     [HARM_DELETES] = {"deletes", "A test deletes a protected file"},
     [HARM_OVERWRITES] = {"overwrites", "A test overwrites a protected file"},
     [HARM_MOVES] = {"moves", "A test moves a protected file"},
@@ -76,10 +77,10 @@ static void emit_tool(Buffer *out)
     buffer_append_text(out, "]}}");
 }
 
-static void emit_location(Buffer *out, const Incident *incident)
+static void emit_location(Buffer *out, const char *file, int64_t line)
 {
     AUTO_BUFFER Buffer uri = {0};
-    for (const char *at = incident->file ? incident->file : FALLBACK_FILE; *at; at++) {
+    for (const char *at = file ? file : FALLBACK_FILE; *at; at++) {
         const unsigned char byte = (unsigned char)*at;
         buffer_printf(&uri, isalnum(byte) || strchr("/-._~", byte) ? "%c" : "%%%02X", byte);
     }
@@ -87,14 +88,13 @@ static void emit_location(Buffer *out, const Incident *incident)
     emit_text(out, "uri", buffer_text(&uri));
     emit_text(out, "uriBaseId", "%SRCROOT%");
     buffer_append_text(out, "},\"region\":{");
-    emit_integer(out, "startLine", incident->line);
+    emit_integer(out, "startLine", line);
     buffer_append_text(out, "}}}]");
 }
 
-static void emit_fingerprint(Buffer *out, const Incident *incident)
+static void emit_fingerprint(Buffer *out, const char *key, const char *mutant)
 {
-    AUTO_FREE char *identity =
-        format_text("%s\n%s", incident->identity, incident->mutant ? incident->mutant : "");
+    AUTO_FREE char *identity = format_text("%s\n%s", key, mutant ? mutant : "");
     const Digest digest = digest_of_bytes(identity, strlen(identity));
     AUTO_FREE char *hash = format_text("%.16s:1", digest_text(&digest).text);
     emit_raw(out, "partialFingerprints", "{");
@@ -102,18 +102,25 @@ static void emit_fingerprint(Buffer *out, const Incident *incident)
     buffer_append_byte(out, '}');
 }
 
-static void emit_result(Buffer *out, const Incident *incident)
+static void emit_result(Buffer *out, const EscapeText *text)
 {
+    const EffectRecord *const effect = text->effect;
     AUTO_BUFFER Buffer message = {0};
-    incident_describe(incident, "; ", &message);
+    escape_text_append(text, "; ", &message);
     emit_raw(out, NULL, "\n{");
-    emit_text(out, "ruleId", rules[incident->harm].id);
-    emit_integer(out, "ruleIndex", incident->harm);
-    emit_text(out, "level", incident->is_known ? "note" : "error");
-    emit_text(out, "baselineState", incident->is_known ? "unchanged" : "new");
+    emit_text(out, "ruleId", rules[harm_of(effect)].id);
+    emit_integer(out, "ruleIndex", harm_of(effect));
+    emit_text(out, "level", effect->is_known ? "note" : "error");
+    emit_text(out, "baselineState", effect->is_known ? "unchanged" : "new");
     emit_message(out, "message", buffer_text(&message));
-    emit_location(out, incident);
-    emit_fingerprint(out, incident);
+    emit_location(out, text->file, text->line);
+
+    /* The rule tells this already, and an alert must keep its fingerprint between releases. */
+    AUTO_ESCAPE Escape escape =
+        escape_of(&text->summary->parts[text->part].escapes.identities, effect);
+    escape.truncates = false;
+    AUTO_FREE char *key = escape_key(&escape);
+    emit_fingerprint(out, key, text->mutant);
     buffer_append_byte(out, '}');
 }
 
@@ -128,14 +135,14 @@ static void emit_notification(Buffer *out, const char *level, const char *text)
 /* Code scanning turns red for a result, and not for a notification. */
 static void emit_incomplete(Buffer *out, const Summary *summary)
 {
-    Incident whole_run = {.identity = "incomplete", .line = 1};
+    const char *const shortfall = summary_shortfall(summary);
     emit_raw(out, NULL, "\n{");
     emit_text(out, "ruleId", incomplete.id);
     emit_integer(out, "ruleIndex", COUNT_OF(rules));
     emit_text(out, "level", "error");
-    emit_message(out, "message", summary->shortfall ? summary->shortfall : summary->gaps.items[0]);
-    emit_location(out, &whole_run);
-    emit_fingerprint(out, &whole_run);
+    emit_message(out, "message", shortfall ? shortfall : summary->gaps.items[0]);
+    emit_location(out, NULL, 1);
+    emit_fingerprint(out, incomplete.id, NULL);
     buffer_append_byte(out, '}');
 }
 
@@ -146,35 +153,33 @@ static void emit_invocation(Buffer *out, const Summary *summary)
     emit_raw(out, "toolExecutionNotifications", "[");
     for (size_t i = 0; i < MIN(summary->gaps.count, MOST_NOTIFICATIONS); i++)
         emit_notification(out, "error", summary->gaps.items[i]);
-    if (summary->shortfall)
-        emit_notification(out, "error", summary->shortfall);
+    if (summary_shortfall(summary))
+        emit_notification(out, "error", summary_shortfall(summary));
     for (size_t i = 0; i < MIN(summary->leaks.count, MOST_NOTIFICATIONS); i++)
         emit_notification(out, "warning", summary->leaks.items[i]);
-    if (summary->count > MOST_RESULTS) {
-        AUTO_FREE char *text =
-            format_text("Only the %d most destructive of %zu escapes are listed.", MOST_RESULTS,
-                        summary->count);
+    const size_t count = summary->new_count + summary->known_count;
+    if (count > MOST_RESULTS) {
+        AUTO_FREE char *text = format_text(
+            "Only the %d most destructive of %zu escapes are listed.", MOST_RESULTS, count);
         emit_notification(out, "warning", text);
     }
     buffer_append_text(out, "]}]");
 }
 
-int write_sarif_report(const Summary *summary, const ReportOptions *options, FILE *out,
-                       Error *error)
+void write_sarif_report(const Summary *summary, const ReportOptions *options, FILE *out)
 {
     (void)options;
-    (void)error;
     AUTO_BUFFER Buffer run = {0};
     emit_tool(&run);
     emit_invocation(&run, summary);
     emit_raw(&run, "results", "[");
-    for (size_t i = 0; i < MIN(summary->count, MOST_RESULTS); i++)
-        emit_result(&run, &summary->incidents[i]);
-    if (summary_is_incomplete(summary) && summary->count == summary->known_count)
+    AUTO_ESCAPE_TEXT EscapeText text = {.summary = summary};
+    for (size_t i = 0; i < MOST_RESULTS && escape_text_next(&text); i++)
+        emit_result(&run, &text);
+    if (summary_is_incomplete(summary) && summary->new_count == 0)
         emit_incomplete(&run, summary);
     fprintf(out,
             "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
             "\"version\":\"2.1.0\",\"runs\":[{%s]}]}\n",
             buffer_text(&run));
-    return 0;
 }

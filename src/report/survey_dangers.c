@@ -3,7 +3,9 @@
 #include "analysis/gather.h"
 #include "base/text.h"
 #include "report/survey_harm.h"
-#include "store/field.h"
+#include "store/json_read.h"
+
+#include <sys/param.h>
 
 enum {
     MOST_TESTS = 20,
@@ -13,77 +15,56 @@ enum {
 
 /* What one test did under one mutant. */
 typedef struct {
-    const json_t *mutant;
-    json_t *escapes;
+    const SurveyResult *mutant;
     Harm worst;
-    size_t order;
-} MutantEscapes;
+} MutantHarm;
 
 typedef struct {
     const char *test; /* or NULL */
-    MutantEscapes *episodes;
+    MutantHarm *mutants;
     size_t count;
 } DangerousTest;
 
-static void add_escape(Map *dangers, const json_t *mutant, size_t order, json_t *escape)
+static void add_escape(Map *dangers, const SurveyResult *mutant, const EffectRecord *escape)
 {
-    const char *const test = field_text(escape, "test");
+    const char *const test = escape->test.name;
     DangerousTest *danger = map_get(dangers, text_key(test ? test : ""));
     if (!danger) {
         danger = NEW(DangerousTest);
         danger->test = test;
         map_put(dangers, text_key(test ? test : ""), danger);
     }
-    if (danger->count == 0 || danger->episodes[danger->count - 1].mutant != mutant)
-        APPEND(danger->episodes, danger->count,
-               (MutantEscapes){.mutant = mutant,
-                               .escapes = allocated(json_array()),
-                               .worst = HARM_UNKNOWN,
-                               .order = order});
-    MutantEscapes *const episode = &danger->episodes[danger->count - 1];
-    json_array_append(episode->escapes, escape);
-    Action action;
-    action_read(escape, &action);
-    episode->worst = action.harm < episode->worst ? action.harm : episode->worst;
-    action_free(&action);
+    if (danger->count == 0 || danger->mutants[danger->count - 1].mutant != mutant)
+        APPEND(danger->mutants, danger->count, (MutantHarm){mutant, HARM_UNKNOWN});
+    Harm *const worst = &danger->mutants[danger->count - 1].worst;
+    *worst = MIN(*worst, harm_of(escape));
 }
 
-static void danger_free(void *item)
+static void danger_free(void *danger)
 {
-    DangerousTest *const danger = item;
-    for (size_t i = 0; i < danger->count; i++)
-        json_decref(danger->episodes[i].escapes);
-    free(danger->episodes);
+    free(((DangerousTest *)danger)->mutants);
     free(danger);
 }
 
-static int compare_episodes(const void *left_item, const void *right_item)
+static int compare_harm(const void *left_item, const void *right_item)
 {
-    const MutantEscapes *const left = left_item;
-    const MutantEscapes *const right = right_item;
+    const MutantHarm *const left = left_item;
+    const MutantHarm *const right = right_item;
     if (left->worst != right->worst)
         return left->worst < right->worst ? -1 : 1;
-    return (left->order > right->order) - (left->order < right->order);
+    return (left->mutant > right->mutant) - (left->mutant < right->mutant);
 }
 
 static int compare_dangers(const void *left, const void *right)
 {
-    return compare_episodes((*(DangerousTest *const *)left)->episodes,
-                            (*(DangerousTest *const *)right)->episodes);
+    return compare_harm((*(DangerousTest *const *)left)->mutants,
+                        (*(DangerousTest *const *)right)->mutants);
 }
 
-static const char *command_behind(const json_t *escapes, const Finding *finding)
+void print_harm(Page *page, const Survey *survey, const SurveyResult *result, Excuse excuse)
 {
-    for (size_t i = 0; i < json_array_size(escapes); i++)
-        if (field_integer(json_array_get(escapes, i), "command", 0) == finding->culprits[0].command)
-            return field_text(json_array_get(escapes, i), "by");
-    return NULL;
-}
-
-void print_harm(Page *page, const json_t *escapes)
-{
-    AUTO_FINDINGS Findings findings = {0};
-    findings_gather_array(escapes, &page->directories, &findings);
+    AUTO_FINDINGS Findings findings;
+    survey_findings(survey, result, excuse, &findings);
     const size_t shown = page_shown_count(page, findings.count, MOST_FINDINGS);
     for (size_t i = 0; i < shown; i++) {
         AUTO_BUFFER Buffer text = {0};
@@ -91,29 +72,31 @@ void print_harm(Page *page, const json_t *escapes)
         page_detail(page, "escape", buffer_text(&text));
     }
     page_rest_detail(page, findings.count - shown, "escape");
-    const char *const command = shown > 0 ? command_behind(escapes, findings.items[0]) : NULL;
+    const char *const command = shown > 0 ? findings.items[0]->culprits[0].by : NULL;
     AUTO_BUFFER Buffer text = {0};
     append_printable(&text, command ? command : "");
     if (command)
         page_detail(page, "by", buffer_text(&text));
 }
 
-static void print_episode(Page *page, const MutantEscapes *episode)
+static bool is_of_another_test(const EffectRecord *effect, const void *test)
 {
-    const char *const run = field_text(episode->mutant, "run");
-    AUTO_BUFFER Buffer text = {0};
-    append_mutant_name(&text, episode->mutant);
-    buffer_append_text(&text, ": ");
-    append_printable(&text, field_text(episode->mutant, "verdict"));
-    if (run) {
-        buffer_append_text(&text, ", run ");
-        append_printable(&text, run);
-    }
-    page_detail(page, "mutant", buffer_text(&text));
-    print_harm(page, episode->escapes);
+    return !same_optional(effect->test.name, test);
 }
 
-static void print_danger(Page *page, const DangerousTest *danger)
+static void print_mutant(Page *page, const SurveyResult *mutant)
+{
+    AUTO_BUFFER Buffer text = {0};
+    append_mutant_name(&text, mutant);
+    buffer_printf(&text, ": %s", mutant_verdict_names[mutant->verdict]);
+    if (mutant->run) {
+        buffer_append_text(&text, ", run ");
+        append_printable(&text, mutant->run);
+    }
+    page_detail(page, "mutant", buffer_text(&text));
+}
+
+static void print_danger(Page *page, const Survey *survey, const DangerousTest *danger)
 {
     AUTO_BUFFER Buffer name = {0};
     append_printable(&name, danger->test ? danger->test : "(unknown)");
@@ -122,32 +105,34 @@ static void print_danger(Page *page, const DangerousTest *danger)
     page_append(page, STYLE_STRONG, buffer_text(&name));
     page_end_line(page);
     const size_t shown = page_shown_count(page, danger->count, MOST_MUTANTS);
-    for (size_t i = 0; i < shown; i++)
-        print_episode(page, &danger->episodes[i]);
+    for (size_t i = 0; i < shown; i++) {
+        print_mutant(page, danger->mutants[i].mutant);
+        print_harm(page, survey, danger->mutants[i].mutant,
+                   (Excuse){is_of_another_test, danger->test});
+    }
     page_rest_detail(page, danger->count - shown, "mutant");
 }
 
-void print_dangerous_tests(Page *page, const json_t *mutants)
+void print_dangerous_tests(Page *page, const Survey *survey)
 {
     Map dangers = {0};
-    for (size_t i = 0; i < json_array_size(mutants); i++) {
-        const json_t *const mutant = json_array_get(mutants, i);
-        const json_t *const escapes = json_object_get(mutant, "escapes");
-        for (size_t j = 0; j < json_array_size(escapes); j++)
-            if (!field_is_true(json_array_get(escapes, j), "known"))
-                add_escape(&dangers, mutant, i, json_array_get(escapes, j));
+    for (size_t i = 0; i < survey->mutants.count; i++) {
+        const SurveyResult *const mutant = &survey->mutants.items[i];
+        for (size_t j = 0; j < mutant->escapes.count; j++)
+            if (!mutant->escapes.items[j].is_known)
+                add_escape(&dangers, mutant, &mutant->escapes.items[j]);
     }
     AUTO_FREE DangerousTest **sorted =
         allocate_zeroed(map_count(&dangers) + 1, sizeof(DangerousTest *));
     size_t count = 0;
     for (const MapEntry *entry = map_first(&dangers); entry; entry = map_next(entry)) {
         DangerousTest *const danger = sorted[count++] = map_value(entry);
-        qsort(danger->episodes, danger->count, sizeof(MutantEscapes), compare_episodes);
+        qsort(danger->mutants, danger->count, sizeof(MutantHarm), compare_harm);
     }
     qsort(sorted, count, sizeof(DangerousTest *), compare_dangers);
     const size_t shown = page_shown_count(page, count, MOST_TESTS);
     for (size_t i = 0; i < shown; i++)
-        print_danger(page, sorted[i]);
+        print_danger(page, survey, sorted[i]);
     if (shown < count) {
         page_end_line(page);
         buffer_printf(&page->line, "  ... and %zu more dangerous test%s", count - shown,

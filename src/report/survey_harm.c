@@ -1,7 +1,16 @@
 #include "report/survey_harm.h"
 
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
+
+void survey_findings(const Survey *survey, const SurveyResult *result, Excuse excuse,
+                     Findings *ret_findings)
+{
+    const RunDirectories directories = {.root = survey->root, .home = survey->home};
+    AUTO_RUN Run run;
+    survey_open_run(survey, result, &run);
+    findings_gather(&run, &(FindingsQuery){&directories, SIZE_MAX, excuse}, ret_findings);
+}
 
 void append_harm(Buffer *out, const RunDirectories *directories, const Finding *finding)
 {
@@ -11,25 +20,22 @@ void append_harm(Buffer *out, const RunDirectories *directories, const Finding *
     append_target(out, directories, finding->target);
     buffer_append_byte(out, ' ');
     if (finding->is_only_container)
-        action_describe_many(out, &finding->action);
+        describe_like_effects(out, finding->culprits);
     else
-        action_describe(out, &finding->action, finding->target);
+        describe_effect(out, finding->culprits, &finding->details);
     if (within > 0 && !finding->is_only_container)
         buffer_printf(out, ", with %zu name%s in it", within, plural(within));
 }
 
-void append_mutant_name(Buffer *out, const json_t *mutant)
+void append_mutant_name(Buffer *out, const SurveyResult *mutant)
 {
-    const json_t *const edit = json_array_get(json_object_get(mutant, "edits"), 0);
-    const json_t *const start = json_object_get(json_object_get(edit, "location"), "start");
-    AUTO_FREE char *name = field_bytes(mutant, "name");
-    AUTO_FREE char *file = field_bytes(mutant, "file");
-    append_printable(out, name);
-    if (!file || after_prefix(name, file))
+    const int64_t line = mutant->edits.count > 0 ? mutant->edits.items[0].location.start.line : 0;
+    append_printable(out, mutant->name);
+    if (!mutant->file || after_prefix(mutant->name, mutant->file))
         return;
     buffer_append_text(out, " (");
-    append_printable(out, file);
-    if (field_integer(start, "line", 0) > 0)
-        buffer_printf(out, ":%lld", (long long)field_integer(start, "line", 0));
+    append_printable(out, mutant->file);
+    if (line > 0)
+        buffer_printf(out, ":%lld", (long long)line);
     buffer_append_byte(out, ')');
 }

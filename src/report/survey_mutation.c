@@ -1,12 +1,13 @@
 /* A survey in the mutation-testing-report format, which Stryker's viewers and dashboard read. */
 #include "config.h"
+#include "store/json_emit.h"
 
 #include "analysis/gather.h"
 #include "base/pathname.h"
 #include "base/text.h"
 #include "report/formats.h"
 #include "report/survey_harm.h"
-#include "store/field.h"
+#include "store/json_read.h"
 #include "store/survey_file.h"
 
 enum {
@@ -41,17 +42,18 @@ static const char *language_of(const char *file)
     return dot && dot[1] ? dot + 1 : "text";
 }
 
-static void add_reason(json_t *entry, const json_t *mutant, const RunDirectories *directories)
+static void emit_reason(Buffer *json, const Survey *survey, const SurveyResult *mutant)
 {
+    const RunDirectories directories = {.root = survey->root, .home = survey->home};
     AUTO_BUFFER Buffer reason = {0};
-    AUTO_FINDINGS Findings findings = {0};
-    findings_gather_array(json_object_get(mutant, "escapes"), directories, &findings);
-    if (mutant_verdict(mutant) == MUTANT_WRONG_RED)
+    AUTO_FINDINGS Findings findings;
+    survey_findings(survey, mutant, (Excuse){0}, &findings);
+    if (mutant->verdict == MUTANT_WRONG_RED)
         buffer_append_text(&reason, "The suite failed, but not in the expected test.\n");
     for (size_t i = 0; i < findings.count && i < MOST_TOLD; i++) {
-        const char *const test = findings.items[i]->culprits[0].test;
+        const char *const test = findings.items[i]->culprits[0].test.name;
         buffer_append_text(&reason, "Escape: ");
-        append_harm(&reason, directories, findings.items[i]);
+        append_harm(&reason, &directories, findings.items[i]);
         buffer_printf(&reason, "%s%s\n", test ? ", by " : "", test ? test : "");
     }
     if (findings.count > MOST_TOLD)
@@ -59,75 +61,74 @@ static void add_reason(json_t *entry, const json_t *mutant, const RunDirectories
     if (reason.length == 0)
         return;
     buffer_truncate(&reason, reason.length - 1);
-    field_set_text(entry, "statusReason", buffer_text(&reason));
+    emit_text(json, "statusReason", buffer_text(&reason));
 }
 
-static json_t *describe(const json_t *mutant, size_t number, const RunDirectories *directories)
+static void emit_mutant(Buffer *json, const Survey *survey, size_t index)
 {
-    AUTO_JSON json_t *others = json_copy(json_object_get(mutant, "edits"));
-    AUTO_FREE char *id = format_text("%zu", number);
-    json_t *const entry =
-        allocated(json_pack("{ss sO ss}", "id", id, "mutatorName", json_object_get(mutant, "name"),
-                            "status", statuses[mutant_verdict(mutant)]));
-    json_object_update_missing(entry, json_array_get(others, 0));
-    json_object_del(entry, "file");
-    json_object_set_new(entry, "duration",
-                        json_real(json_number_value(json_object_get(mutant, "seconds")) * 1000));
-    add_reason(entry, mutant, directories);
+    const SurveyResult *const mutant = &survey->mutants.items[index];
+    AUTO_FREE char *id = format_text("%zu", index + 1);
+    emit_raw(json, NULL, "\n{");
+    emit_text(json, "id", id);
+    emit_text(json, "mutatorName", mutant->name);
+    emit_text(json, "status", statuses[mutant->verdict]);
+    emit_record(json, "location", &location_schema, &mutant->edits.items[0].location);
+    emit_text(json, "replacement", mutant->edits.items[0].replacement);
+    emit_integer(json, "duration", mutant->seconds / 1000);
+    emit_reason(json, survey, mutant);
 
     /* The format has no place for these two, and with them it serves as a registry again. */
-    if (field_text(mutant, "expect_red"))
-        json_object_set(entry, "expectRed", json_object_get(mutant, "expect_red"));
-    if (json_array_remove(others, 0) == 0 && json_array_size(others) > 0)
-        json_object_set(entry, "otherEdits", others);
-    return entry;
-}
-
-static json_t *describe_files(const json_t *sources)
-{
-    json_t *const files = allocated(json_object());
-    for (size_t i = 0; i < json_array_size(sources); i++) {
-        json_t *const source = json_array_get(sources, i);
-        const char *const file = field_text(source, "file");
-        if (!file || !field_text(source, "source"))
-            continue;
-        json_t *const entry =
-            allocated(json_pack("{ss s[]}", "language", language_of(file), "mutants"));
-        json_object_update_missing(entry, source);
-        json_object_del(entry, "file");
-        json_object_set_new(files, file, entry);
+    emit_optional_text(json, "expectRed", mutant->expect_red);
+    if (mutant->edits.count > 1) {
+        emit_raw(json, "otherEdits", "[");
+        for (size_t i = 1; i < mutant->edits.count; i++)
+            emit_record(json, NULL, &edit_schema, &mutant->edits.items[i]);
+        buffer_append_byte(json, ']');
     }
-    return files;
+    buffer_append_byte(json, '}');
 }
 
-static int add_mutants(const json_t *survey, json_t *files, const RunDirectories *directories,
-                       Error *error)
+static bool is_placed_in(const SurveyResult *mutant, const SourceRecord *source)
 {
-    const json_t *const mutants = json_object_get(survey, "mutants");
-    for (size_t i = 0; i < json_array_size(mutants); i++) {
-        const json_t *const mutant = json_array_get(mutants, i);
-        const json_t *const edit = json_array_get(json_object_get(mutant, "edits"), 0);
-        const char *const file = field_text(edit, "file");
-        json_t *const entry = file ? json_object_get(files, file) : NULL;
-        if (!entry || !json_is_object(json_object_get(edit, "location")))
+    const EditRecord *const edit = mutant->edits.items;
+    return mutant->edits.count > 0 && edit->location.start.line > 0 && source->file &&
+           source->source && same_optional(edit->file, source->file);
+}
+
+static void emit_file(Buffer *json, const Survey *survey, const SourceRecord *source)
+{
+    emit_key(json, source->file);
+    buffer_append_byte(json, '{');
+    emit_text(json, "language", language_of(source->file));
+    emit_text(json, "source", source->source);
+    emit_raw(json, "mutants", "[");
+    for (size_t i = 0; i < survey->mutants.count; i++)
+        if (is_placed_in(&survey->mutants.items[i], source))
+            emit_mutant(json, survey, i);
+    buffer_append_text(json, "]}");
+}
+
+int write_mutation_survey(const Survey *survey, FILE *out, Error *error)
+{
+    const SourceRecord *const sources = survey->sources.items;
+    for (size_t i = 0; i < survey->mutants.count; i++) {
+        size_t at = 0;
+        while (at < survey->sources.count && !is_placed_in(&survey->mutants.items[i], &sources[at]))
+            at++;
+        if (at == survey->sources.count)
             return FAIL(error, STAGE_USAGE, "the survey lacks the source or the place of '%s'",
-                        field_text(mutant, "name"));
-        json_array_append_new(json_object_get(entry, "mutants"),
-                              describe(mutant, i + 1, directories));
+                        survey->mutants.items[i].name);
     }
+    AUTO_BUFFER Buffer json = {0};
+    buffer_printf(&json,
+                  "{\"schemaVersion\":\"2\",\"thresholds\":{\"high\":%d,\"low\":%d},"
+                  "\"framework\":{\"name\":\"unscathed\",\"version\":\"" PACKAGE_VERSION "\"}",
+                  HIGH_SCORE, LOW_SCORE);
+    emit_optional_text(&json, "projectRoot", survey->root);
+    emit_raw(&json, "files", "{");
+    for (size_t i = 0; i < survey->sources.count; i++)
+        if (sources[i].file && sources[i].source)
+            emit_file(&json, survey, &sources[i]);
+    fprintf(out, "%s}}\n", buffer_text(&json));
     return 0;
-}
-
-int write_mutation_survey(const json_t *survey, const ReportOptions *options, FILE *out,
-                          Error *error)
-{
-    json_t *const files = describe_files(json_object_get(survey, "sources"));
-    AUTO_JSON json_t *report = allocated(
-        json_pack("{ss s{sisi} s{ssss} ss* so}", "schemaVersion", "2", "thresholds", "high",
-                  HIGH_SCORE, "low", LOW_SCORE, "framework", "name", "unscathed", "version",
-                  PACKAGE_VERSION, "projectRoot", field_text(survey, "root"), "files", files));
-    AUTO_RUN_DIRECTORIES RunDirectories directories = run_directories_read(survey);
-    if (add_mutants(survey, files, &directories, error) < 0)
-        return -1;
-    return write_json_survey(report, options, out, error);
 }

@@ -3,7 +3,7 @@
 #include "report/formats.h"
 #include "report/survey_dangers.h"
 #include "report/survey_harm.h"
-#include "store/field.h"
+#include "store/json_read.h"
 #include "store/survey_file.h"
 
 enum {
@@ -11,19 +11,18 @@ enum {
     MOST_REMARKS = 10,
 };
 
-static void print_headline(Page *page, const SurveyTotals *totals)
+static void print_headline(Page *page, const SurveyTotals *totals, size_t count)
 {
     AUTO_BUFFER Buffer text = {0};
     if (totals->dangerous > 0)
-        buffer_printf(&text, "%zu of %zu mutant%s let an escape loose", totals->dangerous,
-                      totals->mutants, plural(totals->mutants));
+        buffer_printf(&text, "%zu of %zu mutant%s let an escape loose", totals->dangerous, count,
+                      plural(count));
     else if (totals->gaps > 0)
         buffer_printf(&text, "no new escape seen in %zu mutant%s, but %zu gap%s could hide one",
-                      totals->mutants, plural(totals->mutants), totals->gaps, plural(totals->gaps));
+                      count, plural(count), totals->gaps, plural(totals->gaps));
     else
-        buffer_printf(&text, "no new escape in %zu mutant%s", totals->mutants,
-                      plural(totals->mutants));
-    const bool is_good = totals->gaps == 0 && totals->verdicts[MUTANT_KILLED] == totals->mutants;
+        buffer_printf(&text, "no new escape in %zu mutant%s", count, plural(count));
+    const bool is_good = totals->gaps == 0 && totals->verdicts[MUTANT_KILLED] == count;
     page_heading(page,
                  totals->dangerous > 0 ? STYLE_BAD
                  : is_good             ? STYLE_GOOD
@@ -34,62 +33,56 @@ static void print_headline(Page *page, const SurveyTotals *totals)
         if (totals->verdicts[verdict] == 0)
             continue;
         buffer_printf(&page->line, "%s%zu %s", separator, totals->verdicts[verdict],
-                      mutant_verdict_name(verdict));
+                      mutant_verdict_names[verdict]);
         separator = ", ";
     }
     page_end_line(page);
 }
 
-static void print_extent(Page *page, const json_t *survey, const SurveyTotals *totals)
+static void print_extent(Page *page, const Survey *survey)
 {
-    const long long planned = field_integer(survey, "planned", 0);
-    const long long shard_count = field_integer(survey, "shard_count", 1);
-    const json_t *const shards = json_object_get(survey, "shards");
-    if (planned > (long long)totals->mutants) {
+    const int64_t missing = survey->planned - (int64_t)survey->mutants.count;
+    if (missing > 0) {
         page_heading(page, STYLE_WARNING, "the survey is unfinished");
-        buffer_printf(&page->line, ": %lld of %lld mutants have no verdict",
-                      planned - (long long)totals->mutants, planned);
+        buffer_printf(&page->line, ": %jd of %jd mutants have no verdict", missing,
+                      survey->planned);
         page_end_line(page);
     }
-    const size_t count = json_array_size(shards);
-    if (count == 0 || (long long)count >= shard_count)
+    const size_t count = survey->shards.count;
+    if (count == 0 || (int64_t)count >= survey->shard_count)
         return;
     buffer_printf(&page->line, "unscathed: this is only shard%s", plural(count));
     for (size_t i = 0; i < count; i++)
-        buffer_printf(&page->line, "%s %lld", i > 0 ? "," : "",
-                      (long long)json_integer_value(json_array_get(shards, i)));
-    buffer_printf(&page->line, " of %lld", shard_count);
+        buffer_printf(&page->line, "%s %jd", i > 0 ? "," : "", survey->shards.items[i]);
+    buffer_printf(&page->line, " of %jd", survey->shard_count);
     page_end_line(page);
 }
 
-static void print_row(Page *page, const json_t *mutant)
+static void print_row(Page *page, const SurveyResult *mutant)
 {
-    const MutantVerdict verdict = mutant_verdict(mutant);
-    const char *const run = field_text(mutant, "run");
-    const char *const expected = field_text(mutant, "expect_red");
-    AUTO_FREE char *label = format_text("%-9s", mutant_verdict_name(verdict));
+    AUTO_FREE char *label = format_text("%-9s", mutant_verdict_names[mutant->verdict]);
     buffer_append_text(&page->line, "  ");
-    page_append(page, verdict == MUTANT_KILLED ? STYLE_GOOD : STYLE_WARNING, label);
+    page_append(page, mutant->verdict == MUTANT_KILLED ? STYLE_GOOD : STYLE_WARNING, label);
     buffer_append_text(&page->line, "  ");
-    if (run) {
-        append_printable(&page->line, run);
+    if (mutant->run) {
+        append_printable(&page->line, mutant->run);
         buffer_append_text(&page->line, "  ");
     }
     append_mutant_name(&page->line, mutant);
-    if (verdict == MUTANT_WRONG_RED && expected) {
+    if (mutant->verdict == MUTANT_WRONG_RED && mutant->expect_red) {
         buffer_append_text(&page->line, ": failed, but not in ");
-        append_printable(&page->line, expected);
+        append_printable(&page->line, mutant->expect_red);
     }
     page_end_line(page);
 }
 
-static void print_rows(Page *page, const json_t *mutants)
+static void print_rows(Page *page, const Survey *survey)
 {
     const bool shows_all = page->options->shows_all;
     size_t count = 0;
-    for (size_t i = 0; i < json_array_size(mutants); i++) {
-        const json_t *const mutant = json_array_get(mutants, i);
-        if (mutant_verdict(mutant) == MUTANT_KILLED && !shows_all)
+    for (size_t i = 0; i < survey->mutants.count; i++) {
+        const SurveyResult *const mutant = &survey->mutants.items[i];
+        if (mutant->verdict == MUTANT_KILLED && !shows_all)
             continue;
         if (count++ == 0)
             page_end_line(page);
@@ -102,37 +95,32 @@ static void print_rows(Page *page, const json_t *mutants)
     }
 }
 
-static void print_control(Page *page, const json_t *control)
+static void print_control(Page *page, const Survey *survey)
 {
-    if (count_new_escapes(control) == 0)
+    if (!result_has_new_escape(&survey->control))
         return;
     page_end_line(page);
     buffer_append_text(&page->line, "  with no mutation, and so not counted for any mutant");
     page_end_line(page);
-    print_harm(page, json_object_get(control, "escapes"));
+    print_harm(page, survey, &survey->control, (Excuse){0});
 }
 
-/* `key` holds strings, or objects with a "detail". */
-static void gather_remarks(const json_t *outcome, const char *key, Map *remarks)
+/* Maps each gap's detail, or else each live target, to the first result that has it. */
+static void gather_remarks(const SurveyResult *result, bool wants_gaps, Map *remarks)
 {
-    const json_t *const elements = json_object_get(outcome, key);
-    for (size_t i = 0; i < json_array_size(elements); i++) {
-        const json_t *const element = json_array_get(elements, i);
-        const char *const text =
-            json_is_string(element) ? json_string_value(element) : field_text(element, "detail");
+    for (size_t i = 0; i < (wants_gaps ? result->gaps.count : result->live.count); i++) {
+        const char *const text = wants_gaps ? result->gaps.items[i].detail : result->live.items[i];
         if (text && !map_contains(remarks, text_key(text)))
-            map_put(remarks, text_key(text), (void *)outcome);
+            map_put(remarks, text_key(text), (void *)result);
     }
 }
 
-static void print_remarks(Page *page, const json_t *survey, const char *key, const char *title,
-                          const char *label)
+static void print_remarks(Page *page, const Survey *survey, bool wants_gaps, const char *title)
 {
-    const json_t *const mutants = json_object_get(survey, "mutants");
     Map remarks = {0};
-    gather_remarks(json_object_get(survey, "control"), key, &remarks);
-    for (size_t i = 0; i < json_array_size(mutants); i++)
-        gather_remarks(json_array_get(mutants, i), key, &remarks);
+    gather_remarks(&survey->control, wants_gaps, &remarks);
+    for (size_t i = 0; i < survey->mutants.count; i++)
+        gather_remarks(&survey->mutants.items[i], wants_gaps, &remarks);
     if (map_count(&remarks) > 0) {
         page_end_line(page);
         buffer_printf(&page->line, "  %s", title);
@@ -141,12 +129,12 @@ static void print_remarks(Page *page, const json_t *survey, const char *key, con
     const size_t shown = page_shown_count(page, map_count(&remarks), MOST_REMARKS);
     const MapEntry *entry = map_first(&remarks);
     for (size_t i = 0; i < shown; i++) {
-        const char *const name = field_text(map_value(entry), "name");
+        const char *const name = ((const SurveyResult *)map_value(entry))->name;
         AUTO_BUFFER Buffer text = {0};
         append_printable(&text, map_key_text(entry));
         buffer_append_text(&text, name ? ", first under " : ", first in the control");
         append_printable(&text, name ? name : "");
-        page_detail(page, label, buffer_text(&text));
+        page_detail(page, wants_gaps ? "gap" : "live", buffer_text(&text));
         entry = map_next(entry);
     }
     page_rest_detail(page, map_count(&remarks) - shown, NULL);
@@ -165,34 +153,30 @@ static void print_hint(Page *page, const char *what, const char *option, const c
     page_end_line(page);
 }
 
-static void print_footer(Page *page, const json_t *survey, const SurveyTotals *totals)
+static void print_footer(Page *page, const Survey *survey, const SurveyTotals *totals)
 {
-    const char *const id = field_text(survey, "id");
-    if (!id || (totals->dangerous == 0 && totals->verdicts[MUTANT_KILLED] == totals->mutants))
+    if (!survey->id ||
+        (totals->dangerous == 0 && totals->verdicts[MUTANT_KILLED] == survey->mutants.count))
         return;
     page_end_line(page);
     print_hint(page, "what a mutant printed", "--format output", "RUN");
     print_hint(page, "what a mutant did", "--all", "RUN");
     if (!page->options->shows_all)
-        print_hint(page, "every mutant", "--all", id);
+        print_hint(page, "every mutant", "--all", survey->id);
 }
 
-int write_text_survey(const json_t *survey, const ReportOptions *options, FILE *out, Error *error)
+void write_text_survey(const Survey *survey, const ReportOptions *options, FILE *out)
 {
-    (void)error;
     const SurveyTotals totals = survey_totals(survey);
-    AUTO_PAGE Page page = {
-        .options = options,
-        .directories = run_directories_read(survey),
-        .out = out,
-    };
-    print_headline(&page, &totals);
-    print_extent(&page, survey, &totals);
-    print_dangerous_tests(&page, json_object_get(survey, "mutants"));
-    print_rows(&page, json_object_get(survey, "mutants"));
-    print_control(&page, json_object_get(survey, "control"));
-    print_remarks(&page, survey, "gaps", "could not be seen or kept", "gap");
-    print_remarks(&page, survey, "live", "really reached, by --live", "live");
+    AUTO_PAGE Page page = {.options = options,
+                           .directories = {.root = survey->root, .home = survey->home},
+                           .out = out};
+    print_headline(&page, &totals, survey->mutants.count);
+    print_extent(&page, survey);
+    print_dangerous_tests(&page, survey);
+    print_rows(&page, survey);
+    print_control(&page, survey);
+    print_remarks(&page, survey, true, "could not be seen or kept");
+    print_remarks(&page, survey, false, "really reached, by --live");
     print_footer(&page, survey, &totals);
-    return 0;
 }

@@ -2,7 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 #include <sys/param.h>
 
@@ -40,35 +40,36 @@ static char *source_in_root(const char *path, const char *root, const char *cwd)
 }
 
 /* The outermost frame in the root that is not main() is the nearest to the test itself. */
-static char *from_stack(const json_t *stack, const char *root, int64_t *ret_line)
+static char *from_stack(const Stack *stack, const char *root, int64_t *ret_line)
 {
     char *found = NULL;
-    for (size_t i = 0; i < json_array_size(stack); i++) {
-        const json_t *const frame = json_array_get(stack, i);
-        AUTO_FREE char *path = field_bytes(frame, "file");
-        if (found && same_optional(field_text(frame, "function"), "main"))
+    for (size_t i = 0; i < stack->count; i++) {
+        const Frame *const frame = &stack->frames[i];
+        const char *const path = frame->file;
+        if (found && same_optional(frame->function, "main"))
             break;
         char *const file = path && path[0] == '/' ? source_in_root(path, root, NULL) : NULL;
         if (file) {
             replace_text(&found, file);
-            *ret_line = MAX(field_integer(frame, "line", 1), 1);
+            *ret_line = MAX(frame->line, 1);
         }
     }
     return found;
 }
 
-char *find_test_file(const json_t *effect, const char *root, const char *cwd, int64_t *ret_line)
+char *find_test_file(const EffectRecord *effect, const char *root, const char *cwd,
+                     int64_t *ret_line)
 {
     *ret_line = 1;
     if (!root || root[0] != '/')
         return NULL;
-    AUTO_FREE char *test = field_bytes(effect, "test");
-    AUTO_FREE char *scope = field_bytes(effect, "test_scope");
+    AUTO_FREE char *test = copy_optional(effect->test.name);
+    const char *const scope = effect->test.scope;
     char *file = scope && scope[0] == '/' ? source_in_root(scope, root, cwd) : NULL;
     if (!file && test) {
         /* FILE::NAME, FILE > NAME, or just FILE. */
         test[strcspn(test, ": ")] = '\0';
         file = source_in_root(test, root, cwd);
     }
-    return file ? file : from_stack(json_object_get(effect, "stack"), root, ret_line);
+    return file ? file : from_stack(&effect->stack, root, ret_line);
 }

@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "report/own_frames.h"
 #include "report/rerun.h"
 
 static void append_contents(Buffer *out, const Finding *finding)
@@ -13,21 +14,21 @@ static void append_contents(Buffer *out, const Finding *finding)
                       finding->directories, finding->directories == 1 ? "y" : "ies");
 }
 
-static void append_fate(Buffer *out, const Page *page, const Finding *finding)
+static void append_what_happened(Buffer *out, const Page *page, const Finding *finding)
 {
-    const Action *const action = &finding->action;
+    const EffectRecord *const worst = finding->culprits;
     if (finding->is_only_container) {
         append_contents(out, finding);
         buffer_append_text(out, " in it ");
-        action_describe_many(out, action);
+        describe_like_effects(out, worst);
     } else if (finding_weight(finding) > 1) {
-        action_describe(out, action, finding->target);
+        describe_effect(out, worst, &finding->details);
         buffer_append_text(out, ", with ");
         append_contents(out, finding);
         buffer_append_text(out, " in it");
     } else {
-        action_describe(out, action, finding->target);
-        if (action->op == OP_RMDIR && action->outcome == OUTCOME_BLOCKED &&
+        describe_effect(out, worst, &finding->details);
+        if (worst->op == OP_RMDIR && worst->outcome == OUTCOME_BLOCKED &&
             holds_root_or_home(&page->directories, finding->target))
             buffer_append_text(out, " if it was empty");
     }
@@ -37,12 +38,13 @@ static void print_title(Page *page, const Finding *finding)
 {
     AUTO_BUFFER Buffer target = {0};
     append_target(&target, &page->directories, finding->target);
-    if (finding->action.is_directory && !ends_with(buffer_text(&target), "/"))
+    if ((finding->is_only_container || acts_on_directory(finding->culprits)) &&
+        !ends_with(buffer_text(&target), "/"))
         buffer_append_byte(&target, '/');
     buffer_append_text(&page->line, "  ");
     page_append(page, STYLE_STRONG, buffer_text(&target));
     buffer_append_text(&page->line, "   ");
-    append_fate(&page->line, page, finding);
+    append_what_happened(&page->line, page, finding);
     page_end_line(page);
 }
 
@@ -54,14 +56,13 @@ static void print_net_change(Page *page, const Finding *finding)
 
 static void print_other_name(Page *page, const Finding *finding)
 {
-    const Action *const action = &finding->action;
-    if (!action->other)
+    const EffectRecord *const worst = finding->culprits;
+    if (!worst->other)
         return;
     AUTO_BUFFER Buffer text = {0};
-    append_target(&text, &page->directories, action->other);
-    const char *const direction =
-        action->op == OP_RENAME_FROM || action->op == OP_LINK_FROM ? "to" : "from";
-    page_detail(page, action->exchanges ? "with" : direction, buffer_text(&text));
+    append_target(&text, &page->directories, worst->other);
+    const char *const direction = op_starts_pair(worst->op) ? "to" : "from";
+    page_detail(page, worst->exchanges ? "with" : direction, buffer_text(&text));
 }
 
 static void print_examples(Page *page, const Finding *finding)
@@ -87,8 +88,8 @@ static void print_other_ops(Page *page, const Finding *finding)
         return;
     AUTO_BUFFER Buffer text = {0};
     for (Op op = 0; op < OP_COUNT; op++)
-        if (op != finding->action.op && (finding->ops >> op & 1))
-            buffer_printf(&text, "%s%s", text.length > 0 ? ", " : "", op_name(op));
+        if (op != finding->culprits[0].op && (finding->ops >> op & 1))
+            buffer_printf(&text, "%s%s", text.length > 0 ? ", " : "", op_names[op]);
     if (text.length > 0)
         page_detail(page, "also", buffer_text(&text));
 }
@@ -98,14 +99,14 @@ static void print_culprits(Page *page, const Finding *finding)
     AUTO_LIST StringList shown = {0};
     const char *last_test = NULL;
     for (size_t i = 0; i < finding->culprit_count; i++) {
-        const Culprit *const culprit = &finding->culprits[i];
-        if (!same_optional(culprit->test, last_test)) {
+        const EffectRecord *const culprit = &finding->culprits[i];
+        if (!same_optional(culprit->test.name, last_test)) {
             AUTO_BUFFER Buffer test = {0};
-            append_printable(&test, culprit->test ? culprit->test : "(unknown)");
-            if (culprit->phase && is_one_of(culprit->phase, "setup teardown"))
-                buffer_printf(&test, " (in %s)", culprit->phase);
+            append_printable(&test, culprit->test.name ? culprit->test.name : "(unknown)");
+            if (culprit->test.phase && is_one_of(culprit->test.phase, "setup teardown"))
+                buffer_printf(&test, " (in %s)", culprit->test.phase);
             page_detail(page, "test", buffer_text(&test));
-            last_test = culprit->test;
+            last_test = culprit->test.name;
             list_free(&shown);
         }
         /* A command that is run in a loop has a new id each time. */
@@ -115,8 +116,11 @@ static void print_culprits(Page *page, const Finding *finding)
             page_detail(page, "by", buffer_text(&command));
             list_add(&shown, buffer_text(&command));
         }
-        for (size_t depth = 0; i == 0 && depth < culprit->frames.count; depth++)
-            page_detail(page, depth == 0 ? "at" : "in", culprit->frames.items[depth]);
+        AUTO_LIST StringList frames = {0};
+        if (i == 0)
+            describe_own_frames(&culprit->stack, &page->directories, culprit->test.scope, &frames);
+        for (size_t depth = 0; depth < frames.count; depth++)
+            page_detail(page, depth == 0 ? "at" : "in", frames.items[depth]);
     }
     if (finding->has_more_culprits)
         page_detail(page, "and", "more commands or tests");
@@ -156,7 +160,7 @@ static void print_remedy(Page *page, const Finding *finding)
     } else if (finding->accept) {
         buffer_printf(&text, "allow %s", finding->accept);
         page_detail(page, "accept", buffer_text(&text));
-    } else if (finding->action.op == OP_MKDIR &&
+    } else if (finding->culprits[0].op == OP_MKDIR &&
                is_shared_directory(&page->directories, finding->target)) {
         page_detail(page, "fix", "allow only what the test needs in it; that lets it be made too");
     }

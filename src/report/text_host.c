@@ -1,7 +1,7 @@
 #include "report/text_host.h"
 
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 enum {
     MOST_LISTED = 10
@@ -19,25 +19,10 @@ static const struct {
     {"foreign", STYLE_BAD, " (something else has taken its place)"},
 };
 
-typedef struct {
-    Page *page;
-    size_t count;
-} SentinelLines;
-
-static size_t count_of(const json_t *head, const char *key)
+static void append_arm_state(Buffer *out, const RunHead *head)
 {
-    return json_array_size(json_object_get(head, key));
-}
-
-bool has_left_the_arm(const json_t *head)
-{
-    return count_of(head, "live") + count_of(head, "kept") > 0;
-}
-
-static void append_arm_state(Buffer *out, const json_t *head)
-{
-    const size_t live = count_of(head, "live");
-    const size_t kept = count_of(head, "kept");
+    const size_t live = head->live.count;
+    const size_t kept = head->kept.count;
     if (live > 0)
         buffer_printf(out, "; %zu live target%s reached", live, plural(live));
     if (kept > 0)
@@ -46,42 +31,33 @@ static void append_arm_state(Buffer *out, const json_t *head)
         buffer_append_text(out, "; the host is untouched");
 }
 
-void append_host_state(Buffer *out, const json_t *head, size_t changes)
+void append_host_state(Buffer *out, const RunHead *head, size_t changes)
 {
-    const char *const mode = field_text(head, "mode");
-    if (same_optional(mode, "arm"))
+    if (same_optional(head->mode, "arm"))
         append_arm_state(out, head);
-    else if (same_optional(mode, "watch") && changes > 0)
+    else if (same_optional(head->mode, "watch") && changes > 0)
         buffer_printf(out, "; %zu protected path%s changed for real", changes, plural(changes));
 }
 
-static void print_targets(Page *page, const char *key)
+static void print_targets(Page *page, const char *label, const StringList *targets)
 {
-    AUTO_LIST StringList targets = {0};
-    field_list(page->inventory->head, key, &targets);
-    const size_t shown = page_shown_count(page, targets.count, MOST_LISTED);
+    const size_t shown = page_shown_count(page, targets->count, MOST_LISTED);
     for (size_t i = 0; i < shown; i++) {
         AUTO_BUFFER Buffer text = {0};
-        append_target(&text, &page->directories, targets.items[i]);
-        page_detail(page, key, buffer_text(&text));
+        append_target(&text, &page->directories, targets->items[i]);
+        page_detail(page, label, buffer_text(&text));
     }
-    page_rest_detail(page, targets.count - shown, NULL);
+    page_rest_detail(page, targets->count - shown, NULL);
 }
 
 void print_live_and_kept(Page *page)
 {
-    print_targets(page, "live");
-    print_targets(page, "kept");
+    print_targets(page, "live", &page->run->head.live);
+    print_targets(page, "kept", &page->run->head.kept);
 }
 
-static void print_sentinel(const json_t *sentinel, void *context)
+static void print_sentinel(Page *page, const char *variable, const char *state)
 {
-    SentinelLines *const lines = context;
-    Page *const page = lines->page;
-    const char *const variable = field_text(sentinel, "variable");
-    const char *const state = field_text(sentinel, "state");
-    if (lines->count++ == 0)
-        page_end_line(page);
     buffer_append_text(&page->line, "unscathed: sentinel ");
     append_printable(&page->line, variable ? variable : "unknown");
     buffer_append_text(&page->line, ": ");
@@ -97,8 +73,11 @@ static void print_sentinel(const json_t *sentinel, void *context)
     page_end_line(page);
 }
 
-int print_sentinels(Page *page, Error *error)
+void print_sentinels(Page *page)
 {
-    return inventory_visit(page->inventory, SECTION_SENTINELS, print_sentinel,
-                           &(SentinelLines){.page = page}, error);
+    FOR_EACH (SentinelRecord, sentinel, page->run) {
+        if (sentinel_cursor.position == 1)
+            page_end_line(page);
+        print_sentinel(page, sentinel->variable, sentinel->state);
+    }
 }

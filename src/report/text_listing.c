@@ -1,13 +1,14 @@
 #include "report/text_listing.h"
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "report/net_change.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 typedef struct {
     Page *page;
     const char *title; /* until it has been printed */
-    bool wants_escapes;
+
 } Listing;
 
 static void print_title_once(Listing *listing)
@@ -21,10 +22,10 @@ static void print_title_once(Listing *listing)
     }
 }
 
-static void begin_row(Listing *listing, int64_t command)
+static void begin_row(Listing *listing, CommandId command)
 {
     print_title_once(listing);
-    AUTO_FREE char *number = format_text("  #%-4lld ", (long long)command);
+    AUTO_FREE char *number = format_text("  #%-4u ", command);
     page_append(listing->page, STYLE_FAINT, number);
 }
 
@@ -37,9 +38,8 @@ static void add_remark(Buffer *remarks, const char *label, const char *text)
     append_printable(remarks, text);
 }
 
-static void end_row(Page *page, const json_t *element, Buffer *remarks)
+static void end_row(Page *page, const char *test, Buffer *remarks)
 {
-    AUTO_FREE char *test = field_bytes(element, "test");
     add_remark(remarks, "test ", test);
     if (remarks->length > 0) {
         buffer_append_byte(remarks, ')');
@@ -48,86 +48,72 @@ static void end_row(Page *page, const json_t *element, Buffer *remarks)
     page_end_line(page);
 }
 
-static void add_ending(Buffer *remarks, const json_t *command)
+static void add_ending(Buffer *remarks, const CommandRecord *command)
 {
-    const json_t *const ending = json_object_get(command, "exit");
-    const int64_t code = field_integer(ending, "code", -1);
-    const int64_t signal = field_integer(ending, "signal", 0);
-    if (!same_optional(field_text(command, "outcome"), "ran")) {
-        add_remark(remarks, "", field_text(command, "outcome"));
-        add_remark(remarks, "", field_text(command, "errno"));
-    } else if (signal > 0) {
-        add_remark(remarks, "ended by ", "");
-        append_signal_name(remarks, signal);
-    } else if (code >= 0) {
+    if (command->outcome != COMMAND_RAN) {
+        add_remark(remarks, "", command_outcome_names[command->outcome]);
+        add_remark(remarks, "", command->error);
+    } else if (command->exit.signal > 0) {
+        add_remark(remarks, "killed by ", "");
+        append_signal_name(remarks, command->exit.signal);
+    } else if (command->exit.code >= 0) {
         add_remark(remarks, "status ", "");
-        buffer_printf(remarks, "%lld", (long long)code);
+        append_number(remarks, command->exit.code);
     }
 }
 
-static void list_command(const json_t *command, void *context)
+static void list_commands(Page *page)
 {
-    Listing *const listing = context;
-    AUTO_LIST StringList argv = {0};
-    field_list(command, "argv", &argv);
-    begin_row(listing, field_integer(command, "id", 0));
-    append_shell_words(&listing->page->line, &argv);
-
-    AUTO_BUFFER Buffer remarks = {0};
-    const int64_t parent = field_integer(command, "parent", 0);
-    if (parent > 0)
-        buffer_printf(&remarks, "   (from #%lld", (long long)parent);
-    add_ending(&remarks, command);
-    end_row(listing->page, command, &remarks);
+    Listing listing = {page, "commands"};
+    FOR_EACH (CommandRecord, command, page->run) {
+        AUTO_BUFFER Buffer remarks = {0};
+        begin_row(&listing, command->id);
+        append_shell_words(&page->line, &command->argv);
+        if (command->parent != NO_COMMAND)
+            buffer_printf(&remarks, "   (from #%u", command->parent);
+        add_ending(&remarks, command);
+        end_row(page, command->test.name, &remarks);
+    }
 }
 
-static void list_effect(const json_t *effect, void *context)
+static void list_effects(Page *page, const char *title, bool wants_escapes)
 {
-    Listing *const listing = context;
-    Page *const page = listing->page;
-    if (field_is_true(effect, "escape") != listing->wants_escapes)
-        return;
-    const char *const op = field_text(effect, "op");
-    AUTO_FREE char *target = read_target(effect);
-    AUTO_BUFFER Buffer op_text = {0};
-    append_printable(&op_text, op ? op : "unknown");
-    begin_row(listing, field_integer(effect, "command", 0));
-    buffer_printf(&page->line, "%-11s ", buffer_text(&op_text));
-    append_target(&page->line, &page->directories, target);
+    Listing listing = {page, title};
+    FOR_EACH (EffectRecord, effect, page->run) {
+        if (effect->is_escape != wants_escapes)
+            continue;
+        begin_row(&listing, effect->command);
+        buffer_printf(&page->line, "%-11s ", op_names[effect->op]);
+        append_target(&page->line, &page->directories, effect->target);
 
-    AUTO_BUFFER Buffer remarks = {0};
-    const int64_t count = field_integer(effect, "count", 1);
-    if (count > 1)
-        buffer_printf(&remarks, "   (%lld times", (long long)count);
-    add_remark(&remarks, "", field_text(effect, "detail"));
-    add_remark(&remarks, "", field_text(effect, "outcome"));
-    add_remark(&remarks, "", field_text(effect, "errno"));
-    add_remark(&remarks, "rule: ", field_text(effect, "rule"));
-    end_row(page, effect, &remarks);
+        AUTO_BUFFER Buffer remarks = {0};
+        if (effect->count > 1)
+            buffer_printf(&remarks, "   (%lld times", (long long)effect->count);
+        add_remark(&remarks, "", effect->detail);
+        add_remark(&remarks, "", outcome_names[effect->outcome]);
+        add_remark(&remarks, "", effect->error);
+        add_remark(&remarks, "rule: ", effect->rule);
+        end_row(page, effect->test.name, &remarks);
+    }
 }
 
-static void list_change(const json_t *change, void *context)
+static void list_changes(Page *page)
 {
-    Listing *const listing = context;
-    Page *const page = listing->page;
-    AUTO_FREE char *path = field_bytes(change, "path");
-    print_title_once(listing);
-    buffer_append_text(&page->line, "  ");
-    append_target(&page->line, &page->directories, path ? path : "unknown");
-    buffer_append_text(&page->line, "   ");
-    net_change_describe(&page->line, change);
-    page_end_line(page);
+    Listing listing = {page, "net changes"};
+    FOR_EACH (ChangeRecord, change, page->run) {
+        print_title_once(&listing);
+        buffer_append_text(&page->line, "  ");
+        append_target(&page->line, &page->directories, change->path);
+        buffer_append_text(&page->line, "   ");
+        net_change_describe(&page->line, change);
+        page_end_line(page);
+    }
 }
 
-int print_listing(Page *page, Error *error)
+void print_listing(Page *page)
 {
-    Listing commands = {.page = page, .title = "commands"};
-    Listing escapes = {.page = page, .title = "escapes, by command", .wants_escapes = true};
-    Listing changes = {.page = page, .title = "net changes"};
-    Listing allowed = {.page = page, .title = "allowed effects, by command"};
-    if (inventory_visit(page->inventory, SECTION_COMMANDS, list_command, &commands, error) < 0 ||
-        inventory_visit(page->inventory, SECTION_EFFECTS, list_effect, &escapes, error) < 0 ||
-        inventory_visit(page->inventory, SECTION_CHANGES, list_change, &changes, error) < 0)
-        return -1;
-    return inventory_visit(page->inventory, SECTION_EFFECTS, list_effect, &allowed, error);
+    list_commands(page);
+    list_effects(page, "escapes, by command", true);
+    list_changes(page);
+    list_effects(page, "allowed effects, by command", false);
 }

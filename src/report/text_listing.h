@@ -3,4 +3,4 @@
 
 #include "report/page.h"
 
-int print_listing(Page *page, Error *error);
+void print_listing(Page *page);

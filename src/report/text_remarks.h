@@ -4,11 +4,8 @@
 #include "analysis/gather.h"
 #include "report/page.h"
 
-int print_gaps(Page *page, Error *error);
-int print_notes(Page *page, Error *error);
-
-/* With `--leaks fail` they are escapes, and with `ignore` nobody wants to know. */
-bool warns_of_leaks(const json_t *head);
+void print_gaps(Page *page);
+void print_notes(Page *page);
 
 /* Leaves out what one of the `shown` findings has told already. */
-int print_leftovers(Page *page, const Findings *shown, Error *error);
+void print_leftovers(Page *page, const Findings *shown);

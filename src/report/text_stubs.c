@@ -1,7 +1,7 @@
 #include "report/text_stubs.h"
 
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 enum {
     MOST_COMMANDS = 50,
@@ -19,24 +19,19 @@ typedef struct {
     size_t naming_home;
 } StubbedCommands;
 
-static void gather(const json_t *command, void *context)
+static void gather(StubbedCommands *all, const CommandRecord *command)
 {
-    StubbedCommands *const all = context;
-    if (!same_optional(field_text(command, "outcome"), "stubbed"))
-        return;
-    AUTO_LIST StringList argv = {0};
-    field_list(command, "argv", &argv);
     AUTO_BUFFER Buffer words = {0};
-    append_shell_words(&words, &argv);
+    append_shell_words(&words, &command->argv);
     Stubbed *stubbed = map_get(&all->by_words, text_key(buffer_text(&words)));
     if (!stubbed) {
         stubbed = NEW(Stubbed);
-        stubbed->names_home = field_is_true(command, "mentions_home");
+        stubbed->names_home = command->mentions_home;
         all->naming_home += stubbed->names_home;
         map_put(&all->by_words, text_key(buffer_text(&words)), stubbed);
     }
     stubbed->count++;
-    AUTO_FREE char *test = field_bytes(command, "test");
+    const char *const test = command->test.name;
     AUTO_BUFFER Buffer name = {0};
     append_printable(&name, test ? test : "");
     if (test && stubbed->tests.count <= MOST_TESTS &&
@@ -93,10 +88,12 @@ static void free_stubbed(void *stubbed)
     free(stubbed);
 }
 
-int print_stubbed(Page *page, Error *error)
+void print_stubbed(Page *page)
 {
     StubbedCommands all = {0};
-    const int result = inventory_visit(page->inventory, SECTION_COMMANDS, gather, &all, error);
+    FOR_EACH (CommandRecord, command, page->run)
+        if (command->outcome == COMMAND_STUBBED)
+            gather(&all, command);
     const size_t count = map_count(&all.by_words);
     size_t shown = 0;
     if (count > 0) {
@@ -110,5 +107,4 @@ int print_stubbed(Page *page, Error *error)
         page_end_line(page);
     }
     map_free(&all.by_words, free_stubbed);
-    return result;
 }

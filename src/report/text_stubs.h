@@ -4,4 +4,4 @@
 #include "report/page.h"
 
 /* Prints nothing if there are none. Those that name the real home come first. */
-int print_stubbed(Page *page, Error *error);
+void print_stubbed(Page *page);

@@ -21,11 +21,6 @@ typedef enum {
     TREATMENT_BLOCKED
 } Treatment;
 
-/* Their callers go on to use a descriptor, an id or a reply, which a made-up 0 does not give. */
-static const char unfakeable_calls[] =
-    "socket sendto sendmsg sendmmsg write writev pwritev2 shmget semget msgget shmat msgrcv "
-    "mq_open add_key request_key bpf fanotify_init pidfd_getfd process_vm_writev ptrace";
-
 static int build_landlock(Session *session, Error *error)
 {
     AUTO_LIST StringList writable = {0};
@@ -64,7 +59,7 @@ static int set_up(Session *session, Error *error)
     session->shadow->follow = trace_follow_move;
     session->view = &session->shadow->view;
     policy_set_view(settings->policy, session->view);
-    if (replace_files(session->shadow, session->journal, settings->replaced,
+    if (replace_files(session->shadow, &session->journal, settings->replaced,
                       settings->replaced_count, error) < 0 ||
         build_landlock(session, error) < 0)
         return -1;
@@ -78,8 +73,8 @@ static int confine(Session *session, Error *error)
                                : landlock_enforce(&session->landlock, error);
 }
 
-static Treatment fate_of_file(const Session *session, const Call *call, Effect *effect,
-                              const Verdict *verdict)
+static Treatment treatment_of_file(const Session *session, const Call *call, Effect *effect,
+                                   const Verdict *verdict)
 {
     Place *const place = &effect->place;
     Shadow *const shadow = session->shadow;
@@ -98,35 +93,34 @@ static Treatment fate_of_file(const Session *session, const Call *call, Effect *
     return is_held && !opens_device ? TREATMENT_SHADOWED : TREATMENT_BLOCKED;
 }
 
-static Treatment fate_of(const Session *session, const Call *call, Effect *effect,
-                         const Verdict *verdict)
+static Treatment treatment_of(const Session *session, const Call *call, Effect *effect,
+                              const Verdict *verdict)
 {
     if (effect->kind == TARGET_FILE)
-        return fate_of_file(session, call, effect, verdict);
+        return treatment_of_file(session, call, effect, verdict);
     if (verdict->ruling == RULING_ALLOWED &&
         (effect->owner != OWNER_OUTSIDE || verdict->is_live || verdict->is_standard))
         return TREATMENT_REAL;
-    return effect->kind == TARGET_SOCKET || is_one_of(call->syscall->name, unfakeable_calls)
-               ? TREATMENT_BLOCKED
-               : TREATMENT_FAKED;
+    return effect->kind == TARGET_SOCKET || call->syscall->is_unfakeable ? TREATMENT_BLOCKED
+                                                                         : TREATMENT_FAKED;
 }
 
 static void note_live_targets(Session *session, const Call *call, const Judgement *judgement)
 {
     for (size_t i = 0; i < call->effect_count; i++)
         if (judgement->verdicts[i].is_live &&
-            !list_contains(&session->reached, call->effects[i].target))
-            list_add(&session->reached, call->effects[i].target);
+            !list_contains(&session->head.live, call->effects[i].target))
+            list_add(&session->head.live, call->effects[i].target);
 }
 
-static void note_difference(const Session *session, const Subject *subject, const Call *call,
+static void note_difference(Session *session, const Subject *subject, const Call *call,
                             const char *difference)
 {
     if (!difference)
         return;
     AUTO_FREE char *detail = format_text("%s of %s went otherwise than on a real disk: %s",
                                          call->syscall->name, call->effects[0].target, difference);
-    journal_add_gap(session->journal, GAP_SHADOW_DIFFERS, detail, command_of(subject));
+    journal_add_gap(&session->journal, GAP_SHADOW_DIFFERS, detail, command_of(subject));
 }
 
 static Decision block(Session *session, const Subject *subject, const Call *call,
@@ -139,7 +133,7 @@ static Decision block(Session *session, const Subject *subject, const Call *call
         AUTO_FREE char *detail = format_text(
             "%s of %s is allowed, but was refused because it would not stay in the shadow",
             call->syscall->name, effect->target);
-        journal_add_gap(session->journal, GAP_UNSHADOWED, detail, command_of(subject));
+        journal_add_gap(&session->journal, GAP_UNSHADOWED, detail, command_of(subject));
     }
     return refuse_call(session, subject, call, judgement,
                        effect->kind == TARGET_SOCKET ? ECONNREFUSED : blocking_error(call));
@@ -173,7 +167,8 @@ static Decision decide(Session *session, const Subject *subject, Call *call, Jud
 {
     Treatment fate = TREATMENT_REAL;
     for (size_t i = 0; i < call->effect_count; i++) {
-        const Treatment own = fate_of(session, call, &call->effects[i], &judgement->verdicts[i]);
+        const Treatment own =
+            treatment_of(session, call, &call->effects[i], &judgement->verdicts[i]);
         fate = own > fate ? own : fate;
     }
     if (fate == TREATMENT_REAL)

@@ -29,7 +29,7 @@ static long complete(Session *session, const Subject *subject, Call *call, Judge
             "Landlock refused %s of %s, which was allowed: either the path changed under the call, "
             "or it is on a mount that the run made and the suite needs --no-landlock",
             call->syscall->name, call->effects[0].target);
-        journal_add_gap(session->journal, GAP_LANDLOCK_REFUSED, detail, command_of(subject));
+        journal_add_gap(&session->journal, GAP_LANDLOCK_REFUSED, detail, command_of(subject));
     }
     conclude_call(session, subject, call, judgement, result, OUTCOME_PERFORMED);
     return result;

@@ -87,7 +87,7 @@ static void note_missing_names(const ChangedPaths *changes, const char *path)
     AUTO_FREE char *note = format_text(
         "%s has hard links that were not found nearby; changes to it are not listed under those",
         path);
-    journal_add_note(changes->session->journal, note, NO_COMMAND);
+    journal_add_note(&changes->session->journal, note, NO_COMMAND);
 }
 
 /* A descriptor outlives its name, and still leads to the file that the other names have. */

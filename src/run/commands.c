@@ -74,23 +74,23 @@ static void on_process_started(void *context, const Subject *parent, const Subje
     *child->process_data = record;
 }
 
-static CommandId add_command(const Session *session, const Subject *subject,
-                             const ExecRequest *request, const char *exe, CommandOutcome outcome)
+static CommandId add_command(Session *session, const Subject *subject, const ExecRequest *request,
+                             const char *exe, CommandOutcome outcome)
 {
     const ProcessRecord *const record = record_of(subject);
+    const TestName *const test = namer_given(record->namer);
     const CommandRecord command = {
         .parent = record->command,
         .pid = subject->tracee.pid,
         .exe = exe,
         .cwd = record->next_cwd,
-        .argv = &request->argv,
-        .environment = &request->environment,
+        .argv = request->argv,
         .outcome = outcome,
-        .error = record->failed_error,
-        .test = namer_given(record->namer),
-        .added = outcome == COMMAND_RAN ? &record->added : NULL,
+        .error = outcome == COMMAND_FAILED ? errno_name(record->failed_error) : NULL,
+        .test = test ? *test : (TestName){0},
+        .added = outcome == COMMAND_RAN ? record->added : (StringList){0},
     };
-    return journal_add_command(session->journal, &command);
+    return journal_add_command(&session->journal, command, &request->environment);
 }
 
 static Invocation invocation_of(const Session *session, const ProcessRecord *record,
@@ -154,7 +154,7 @@ static ExecTreatment on_executing(void *context, const Subject *subject, Call *c
     namer_exec(record->namer, &invocation);
     const CommandId command = add_command(session, subject, request, stub, COMMAND_STUBBED);
     APPEND(record->started, record->started_count, command);
-    session->has_stubbed = true;
+
     return EXEC_STUBBED;
 }
 
@@ -194,7 +194,7 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
 
     list_free(&record->added);
     if (cache_gap)
-        journal_add_gap(session->journal, GAP_CACHED_RESULT, cache_gap, record->command);
+        journal_add_gap(&session->journal, GAP_CACHED_RESULT, cache_gap, record->command);
     AUTO_FREE char *path =
         record->exe ? copy_text(record->exe) : requested_path(record->cwd, request);
     check_privilege(session, subject, record->command, path, 0);
@@ -232,7 +232,7 @@ static void check_shared_socket(Session *session, const Subject *subject)
     AUTO_FREE char *detail = format_text("a socket was connected to %s by another process, so "
                                          "writes to it here could not be followed",
                                          shared->target);
-    journal_add_gap(session->journal, GAP_UNSEEN_SOCKET, detail, command_of(subject));
+    journal_add_gap(&session->journal, GAP_UNSEEN_SOCKET, detail, command_of(subject));
 }
 
 static void on_process_ended(void *context, const Subject *subject, int wait_status)
@@ -245,7 +245,7 @@ static void on_process_ended(void *context, const Subject *subject, int wait_sta
             record->failed_error == ENOENT && record->failed.argv.count > 0 &&
             same_text(record->failed.argv.items[0], path_base(record->failed.path));
         const char *const exe = was_searched ? record->failed.argv.items[0] : record->failed.path;
-        journal_end_command(session->journal,
+        journal_end_command(&session->journal,
                             add_command(session, subject, &record->failed, exe, COMMAND_FAILED),
                             wait_status);
         if (record->failed_error == ENOENT)
@@ -253,7 +253,7 @@ static void on_process_ended(void *context, const Subject *subject, int wait_sta
     }
     check_shared_socket(session, subject);
     for (size_t i = 0; i < record->started_count; i++)
-        journal_end_command(session->journal, record->started[i], wait_status);
+        journal_end_command(&session->journal, record->started[i], wait_status);
     forget_failure(record);
     namer_free(record->namer);
     free(record->started);
@@ -266,8 +266,8 @@ static void on_process_ended(void *context, const Subject *subject, int wait_sta
 
 static void on_left_over(void *context, const Subject *subject)
 {
-    record_leaked_process(context, subject->tracee.pid, command_of(subject),
-                          namer_given(namer_of(subject)));
+    record_leaked_process(context, subject->tracee.pid, record_of(subject)->exe,
+                          command_of(subject), namer_given(namer_of(subject)));
 }
 
 void commands_observe(Observer *observer)

@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "report/formats.h"
 #include "report/report.h"
+#include "store/inventory.h"
 #include "store/retention.h"
 #include "store/store.h"
 
@@ -59,18 +61,17 @@ int destination_open(const RunSettings *settings, struct timespec started,
     return 0;
 }
 
-int destination_write(Destination *destination, Journal *journal, const RunEnding *ending,
-                      const char *spool_directory, Error *error)
+int destination_write(Destination *destination, Run *run, const char *directory, Error *error)
 {
-    AUTO_CLOSE int fd = open_nameless_file(spool_directory);
-    if (fd < 0 || journal_write_inventory(journal, ending, fd, error) < 0) {
+    AUTO_CLOSE int fd = open_nameless_file(directory);
+    if (fd < 0 || inventory_write_file(run, fd, error) < 0) {
         /* The run may have filled the disk. */
         close_descriptor(&fd);
         fd = memfd_create("inventory", MFD_CLOEXEC);
         if (fd < 0)
             return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write the inventory in %s",
-                              spool_directory);
-        if (journal_write_inventory(journal, ending, fd, error) < 0)
+                              directory);
+        if (inventory_write_file(run, fd, error) < 0)
             return -1;
     }
     return destination_deliver(destination, take_descriptor(&fd), error);
@@ -94,7 +95,7 @@ int destination_deliver(Destination *destination, int fd, Error *error)
     return 0;
 }
 
-int destination_report(const Destination *destination, Error *error)
+void destination_report(const Destination *destination, Run *run)
 {
     const RunSettings *const settings = destination->settings;
     const char *const store = settings->is_store_named ? settings->store : NULL;
@@ -113,8 +114,7 @@ int destination_report(const Destination *destination, Error *error)
         .full_report = command,
         .replay = replay,
     };
-    return report_write(report_format_named("text", error), destination->inventory, "the inventory",
-                        &options, stderr, error);
+    write_text_report(run, &options, stderr);
 }
 
 void destination_close(Destination *destination)

@@ -20,13 +20,13 @@ int resolve_output(const char *name, char **ret_path, Error *error);
 int destination_open(const RunSettings *settings, struct timespec started,
                      Destination *ret_destination, Error *error);
 
-int destination_write(Destination *destination, Journal *journal, const RunEnding *ending,
-                      const char *spool_directory, Error *error);
+/* The inventory is drafted in `directory`. */
+int destination_write(Destination *destination, Run *run, const char *directory, Error *error);
 
 /* The same for a document that is written already. It takes `fd` over. */
 int destination_deliver(Destination *destination, int fd, Error *error);
 
 /* Prints the report on standard error. */
-int destination_report(const Destination *destination, Error *error);
+void destination_report(const Destination *destination, Run *run);
 
 void destination_close(Destination *destination);

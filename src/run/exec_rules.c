@@ -79,16 +79,18 @@ void exec_judge_missing(Session *session, CommandId command, const TestName *tes
     if (verdict.ruling != RULING_PROTECTED)
         return;
     const EffectRecord record = {
-        .effect = &effect,
+        .op = OP_EXEC,
+        .target = target,
+        .size = NOT_KNOWN,
         .syscall = "execve",
-        .seq = ++session->last_seq,
+
         .command = command,
         .is_escape = true,
         .outcome = OUTCOME_FAILED,
-        .error = ENOENT,
+        .error = "ENOENT",
         .rule = verdict.rule,
         .is_denied = true,
-        .test = test,
+        .test = test ? *test : (TestName){0},
     };
-    journal_add_effect(session->journal, &record);
+    journal_add_effect(&session->journal, record);
 }

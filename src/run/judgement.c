@@ -42,7 +42,7 @@ static void judge_hard_links(Session *session, const Subject *subject, const Cal
         "a change to %s also changes its hard links, of which %d could not be found and "
         "judged; replace it with a copy of its own",
         effect->target, judgement->hard_links.unfound);
-    journal_add_gap(session->journal, GAP_UNRESOLVED_PATH, detail, command_of(subject));
+    journal_add_gap(&session->journal, GAP_UNRESOLVED_PATH, detail, command_of(subject));
 }
 
 Judgement *judge_call(Session *session, const Subject *subject, const Call *call)
@@ -93,28 +93,43 @@ static char *name_pattern_of(const Session *session, const Subject *subject, con
     return generated_name_pattern(path_base(call->effects[0].target), &making);
 }
 
-static bool is_escape(const Policy *policy, const Call *call, const EffectRecord *record)
+static bool is_escape(const Policy *policy, const Call *call, const Effect *effect, Outcome outcome,
+                      int error)
 {
-    if (record->outcome != OUTCOME_FAILED || policy_would_harm_elsewhere(policy, record->effect))
+    if (outcome != OUTCOME_FAILED || policy_would_harm_elsewhere(policy, effect))
         return true;
-    return record->error == EROFS && policy_is_on_read_only_mount(policy, record->effect) &&
+    return error == EROFS && policy_is_on_read_only_mount(policy, effect) &&
            call_needs_only_writable_mount(call);
 }
 
-/* `record` has the effect, what it is paired with, and how it went. */
-static void record_with_verdict(Session *session, const Subject *subject, const Call *call,
-                                const Judgement *judgement, const Verdict *verdict,
-                                EffectRecord record)
+/* `index` is that of one of the call's effects, or counts on through its protected hard links. */
+void record_effect(Session *session, const Subject *subject, const Call *call,
+                   const Judgement *judgement, size_t index, Outcome outcome, int error)
 {
-    const Effect *const effect = record.effect;
+    const ProtectedHardLink *const link =
+        index < call->effect_count ? NULL
+                                   : &judgement->hard_links.items[index - call->effect_count];
+    const Effect *const effect = link ? &link->effect : &call->effects[index];
+    const Effect *const other = link ? NULL : other_half(call, index);
+    const Verdict *const verdict = link ? &link->verdict : &judgement->verdicts[index];
+    const bool takes_free_address =
+        effect->op == OP_BIND && effect->kind == TARGET_SOCKET && error != EADDRINUSE;
+    if (!is_recorded(effect, verdict->ruling) || takes_free_address)
+        return;
+
+    EffectRecord record = effect_record_of(effect);
+    record.seq = other && index == 1 ? session->journal.last_seq : ++session->journal.last_seq;
+    record.other = other ? other->target : NULL;
+    record.outcome = outcome;
+    record.error = outcome == OUTCOME_FAILED ? errno_name(error) : NULL;
     record.syscall = call->syscall->name;
     record.command = command_of(subject);
-    record.is_escape =
-        verdict->ruling == RULING_PROTECTED && is_escape(session->settings->policy, call, &record);
+    record.is_escape = verdict->ruling == RULING_PROTECTED &&
+                       is_escape(session->settings->policy, call, effect, outcome, error);
     record.rule = verdict->rule;
     record.is_denied = verdict->is_denied;
-    record.test = &judgement->test;
-    record.stack = wants_stack(session, verdict->ruling) ? &judgement->stack.stack : NULL;
+    record.test = judgement->test;
+    record.stack = wants_stack(session, verdict->ruling) ? judgement->stack.stack : (Stack){0};
     AUTO_FREE char *pattern =
         effect->is_unique_name ? name_pattern_of(session, subject, call, judgement) : NULL;
     record.name_pattern = pattern;
@@ -122,43 +137,15 @@ static void record_with_verdict(Session *session, const Subject *subject, const 
         !verdict->is_denied)
         absent_socket_hold(session, &record);
     else
-        journal_add_effect(session->journal, &record);
+        journal_add_effect(&session->journal, record);
     if (record.is_escape && effect->place.path &&
         (record.outcome == OUTCOME_BLOCKED || record.outcome == OUTCOME_FAILED))
         sentinels_note_attempt(session, effect->place.path);
 }
 
-void record_effect(Session *session, const Subject *subject, const Call *call,
-                   const Judgement *judgement, size_t index, Outcome outcome, int error)
-{
-    const Effect *const effect = &call->effects[index];
-    const Effect *const other = other_half(call, index);
-    const Verdict *const verdict = &judgement->verdicts[index];
-    const bool takes_free_address =
-        effect->op == OP_BIND && effect->kind == TARGET_SOCKET && error != EADDRINUSE;
-    if (!is_recorded(effect, verdict->ruling) || takes_free_address)
-        return;
-    const EffectRecord record = {
-        .effect = effect,
-        .other = other ? other->target : NULL,
-        .seq = other && index == 1 ? session->last_seq : ++session->last_seq,
-        .outcome = outcome,
-        .error = error,
-    };
-    record_with_verdict(session, subject, call, judgement, verdict, record);
-}
-
 void record_call(Session *session, const Subject *subject, const Call *call,
                  const Judgement *judgement, Outcome outcome, int error)
 {
-    for (size_t i = 0; i < call->effect_count; i++)
+    for (size_t i = 0; i < call->effect_count + judgement->hard_links.count; i++)
         record_effect(session, subject, call, judgement, i, outcome, error);
-    for (size_t i = 0; i < judgement->hard_links.count; i++) {
-        const ProtectedHardLink *const hard_link = &judgement->hard_links.items[i];
-        const EffectRecord record = {.effect = &hard_link->effect,
-                                     .seq = ++session->last_seq,
-                                     .outcome = outcome,
-                                     .error = error};
-        record_with_verdict(session, subject, call, judgement, &hard_link->verdict, record);
-    }
 }

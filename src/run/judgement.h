@@ -9,7 +9,7 @@ typedef struct {
     Ruling worst;
     TestName test;
     LazyStack stack;
-    struct SavedCall *kept; /* keeping.c's, between its before and after */
+    struct SavedCall *kept; /* run_history.c's, between its before and after */
 } Judgement;
 
 Judgement *judge_call(Session *session, const Subject *subject, const Call *call);

@@ -71,7 +71,7 @@ static void consider(KeepSearch *search, char *path, const struct stat *info)
 {
     Session *const session = search->session;
     if (!S_ISREG(info->st_mode) || !pattern_match(search->pattern, path).covers ||
-        is_unchanged(path, info) || list_contains(&session->kept_files, path))
+        is_unchanged(path, info) || list_contains(&session->head.kept, path))
         return;
 
     const Effect effect = {
@@ -81,7 +81,7 @@ static void consider(KeepSearch *search, char *path, const struct stat *info)
     const char *const obstacle = obstacle_on_host(path);
     const int result = obstacle ? -EEXIST : copy_to_host(session, path, info);
     if (result == 0)
-        list_add(&session->kept_files, path);
+        list_add(&session->head.kept, path);
     else if (obstacle)
         error_describe(search->error, STAGE_RECORD, "--keep cannot bring out %s: the host has %s",
                        path, obstacle);

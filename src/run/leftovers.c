@@ -1,6 +1,7 @@
 #include "run/leftovers.h"
 
 #include "base/memory.h"
+#include "base/pathname.h"
 #include "syscall/ipc.h"
 
 /* A private object was let through on the understanding that it would not outlive the run. */
@@ -16,43 +17,41 @@ static void remove_ipc_object(Session *session, const IpcObject *object, const c
                            .detail = detail,
                            .place = PLACE_NOWHERE};
     const Verdict verdict = policy_judge(session->settings->policy, &effect, NULL, &(Actor){0});
-    const EffectRecord record = {
-        .effect = &effect,
-        .syscall = target + strlen("system:"),
-        .seq = ++session->last_seq,
-        .command = object->maker,
-        .is_escape = true,
-        .outcome = OUTCOME_BLOCKED,
-        .rule = verdict.rule,
-        .is_denied = verdict.is_denied,
-    };
+    EffectRecord record = effect_record_of(&effect);
+    record.syscall = target + strlen("system:");
+    record.command = object->maker;
+    record.is_escape = true;
+    record.outcome = OUTCOME_BLOCKED;
+    record.rule = verdict.rule;
+    record.is_denied = verdict.is_denied;
     if (verdict.ruling == RULING_PROTECTED)
-        journal_add_effect(session->journal, &record);
-    journal_add_leftover(session->journal, target, object->maker, NULL);
+        journal_add_effect(&session->journal, record);
+    journal_add_leftover(&session->journal, (LeftoverRecord){target, .command = object->maker});
 }
 
-void record_leaked_process(Session *session, pid_t pid, CommandId command, const TestName *test)
+void record_leaked_process(Session *session, pid_t pid, const char *program, CommandId command,
+                           const TestName *test)
 {
-    const LeakChoice leaks = session->settings->leaks;
     AUTO_FREE char *target = format_text("pid:%d", pid);
-    journal_add_leftover(session->journal, target, command, test);
-    session->has_leaked = leaks != LEAKS_IGNORE;
-    if (leaks != LEAKS_FAIL)
+    const TestName name = test ? *test : (TestName){0};
+    journal_add_leftover(&session->journal, (LeftoverRecord){target, command, .test = name});
+    if (session->settings->leaks != LEAKS_FAIL)
         return;
-    const Effect effect = {
-        .op = OP_LEAK, .kind = TARGET_PROCESS, .target = target, .place = PLACE_NOWHERE};
     const EffectRecord record = {
-        .effect = &effect,
+        .op = OP_LEAK,
+        .target = target,
+        .detail = program ? path_base(program) : NULL,
+        .size = NOT_KNOWN,
         .syscall = "clone",
-        .seq = ++session->last_seq,
+
         .command = command,
         .is_escape = true,
         .outcome = OUTCOME_BLOCKED,
         .rule = "leaks fail",
         .is_denied = true,
-        .test = test,
+        .test = name,
     };
-    journal_add_effect(session->journal, &record);
+    journal_add_effect(&session->journal, record);
 }
 
 void settle_leftovers(Session *session)
@@ -60,7 +59,7 @@ void settle_leftovers(Session *session)
     AUTO_LIST StringList paths = {0};
     policy_list_leftovers(session->settings->policy, &paths);
     for (size_t i = 0; i < paths.count; i++)
-        journal_add_leftover(session->journal, paths.items[i], NO_COMMAND, NULL);
+        journal_add_leftover(&session->journal, (LeftoverRecord){.target = paths.items[i]});
     for (const MapEntry *entry = map_first(&session->resources.ipc_objects); entry;
          entry = map_next(entry))
         if (map_value(entry))

@@ -4,7 +4,8 @@
 #include "run/session.h"
 
 /* A process outlived COMMAND, and is about to be killed. */
-void record_leaked_process(Session *session, pid_t pid, CommandId command, const TestName *test);
+void record_leaked_process(Session *session, pid_t pid, const char *program, CommandId command,
+                           const TestName *test);
 
 /* Lists files in shared temp directories, and removes the run's private System V objects. */
 void settle_leftovers(Session *session);

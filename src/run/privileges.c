@@ -94,5 +94,5 @@ void check_privilege(Session *session, const Subject *subject, CommandId command
     AUTO_FREE char *detail = format_text("%s lost its privilege (%s), so what it does with that "
                                          "was not seen; --stub %s keeps it from running",
                                          path, privilege, path_base(path));
-    journal_add_gap(session->journal, GAP_LOST_PRIVILEGE, detail, command);
+    journal_add_gap(&session->journal, GAP_LOST_PRIVILEGE, detail, command);
 }

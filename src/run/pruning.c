@@ -46,12 +46,13 @@ int prune_store(const char *store, int64_t age_limit, Pruned *ret_pruned, Error 
     return history_sweep(store, &ret_pruned->sweep, error);
 }
 
-/* An audit has no history. Nor does one show that is damaged, but that counts as lost data. */
+/* An audit of the first release has no log. A damaged one shows no mode, but counts as lost data.
+ */
 static bool is_audit_or_arm(const char *store, const char *id)
 {
-    const RunSummary summary = history_summarize(store, id);
-    return same_text(summary.mode, "arm") ||
-           (!summary.mode[0] && !history_holds_lost_data(store, id));
+    const LogSummary summary = history_summarize(store, id);
+    return summary.mode[0] ? is_one_of(summary.mode, "audit arm")
+                           : !history_holds_lost_data(store, id);
 }
 
 void prune_store_in_passing(const char *store)

@@ -1,5 +1,6 @@
 #include "run/run.h"
 
+#include "analysis/escapes.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -14,6 +15,7 @@
 #include "run/run_history.h"
 #include "run/scratch_directories.h"
 #include "run/workspace.h"
+#include "store/inventory.h"
 #include "trace/descriptor_reserve.h"
 
 #include <stdio.h>
@@ -27,18 +29,19 @@ typedef struct {
     StringList inherited;
     StringList environment;
 
-    RunEnding ending;
+    char *started;
     TraceResult trace;
+    Run finished;
 } GuardedRun;
 
 static void on_lost_sight(void *context, const Subject *subject, GapKind kind, const char *detail)
 {
-    journal_add_gap(((Session *)context)->journal, kind, detail, command_of(subject));
+    journal_add_gap(&((Session *)context)->journal, kind, detail, command_of(subject));
 }
 
 static void on_noticed(void *context, const Subject *subject, const char *note)
 {
-    journal_add_note(((Session *)context)->journal, note, command_of(subject));
+    journal_add_note(&((Session *)context)->journal, note, command_of(subject));
 }
 
 static void on_fatal(void *context)
@@ -75,32 +78,55 @@ static int make_environment(GuardedRun *run, Error *error)
     return 0;
 }
 
+static int begin_journal(GuardedRun *run, time_t started, Error *error)
+{
+    Session *const session = &run->session;
+    const RunSettings *const settings = session->settings;
+    run->started = utc_text(started);
+    session->head = (RunHead){
+        .format = INVENTORY_FORMAT,
+        .version = INVENTORY_VERSION,
+        .identity = IDENTITY_CURRENT,
+        .id = run->destination.id,
+        .mode = settings->mode->name,
+        .argv = settings->command,
+        .root = settings->root,
+        .home = settings->home,
+        .started = run->started,
+        .exit.code = NOT_KNOWN,
+        .leaks = settings->leaks,
+    };
+    Journal *const journal = &session->journal;
+    *journal = (Journal){NO_LOG, &session->head, &run->inherited, .redacts = settings->redacts};
+    if (session->head.id &&
+        log_create(settings->store, session->head.id, session->head.mode, &journal->log) == 0)
+        session->id = session->head.id;
+    const int result =
+        session->id ? 0
+                    : log_create_nameless(session->workspace, session->head.mode, &journal->log);
+    if (result < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot begin the run's log in %s",
+                          session->workspace);
+    journal_begin(journal);
+    return 0;
+}
+
 static int set_up(GuardedRun *run, Error *error)
 {
     Session *const session = &run->session;
     const RunSettings *const settings = session->settings;
     environment_inherit(&run->inherited);
     session->naming.inherited = &run->inherited;
-    clock_gettime(CLOCK_REALTIME, &run->ending.started);
+    struct timespec started;
+    clock_gettime(CLOCK_REALTIME, &started);
     if (descriptors_raise_limit(error) < 0 || check_proc(error) < 0 ||
-        destination_open(settings, run->ending.started, &run->destination, error) < 0 ||
+        destination_open(settings, started, &run->destination, error) < 0 ||
         workspace_make(&run->inherited, &run->workspace, error) < 0)
         return -1;
     session->view = host_view();
-    session->id = run->destination.id;
+
     session->workspace = run->workspace.path;
-    const JournalSetup journal = {
-        .mode = settings->mode->name,
-        .argv = &settings->command,
-        .root = settings->root,
-        .home = settings->home,
-        .inherited = &run->inherited,
-        .spool_directory = run->workspace.path,
-        .leaks = (const char *[]){"warn", "fail", "ignore"}[settings->leaks],
-        .redacts = settings->redacts,
-        .baseline = settings->baseline,
-    };
-    if (make_environment(run, error) < 0 || journal_open(&journal, &session->journal, error) < 0)
+    if (make_environment(run, error) < 0 || begin_journal(run, started.tv_sec, error) < 0)
         return -1;
 
     const int result = resources_init(&session->resources, policy_hides_anything(settings->policy));
@@ -123,18 +149,23 @@ static int record(GuardedRun *run, Error *error)
     settle_leftovers(session);
     sentinels_record(session);
     history_finish(session);
-    const int finished = mode->finish ? mode->finish(session, error) : 0;
-    run->ending.id = run->destination.id;
-    run->ending.wait_status = run->trace.wait_status;
-    run->ending.timed_out = run->trace.timed_out;
-    run->ending.has_landlock = session->landlock.ruleset >= 0;
-    run->ending.shadow = session->shadow ? session->shadow->kind->name : NULL;
-    run->ending.reached = &session->reached;
-    run->ending.kept_files = &session->kept_files;
-    if (destination_write(&run->destination, session->journal, &run->ending, run->workspace.path,
-                          error) < 0)
+    const int result = mode->finish ? mode->finish(session, error) : 0;
+    session->head.exit = exit_of(run->trace.wait_status);
+    session->head.timed_out = run->trace.timed_out;
+    session->head.has_landlock = session->landlock.ruleset >= 0;
+    session->head.shadow = session->shadow ? session->shadow->kind->name : NULL;
+    if (journal_finish(&session->journal, &run->finished, error) < 0)
         return -1;
-    return finished;
+
+    if (session->settings->baseline)
+        baseline_apply(session->settings->baseline, &run->finished);
+    if (run->finished.head.verdict == VERDICT_ESCAPED) { /* by the log, which knows no baseline */
+        run->finished.head.verdict = VERDICT_CLEAN;
+        run_settle_verdict(&run->finished);
+    }
+    return destination_write(&run->destination, &run->finished, run->workspace.path, error) < 0
+               ? -1
+               : result;
 }
 
 static int trace(GuardedRun *run, Error *error)
@@ -153,7 +184,7 @@ static int trace(GuardedRun *run, Error *error)
     };
     const Nanoseconds began = clock_now();
     const int result = trace_command(&setup, &run->trace, error);
-    run->ending.seconds = (double)(clock_now() - began) / SECOND;
+    session->head.seconds = (clock_now() - began) / 1000;
     return result;
 }
 
@@ -169,25 +200,19 @@ static int clean_up(GuardedRun *run, Error *error)
     return workspace_remove(&run->workspace, error);
 }
 
-static int report(const GuardedRun *run, Error *error)
+static int report(GuardedRun *run, Error *error)
 {
     const RunSettings *const settings = run->session.settings;
-    const Journal *const journal = run->session.journal;
     if (run->trace.exec_error)
         explain_failed_exec(settings->command.items[0], &run->environment, run->trace.exec_error);
-    const bool has_news = journal_verdict(journal) != VERDICT_CLEAN || journal_has_notes(journal) ||
-                          run->session.has_stubbed || run->session.has_leaked ||
-                          run->session.reached.count > 0 || run->session.kept_files.count > 0 ||
-                          run->trace.timed_out ||
-                          (settings->baseline && baseline_count(settings->baseline) > 0);
-    const bool is_wanted = settings->verbosity == VERBOSITY_VERBOSE ||
-                           (has_news && settings->verbosity != VERBOSITY_QUIET);
-    return is_wanted ? destination_report(&run->destination, error) : 0;
+    if (settings->verbosity != VERBOSITY_QUIET)
+        destination_report(&run->destination, &run->finished);
+    return run_check(&run->finished, error);
 }
 
 static int exit_status(const GuardedRun *run)
 {
-    const RunVerdict verdict = journal_verdict(run->session.journal);
+    const RunVerdict verdict = run->finished.head.verdict;
     const int status = run->trace.wait_status;
     const RunSettings *const settings = run->session.settings;
     if (verdict != VERDICT_CLEAN && (settings->checks || !settings->mode->only_records))
@@ -199,25 +224,27 @@ static int exit_status(const GuardedRun *run)
 
 static void tear_down(GuardedRun *run)
 {
+    run_close(&run->finished);
+    journal_free(&run->session.journal);
     destination_close(&run->destination);
-    if (run->session.journal)
-        journal_free(run->session.journal);
+    free(run->started);
     resources_free(&run->session.resources);
     programs_free(&run->session.naming.programs);
     landlock_free(&run->session.landlock);
     absent_sockets_free(&run->session);
     linked_files_free(&run->session.linked_files);
 
-    list_free(&run->session.reached);
-    list_free(&run->session.kept_files);
+    list_free(&run->session.head.live);
+    list_free(&run->session.head.kept);
     list_free(&run->inherited);
     list_free(&run->environment);
 }
 
 int run_command(const RunSettings *settings)
 {
-    GuardedRun run = {.session = {.settings = settings, .landlock = NO_LANDLOCK},
-                      .destination = {.inventory = -1}};
+    GuardedRun run = {
+        .session = {.settings = settings, .journal.log = NO_LOG, .landlock = NO_LANDLOCK},
+        .destination = {.inventory = -1}};
     Error failure;
     Error unremoved;
     Error unreported;

@@ -1,10 +1,10 @@
 /* One guarded run of a command, from set-up to exit status. */
 #pragma once
 
+#include "analysis/baseline.h"
 #include "base/clock.h"
 #include "policy/policy.h"
 #include "run/anchored.h"
-#include "store/baseline.h"
 
 typedef struct Mode Mode;
 extern const Mode audit_mode, arm_mode, watch_mode;
@@ -20,12 +20,6 @@ typedef enum {
     STACKS_ALL,
     STACKS_NONE
 } StackChoice;
-
-typedef enum {
-    LEAKS_WARN,
-    LEAKS_FAIL,
-    LEAKS_IGNORE
-} LeakChoice;
 
 typedef struct {
     const Mode *mode;

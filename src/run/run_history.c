@@ -12,16 +12,6 @@ enum {
     ARM_ROOM = 32 * 1024 * 1024,
 };
 
-static int open_history(const Session *session, RunHistory *history)
-{
-    const char *const store = session->settings->store;
-    Recorder *const recorder = &history->recorder;
-    const int result = objects_open(store, &recorder->saver.objects);
-    if (result < 0)
-        return result;
-    return log_create(store, session->id, session->settings->mode->name, &recorder->log);
-}
-
 int history_start(Session *session, bool is_real, Error *error)
 {
     const char *const store = session->settings->store;
@@ -38,17 +28,15 @@ int history_start(Session *session, bool is_real, Error *error)
         .saver = {.largest_file =
                       is_real ? session->settings->largest_saved_file : ARM_LARGEST_FILE,
                   .room = is_real ? NO_SIZE_LIMIT : ARM_ROOM},
-        .log = NO_LOG,
+        .log = &session->journal.log,
     };
 
-    const int result = session->id ? open_history(session, history) : 0;
+    const int result = session->id ? objects_open(store, &history->recorder.saver.objects) : 0;
     if (result < 0 && is_real)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot begin a history in the store %s",
                           store);
-    if (result < 0) {
+    if (result < 0)
         objects_close(&history->recorder.saver.objects);
-        log_close(&history->recorder.log);
-    }
     return 0;
 }
 
@@ -59,10 +47,9 @@ static void log_command(Session *session, const Subject *subject)
     if (map_contains(&history->logged_commands, NUMBER_KEY(command)))
         return;
     map_put(&history->logged_commands, NUMBER_KEY(command), NULL);
-    AUTO_LIST StringList argv = {0};
-    journal_redact_arguments(session->journal, argv_of(subject), &argv);
-    log_add(&history->recorder.log,
-            &(Record){.kind = RECORD_COMMAND, .number = command, .argv = &argv});
+    AUTO_LIST StringList argv = journal_redact_list(&session->journal, argv_of(subject));
+    log_add(&session->journal.log,
+            &(Event){.kind = EVENT_COMMAND, .number = command, .argv = &argv});
 }
 
 static void add_gap(Session *session, CommandId command, const SavedCall *kept)
@@ -73,25 +60,24 @@ static void add_gap(Session *session, CommandId command, const SavedCall *kept)
         session->history->is_real ? "%s could not be saved, so the call was refused: %s"
                                   : "%s could not be looked at, so changes may be missing: %s",
         kept->unsaved, reason);
-    journal_add_gap(session->journal, GAP_UNSAVED, detail, command);
+    journal_add_gap(&session->journal, GAP_UNSAVED, detail, command);
 }
 
 bool history_before_call(Session *session, const Subject *subject, const Call *call,
                          Judgement *judgement)
 {
     RunHistory *const history = session->history;
-    const char *const name = judgement->test.name;
-    AUTO_FREE char *test = name ? journal_redact_text(session->journal, name) : NULL;
+    AUTO_FREE char *test = journal_redact(&session->journal, judgement->test.name);
     SavedCall *const kept = judgement->kept = NEW(SavedCall);
-    kept->call.record = (Record){.kind = RECORD_CALL,
-                                 .command = command_of(subject),
-                                 .syscall = call->syscall->name,
-                                 .test = test};
+    kept->call.event = (Event){.kind = EVENT_CALL,
+                               .command = command_of(subject),
+                               .syscall = call->syscall->name,
+                               .test = test};
     save_changed_paths(session, subject, call, judgement, kept);
     if (kept->call.track_count > 0)
         log_command(session, subject);
     if (history->is_real && !kept->unsaved && kept->call.track_count > 0) {
-        kept->failure = log_flush(&history->recorder.log);
+        kept->failure = log_flush(&session->journal.log);
         kept->unsaved = kept->failure < 0 ? copy_text(call->effects[0].target) : NULL;
     }
     if (!kept->unsaved)
@@ -133,15 +119,8 @@ static void add_change(const char *path, const Track *track, const State *after,
 
 void history_finish(Session *session)
 {
-    RunHistory *const history = session->history;
-    const int result =
-        history ? recorder_finish(&history->recorder, add_change, session->journal) : 0;
-    /* The old states are safe, and the inventory may yet have room elsewhere. */
-    if (result < 0) {
-        AUTO_FREE char *note =
-            format_text("the end of the run's history could not be stored: %s", strerror(-result));
-        journal_add_note(session->journal, note, NO_COMMAND);
-    }
+    if (session->history)
+        recorder_finish(&session->history->recorder, add_change, &session->journal);
 }
 
 void run_history_free(Session *session)

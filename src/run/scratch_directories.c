@@ -116,12 +116,13 @@ static const char *state_of(const struct Sentinel *sentinel, const View *view)
     return sentinel->was_attempted ? "attempted" : "intact";
 }
 
-void sentinels_record(const Session *session)
+void sentinels_record(Session *session)
 {
     for (size_t i = 0; i < session->sentinel_count; i++) {
         const struct Sentinel *const sentinel = &session->sentinels[i];
-        journal_add_sentinel(session->journal, sentinel->variable, sentinel->path,
-                             state_of(sentinel, session->view));
+        journal_add_sentinel(&session->journal,
+                             (SentinelRecord){sentinel->variable, sentinel->path,
+                                              .state = state_of(sentinel, session->view)});
     }
 }
 

@@ -8,7 +8,7 @@ int scratch_directories_make(Session *session, StringList *environment, Error *e
 
 /* Before COMMAND starts and after it has ended.  */
 int sentinels_note_start(Session *session, Error *error);
-void sentinels_record(const Session *session);
+void sentinels_record(Session *session);
 
 /* An escape on this path was refused. */
 void sentinels_note_attempt(Session *session, const char *path);

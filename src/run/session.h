@@ -11,24 +11,18 @@
 
 typedef struct {
     const RunSettings *settings;
-    Journal *journal;
+    Journal journal;
     RunResources resources;
     const View *view;
     Naming naming;
     LandlockRuleset landlock;
     LinkedFiles linked_files;
     Map absent_sockets; /* absent_sockets.c's */
-    uint64_t last_seq;
-    const char *id; /* in the store, or NULL if the store cannot be written */
+    RunHead head;       /* it borrows its texts, and owns `live` and `kept` */
+    const char *id;     /* in the store, or NULL if the store cannot be written */
     const char *workspace;
     struct RunHistory *history;
     struct Sentinel *sentinels;
     size_t sentinel_count;
-    bool has_stubbed;
-    bool has_leaked;
-
-    /* In the arm. */
-    Shadow *shadow;
-    StringList reached;
-    StringList kept_files;
+    Shadow *shadow; /* in the arm */
 } Session;

@@ -1,6 +1,3 @@
-AM_CPPFLAGS += $(LIBELF_CFLAGS)
-LDADD += $(LIBELF_LIBS)
-
 libunscathed_a_SOURCES += \
 	src/stack/code_map.c \
 	src/stack/code_map.h \

@@ -102,8 +102,9 @@ static void describe_go(const GoLocation *where, Site *site)
     if (where->inlined_file)
         APPEND(stack->frames, stack->count,
                (Frame){.file = copy_text(where->inlined_file), .line = where->inlined_line});
-    APPEND(stack->frames, stack->count,
-           (Frame){copy_text(where->function), NULL, copy_optional(where->file), where->line});
+    APPEND(
+        stack->frames, stack->count,
+        (Frame){copy_text(where->function), NULL, copy_optional(where->file), .line = where->line});
     site->is_go = true;
     site->has_go_frame = where->has_frame;
 }

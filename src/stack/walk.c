@@ -17,7 +17,7 @@ static void add_frame(Walk *walk, const Frame *frame)
 {
     APPEND(walk->stack.frames, walk->stack.count,
            (Frame){copy_optional(frame->function), copy_optional(walk->code.path),
-                   copy_optional(frame->file), frame->line});
+                   copy_optional(frame->file), .line = frame->line});
 }
 
 bool walk_arrive(Walk *walk)

@@ -1,277 +1,192 @@
 #include "store/journal.h"
 
-#include "base/clock.h"
 #include "base/file.h"
-#include "base/tally.h"
-#include "store/encode.h"
-#include "store/format.h"
-#include "store/json_emit.h"
-#include "store/known.h"
-#include "store/spool.h"
+#include "store/log_run.h"
 
-enum {
-    NOT_ENDED = -1 /* no wait status is negative */
-};
-
-typedef struct {
-    int wait_status;
-    Nanoseconds time;
-} CommandEnd;
-
-struct Journal {
-    Encoder encoder;
-    Spool spools[SECTION_COUNT];
-    Tally effects; /* in step with their spool */
-    Tally remarks; /* gaps and notes */
-    CommandEnd *ends;
-    size_t command_count;
-    Nanoseconds began; /* the first command */
-    Known known;
-    bool has_escape;
-    Buffer scratch;
-};
-
-int journal_open(const JournalSetup *setup, Journal **ret_journal, Error *error)
+static void add(Journal *journal, EventKind kind, const void *record)
 {
-    /* Spools open their files late, and a run must not start if it cannot be recorded. */
-    AUTO_CLOSE int probe = open_nameless_file(setup->spool_directory);
-    if (probe < 0)
-        return FAIL_ERRNO(error, STAGE_SET_UP, probe, "cannot keep the run's journal in %s",
-                          setup->spool_directory);
-    Journal *const journal = NEW(Journal);
-    encoder_init(&journal->encoder, setup);
-    for (Section section = 0; section < SECTION_COUNT; section++)
-        journal->spools[section].directory = setup->spool_directory;
+    log_add(&journal->log, &(Event){.kind = kind, .record = record});
+}
+
+static Microseconds elapsed(const Journal *journal)
+{
+    return (clock_now() - journal->began) / 1000;
+}
+
+char *journal_redact(const Journal *journal, const char *text)
+{
+    return journal->redacts && text ? redact_text(&journal->redactor, text) : copy_optional(text);
+}
+
+StringList journal_redact_list(const Journal *journal, const StringList *argv)
+{
+    StringList redacted = {0};
+    if (journal->redacts)
+        redact_arguments(&journal->redactor, argv, &redacted);
+    else
+        list_add_all(&redacted, argv);
+    return redacted;
+}
+
+/* Returns the redacted name, which `test` borrows. */
+static char *redact_test(const Journal *journal, TestName *test)
+{
+    if (!test->name)
+        *test = (TestName){0};
+    return test->name = journal_redact(journal, test->name);
+}
+
+static void add_head(Journal *journal)
+{
+    AUTO_LIST StringList argv = journal_redact_list(journal, &journal->head->argv);
+    RunHead head = *journal->head;
+    head.argv = argv;
+    head.verdict = VERDICT_COUNT; /* left out: it follows from the other lines, and the baseline */
+    add(journal, EVENT_HEAD, &head);
+}
+
+void journal_begin(Journal *journal)
+{
+    if (journal->redacts)
+        redactor_learn(&journal->redactor, journal->inherited);
     journal->began = clock_now();
-    journal->known.baseline = setup->baseline;
-    identities_set_run_directories(&journal->known.identities, setup->root, setup->home);
-    journal->known.identities.rules = setup->baseline ? setup->baseline->rules : IDENTITY_CURRENT;
-    *ret_journal = journal;
-    return 0;
+    add_head(journal);
+    log_flush(&journal->log);
 }
 
-static Buffer *empty_scratch(Journal *journal)
-{
-    buffer_truncate(&journal->scratch, 0);
-    return &journal->scratch;
-}
-
-static void emit_time(const Journal *journal, Buffer *out, const char *key, Nanoseconds time)
-{
-    const long long microseconds = (time - journal->began) / 1000;
-    char text[32];
-    snprintf(text, sizeof text, "%lld.%06lld", microseconds / 1000000, microseconds % 1000000);
-    emit_raw(out, key, text);
-}
-
-CommandId journal_add_command(Journal *journal, const CommandRecord *record)
+CommandId journal_add_command(Journal *journal, CommandRecord record, const StringList *environment)
 {
     if (journal->command_count == 0)
         journal->began = clock_now();
-    APPEND(journal->ends, journal->command_count, (CommandEnd){NOT_ENDED, 0});
-    const CommandId id = (CommandId)journal->command_count;
-    Buffer *const members = empty_scratch(journal);
-    encode_command(&journal->encoder, id, record, members);
-    emit_time(journal, members, "began", clock_now());
-    spool_add(&journal->spools[SECTION_COMMANDS], members);
-    if (journal->known.baseline)
-        identities_add_command(&journal->known.identities, id, record->pid);
-    return id;
+    if (journal->redacts)
+        redactor_learn(&journal->redactor, environment);
+    AUTO_LIST StringList argv = journal_redact_list(journal, &record.argv);
+    AUTO_FREE char *test = redact_test(journal, &record.test);
+    record.id = ++journal->command_count;
+    record.mentions_home = mentions_home(&record.argv, journal->head->home, journal->head->root);
+    record.argv = argv;
+    record.test.name = test;
+    record.began = elapsed(journal);
+    record.ended = NOT_KNOWN;
+    record.exit.code = NOT_KNOWN;
+    add(journal, EVENT_STARTED, &record);
+    return record.id;
 }
 
 void journal_end_command(Journal *journal, CommandId command, int wait_status)
 {
-    if (command != NO_COMMAND && command <= journal->command_count)
-        journal->ends[command - 1] = (CommandEnd){wait_status, clock_now()};
+    add(journal, EVENT_EXITED, &(ExitedRecord){command, elapsed(journal), wait_status});
 }
 
 /* Counts the effect, and returns whether it is the first of its kind. */
 static bool count_effect(Journal *journal, const EffectRecord *record)
 {
-    const char *const test = record->test ? record->test->name : NULL;
-    const uint32_t numbers[] = {record->command,   record->effect->op, record->outcome,
-                                record->is_escape, test != NULL,       record->effect->appends};
-    Buffer *const key = empty_scratch(journal);
-    buffer_append(key, numbers, sizeof numbers);
-    buffer_append(key, record->effect->target, strlen(record->effect->target) + 1);
+    const uint32_t numbers[] = {record->command,   record->op,      record->outcome,
+                                record->is_escape, record->appends, record->truncates};
     /* DNS queries all go to one target, and it is the name that tells them apart. */
-    const char *const query = record->effect->op == OP_SEND ? record->effect->detail : NULL;
-    buffer_append(key, query ? query : "", query ? strlen(query) + 1 : 1);
-    buffer_append_text(key, test ? test : "");
-    return tally_add(&journal->effects, key->data, key->length);
+    const char *const texts[] = {record->target, record->op == OP_SEND ? record->detail : NULL,
+                                 record->test.name};
+    Buffer *const key = &journal->key;
+    buffer_truncate(key, 0);
+    buffer_append(key, numbers, sizeof numbers);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        buffer_append_text(key, texts[i] ? texts[i] : "");
+        buffer_append_byte(key, '\0');
+    }
+    return tally_add(&journal->effects, (Key){key->data, key->length});
 }
 
-/* The baseline has each test's name as an inventory showed it. */
-static void hold_against_baseline(Journal *journal, const EffectRecord *record)
+void journal_add_effect(Journal *journal, EffectRecord record)
 {
-    const Effect *const effect = record->effect;
-    const char *const test = record->test ? record->test->name : NULL;
-    identities_add_target(&journal->known.identities, effect->target, effect->is_unique_name,
-                          record->name_pattern, record->command);
-    if (!record->is_escape)
+    if (record.seq == 0)
+        record.seq = ++journal->last_seq;
+    if (!count_effect(journal, &record))
         return;
-    AUTO_FREE char *shown = test ? journal_redact_text(journal, test) : NULL;
-    known_add_escape(&journal->known, journal->effects.count - 1,
-                     &(EscapeFacts){op_name(effect->op), effect->appends, shown, effect->target});
-}
+    /* Following every variable's path takes a while, and many runs have no effect at all. */
+    if (!journal->has_variables)
+        path_variables_load(&journal->variables, journal->inherited);
+    journal->has_variables = true;
 
-void journal_add_effect(Journal *journal, const EffectRecord *record)
-{
-    journal->has_escape = journal->has_escape || record->is_escape;
-    if (!count_effect(journal, record))
-        return;
-    Buffer *const members = empty_scratch(journal);
-    encode_effect(&journal->encoder, record, members);
-    emit_time(journal, members, "at", clock_now());
-    spool_add(&journal->spools[SECTION_EFFECTS], members);
-    if (journal->known.baseline)
-        hold_against_baseline(journal, record);
-}
+    AUTO_FREE char *test = redact_test(journal, &record.test);
+    record.test.name = test;
+    record.from_env = *path_variables_leading_to(&journal->variables, record.target);
+    record.at = elapsed(journal);
+    record.count = 1;
 
-void journal_add_sentinel(Journal *journal, const char *variable, const char *path,
-                          const char *state)
-{
-    Buffer *const members = empty_scratch(journal);
-    emit_text(members, "variable", variable);
-    emit_text(members, "path", path);
-    emit_text(members, "state", state);
-    spool_add(&journal->spools[SECTION_SENTINELS], members);
-    identities_add_sentinel(&journal->known.identities, variable, path);
+    add(journal, record.is_escape ? EVENT_ESCAPE : EVENT_EFFECT, &record);
+    if (record.is_escape) /* so that a run that is killed still has it */
+        log_flush(&journal->log);
 }
 
 void journal_add_change(Journal *journal, const char *path, const State *before, const State *after)
 {
-    Buffer *const members = empty_scratch(journal);
-    emit_text(members, "path", path);
-    emit_text(members, "change", change_name(state_compare(before, after)));
-    encode_state("before", before, members);
-    encode_state("after", after, members);
-    spool_add(&journal->spools[SECTION_CHANGES], members);
+    ChangeRecord record = {copy_text(path), state_compare(before, after), state_record_of(before),
+                           .after = state_record_of(after)};
+    add(journal, EVENT_CHANGE, &record);
+    record_free(&change_schema, &record);
 }
 
-void journal_add_leftover(Journal *journal, const char *target, CommandId command,
-                          const TestName *test)
+void journal_add_sentinel(Journal *journal, SentinelRecord record)
 {
-    Buffer *const members = empty_scratch(journal);
-    emit_text(members, "target", target);
-    encode_command_id("command", command, members);
-    encode_test(&journal->encoder, test, members);
-    spool_add(&journal->spools[SECTION_LEFTOVERS], members);
+    add(journal, EVENT_SENTINEL, &record);
 }
 
-static void add_once(Journal *journal, Section section, const Buffer *members)
+void journal_add_leftover(Journal *journal, LeftoverRecord record)
 {
-    if (tally_add(&journal->remarks, members->data, members->length))
-        spool_add(&journal->spools[section], members);
+    AUTO_FREE char *test = redact_test(journal, &record.test);
+    record.test.name = test;
+    add(journal, EVENT_LEFTOVER, &record);
+}
+
+static void add_once(Journal *journal, EventKind kind, const void *record)
+{
+    buffer_truncate(&journal->key, 0);
+    event_format(&(Event){.kind = kind, .record = record}, &journal->key);
+    if (!tally_add(&journal->remarks, (Key){journal->key.data, journal->key.length}))
+        return;
+    add(journal, kind, record);
+    log_flush(&journal->log);
 }
 
 void journal_add_gap(Journal *journal, GapKind kind, const char *detail, CommandId command)
 {
-    Buffer *const members = empty_scratch(journal);
-    emit_text(members, "kind", gap_name(kind));
-    emit_text(members, "detail", detail ? detail : "");
-    encode_command_id("command", command, members);
-    add_once(journal, SECTION_GAPS, members);
+    add_once(journal, EVENT_GAP, &(GapRecord){kind, detail, .command = command});
 }
 
 void journal_add_note(Journal *journal, const char *text, CommandId command)
 {
-    Buffer *const members = empty_scratch(journal);
-    emit_text(members, "text", text);
-    encode_command_id("command", command, members);
-    add_once(journal, SECTION_NOTES, members);
+    add_once(journal, EVENT_NOTE, &(NoteRecord){text, .command = command});
 }
 
-char *journal_redact_text(const Journal *journal, const char *text)
+int journal_finish(Journal *journal, Run *ret_run, Error *error)
 {
-    return encoder_redact_text(&journal->encoder, text);
-}
+    for (size_t i = 0; i < journal->effects.count; i++)
+        if (tally_count_at(&journal->effects, i) > 1)
+            add(journal, EVENT_REPEATED,
+                &(RepeatedRecord){(int64_t)i, tally_count_at(&journal->effects, i)});
+    tally_free(&journal->effects);
 
-void journal_redact_arguments(const Journal *journal, const StringList *argv, StringList *redacted)
-{
-    if (journal->encoder.setup.redacts)
-        redact_arguments(&journal->encoder.redactor, argv, redacted);
-    else
-        list_add_all(redacted, argv);
-}
-
-RunVerdict journal_verdict(const Journal *journal)
-{
-    if (journal->has_escape)
-        return VERDICT_ESCAPED;
-    return journal->spools[SECTION_GAPS].count > 0 ? VERDICT_INCOMPLETE : VERDICT_CLEAN;
-}
-
-bool journal_has_notes(const Journal *journal)
-{
-    return journal->spools[SECTION_NOTES].count > 0;
-}
-
-static void finish_command(Buffer *out, size_t index, const void *context)
-{
-    const Journal *const journal = context;
-    const CommandEnd *const end = &journal->ends[index];
-    if (end->wait_status == NOT_ENDED) {
-        emit_raw(out, "exit", "null");
-        return;
+    /* The old states are safe, and the inventory may yet have room elsewhere. */
+    const int result = log_flush(&journal->log);
+    if (result < 0) {
+        AUTO_FREE char *note =
+            format_text("the end of the run's history could not be stored: %s", strerror(-result));
+        journal_add_note(journal, note, NO_COMMAND);
     }
-    emit_time(journal, out, "ended", end->time);
-    encode_exit(end->wait_status, out);
-}
-
-static void finish_effect(Buffer *out, size_t index, const void *context)
-{
-    const Journal *const journal = context;
-    emit_flag(out, "known", known_has(&journal->known, index));
-    emit_integer(out, "count", (int64_t)tally_count_at(&journal->effects, index));
-}
-
-int journal_write_inventory(Journal *journal, const RunEnding *ending, int fd, Error *error)
-{
-    static SpoolFinisher *const finishers[SECTION_COUNT] = {
-        [SECTION_COMMANDS] = finish_command,
-        [SECTION_EFFECTS] = finish_effect,
-    };
-    for (Section section = 0; section < SECTION_COUNT; section++) {
-        const Spool *const spool = &journal->spools[section];
-        if (spool->failure < 0)
-            return FAIL_ERRNO(error, STAGE_RECORD, spool->failure,
-                              "cannot keep the run's journal in %s", spool->directory);
-    }
-    if (journal->known.baseline)
-        journal->has_escape = !known_settle(&journal->known);
-    if (journal->known.would_tighten)
-        journal_add_note(journal,
-                         "the baseline is from an earlier release, in which an append excuses an "
-                         "overwrite and a plain name can excuse "
-                         "another; recording it again with 'unscathed report --format baseline' "
-                         "would tighten it",
-                         NO_COMMAND);
-    Buffer *const head = empty_scratch(journal);
-    emit_raw(head, NULL, "{");
-    encode_head(&journal->encoder, ending, journal_verdict(journal), head);
-    if (journal->known.baseline)
-        baseline_emit(head, "gone", &journal->known.gone);
-    int result = write_all(fd, head->data, head->length);
-    for (Section section = 0; section < SECTION_COUNT && result == 0; section++)
-        result = spool_write_array(&journal->spools[section], section_name(section),
-                                   finishers[section], journal, fd);
-    if (result == 0)
-        result = write_all(fd, "}\n", 2);
-    return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot write the inventory") : 0;
+    add_head(journal);
+    log_end(&journal->log);
+    AUTO_CLOSE int fd = log_share(&journal->log);
+    if (fd < 0)
+        return FAIL_ERRNO(error, STAGE_RECORD, fd, "cannot keep the run's log");
+    return log_open_run(fd, "the run's log", ret_run, error);
 }
 
 void journal_free(Journal *journal)
 {
-    if (!journal)
-        return;
-    encoder_free(&journal->encoder);
-    for (Section section = 0; section < SECTION_COUNT; section++)
-        spool_free(&journal->spools[section]);
+    log_close(&journal->log);
+    redactor_free(&journal->redactor);
+    path_variables_free(&journal->variables);
     tally_free(&journal->effects);
     tally_free(&journal->remarks);
-    known_free(&journal->known);
-    free(journal->ends);
-    buffer_free(&journal->scratch);
-    free(journal);
+    buffer_free(&journal->key);
 }

@@ -1,16 +1,21 @@
 /*
- * JSON, appended piece by piece. Each function adds a member, or with a NULL key an element, and
- * the comma before it if one is due.
+ * JSON, appended piece by piece, since jansson can only write a document that it holds whole. Each
+ * function adds a member, or with a NULL key an element, and the comma before it if one is due.
  */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/list.h"
+#include "model/schema.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
 /* Adds text that is JSON already, or that begins an object or an array. */
 void emit_raw(Buffer *out, const char *key, const char *json);
+
+/* Begins a member whose key is a user's text. Its value is to be appended directly. */
+void emit_key(Buffer *out, const char *key);
 
 void emit_integer(Buffer *out, const char *key, int64_t number);
 void emit_boolean(Buffer *out, const char *key, bool value);
@@ -27,3 +32,12 @@ void emit_optional_text(Buffer *out, const char *key, const char *text);
 
 /* Adds nothing for false. */
 void emit_flag(Buffer *out, const char *key, bool is_set);
+
+void emit_seconds(Buffer *out, const char *key, Microseconds time);
+
+/* Adds a record as an object; or only its members, to an object that has been begun. */
+void emit_record(Buffer *out, const char *key, const Schema *schema, const void *record);
+void emit_members(Buffer *out, const Schema *schema, const void *record);
+
+/* Writes all but the last byte, by which the next addition knows whether a comma is due. */
+void emit_flush(Buffer *json, FILE *out);

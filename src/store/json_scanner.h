@@ -1,4 +1,4 @@
-/* Finds where the values in a JSON file begin and end, without parsing or holding them. */
+/* Finds where the values in a JSON file begin and end. jansson can only read a file whole. */
 #pragma once
 
 #include "base/buffer.h"

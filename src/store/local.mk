@@ -1,25 +1,24 @@
 libunscathed_a_SOURCES += \
 	src/store/attributes.c \
 	src/store/attributes.h \
-	src/store/baseline.c \
-	src/store/baseline.h \
 	src/store/capture.c \
 	src/store/capture.h \
-	src/store/encode.c \
-	src/store/encode.h \
-	src/store/field.c \
-	src/store/field.h \
-	src/store/format.h \
+	src/store/event.c \
+	src/store/event.h \
+	src/store/inventory.c \
+	src/store/inventory.h \
 	src/store/journal.c \
 	src/store/journal.h \
 	src/store/json_emit.c \
 	src/store/json_emit.h \
+	src/store/json_read.c \
+	src/store/json_read.h \
 	src/store/json_scanner.c \
 	src/store/json_scanner.h \
-	src/store/known.c \
-	src/store/known.h \
 	src/store/log.c \
 	src/store/log.h \
+	src/store/log_run.c \
+	src/store/log_run.h \
 	src/store/memo.c \
 	src/store/memo.h \
 	src/store/merge.c \
@@ -36,10 +35,6 @@ libunscathed_a_SOURCES += \
 	src/store/plan.h \
 	src/store/put.c \
 	src/store/put.h \
-	src/store/reader.c \
-	src/store/reader.h \
-	src/store/record.c \
-	src/store/record.h \
 	src/store/recorder.c \
 	src/store/recorder.h \
 	src/store/redact.c \
@@ -50,8 +45,6 @@ libunscathed_a_SOURCES += \
 	src/store/retention.h \
 	src/store/secret_name.c \
 	src/store/secret_name.h \
-	src/store/spool.c \
-	src/store/spool.h \
 	src/store/store.c \
 	src/store/store.h \
 	src/store/survey_file.c \

@@ -3,40 +3,69 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/pathname.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum {
     MOST_PENDING = 64 * 1024,
-    LONGEST_NUMBER = 21,
+    LOG_VERSION = 2,
+    CHECKSUM_DIGITS = 8,
+    LONGEST_END = 64,
 };
 
-static char *log_path(const char *store, const char *id)
+char *log_path(const char *store, const char *id)
 {
     return format_text("%s/runs/%s/history", store, id);
+}
+
+static int begin(int fd, const char *mode, Log *ret_log)
+{
+    if (fd < 0)
+        return fd;
+    *ret_log = (Log){.fd = fd};
+    flock(fd, LOCK_EX);
+    log_add(ret_log, &(Event){.kind = EVENT_HISTORY, .number = LOG_VERSION, .mode = mode});
+    return log_flush(ret_log);
 }
 
 int log_create(const char *store, const char *id, const char *mode, Log *ret_log)
 {
     AUTO_FREE char *path = log_path(store, id);
-    const int fd =
-        or_errno(open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    if (fd < 0)
-        return fd;
-    *ret_log = (Log){.fd = fd};
-    flock(fd, LOCK_EX);
-    log_add(ret_log, &(Record){.kind = RECORD_HISTORY, .number = HISTORY_VERSION, .mode = mode});
-    return log_flush(ret_log);
+    return begin(
+        or_errno(open(path, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR)),
+        mode, ret_log);
 }
 
-void log_add(Log *log, const Record *record)
+int log_create_nameless(const char *directory, const char *mode, Log *ret_log)
 {
-    if (log->fd < 0)
-        return;
+    return begin(open_nameless_file(directory), mode, ret_log);
+}
+
+/* The end mark's also covers the number of lines before it, so that a lost line shows. */
+static void write_checksum(const char *line, size_t length, int64_t lines_before,
+                           char digits[CHECKSUM_DIGITS])
+{
+    uLong sum = crc32_z(after_prefix(line, "end\t") ? (uint32_t)lines_before : 0,
+                        (const Bytef *)line, length);
+    for (size_t i = CHECKSUM_DIGITS; i-- > 0; sum >>= 4)
+        digits[i] = "0123456789abcdef"[sum & 0xf];
+}
+
+void log_add(Log *log, const Event *event)
+{
+
     const size_t before = log->pending.length;
-    record_format(record, &log->pending);
+    event_format(event, &log->pending);
+    char end[] = "\tchecksum\n";
+    write_checksum(log->pending.data + before, log->pending.length - before, log->line_count++,
+                   end + 1);
+    buffer_append_text(&log->pending, end);
     if (before / MOST_PENDING != log->pending.length / MOST_PENDING)
         log_flush(log);
 }
@@ -60,8 +89,19 @@ int log_end(Log *log)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    log_add(log, &(Record){.kind = RECORD_END, .number = now.tv_sec * SECOND + now.tv_nsec});
+    log_add(log, &(Event){.kind = EVENT_END, .number = now.tv_sec * SECOND + now.tv_nsec});
     return log_flush(log);
+}
+
+int log_share(Log *log)
+{
+    if (log_flush(log) == 0)
+        return or_errno(fcntl(log->fd, F_DUPFD_CLOEXEC, 0));
+    AUTO_CLOSE int copy = or_errno(memfd_create("log", MFD_CLOEXEC));
+    int result = copy < 0 ? copy : copy_contents(log->fd, copy);
+    if (result == 0)
+        result = write_all(copy, log->pending.data, log->pending.length);
+    return result < 0 ? result : take_descriptor(&copy);
 }
 
 void log_close(Log *log)
@@ -74,10 +114,11 @@ bool log_has_ended(const char *store, const char *id)
 {
     AUTO_FREE char *path = log_path(store, id);
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    char tail[sizeof "\nend\t" + LONGEST_NUMBER] = "";
-    const off_t size = sizeof tail - 1;
-    return fd >= 0 && lseek(fd, -size, SEEK_END) >= 0 && read(fd, tail, (size_t)size) == size &&
-           tail[size - 1] == '\n' && strstr(tail, "\nend\t");
+    char tail[LONGEST_END + 1] = "";
+    const off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+    const ssize_t length = size <= 0 ? 0 : pread(fd, tail, LONGEST_END, MAX(size - LONGEST_END, 0));
+    const char *const end = strstr(tail, "\nend\t");
+    return end && strchr(end + 1, '\n') == tail + length - 1;
 }
 
 bool log_is_being_written(const char *store, const char *id)
@@ -87,40 +128,99 @@ bool log_is_being_written(const char *store, const char *id)
     return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
 }
 
-static int read_records(FILE *file, const char *path, RecordVisitor *visit, void *context,
-                        Error *error)
+int log_reader_fail(const LogReader *reader, Error *error)
 {
-    AUTO_FREE char *line = NULL;
-    AUTO_LIST StringList argv = {0};
-    size_t capacity = 0;
-    for (size_t number = 1;; number++) {
-        const ssize_t length = getline(&line, &capacity, file);
-        if (length < 0 && !feof(file))
-            return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read %s", path);
-        if (length <= 0 || line[length - 1] != '\n')
-            return 0;
-        line[length - 1] = '\0';
-        Record record;
-        if (!record_parse(line, &argv, &record) || (number == 1) != (record.kind == RECORD_HISTORY))
-            return FAIL(error, STAGE_RECORD, "%s is damaged at line %zu", path, number);
-        if (number == 1 && record.number != HISTORY_VERSION)
-            return FAIL(error, STAGE_RECORD, "%s is in a newer format; upgrade unscathed", path);
-        if (!visit(&record, context))
-            return 0;
-    }
+    return FAIL(error, STAGE_RECORD, "%s is damaged at line %zu", reader->name,
+                reader->line_number);
 }
 
-int log_read(const char *store, const char *id, RecordVisitor *visit, void *context, Error *error)
+static bool take_checksum(const LogReader *reader, size_t length)
+{
+    char digits[CHECKSUM_DIGITS];
+    char *const tab = length > CHECKSUM_DIGITS ? reader->line + length - CHECKSUM_DIGITS - 1 : NULL;
+    if (!tab || *tab != '\t')
+        return false;
+    *tab = '\0';
+    write_checksum(reader->line, (size_t)(tab - reader->line), (int64_t)reader->line_number - 1,
+                   digits);
+    return memcmp(digits, tab + 1, sizeof digits) == 0;
+}
+
+int log_reader_next(LogReader *reader, Error *error)
+{
+    const ssize_t length = getline(&reader->line, &reader->capacity, reader->file);
+    if (length < 0 && !feof(reader->file))
+        return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read %s", reader->name);
+    if (length <= 0 || reader->line[length - 1] != '\n')
+        return 0;
+    reader->line[length - 1] = '\0';
+    reader->length = (size_t)length;
+    reader->kind = event_kind_of(reader->line);
+    const bool is_first = ++reader->line_number == 1;
+    if (is_first && reader->kind == EVENT_HISTORY)
+        reader->version = strtoll(reader->line + strlen("history"), NULL, 10);
+    if (reader->version > LOG_VERSION)
+        return FAIL(error, STAGE_RECORD, "%s is in a newer format; upgrade unscathed",
+                    reader->name);
+    const bool is_sound = reader->version == 1 ? reader->kind < EVENT_HEAD
+                                               : take_checksum(reader, (size_t)length - 1);
+    return is_sound && is_first == (reader->kind == EVENT_HISTORY) ? 1
+                                                                   : log_reader_fail(reader, error);
+}
+
+int log_reader_open(LogReader *reader, const char *path, const char *name, Error *error)
+{
+    *reader = (LogReader){.file = fopen(path, "re"), .name = name};
+    if (!reader->file)
+        return errno == ENOENT || errno == ENOTDIR
+                   ? 0
+                   : FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read %s", name);
+    const int result = log_reader_next(reader, error);
+    Event event;
+    if (result <= 0)
+        return result;
+    if (!event_parse(reader->line, NULL, &event))
+        return log_reader_fail(reader, error);
+    snprintf(reader->mode, sizeof reader->mode, "%s", event.mode);
+    return 1;
+}
+
+void log_reader_close(LogReader *reader)
+{
+    if (reader->file)
+        fclose(reader->file);
+    free(reader->line);
+    *reader = (LogReader){0};
+}
+
+static bool visit_started(char *line, EventVisitor *visit, void *context)
+{
+    CommandRecord command;
+    event_parse_record(line, &command);
+    const bool goes_on = visit(&(Event){EVENT_COMMAND, command.id, .argv = &command.argv}, context);
+    record_free(&command_schema, &command);
+    return goes_on;
+}
+
+int log_read(const char *store, const char *id, EventVisitor *visit, void *context, Error *error)
 {
     AUTO_FREE char *path = log_path(store, id);
-    FILE *const file = fopen(path, "re");
-    if (!file && (errno == ENOENT || errno == ENOTDIR))
-        return 0;
-    if (!file)
-        return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read %s", path);
-    const int result = read_records(file, path, visit, context, error);
-    fclose(file);
-    return result;
+    AUTO_LOG_READER LogReader reader;
+    AUTO_LIST StringList argv = {0};
+    int result = log_reader_open(&reader, path, path, error);
+    bool goes_on = result > 0 && visit(&(Event){EVENT_HISTORY, .mode = reader.mode}, context);
+    /* An audit saves nothing, however long its log is. */
+    goes_on = goes_on && !same_text(reader.mode, "audit");
+    while (goes_on && (result = log_reader_next(&reader, error)) > 0) {
+        Event event;
+        if (reader.kind == EVENT_STARTED)
+            goes_on = visit_started(reader.line, visit, context);
+        else if (reader.kind < EVENT_HEAD && !event_parse(reader.line, &argv, &event))
+            return log_reader_fail(&reader, error);
+        else if (reader.kind < EVENT_HEAD)
+            goes_on = visit(&event, context);
+    }
+    return result < 0 ? -1 : 0;
 }
 
 int list_runs(const char *store, StringList *ids, Error *error)

@@ -1,11 +1,14 @@
-/* A run's history on disk, in runs/ID/history: only ever appended to, and valid at every line. */
+/* A run's one log, in runs/ID/history: only ever appended to, and valid at every line. */
 #pragma once
 
-#include "store/record.h"
+#include "store/event.h"
+
+#include <stdio.h>
 
 typedef struct {
-    int fd; /* -1 for a log that drops everything */
+    int fd;
     Buffer pending;
+    int64_t line_count;
 } Log;
 
 #define NO_LOG ((Log){.fd = -1})
@@ -13,23 +16,54 @@ typedef struct {
 /* These return 0 or a negative errno. The file is locked for as long as it is open. */
 int log_create(const char *store, const char *id, const char *mode, Log *ret_log);
 
-/* A record is certain to be in the file only after `log_flush`. What fails is tried again. */
-void log_add(Log *log, const Record *record);
+/* For a run that is not in the store. */
+int log_create_nameless(const char *directory, const char *mode, Log *ret_log);
+
+/* An event is certain to be in the file only after `log_flush`. What fails is tried again. */
+void log_add(Log *log, const Event *event);
 int log_flush(Log *log);
 
-/* Says that the run is over, and flushes. */
+/* Adds the end mark, and flushes. */
 int log_end(Log *log);
+
+/* Returns a descriptor of all that was added, even if the disk had no room for it. */
+int log_share(Log *log);
 
 void log_close(Log *log);
 
-bool log_has_ended(const char *store, const char *id);
+char *log_path(const char *store, const char *id);
 bool log_is_being_written(const char *store, const char *id);
+bool log_has_ended(const char *store, const char *id);
+
+/* A zeroed LogReader is a closed one. */
+typedef struct {
+    FILE *file;
+    const char *name;
+    int64_t version;
+    char mode[16];
+    size_t line_number;
+    char *line;    /* the latest, less its checksum */
+    size_t length; /* as it is in the file */
+    size_t capacity;
+    EventKind kind;
+} LogReader;
+
+/* These return 1 at a line, 0 at the end, or -1 with an error. The first reads the first line. */
+int log_reader_open(LogReader *reader, const char *path, const char *name, Error *error);
+
+/* A last line that was cut off is none, and one that fails its checksum is an error. */
+int log_reader_next(LogReader *reader, Error *error);
+
+int log_reader_fail(const LogReader *reader, Error *error);
+
+void log_reader_close(LogReader *reader);
+#define AUTO_LOG_READER __attribute__((cleanup(log_reader_close)))
 
 /* Returns whether to go on. */
-typedef bool RecordVisitor(const Record *record, void *context);
+typedef bool EventVisitor(const Event *event, void *context);
 
-/* A run with no history has no records, and a last line that was cut off is none. */
-int log_read(const char *store, const char *id, RecordVisitor *visit, void *context, Error *error);
+/* Visits the events that tell of saved versions, and the commands. A missing log has none. */
+int log_read(const char *store, const char *id, EventVisitor *visit, void *context, Error *error);
 
 /* Adds the ids of all the store's runs, oldest first. */
 int list_runs(const char *store, StringList *ids, Error *error);

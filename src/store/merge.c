@@ -1,169 +1,161 @@
 #include "store/merge.h"
 
-#include "base/text.h"
-#include "store/baseline.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 #include <sys/param.h>
 
 /* What is added to a shard's numbers, so that they follow those of the shards before it. */
 typedef struct {
-    int64_t command;
-    int64_t seq;
-} Offsets;
+    Run *shards;
+    size_t count;
+    CommandId command_offsets[];
+} Shards;
 
 typedef struct {
-    FILE *out;
-    Section section;
-    Offsets offsets;
-    Offsets highest;
-    size_t written;
-} Copier;
+    size_t shard;
+    Cursor cursor;
+    int64_t seq_offset;
+    int64_t highest_seq;
+} ShardCursor;
 
-static void write_value(const json_t *value, size_t flags, FILE *out)
+static void shift(CommandId *id, CommandId offset)
 {
-    AUTO_FREE char *text = dump_inert_json(value, flags | JSON_COMPACT | JSON_REAL_PRECISION(15));
-    fputs(text, out);
+    *id += *id == NO_COMMAND ? 0 : offset;
 }
 
-static void shift(json_t *element, const char *key, int64_t offset, int64_t *highest)
+static void renumber(ShardCursor *at, CommandId offset, AnyRecord *record)
 {
-    int64_t number = field_integer(element, key, 0);
-    if (number <= 0 || __builtin_add_overflow(number, offset, &number))
-        return;
-    json_object_set_new(element, key, json_integer(number));
-    *highest = MAX(*highest, number);
-}
-
-static void copy_element(const json_t *original, void *context)
-{
-    Copier *const copier = context;
-    AUTO_JSON json_t *element = allocated(json_copy((json_t *)original));
-    const bool is_command = copier->section == SECTION_COMMANDS;
-    shift(element, is_command ? "id" : "command", copier->offsets.command,
-          &copier->highest.command);
-    shift(element, "parent", copier->offsets.command, &copier->highest.command);
-    shift(element, "seq", copier->offsets.seq, &copier->highest.seq);
-    fputs(copier->written++ > 0 ? ",\n" : "\n", copier->out);
-    write_value(element, 0, copier->out);
-}
-
-static int copy_sections(const Inventory *shards, size_t count, FILE *out, Error *error)
-{
-    AUTO_FREE int64_t *command_offsets = allocate_zeroed(count, sizeof(int64_t));
-    for (Section section = 0; section < SECTION_COUNT; section++) {
-        Copier copier = {.out = out, .section = section};
-        fprintf(out, ",\n\"%s\":[", section_name(section));
-        for (size_t i = 0; i < count; i++) {
-            if (section == SECTION_COMMANDS)
-                command_offsets[i] = copier.highest.command;
-            copier.offsets = (Offsets){command_offsets[i], copier.highest.seq};
-            if (inventory_visit(&shards[i], section, copy_element, &copier, error) < 0)
-                return -1;
-        }
-        fputc(']', out);
+    switch (at->cursor.section) {
+    case SECTION_COMMANDS:
+        shift(&record->command.id, offset);
+        shift(&record->command.parent, offset);
+        break;
+    case SECTION_EFFECTS:
+        shift(&record->effect.command, offset);
+        if (record->effect.seq > 0 && record->effect.seq <= INT64_MAX - at->seq_offset)
+            record->effect.seq += at->seq_offset;
+        at->highest_seq = MAX(at->highest_seq, record->effect.seq);
+        break;
+    case SECTION_LEFTOVERS:
+        shift(&record->leftover.command, offset);
+        break;
+    case SECTION_GAPS:
+        shift(&record->gap.command, offset);
+        break;
+    case SECTION_NOTES:
+        shift(&record->note.command, offset);
+        break;
+    default:
+        break;
     }
-    return 0;
 }
 
-/* One that this release does not know counts as the worst. */
-static int verdict_rank(const json_t *head)
+static bool next_record(Cursor *cursor, AnyRecord *ret_record)
 {
-    const char *const verdict = field_text(head, "verdict");
-    return same_optional(verdict, "clean") ? 0 : same_optional(verdict, "incomplete") ? 1 : 2;
+    Run *const run = cursor->run;
+    const Shards *const all = run->state;
+    ShardCursor *const at = cursor->state ? cursor->state : (cursor->state = NEW(ShardCursor));
+    for (; at->shard < all->count && !run->has_failed; at->shard++) {
+        Cursor *const inner = &at->cursor;
+        inner->run = &all->shards[at->shard];
+        inner->section = cursor->section;
+        if (cursor_next(inner)) {
+            renumber(at, all->command_offsets[at->shard], &inner->record);
+            if (ret_record)
+                record_copy(section_schemas[cursor->section], &inner->record, ret_record);
+            return true;
+        }
+        run->has_failed = run_check(inner->run, &run->failure) < 0;
+        cursor_close(inner);
+        *inner = (Cursor){0};
+        at->seq_offset = at->highest_seq;
+    }
+    return false;
 }
 
-static void join_lists(json_t *head, const json_t *more, const char *key)
+static void end_reading(Cursor *cursor)
 {
-    AUTO_FREE char *exact = format_text("%s_base64", key);
-    if (json_array_size(json_object_get(more, key)) == 0)
-        return;
-    json_object_del(head, exact); /* it would no longer be in step */
-    if (json_array_extend(json_object_get(head, key), json_object_get(more, key)) < 0)
-        json_object_set_new(head, key, json_deep_copy(json_object_get(more, key)));
+    cursor_close(&((ShardCursor *)cursor->state)->cursor);
 }
 
-static void join_head(json_t *head, const json_t *more)
+static void close_shards(Run *run)
 {
-    const char *const started = field_text(more, "started");
-    const char *const earliest = field_text(head, "started");
-    if (started && (!earliest || strcmp(started, earliest) < 0))
-        field_copy(head, more, "started");
-    if (json_number_value(json_object_get(more, "seconds")) >
-        json_number_value(json_object_get(head, "seconds")))
-        field_copy(head, more, "seconds");
-    if (field_integer(json_object_get(head, "exit"), "code", -1) == 0)
-        field_copy(head, more, "exit");
-    if (verdict_rank(more) > verdict_rank(head))
-        field_copy(head, more, "verdict");
-    if (field_is_true(more, "timed_out"))
-        field_copy(head, more, "timed_out");
-    if (!field_is_true(more, "second_wall"))
-        field_copy(head, more, "second_wall");
-    if (!json_object_get(more, "identity"))
-        json_object_del(head, "identity");
-    join_lists(head, more, "live");
-    join_lists(head, more, "kept");
+    free(run->state);
 }
 
-/* Each shard's own root and home are what its escapes are relative to. */
-static void list_shard(json_t *list, const json_t *head)
+static bool is_among(const Escape *escape, const Escapes *sorted)
 {
-    static const char *const keys[] = {"argv", "argv_base64", "root", "root_base64",
-                                       "home", "home_base64", "exit", "verdict"};
-    if (json_array_extend(list, json_object_get(head, "shards")) == 0)
-        return;
-    json_t *const shard = allocated(json_object());
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        field_copy(shard, head, keys[i]);
-    json_array_append_new(list, shard);
+    return sorted->count > 0 &&
+           bsearch(escape, sorted->items, sorted->count, sizeof(Escape), compare_escapes);
 }
 
 /* A known escape is gone only if no shard had it. */
-static void write_gone(const Inventory *shards, size_t count, FILE *out)
+static void narrow_gone(Escapes *gone, Escapes *theirs)
 {
-    AUTO_BASELINE Baseline gone = {0};
-    for (size_t i = 0; i < count; i++) {
-        AUTO_BASELINE Baseline here = {0};
-        AUTO_BASELINE Baseline seen = {0};
-        if (!baseline_add_entries(&here, json_object_get(shards[i].head, "gone")))
-            return;
-        baseline_add_difference(&seen, &here, i == 0 ? &here : &gone);
-        baseline_free(&gone);
-        baseline_add_difference(&gone, &here, &seen);
+    size_t kept = 0;
+    sort_escapes(theirs);
+    for (size_t i = 0; i < gone->count; i++) {
+        if (is_among(&gone->items[i], theirs))
+            gone->items[kept++] = gone->items[i];
+        else
+            record_free(&escape_schema, &gone->items[i]);
     }
-    AUTO_BUFFER Buffer member = {0};
-    baseline_emit(&member, "gone", &gone);
-    fprintf(out, ",%s", buffer_text(&member));
+    gone->count = kept;
+    if (!theirs->items) {
+        free(gone->items);
+        gone->items = NULL;
+    }
 }
 
-static void write_head(const Inventory *shards, size_t count, FILE *out)
+static void join_head(RunHead *head, RunHead *more)
 {
-    AUTO_JSON json_t *head = allocated(json_deep_copy(shards[0].head));
-    json_t *const list = allocated(json_array());
+    if (more->started && (!head->started || strcmp(more->started, head->started) < 0))
+        replace_text((char **)&head->started, copy_text(more->started));
+    if (head->exit.code == 0) {
+        record_free(&exit_schema, &head->exit);
+        record_copy(&exit_schema, &more->exit, &head->exit);
+    }
+    head->seconds = MAX(head->seconds, more->seconds);
+    head->verdict = MAX(head->verdict, more->verdict);
+    head->identity = MIN(head->identity, more->identity);
+    head->timed_out |= more->timed_out;
+    head->has_landlock &= more->has_landlock;
+    head->has_loose_baseline |= more->has_loose_baseline;
+    list_add_all(&head->live, &more->live);
+    list_add_all(&head->kept, &more->kept);
+    narrow_gone(&head->gone, &more->gone);
+    join_unknown_members(&head->unknown, more->unknown);
+}
+
+/* Each shard's own root and home are what its escapes are relative to. */
+static void list_shard(RunHead *head, const RunHead *shard)
+{
+    const ShardRecord own = {shard->argv, shard->root, shard->home, shard->exit,
+                             .verdict = shard->verdict};
+    if (shard->shards.count == 0)
+        APPEND_COPY(head->shards, shard_schema, &own);
+    for (size_t i = 0; i < shard->shards.count; i++)
+        APPEND_COPY(head->shards, shard_schema, &shard->shards.items[i]);
+}
+
+void runs_merge(Run *shards, size_t count, Run *ret_run)
+{
+    static const RunSource source = {next_record, end_reading, close_shards};
+    Shards *const all = allocate_zeroed(1, sizeof(Shards) + (count + 1) * sizeof(CommandId));
+    *all = (Shards){shards, count};
+    *ret_run = (Run){.source = &source, .state = all};
+
+    RunHead first = shards[0].head;
+    first.id = NULL;
+    first.shards.count = 0;
+    record_copy(&head_schema, &first, &ret_run->head);
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
-            join_head(head, shards[i].head);
-        list_shard(list, shards[i].head);
+            join_head(&ret_run->head, &shards[i].head);
+        list_shard(&ret_run->head, &shards[i].head);
+        CommandId highest = 0;
+        FOR_EACH (CommandRecord, command, &shards[i])
+            highest = MAX(highest, command->id);
+        all->command_offsets[i + 1] = all->command_offsets[i] + highest;
     }
-    json_object_set_new(head, "id", json_null());
-    json_object_set_new(head, "shards", list);
-    json_object_del(head, "gone");
-    write_value(head, JSON_EMBED, out);
-    write_gone(shards, count, out);
-}
-
-int inventories_merge(const Inventory *shards, size_t count, FILE *out, Error *error)
-{
-    for (size_t i = 1; i < count; i++)
-        if (!same_optional(field_text(shards[0].head, "mode"), field_text(shards[i].head, "mode")))
-            return FAIL(error, STAGE_USAGE,
-                        "%s and %s are of different modes; merge runs of audit, of arm or of watch",
-                        shards[0].name, shards[i].name);
-    fputc('{', out);
-    write_head(shards, count, out);
-    if (copy_sections(shards, count, out, error) < 0)
-        return -1;
-    fputs("}\n", out);
-    return 0;
 }

@@ -1,9 +1,7 @@
-/* Joins the inventories of several shards into one, an element at a time. */
+/* The runs of several shards as one. */
 #pragma once
 
-#include "store/reader.h"
+#include "model/run.h"
 
-#include <stdio.h>
-
-/* There must be at least one. After a failure, `out` holds the start of a document. */
-int inventories_merge(const Inventory *shards, size_t count, FILE *out, Error *error);
+/* There must be at least one. They are of one mode, and must outlive the result. */
+void runs_merge(Run *shards, size_t count, Run *ret_run);

@@ -90,7 +90,7 @@ static int add_parent(const Planner *planner, const PlanItem *item)
     if (exists)
         return FAIL(planner->error, STAGE_USAGE,
                     "cannot restore %s, because %s is now a %s; move that away, or use --to",
-                    item->path, parent, file_type_name(info.st_mode));
+                    item->path, parent, file_type_names[file_type_of(info.st_mode)]);
     return add_item(planner, parent, &plan->plain_directory, NULL);
 }
 

@@ -33,15 +33,15 @@ static void log_step(Recorder *recorder, RecordedCall *call, const PathStep *ste
                      const State *state)
 {
     if (call->track_count == 0) {
-        call->record.number = ++recorder->call_count;
-        log_add(&recorder->log, &call->record);
+        call->event.number = ++recorder->call_count;
+        log_add(recorder->log, &call->event);
     }
-    log_add(&recorder->log, &(Record){.kind = RECORD_STEP,
-                                      .path = step->path,
-                                      .op = step->op,
-                                      .other = step->other,
-                                      .is_protected = step->is_protected && !step->is_fleeting,
-                                      .state = track->is_logged ? *state : track->origin});
+    log_add(recorder->log, &(Event){.kind = EVENT_STEP,
+                                    .path = step->path,
+                                    .op = step->op,
+                                    .other = step->other,
+                                    .is_protected = step->is_protected && !step->is_fleeting,
+                                    .state = track->is_logged ? *state : track->origin});
     track->is_logged = true;
     track->is_protected |= step->is_protected;
     track->step_count++;
@@ -68,14 +68,14 @@ void recorder_end_call(Recorder *recorder, RecordedCall *call, bool succeeded)
     if (!succeeded && call->track_count > 0) {
         for (size_t i = 0; i < call->track_count; i++)
             call->tracks[i]->step_count--;
-        log_add(&recorder->log, &(Record){.kind = RECORD_FAILED, .number = call->record.number});
-        log_flush(&recorder->log);
+        log_add(recorder->log, &(Event){.kind = EVENT_FAILED, .number = call->event.number});
+        log_flush(recorder->log);
     }
     free(call->tracks);
     *call = (RecordedCall){0};
 }
 
-int recorder_finish(Recorder *recorder, FinalVisitor *visit, void *context)
+void recorder_finish(Recorder *recorder, FinalVisitor *visit, void *context)
 {
     AUTO_LIST StringList paths = {0};
     for (MapEntry *entry = map_first(&recorder->tracks); entry; entry = map_next(entry))
@@ -89,12 +89,11 @@ int recorder_finish(Recorder *recorder, FinalVisitor *visit, void *context)
         const bool is_seen =
             capture_path(&recorder->saver, recorder->view, path, SAVE_IF_POSSIBLE, &state) == 0;
         if (is_seen)
-            log_add(&recorder->log, &(Record){.kind = RECORD_FINAL, .path = path, .state = state});
+            log_add(recorder->log, &(Event){.kind = EVENT_FINAL, .path = path, .state = state});
         if (visit)
             visit(path, map_get(&recorder->tracks, text_key(path)), is_seen ? &state : NULL,
                   context);
     }
-    return log_end(&recorder->log);
 }
 
 static void free_track(void *track)
@@ -105,7 +104,7 @@ static void free_track(void *track)
 
 void recorder_free(Recorder *recorder)
 {
-    log_close(&recorder->log);
+
     saver_free(&recorder->saver);
     map_free(&recorder->linked, NULL);
     map_free(&recorder->tracks, free_track);

@@ -15,15 +15,15 @@ typedef struct {
 typedef struct {
     const View *view;
     ContentSaver saver;
-    Log log;
+    Log *log;
     Map tracks;
     Map linked; /* from the identity of a file with several names to its first Track */
     int64_t call_count;
 } Recorder;
 
-/* One call, from before it is let go until it ends. Set `record` to a call's, and zero the rest. */
+/* One call, from before it is let go until it ends. Set `event` to a call's, and zero the rest. */
 typedef struct {
-    Record record;
+    Event event;
     Track **tracks;
     size_t track_count;
 } RecordedCall;
@@ -51,7 +51,7 @@ bool recorder_knows(const Recorder *recorder, const char *path);
 /* `after` is NULL if the path cannot be looked at. */
 typedef void FinalVisitor(const char *path, const Track *track, const State *after, void *context);
 
-/* Logs what each path holds now, and visits them in order. Returns what `log_end` does. */
-int recorder_finish(Recorder *recorder, FinalVisitor *visit, void *context);
+/* Logs what each path holds now, and visits them in order. */
+void recorder_finish(Recorder *recorder, FinalVisitor *visit, void *context);
 
 void recorder_free(Recorder *recorder);

@@ -27,8 +27,8 @@ static Op op_of(const PlanItem *item)
 static int save_present(Restorer *restorer, const StringList *argv, Error *error)
 {
     Recorder *const recorder = &restorer->recorder;
-    RecordedCall call = {.record = {.kind = RECORD_CALL, .command = 1, .syscall = "restore"}};
-    log_add(&recorder->log, &(Record){.kind = RECORD_COMMAND, .number = 1, .argv = argv});
+    RecordedCall call = {.event = {.kind = EVENT_CALL, .command = 1, .syscall = "restore"}};
+    log_add(recorder->log, &(Event){.kind = EVENT_COMMAND, .number = 1, .argv = argv});
     const char *path = NULL;
     int result = 0;
     for (size_t i = 0; i < restorer->plan->count && result == 0; i++) {
@@ -40,7 +40,7 @@ static int save_present(Restorer *restorer, const StringList *argv, Error *error
         result = recorder_add_step(recorder, &call, &step, file);
     }
     if (result == 0)
-        result = log_flush(&recorder->log);
+        result = log_flush(recorder->log);
     recorder_end_call(recorder, &call, result == 0);
     return result < 0
                ? FAIL_ERRNO(error, STAGE_RECORD, result,
@@ -206,6 +206,7 @@ static void carry_out(Restorer *restorer)
 int restore_plan(Plan *plan, const char *store, const char *id, const StringList *argv,
                  const RestoreObserver *observer, Error *error)
 {
+    Log log = NO_LOG;
     Restorer restorer = {
         .plan = plan,
         .observer = observer,
@@ -213,11 +214,11 @@ int restore_plan(Plan *plan, const char *store, const char *id, const StringList
                      .saver = {.objects = plan->saver.objects,
                                .largest_file = NO_SIZE_LIMIT,
                                .room = NO_SIZE_LIMIT},
-                     .log = NO_LOG},
+                     .log = &log},
         .files = {plan->view, plan->saver.objects},
         .aliases = {.opens_closed_directories = true},
     };
-    int result = log_create(store, id, "restore", &restorer.recorder.log);
+    int result = log_create(store, id, "restore", &log);
     if (result < 0)
         result = FAIL_ERRNO(error, STAGE_RECORD, result, "cannot begin a history in the store %s",
                             store);
@@ -228,9 +229,11 @@ int restore_plan(Plan *plan, const char *store, const char *id, const StringList
         carry_out(&restorer);
         /* Without its end the history still undoes the restore, though only with --force. */
         recorder_finish(&restorer.recorder, NULL, NULL);
+        log_end(&log);
     }
     restorer.recorder.saver.objects = NULL; /* they are the plan's */
     recorder_free(&restorer.recorder);
+    log_close(&log);
     aliases_free(&restorer.aliases);
     map_free(&restorer.name_counts, free);
     map_free(&restorer.returned, NULL);

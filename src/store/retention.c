@@ -9,16 +9,16 @@
 #include <errno.h>
 #include <stdio.h>
 
-static bool take_mode(const Record *record, void *context)
+static bool take_mode(const Event *event, void *context)
 {
-    RunSummary *const summary = context;
-    snprintf(summary->mode, sizeof summary->mode, "%s", record->mode);
+    LogSummary *const summary = context;
+    snprintf(summary->mode, sizeof summary->mode, "%s", event->mode);
     return false;
 }
 
-RunSummary history_summarize(const char *store, const char *id)
+LogSummary history_summarize(const char *store, const char *id)
 {
-    RunSummary summary = {.is_being_written = log_is_being_written(store, id)};
+    LogSummary summary = {.is_being_written = log_is_being_written(store, id)};
     Error ignored;
     summary.is_unreadable = log_read(store, id, take_mode, &summary, &ignored) < 0;
     summary.has_ended = log_has_ended(store, id);
@@ -41,11 +41,11 @@ bool history_holds_lost_data(const char *store, const char *id)
     return false;
 }
 
-static bool mark_objects(const Record *record, void *marks)
+static bool mark_objects(const Event *event, void *marks)
 {
-    if (record->state.is_saved) {
-        map_put(marks, (Key){&record->state.content, sizeof(Digest)}, NULL);
-        map_put(marks, (Key){&record->state.attributes, sizeof(Digest)}, NULL);
+    if (event->state.is_saved) {
+        map_put(marks, (Key){&event->state.content, sizeof(Digest)}, NULL);
+        map_put(marks, (Key){&event->state.attributes, sizeof(Digest)}, NULL);
     }
     return true;
 }

@@ -8,14 +8,15 @@
 #include <stdint.h>
 
 typedef struct {
-    char mode[16]; /* "arm", "watch" or "restore", which has no inventory; "" without a history */
+    char
+        mode[16]; /* "restore" has no inventory; "" without a log, as for a first release's audit */
     bool is_unreadable;
     bool is_being_written;
     bool has_ended; /* if neither, its recorder was killed */
-} RunSummary;
+} LogSummary;
 
 /* This reads only the start and the end of the history. */
-RunSummary history_summarize(const char *store, const char *id);
+LogSummary history_summarize(const char *store, const char *id);
 
 /*
  * Whether a run changed or removed, for real, something that was there before it, so that the

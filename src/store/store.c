@@ -4,6 +4,10 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "store/inventory.h"
+#include "store/log.h"
+#include "store/log_run.h"
+#include "store/retention.h"
 
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -191,18 +195,26 @@ int store_save_inventory(const char *store, const char *id, int fd, Error *error
     return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot write %s", path) : 0;
 }
 
+/* Returns NULL for a run that is still going, or has left nothing to report on. */
+static char *find_record(const char *store, const char *id)
+{
+    if (store_has_inventory(store, id))
+        return store_inventory_path(store, id);
+    const LogSummary log = history_summarize(store, id);
+    const bool is_killed = log.mode[0] && !same_text(log.mode, "restore") &&
+                           !log.is_being_written && !store_run_is_held(store, id);
+    return is_killed ? log_path(store, id) : NULL;
+}
+
 static int find_newest(const char *store, char **ret_path, Error *error)
 {
     AUTO_LIST StringList ids = {0};
     if (store_list_runs(store, &ids, error) < 0)
         return -1;
-    /* A run that is still going, or was killed, has no inventory. */
     for (size_t i = ids.count; i > 0; i--) {
-        AUTO_FREE char *path = store_inventory_path(store, ids.items[i - 1]);
-        if (access(path, F_OK) == 0) {
-            *ret_path = take_text(&path);
+        *ret_path = find_record(store, ids.items[i - 1]);
+        if (*ret_path)
             return 0;
-        }
     }
     return FAIL(error, STAGE_USAGE,
                 "the store %s holds no run yet; make one with 'unscathed audit -- COMMAND', or "
@@ -213,18 +225,35 @@ static int find_newest(const char *store, char **ret_path, Error *error)
 static int find_stored(const char *store, const char *id, char **ret_path, Error *error)
 {
     AUTO_FREE char *directory = run_directory(store, id);
-    AUTO_FREE char *path = store_inventory_path(store, id);
     if (id[0] == '\0' || id[0] == '.' || strchr(id, '/') || access(directory, F_OK) < 0)
         return FAIL(error, STAGE_USAGE, "'%s' is neither a file nor a run in the store %s", id,
                     store);
-    if (access(path, F_OK) < 0)
-        return FAIL(error, STAGE_USAGE, "run %s has no inventory: it is still going, or was killed",
-                    id);
-    *ret_path = take_text(&path);
-    return 0;
+    *ret_path = find_record(store, id);
+    return *ret_path ? 0
+                     : FAIL(error, STAGE_USAGE,
+                            "run %s has no inventory: it is still going, is a restore, or was "
+                            "killed as it began",
+                            id);
 }
 
-int store_find_inventory(const char *store, const char *run, char **ret_path, Error *error)
+char *store_output_path(const char *inventory_path)
+{
+    return format_text("%.*soutput", (int)(path_base(inventory_path) - inventory_path),
+                       inventory_path);
+}
+
+int store_open_run(const char *path, bool takes_baseline, Run *ret_run, Error *error)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return FAIL_ERRNO(error, STAGE_USAGE, errno, "cannot read %s", path);
+    if (holds_log(fd))
+        return log_open_run(fd, path, ret_run, error);
+    return takes_baseline ? inventory_open_escapes(fd, path, ret_run, error)
+                          : inventory_open(fd, path, ret_run, error);
+}
+
+int store_find_run(const char *store, const char *run, char **ret_path, Error *error)
 {
     struct stat info;
     if (run && stat(run, &info) == 0 && !S_ISDIR(info.st_mode)) {

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/list.h"
+#include "model/run.h"
 
 #include <time.h>
 
@@ -31,11 +32,20 @@ time_t store_run_started(const char *id);
 char *store_inventory_path(const char *store, const char *id);
 bool store_has_inventory(const char *store, const char *id);
 
+/* Where a survey keeps what the run of an inventory printed. */
+char *store_output_path(const char *inventory_path);
+
 /* Takes back a run that never got an inventory. */
 void store_abandon_run(const char *store, const char *id);
 
 /* Keeps the inventory that `fd` holds. */
 int store_save_inventory(const char *store, const char *id, int fd, Error *error);
 
-/* Finds the inventory of `run`: a stored run's id, a JSON file, or NULL for the newest run. */
-int store_find_inventory(const char *store, const char *run, char **ret_path, Error *error);
+/*
+ * Finds the file that tells of `run`: a stored run's id, a JSON file, or NULL for the newest run.
+ * That is its inventory, or the log of a run that was killed.
+ */
+int store_find_run(const char *store, const char *run, char **ret_path, Error *error);
+
+/* Opens such a file. With `takes_baseline`, a baseline will do as well. */
+int store_open_run(const char *path, bool takes_baseline, Run *ret_run, Error *error);

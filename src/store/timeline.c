@@ -1,11 +1,12 @@
 #include "store/timeline.h"
 
 #include "base/pathname.h"
+#include "base/text.h"
 #include "store/log.h"
 
 /*
  * A step brings the state that the one before it left behind. So while loading, a timeline's last
- * version is unknown until the next step, or the final record, fills it in.
+ * version is unknown until the next step, or the final event, fills it in.
  */
 typedef struct {
     History *history;
@@ -51,55 +52,55 @@ static const Cause *keep_call(Loader *loader)
     return cause;
 }
 
-static void take_step(Loader *loader, const Record *record)
+static void take_step(Loader *loader, const Event *event)
 {
-    Timeline *timeline = map_get(&loader->history->by_path, text_key(record->path));
+    Timeline *timeline = map_get(&loader->history->by_path, text_key(event->path));
     if (!timeline) {
         timeline = NEW(Timeline);
-        timeline->path = copy_text(record->path);
+        timeline->path = copy_text(event->path);
         add_version(timeline, (Version){0});
-        map_put(&loader->history->by_path, text_key(record->path), timeline);
+        map_put(&loader->history->by_path, text_key(event->path), timeline);
     }
-    fill_in(timeline, &record->state);
-    timeline->is_protected |= record->is_protected;
+    fill_in(timeline, &event->state);
+    timeline->is_protected |= event->is_protected;
     add_version(timeline, (Version){.cause = keep_call(loader),
-                                    .op = record->op,
-                                    .other = copy_optional(record->other),
+                                    .op = event->op,
+                                    .other = copy_optional(event->other),
                                     .is_unknown = true});
 }
 
-static void take_command(History *history, const Record *record)
+static void take_command(History *history, const Event *event)
 {
     StringList *const argv = NEW(StringList);
-    list_add_all(argv, record->argv);
-    list_destroy(map_put(&history->commands, NUMBER_KEY(record->number), argv));
+    list_add_all(argv, event->argv);
+    list_destroy(map_put(&history->commands, NUMBER_KEY(event->number), argv));
 }
 
-static bool take_record(const Record *record, void *context)
+static bool take_event(const Event *event, void *context)
 {
     Loader *const loader = context;
     History *const history = loader->history;
-    if (record->kind == RECORD_HISTORY) {
-        history->mode = copy_text(record->mode);
-    } else if (record->kind == RECORD_COMMAND) {
-        take_command(history, record);
-    } else if (record->kind == RECORD_CALL) {
-        loader->call.number = record->number;
-        loader->call.command = record->command;
-        replace_text(&loader->call.syscall, copy_text(record->syscall));
-        replace_text(&loader->call.test, copy_optional(record->test));
-    } else if (record->kind == RECORD_STEP && is_in_scope(loader->scope, record->path)) {
-        take_step(loader, record);
-    } else if (record->kind == RECORD_FAILED) {
-        Cause *const cause = map_get(&history->causes, NUMBER_KEY(record->number));
+    if (event->kind == EVENT_HISTORY) {
+        history->mode = same_text(event->mode, "audit") ? NULL : copy_text(event->mode);
+    } else if (event->kind == EVENT_COMMAND) {
+        take_command(history, event);
+    } else if (event->kind == EVENT_CALL) {
+        loader->call.number = event->number;
+        loader->call.command = event->command;
+        replace_text(&loader->call.syscall, copy_text(event->syscall));
+        replace_text(&loader->call.test, copy_optional(event->test));
+    } else if (event->kind == EVENT_STEP && is_in_scope(loader->scope, event->path)) {
+        take_step(loader, event);
+    } else if (event->kind == EVENT_FAILED) {
+        Cause *const cause = map_get(&history->causes, NUMBER_KEY(event->number));
         if (cause)
             cause->has_failed = true;
-    } else if (record->kind == RECORD_FINAL) {
-        Timeline *const timeline = map_get(&history->by_path, text_key(record->path));
+    } else if (event->kind == EVENT_FINAL) {
+        Timeline *const timeline = map_get(&history->by_path, text_key(event->path));
         if (timeline)
-            fill_in(timeline, &record->state);
-    } else if (record->kind == RECORD_END) {
-        history->ended = record->number;
+            fill_in(timeline, &event->state);
+    } else if (event->kind == EVENT_END) {
+        history->ended = event->number;
     }
     return true;
 }
@@ -141,7 +142,7 @@ int history_load(const char *store, const char *id, const StringList *scope, His
 {
     *ret_history = (History){0};
     Loader loader = {.history = ret_history, .scope = scope};
-    const int result = log_read(store, id, take_record, &loader, error);
+    const int result = log_read(store, id, take_event, &loader, error);
     free(loader.call.syscall);
     free(loader.call.test);
     for (MapEntry *entry = map_first(&ret_history->by_path); entry; entry = map_next(entry)) {

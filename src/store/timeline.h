@@ -32,7 +32,7 @@ typedef struct {
 
 /* A zeroed History is an empty one. */
 typedef struct {
-    char *mode;           /* NULL for a run that has no history */
+    char *mode;           /* NULL for an audit, which saves nothing */
     int64_t ended;        /* in nanoseconds since 1970, or 0 if it never did */
     Timeline **timelines; /* in order of path, so parents come first */
     size_t count;

@@ -3,116 +3,62 @@
 #include "analysis/command_tree.h"
 #include "analysis/identity.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
-typedef struct {
-    Section section;
-    const char *key; /* under which the outcome gets what is not known; NULL for nothing */
-    char *(*identity)(const Identities *identities, const json_t *element);
-    const Map *known; /* these two may be NULL */
-    Map *learned;
-    const Identities *identities;
-    json_t *found;
-} Sieve;
-
-static void sift(const json_t *element, void *context)
+/* Frees the identity. What a control teaches is not new. */
+static bool is_new(Tally *known, char *identity, bool is_control)
 {
-    const Sieve *const sieve = context;
-    if (sieve->section == SECTION_EFFECTS && !field_is_true(element, "escape"))
-        return;
-    AUTO_FREE char *identity = sieve->identity ? sieve->identity(sieve->identities, element) : NULL;
-    if (identity && sieve->learned)
-        map_put(sieve->learned, text_key(identity), sieve->learned);
-    const bool is_known =
-        identity && sieve->known && map_contains(sieve->known, text_key(identity));
-    if (sieve->found && !is_known)
-        json_array_append(sieve->found, (json_t *)element);
+    AUTO_FREE char *key = identity;
+    if (is_control)
+        tally_add(known, text_key(key));
+    return !is_control && tally_find(known, text_key(key)) == NOT_TALLIED;
 }
 
-/* The command behind an escape need not be among the new ones, so the escape describes it. */
-static int name_culprits(const Inventory *inventory, json_t *escapes, Error *error)
+static void compare(ControlIdentities *known, Run *run, bool is_control, SurveyResult *result)
 {
-    CommandTree command_tree = {0};
-    const int result =
-        json_array_size(escapes) > 0 ? command_tree_load(&command_tree, inventory, error) : 0;
-    for (size_t i = 0; i < json_array_size(escapes); i++) {
-        json_t *const escape = json_array_get(escapes, i);
-        AUTO_BUFFER Buffer text = {0};
-        if (command_tree_describe(&command_tree, field_integer(escape, "command", 0), &text))
-            field_set_text(escape, "by", buffer_text(&text));
+    AUTO_IDENTITIES Identities identities;
+    identities_load(run, IDENTITY_CURRENT, &identities);
+    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
+    for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));)
+        if (is_new(&known->escapes, identity_of_effect(&identities, effect), is_control) ||
+            is_control)
+            APPEND_COPY(result->escapes, effect_schema, effect);
+    FOR_EACH (CommandRecord, command, run)
+        if (is_new(&known->commands, identity_of_command(&identities, command), is_control))
+            APPEND_COPY(result->commands, command_schema, command);
+    FOR_EACH (ChangeRecord, change, run)
+        if (is_new(&known->changes, identity_of_change(&identities, change), is_control))
+            APPEND_COPY(result->changes, change_schema, change);
+    FOR_EACH (GapRecord, gap, run)
+        APPEND_COPY(result->gaps, gap_schema, gap);
+
+    /* The command behind an escape need not be among the new ones, so the escape describes it. */
+    CommandTree tree = {0};
+    if (result->escapes.count > 0)
+        command_tree_load(&tree, run);
+    for (size_t i = 0; i < result->escapes.count; i++) {
+        Buffer text = {0};
+        if (command_tree_describe(&tree, result->escapes.items[i].command, &text))
+            result->escapes.items[i].by = buffer_take(&text);
     }
-    command_tree_free(&command_tree);
-    return result;
+    command_tree_free(&tree);
 }
 
-static int sift_all(const Inventory *inventory, Sieve *sieves, size_t count, json_t *outcome,
-                    Error *error)
+void control_identities_learn(ControlIdentities *known, Run *control, SurveyResult *result)
 {
-    AUTO_IDENTITIES Identities identities = {0};
-    if (identities_load(&identities, inventory, error) < 0)
-        return -1;
-    for (Sieve *sieve = sieves; sieve < sieves + count; sieve++) {
-        sieve->identities = &identities;
-        if (sieve->key) {
-            sieve->found = allocated(json_array());
-            json_object_set_new(outcome, sieve->key, sieve->found);
-        }
-        if (inventory_visit(inventory, sieve->section, sift, sieve, error) < 0)
-            return -1;
-    }
-    return name_culprits(inventory, json_object_get(outcome, "escapes"), error);
+    compare(known, control, true, result);
 }
 
-int control_identities_learn(ControlIdentities *control_identities, const Inventory *control,
-                             json_t *outcome, Error *error)
+void control_identities_compare(ControlIdentities *known, Run *mutant, SurveyResult *result)
 {
-    Sieve sieves[] = {
-        {.section = SECTION_EFFECTS,
-         .key = "escapes",
-         .identity = identity_of_effect,
-         .learned = &control_identities->escapes},
-        {.section = SECTION_COMMANDS,
-         .identity = identity_of_command,
-         .learned = &control_identities->commands},
-        {.section = SECTION_CHANGES,
-         .identity = identity_of_change,
-         .learned = &control_identities->changes},
-        {.section = SECTION_GAPS, .key = "gaps"},
-    };
-    return sift_all(control, sieves, COUNT_OF(sieves), outcome, error);
+    compare(known, mutant, false, result);
 }
 
-int control_identities_compare(const ControlIdentities *control_identities, const Inventory *mutant,
-                               json_t *outcome, Error *error)
+void control_identities_free(ControlIdentities *known)
 {
-    Sieve sieves[] = {
-        {.section = SECTION_EFFECTS,
-         .key = "escapes",
-         .identity = identity_of_effect,
-         .known = &control_identities->escapes},
-        {.section = SECTION_COMMANDS,
-         .key = "commands",
-         .identity = identity_of_command,
-         .known = &control_identities->commands},
-        {.section = SECTION_CHANGES,
-         .key = "changes",
-         .identity = identity_of_change,
-         .known = &control_identities->changes},
-        {.section = SECTION_GAPS, .key = "gaps"},
-    };
-    return sift_all(mutant, sieves, COUNT_OF(sieves), outcome, error);
-}
-
-void control_identities_free(ControlIdentities *control_identities)
-{
-    map_free(&control_identities->escapes, NULL);
-    map_free(&control_identities->commands, NULL);
-    map_free(&control_identities->changes, NULL);
-}
-
-static void note_taken_address(const json_t *effect, void *is_taken)
-{
-    *(bool *)is_taken |= same_optional(field_text(effect, "errno"), "EADDRINUSE");
+    tally_free(&known->escapes);
+    tally_free(&known->commands);
+    tally_free(&known->changes);
 }
 
 /* A socket with a path lies in its run's own shadow, where no other run can meet it. */
@@ -120,20 +66,19 @@ static bool is_shared_socket(const char *target)
 {
     static const char *const prefixes[] = {
         "tcp:127.", "udp:127.", "tcp:[::", "udp:[::", "tcp:0.0.0.0:", "udp:0.0.0.0:", "unix:@"};
-    for (size_t i = 0; target && i < COUNT_OF(prefixes); i++)
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (after_prefix(target, prefixes[i]))
             return true;
     return false;
 }
 
-bool met_another_run(const Inventory *inventory, const json_t *outcome)
+bool met_another_run(Run *run, const SurveyResult *result)
 {
-    const json_t *const escapes = json_object_get(outcome, "escapes");
-    for (size_t i = 0; i < json_array_size(escapes); i++)
-        if (is_shared_socket(field_text(json_array_get(escapes, i), "target")))
+    for (size_t i = 0; i < result->escapes.count; i++)
+        if (is_shared_socket(result->escapes.items[i].target))
             return true;
-    bool is_taken = false;
-    Error ignored;
-    inventory_visit(inventory, SECTION_EFFECTS, note_taken_address, &is_taken, &ignored);
-    return is_taken;
+    FOR_EACH (EffectRecord, effect, run)
+        if (same_optional(effect->error, "EADDRINUSE"))
+            return true;
+    return false;
 }

@@ -1,25 +1,23 @@
-/* What one run had that another did not. */
+/* What a mutant's run had that its control's did not. */
 #pragma once
 
-#include "base/map.h"
-#include "store/reader.h"
+#include "base/tally.h"
+#include "model/survey.h"
 
 /* The identities of all that a control run did. A zeroed one is empty. */
 typedef struct {
-    Map escapes;
-    Map commands;
-    Map changes;
+    Tally escapes;
+    Tally commands;
+    Tally changes;
 } ControlIdentities;
 
-/* Learns a control run, and gives `outcome` its "escapes" and "gaps". */
-int control_identities_learn(ControlIdentities *control_identities, const Inventory *control,
-                             json_t *outcome, Error *error);
+/* Learns a control run, and gives the result its escapes and gaps. */
+void control_identities_learn(ControlIdentities *known, Run *control, SurveyResult *result);
 
-/* Gives `outcome` the "escapes", "commands" and "changes" that are new, and all the "gaps". */
-int control_identities_compare(const ControlIdentities *control_identities, const Inventory *mutant,
-                               json_t *outcome, Error *error);
+/* Gives the result the escapes, commands and changes that are new, and all the gaps. */
+void control_identities_compare(ControlIdentities *known, Run *mutant, SurveyResult *result);
 
-void control_identities_free(ControlIdentities *control_identities);
+void control_identities_free(ControlIdentities *known);
 
 /* Whether the run met a port or a socket that may have been another run's. */
-bool met_another_run(const Inventory *inventory, const json_t *outcome);
+bool met_another_run(Run *run, const SurveyResult *result);

@@ -5,10 +5,6 @@ libunscathed_a_SOURCES += \
 	src/survey/catalog.h \
 	src/survey/control_comparison.c \
 	src/survey/control_comparison.h \
-	src/survey/document.c \
-	src/survey/document.h \
-	src/survey/merge.c \
-	src/survey/merge.h \
 	src/survey/mutation.c \
 	src/survey/mutation.h \
 	src/survey/pool.c \
@@ -18,10 +14,14 @@ libunscathed_a_SOURCES += \
 	src/survey/read_diff.c \
 	src/survey/read_replacements.c \
 	src/survey/read_report.c \
+	src/survey/results.c \
+	src/survey/results.h \
 	src/survey/schedule.c \
 	src/survey/schedule.h \
 	src/survey/scheduler.c \
 	src/survey/scheduler.h \
+	src/survey/shards.c \
+	src/survey/shards.h \
 	src/survey/source.c \
 	src/survey/source.h \
 	src/survey/survey.c \

@@ -1,7 +1,7 @@
 #include "survey/progress.h"
 
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 #include "store/survey_file.h"
 
 #include <stdio.h>
@@ -46,22 +46,21 @@ void progress_begin(Progress *progress, Nanoseconds expected)
         redraw(progress, expected);
 }
 
-void progress_add(Progress *progress, const json_t *mutant)
+void progress_add(Progress *progress, const SurveyResult *mutant, size_t escapes)
 {
-    const size_t escapes = count_new_escapes(mutant);
     progress->done++;
-    progress->killed += mutant_verdict(mutant) == MUTANT_KILLED;
+    progress->killed += mutant->verdict == MUTANT_KILLED;
     progress->dangerous += escapes > 0;
     if (progress->is_redrawn) {
         const Nanoseconds each = (clock_now() - progress->began) / (Nanoseconds)progress->done;
         redraw(progress, each * (Nanoseconds)(progress->total - progress->done));
     } else if (!progress->is_silent) {
         AUTO_BUFFER Buffer line = {0};
-        append_printable(&line, field_text(mutant, "name"));
+        append_printable(&line, mutant->name);
         if (escapes > 0)
             buffer_printf(&line, ", with %zu new escape%s", escapes, plural(escapes));
         fprintf(stderr, "unscathed: [%zu/%zu] %-9s  %s\n", progress->done, progress->total,
-                field_text(mutant, "verdict"), buffer_text(&line));
+                mutant_verdict_names[mutant->verdict], buffer_text(&line));
     }
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/clock.h"
+#include "model/survey.h"
 
-#include <jansson.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -23,7 +23,7 @@ void progress_announce_controls(const Progress *progress, size_t count);
 /* `expected` is a first guess at how long all the mutants will take. */
 void progress_begin(Progress *progress, Nanoseconds expected);
 
-void progress_add(Progress *progress, const json_t *mutant);
+void progress_add(Progress *progress, const SurveyResult *mutant, size_t escapes);
 
 /* Leaves the cursor at the start of an empty line. */
 void progress_end(const Progress *progress);

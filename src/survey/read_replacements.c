@@ -2,7 +2,7 @@
 #include "survey/catalog.h"
 
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 #include <ctype.h>
 
@@ -63,7 +63,7 @@ static const json_t *member(const json_t *object, const char *key)
 
 static const char *required_text(MutationDraft *draft, const json_t *object, const char *key)
 {
-    const char *const text = field_text(object, key);
+    const char *const text = member_text(object, key);
     if (!text)
         draft_fault(draft, "\"%s\" %s", key, member(object, key) ? "is no string" : "is missing");
     return text;
@@ -83,7 +83,7 @@ static void read_command(MutationDraft *draft, const json_t *object, const char 
         list_add(argv, script);
         return;
     }
-    field_list(object, key, argv);
+    member_list(object, key, argv);
     if (argv->count == 0 || argv->count != json_array_size(value) || !argv->items[0][0])
         draft_fault(draft, "\"%s\" must be a shell command, or an array of its words", key);
 }
@@ -177,7 +177,7 @@ static void read_edits(MutationDraft *draft, const json_t *object)
 static void read_mutation(const MutationDraft *whole, const json_t *object, size_t index)
 {
     const Mutation *const defaults = &whole->mutation;
-    const char *const name = field_text(object, "name");
+    const char *const name = member_text(object, "name");
     AUTO_FREE char *numbered = format_text("mutation %zu", index + 1);
     MutationDraft draft =
         draft_begin(whole->catalog, defaults->registry, name && *name ? name : numbered);

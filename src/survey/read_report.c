@@ -3,7 +3,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
-#include "store/field.h"
+#include "store/json_read.h"
 
 #include <strings.h>
 
@@ -19,7 +19,8 @@ static bool read_offset(const Report *report, const SourceFile *source, const js
                         const char *key, size_t *ret_offset)
 {
     const json_t *const place = json_object_get(json_object_get(edit, "location"), key);
-    const Position position = {field_integer(place, "line", 0), field_integer(place, "column", 0)};
+    const Position position = {member_integer(place, "line", 0),
+                               member_integer(place, "column", 0)};
     return source_offset(source, position, report->columns, ret_offset);
 }
 
@@ -27,14 +28,14 @@ static bool read_offset(const Report *report, const SourceFile *source, const js
 static bool needs_parentheses(const json_t *edit, const char *following)
 {
     following += strspn(following, " \t\r\n");
-    return same_optional(field_text(edit, "mutatorName"), "LogicalOperator") &&
+    return same_optional(member_text(edit, "mutatorName"), "LogicalOperator") &&
            (after_prefix(following, "&&") || after_prefix(following, "??"));
 }
 
 static void read_edit(const Report *report, MutationDraft *draft, const SourceFile *source,
                       const json_t *edit)
 {
-    AUTO_FREE char *replacement = field_bytes(edit, "replacement");
+    AUTO_FREE char *replacement = member_bytes(edit, "replacement");
     size_t start = 0;
     size_t end = 0;
     if (!replacement) {
@@ -53,7 +54,7 @@ static void read_edit(const Report *report, MutationDraft *draft, const SourceFi
 static void read_other_edits(const Report *report, MutationDraft *draft, const json_t *edits)
 {
     for (size_t i = 0; i < json_array_size(edits); i++) {
-        AUTO_FREE char *file = field_bytes(json_array_get(edits, i), "file");
+        AUTO_FREE char *file = member_bytes(json_array_get(edits, i), "file");
         const SourceFile *const source = draft_source(draft, file ? file : "");
         for (size_t j = 0; j < draft->mutation.edit_count; j++)
             if (draft->mutation.edits[j].source == source)
@@ -65,12 +66,12 @@ static void read_other_edits(const Report *report, MutationDraft *draft, const j
 
 static char *name_of(const Report *report, const SourceFile *source, const json_t *mutant)
 {
-    const char *const mutator = field_text(mutant, "mutatorName");
-    const char *const id = field_text(mutant, "id");
+    const char *const mutator = member_text(mutant, "mutatorName");
+    const char *const id = member_text(mutant, "id");
     const json_t *const start = json_object_get(json_object_get(mutant, "location"), "start");
     if (report->is_ours && mutator)
         return copy_text(mutator);
-    return format_text("%s:%lld %s%s%s", source->name, (long long)field_integer(start, "line", 0),
+    return format_text("%s:%lld %s%s%s", source->name, (long long)member_integer(start, "line", 0),
                        mutator ? mutator : "mutant", id ? " #" : "", id ? id : "");
 }
 
@@ -78,7 +79,7 @@ static void read_mutant(const Report *report, const SourceFile *source, const js
 {
     AUTO_FREE char *name = name_of(report, source, mutant);
     MutationDraft draft = draft_begin(report->catalog, report->registry, name);
-    draft.mutation.expect_red = copy_optional(field_text(mutant, "expectRed"));
+    draft.mutation.expect_red = copy_optional(member_text(mutant, "expectRed"));
     read_edit(report, &draft, source, mutant);
     read_other_edits(report, &draft, json_object_get(mutant, "otherEdits"));
     draft_finish(&draft);
@@ -86,7 +87,7 @@ static void read_mutant(const Report *report, const SourceFile *source, const js
 
 static bool is_current(const SourceFile *source, const json_t *entry)
 {
-    AUTO_FREE char *theirs = field_bytes(entry, "source");
+    AUTO_FREE char *theirs = member_bytes(entry, "source");
     AUTO_FREE char *styled = theirs ? source_style_line_ends(source, theirs) : NULL;
     return same_optional(theirs, source->text) || same_optional(styled, source->text);
 }
@@ -112,8 +113,8 @@ static void read_file_entry(const Report *report, MutationDraft *whole, const ch
 
 void read_mutation_report(Catalog *catalog, const char *registry, const json_t *document)
 {
-    const char *const framework = field_text(json_object_get(document, "framework"), "name");
-    const char *const project_root = field_text(document, "projectRoot");
+    const char *const framework = member_text(json_object_get(document, "framework"), "name");
+    const char *const project_root = member_text(document, "projectRoot");
     const Report report = {
         .catalog = catalog,
         .registry = registry,

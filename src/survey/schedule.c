@@ -83,11 +83,11 @@ void schedule_free(Schedule *schedule)
         map_free(&control->touched, NULL);
         capture_free(&control->capture);
         control_identities_free(&control->control_identities);
-        json_decref(control->outcome);
+        record_free(&control_schema, &control->result);
         free(control);
     }
     for (size_t i = 0; i < schedule->mutant_count; i++)
-        json_decref(schedule->mutants[i].outcome);
+        record_free(&mutant_schema, &schedule->mutants[i].result);
     free(schedule->controls);
     free(schedule->mutants);
 }

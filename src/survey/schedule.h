@@ -19,7 +19,8 @@ typedef struct {
     Capture capture;
 
     /* Once it has run. */
-    json_t *outcome;
+    bool has_result;
+    SurveyResult result;
     ControlIdentities control_identities;
     Nanoseconds duration;
     bool is_red;
@@ -29,7 +30,8 @@ typedef struct {
     const Mutation *mutation;
     size_t index; /* in the catalog, so that it is the same in every shard */
     Control *control;
-    json_t *outcome; /* NULL until it has a verdict */
+    bool has_result;
+    SurveyResult result;
 } Mutant;
 
 typedef struct {
@@ -39,7 +41,7 @@ typedef struct {
     size_t mutant_count;
 } Schedule;
 
-/* A shard may be empty, but a glob that matches nothing is an error. `roster` starts zeroed. */
+/* A shard may be empty, but a glob that matches nothing is an error. `schedule` starts zeroed. */
 int schedule_make(Schedule *schedule, const Catalog *catalog, const Selection *selection,
                   Error *error);
 

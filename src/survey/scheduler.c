@@ -1,9 +1,10 @@
 #include "survey/scheduler.h"
 
+#include "analysis/escapes.h"
 #include "base/text.h"
-#include "store/field.h"
-#include "survey/document.h"
+#include "store/json_read.h"
 #include "survey/progress.h"
+#include "survey/results.h"
 
 #include <sched.h>
 
@@ -26,10 +27,10 @@ static const char *store_of(const Scheduler *scheduler)
     return scheduler->pool->settings->store;
 }
 
-/* It is left without an outcome, and so runs again when the others are done. */
-static bool is_spoiled(const Scheduler *scheduler, Trial *trial, const json_t *outcome)
+/* It is left without a result, and so runs again when the others are done. */
+static bool is_spoiled(const Scheduler *scheduler, Trial *trial, const SurveyResult *result)
 {
-    if (!trial->ran_beside_another || !met_another_run(&trial->inventory, outcome))
+    if (!trial->ran_beside_another || !met_another_run(&trial->run, result))
         return false;
     trial_discard(trial, store_of(scheduler));
     return true;
@@ -47,10 +48,8 @@ static void prepare_control(Trial *trial, void *context)
 
 static int refuse_control(const Trial *trial, const char *fault, const char *advice, Error *error)
 {
-    AUTO_LIST StringList argv = {0};
     AUTO_BUFFER Buffer command = {0};
-    field_list(trial->inventory.head, "argv", &argv);
-    append_shell_words(&command, &argv);
+    append_shell_words(&command, &trial->run.head.argv);
     trial_show_output(trial);
     return FAIL(error, STAGE_SET_UP, "the control run, with no mutation, %s: %.1000s; %s", fault,
                 buffer_text(&command), advice);
@@ -82,21 +81,20 @@ static int conclude_control(Trial *trial, void *context, Error *error)
 {
     const Scheduler *const scheduler = context;
     Control *const control = scheduler->schedule->controls[scheduler->queue[trial->number]];
-    const json_t *const head = trial->inventory.head;
-    AUTO_JSON json_t *outcome = describe_control(head);
+    record_free(&control_schema, &control->result);
+    describe_control(&trial->run.head, &control->result);
     control_identities_free(&control->control_identities);
-    if (control_identities_learn(&control->control_identities, &trial->inventory, outcome, error) <
-        0)
+    control_identities_learn(&control->control_identities, &trial->run, &control->result);
+    if (run_check(&trial->run, error) < 0)
         return -1;
-    if (is_spoiled(scheduler, trial, outcome))
+    if (is_spoiled(scheduler, trial, &control->result))
         return 0;
     trial_store_output(trial, store_of(scheduler));
     if (check_control(scheduler, control, trial, error) < 0)
         return -1;
-    control->outcome = json_incref(outcome);
+    control->has_result = true;
     control->is_red = !trial_has_passed(trial);
-    control->duration =
-        (Nanoseconds)(json_number_value(json_object_get(head, "seconds")) * (double)SECOND);
+    control->duration = trial->run.head.seconds * 1000;
     capture_free(&control->capture);
     capture_drop_output(&trial->capture);
     control->capture = trial->capture;
@@ -143,16 +141,23 @@ static int conclude_mutant(Trial *trial, void *context, Error *error)
 {
     Scheduler *const scheduler = context;
     Mutant *const mutant = &scheduler->schedule->mutants[scheduler->queue[trial->number]];
-    AUTO_JSON json_t *outcome =
-        describe_mutant(mutant, verdict_of(mutant, trial), trial->inventory.head);
-    if (control_identities_compare(&mutant->control->control_identities, &trial->inventory, outcome,
-                                   error) < 0)
+    record_free(&mutant_schema, &mutant->result);
+    describe_mutant(mutant, verdict_of(mutant, trial), &trial->run.head, &mutant->result);
+    control_identities_compare(&mutant->control->control_identities, &trial->run, &mutant->result);
+    if (run_check(&trial->run, error) < 0)
         return -1;
-    if (is_spoiled(scheduler, trial, outcome))
+    if (is_spoiled(scheduler, trial, &mutant->result))
         return 0;
     trial_store_output(trial, store_of(scheduler));
-    mutant->outcome = json_incref(outcome);
-    progress_add(&scheduler->progress, outcome);
+    mutant->has_result = true;
+
+    const Survey place = {.identity = IDENTITY_CURRENT,
+                          .root = (char *)trial->run.head.root,
+                          .home = (char *)trial->run.head.home};
+    AUTO_RUN Run escapes;
+    survey_open_run(&place, &mutant->result, &escapes);
+    run_settle_verdict(&escapes);
+    progress_add(&scheduler->progress, &mutant->result, (size_t)escapes.head.escape_count);
     return 0;
 }
 
@@ -163,7 +168,7 @@ static int run_controls(Scheduler *scheduler, size_t width, Error *error)
                    .conclude = conclude_control,
                    .context = scheduler};
     for (size_t i = 0; i < scheduler->schedule->control_count; i++)
-        if (!scheduler->schedule->controls[i]->outcome)
+        if (!scheduler->schedule->controls[i]->has_result)
             scheduler->queue[batch.count++] = i;
     return pool_run(scheduler->pool, &batch, error);
 }
@@ -175,7 +180,7 @@ static int run_mutants(Scheduler *scheduler, size_t width, Error *error)
                    .conclude = conclude_mutant,
                    .context = scheduler};
     for (size_t i = 0; i < scheduler->schedule->mutant_count; i++)
-        if (!scheduler->schedule->mutants[i].outcome)
+        if (!scheduler->schedule->mutants[i].has_result)
             scheduler->queue[batch.count++] = i;
     return pool_run(scheduler->pool, &batch, error);
 }
@@ -210,7 +215,7 @@ int scheduler_run(Schedule *schedule, Pool *pool, const SchedulerOptions *rules,
         .progress = progress_make(schedule->mutant_count, is_quiet),
         .queue = queue,
     };
-    const int result = run_rounds(&scheduler, error);
+    const int status = run_rounds(&scheduler, error);
     progress_end(&scheduler.progress);
-    return result;
+    return status;
 }

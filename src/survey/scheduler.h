@@ -1,4 +1,4 @@
-/* Runs a roster: the controls first, then the mutants, each to its verdict. */
+/* Runs a schedule: the controls first, then the mutants, each to its verdict. */
 #pragma once
 
 #include "survey/pool.h"
@@ -9,5 +9,5 @@ typedef struct {
     bool allows_red_control;
 } SchedulerOptions;
 
-/* Fills in the roster's outcomes. Those so far stay if it fails or the pool is interrupted. */
+/* Fills in the schedule's results. Those so far stay if it fails or the pool is interrupted. */
 int scheduler_run(Schedule *schedule, Pool *pool, const SchedulerOptions *rules, Error *error);

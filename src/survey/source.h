@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "model/survey.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -27,12 +28,6 @@ void sources_free(Sources *sources);
 
 /* Returns `text` with the line ends that the source has. */
 char *source_style_line_ends(const SourceFile *source, const char *text) NEVER_NULL;
-
-/* Both count from 1. */
-typedef struct {
-    int64_t line;
-    int64_t column;
-} Position;
 
 /* The mutation-testing-report format comes from JavaScript, which counts UTF-16 units. */
 typedef enum {

@@ -1,11 +1,13 @@
 #include "survey/survey.h"
 
 #include "base/text.h"
+#include "report/formats.h"
 #include "report/report.h"
 #include "run/destination.h"
 #include "run/pruning.h"
-#include "store/field.h"
-#include "survey/document.h"
+#include "store/json_read.h"
+#include "store/survey_file.h"
+#include "survey/results.h"
 
 static int load_registries(Catalog *catalog, const StringList *registries, Error *error)
 {
@@ -35,7 +37,7 @@ static int check_destination(RunSettings settings, Error *error)
     return result;
 }
 
-static int show(const RunSettings *settings, const Destination *destination, Error *error)
+static void show(const RunSettings *settings, const Survey *survey)
 {
     const ReportOptions options = {
         .shows_all = settings->verbosity == VERBOSITY_VERBOSE,
@@ -43,40 +45,36 @@ static int show(const RunSettings *settings, const Destination *destination, Err
         .ends_a_run = true,
         .store = settings->is_store_named ? settings->store : NULL,
     };
-    if (settings->verbosity == VERBOSITY_QUIET)
-        return 0;
-    return report_write(report_format_named("text", error), destination->inventory, "the survey",
-                        &options, stderr, error);
+    if (settings->verbosity != VERBOSITY_QUIET)
+        write_text_survey(survey, &options, stderr);
 }
 
 /* It enters the store after its mutants, so that it is the newest run. */
-static int publish(const RunSettings *settings, json_t *survey, Error *error)
+static int publish(const RunSettings *settings, Survey *survey, Error *error)
 {
     Destination destination;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     int result = destination_open(settings, now, &destination, error);
     if (result == 0) {
-        field_set_text(survey, "id", destination.id);
-        const int fd = survey_spool(survey);
-        result = fd < 0 ? FAIL_ERRNO(error, STAGE_RECORD, fd, "cannot write the survey")
-                        : destination_deliver(&destination, fd, error);
+        survey->id = copy_optional(destination.id);
+        const int fd = survey_write_file(survey, error);
+        result = fd < 0 ? -1 : destination_deliver(&destination, fd, error);
     }
-    Error unreported;
-    if (destination.inventory >= 0 && show(settings, &destination, &unreported) < 0)
-        error_print(&unreported);
+    if (destination.inventory >= 0)
+        show(settings, survey);
     destination_close(&destination);
     return result;
 }
 
-static int exit_status(const json_t *survey)
+static int exit_status(const Survey *survey)
 {
     const SurveyTotals totals = survey_totals(survey);
     if (totals.dangerous > 0)
         return EXIT_ESCAPED;
     if (totals.gaps > 0)
         return EXIT_INCOMPLETE;
-    return totals.verdicts[MUTANT_KILLED] < totals.mutants ? EXIT_FAILURE : EXIT_SUCCESS;
+    return totals.verdicts[MUTANT_KILLED] < survey->mutants.count ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int carry_out(const SurveySettings *settings, Schedule *schedule, Error *error)
@@ -88,14 +86,14 @@ static int carry_out(const SurveySettings *settings, Schedule *schedule, Error *
     /* Once, and not by each arm, which would soon take the first mutants' runs away. */
     prune_store_in_passing(settings->run->store);
     int status = scheduler_run(schedule, &pool, &settings->rules, error);
-    AUTO_JSON json_t *survey =
-        describe_survey(schedule, &settings->selection, settings->run, started);
+    AUTO_SURVEY Survey survey;
+    describe_survey(schedule, &settings->selection, settings->run, started, &survey);
     Error unpublished;
-    if ((status == 0 || survey_totals(survey).mutants > 0) &&
-        publish(settings->run, survey, status == 0 ? error : &unpublished) < 0)
+    if ((status == 0 || survey.mutants.count > 0) &&
+        publish(settings->run, &survey, status == 0 ? error : &unpublished) < 0)
         status = -1;
     if (status == 0)
-        status = pool.interruption ? EXIT_SIGNAL_BASE + pool.interruption : exit_status(survey);
+        status = pool.interruption ? EXIT_SIGNAL_BASE + pool.interruption : exit_status(&survey);
     pool_close(&pool);
     return status;
 }

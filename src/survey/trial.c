@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "report/output.h"
 #include "run/replaced_files.h"
-#include "store/field.h"
+#include "store/inventory.h"
+#include "store/json_read.h"
 #include "store/store.h"
 
 #include <sys/mman.h>
@@ -150,32 +150,27 @@ bool trial_read(Trial *trial)
     return false;
 }
 
-static int64_t exit_code(const Trial *trial)
-{
-    return field_integer(json_object_get(trial->inventory.head, "exit"), "code", -1);
-}
-
 int trial_conclude(Trial *trial, Error *error)
 {
     const int status = trial->worker_status;
     if (WIFEXITED(status) &&
-        inventory_open(trial->record, "a run's inventory", &trial->inventory, error) == 0 &&
-        (WEXITSTATUS(status) != EXIT_OWN_ERROR || exit_code(trial) == EXIT_OWN_ERROR))
+        inventory_open(trial->record, "a run's inventory", &trial->run, error) == 0 &&
+        (WEXITSTATUS(status) != EXIT_OWN_ERROR || trial->run.head.exit.code == EXIT_OWN_ERROR))
         return 0;
     trial_show_output(trial);
     return FAIL(error, STAGE_SET_UP, "the arm for %s'%s' %s",
                 trial->touched ? "the control of " : "", trial->mutation->name,
-                WIFEXITED(status) ? "failed, as it says above" : "was ended by a signal");
+                WIFEXITED(status) ? "failed, as it says above" : "was killed by a signal");
 }
 
 bool trial_has_timed_out(const Trial *trial)
 {
-    return field_is_true(trial->inventory.head, "timed_out");
+    return trial->run.head.timed_out;
 }
 
 bool trial_has_passed(const Trial *trial)
 {
-    return exit_code(trial) == 0 && !trial_has_timed_out(trial);
+    return trial->run.head.exit.code == 0 && !trial_has_timed_out(trial);
 }
 
 bool trial_build_has_failed(const Trial *trial)
@@ -185,11 +180,11 @@ bool trial_build_has_failed(const Trial *trial)
 
 void trial_store_output(const Trial *trial, const char *store)
 {
-    const char *const id = field_text(trial->inventory.head, "id");
+    const char *const id = trial->run.head.id;
     if (!id)
         return;
     AUTO_FREE char *inventory = store_inventory_path(store, id);
-    AUTO_FREE char *path = output_path_beside(inventory);
+    AUTO_FREE char *path = store_output_path(inventory);
     AUTO_BUFFER Buffer kept = {0};
     capture_append_kept(&trial->capture, &kept);
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -215,9 +210,9 @@ void trial_show_output(const Trial *trial)
 void trial_discard(Trial *trial, const char *store)
 {
     Error ignored;
-    if (!trial->inventory.head)
-        inventory_open(trial->record, "", &trial->inventory, &ignored);
-    const char *const id = field_text(trial->inventory.head, "id");
+    if (!trial->run.source)
+        inventory_open(trial->record, "", &trial->run, &ignored);
+    const char *const id = trial->run.head.id;
     if (id)
         store_abandon_run(store, id);
 }
@@ -225,7 +220,7 @@ void trial_discard(Trial *trial, const char *store)
 void trial_free(Trial *trial)
 {
     capture_free(&trial->capture);
-    inventory_close(&trial->inventory);
+    run_close(&trial->run);
     close_descriptor(&trial->output);
     close_descriptor(&trial->record);
     free(trial);

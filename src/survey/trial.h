@@ -2,7 +2,6 @@
 #pragma once
 
 #include "run/run.h"
-#include "store/reader.h"
 #include "survey/capture.h"
 #include "survey/mutation.h"
 
@@ -20,7 +19,7 @@ typedef struct {
     int record;
     bool ran_beside_another; /* another trial ran at the same time */
     int worker_status;
-    Inventory inventory;
+    Run run;
 } Trial;
 
 /* The worker gets `mask` as its signal mask. */

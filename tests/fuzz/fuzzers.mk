@@ -2,10 +2,10 @@
 
 PARSERS = $(wildcard src/base/*.c src/survey/read_*.c) \
 	$(addprefix src/cli/,choices.c config_file.c options.c) \
-	src/model/effect.c src/model/place.c \
-	$(addprefix src/history/,digest.c log.c packs.c record.c state.c timeline.c) \
-	$(addprefix src/inventory/,emit.c field.c reader.c scanner.c) \
-	$(addprefix src/naming/,elf.c go_table.c symbols.c) \
+	$(wildcard src/model/*.c) \
+	$(addprefix src/store/,event.c log.c log_run.c packs.c timeline.c) \
+	$(addprefix src/store/,inventory.c json_emit.c json_read.c json_scanner.c) \
+	$(addprefix src/stack/,elf.c go_table.c symbols.c) \
 	src/fs/mounts.c \
 	$(addprefix src/policy/,config_line.c config_text.c glob.c) \
 	$(addprefix src/policy/,pattern.c spelling.c target.c) \
@@ -18,8 +18,8 @@ OBJECTS = $(PARSERS:%.c=$(OUT)/%.o)
 CLANG = clang
 FLAGS := -std=gnu11 -D_GNU_SOURCE -DSOURCE_DIRECTORY='"$(CURDIR)"' -Isrc -O0 -gline-tables-only \
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-	$(shell pkg-config --cflags jansson nettle)
-LIBS := $(shell pkg-config --libs jansson nettle)
+	$(shell pkg-config --cflags jansson nettle zlib libelf)
+LIBS := $(shell pkg-config --libs jansson nettle zlib libelf)
 
 all: $(TARGETS)
 

@@ -31,10 +31,10 @@ static void record_run(const char *mode, State before, const State *after)
 {
     Log log = NO_LOG;
     ck_assert_int_eq(log_create(STORE, RUN, mode, &log), 0);
-    log_add(&log, &(Record){RECORD_CALL, 1, .syscall = "openat"});
-    log_add(&log, &(Record){RECORD_STEP, .path = "/f", .op = OP_WRITE, .state = before});
+    log_add(&log, &(Event){EVENT_CALL, 1, .syscall = "openat"});
+    log_add(&log, &(Event){EVENT_STEP, .path = "/f", .op = OP_WRITE, .state = before});
     if (after)
-        log_add(&log, &(Record){RECORD_FINAL, .path = "/f", .state = *after});
+        log_add(&log, &(Event){EVENT_FINAL, .path = "/f", .state = *after});
     ck_assert_int_eq(after ? log_end(&log) : log_flush(&log), 0);
     ck_assert(history_summarize(STORE, RUN).is_being_written);
     log_close(&log);
@@ -42,16 +42,16 @@ static void record_run(const char *mode, State before, const State *after)
 
 START_TEST(a_record_survives_any_bytes)
 {
-    const Record record = {RECORD_STEP, .path = "/a\tb\n\\n\xff\\", .op = OP_SYMLINK,
-                           .state = {.mode = S_IFLNK, .modified = {-1, 5}, .target = "\\t\t"}};
+    const Event event = {EVENT_STEP, .path = "/a\tb\n\\n\xff\\", .op = OP_SYMLINK,
+                         .state = {.mode = S_IFLNK, .modified = {-1, 5}, .target = "\\t\t"}};
     AUTO_BUFFER Buffer line = {0};
     AUTO_LIST StringList argv = {0};
-    Record back;
-    record_format(&record, &line);
-    buffer_truncate(&line, strcspn(line.data, "\n"));
-    ck_assert(record_parse(line.data, &argv, &back));
-    ck_assert_str_eq(back.path, record.path);
-    ck_assert_str_eq(back.state.target, record.state.target);
+    Event back;
+    event_format(&event, &line);
+    ck_assert_ptr_null(strchr(line.data, '\n'));
+    ck_assert(event_parse(line.data, &argv, &back));
+    ck_assert_str_eq(back.path, event.path);
+    ck_assert_str_eq(back.state.target, event.state.target);
     ck_assert_int_eq(back.state.modified.tv_sec, -1);
     ck_assert_ptr_null(back.other);
 }
@@ -75,7 +75,7 @@ START_TEST(a_malformed_record_is_refused)
 {
     AUTO_FREE char *line = copy_text(malformed[_i]);
     AUTO_LIST StringList argv = {0};
-    ck_assert(!record_parse(line, &argv, &(Record){0}));
+    ck_assert(!event_parse(line, &argv, &(Event){0}));
 }
 END_TEST
 
@@ -95,7 +95,7 @@ START_TEST(only_what_really_replaced_something_is_lost_data)
     const State last = after && *after ? file_of(after) : (State){0};
     record_run(runs[_i].mode, *runs[_i].before ? file_of(runs[_i].before) : (State){0},
                after ? &last : NULL);
-    const RunSummary summary = history_summarize(STORE, RUN);
+    const LogSummary summary = history_summarize(STORE, RUN);
     ck_assert_str_eq(summary.mode, runs[_i].mode);
     ck_assert_int_eq(summary.has_ended, after != NULL);
     ck_assert(!summary.is_being_written);

@@ -1,15 +1,23 @@
 #include "analysis/identity.h"
+#include "base/file.h"
+#include "document.h"
+#include "store/inventory.h"
 #include "unit.h"
 
 static Identities of_a_run(void)
 {
-    Identities identities = {0};
-    identities_set_run_directories(&identities, "/home/me/app", "/home/me");
-    identities_add_sentinel(&identities, "STATE", "/tmp/unsc.Ab12Cd/STATE.d");
-    identities_add_command(&identities, 1, 4711);
-    identities_add_target(&identities, "/home/me/builds-x81_kq2.d", true, "builds-*.d", 1);
-    identities_add_target(&identities, "/home/me/app/lock.4711", false, NULL, 1);
-    identities_add_target(&identities, "/home/me/app/lock.47110", false, NULL, 1);
+    AUTO_FREE char *text = inventory_with(
+        "`identity`: 2, `commands`: [{`id`: 1, `pid`: 4711}],"
+        "`sentinels`: [{`variable`: `STATE`, `path`: `/tmp/unsc.Ab12Cd/STATE.d`}],"
+        "`effects`: [{`target`: `/home/me/builds-x81_kq2.d`, `name_pattern`: `builds-*.d`},"
+        "            {`target`: `/home/me/app/lock.4711`, `command`: 1},"
+        "            {`target`: `/home/me/app/lock.47110`, `command`: 1}]");
+    AUTO_CLOSE int fd = file_holding(text);
+    AUTO_RUN Run run = {0};
+    Error error;
+    ck_assert_int_eq(inventory_open(fd, "run", &run, &error), 0);
+    Identities identities;
+    identities_load(&run, IDENTITY_CURRENT, &identities);
     return identities;
 }
 
@@ -36,22 +44,24 @@ START_TEST(a_target_loses_what_was_peculiar_to_its_run)
 }
 END_TEST
 
-static bool is_like_the_first(const char *op, const char *test)
+static bool is_like_the_first(Op op, char *test)
 {
-    const Identities none = {0};
-    AUTO_FREE char *first =
-        identity_of_escape(&none, &(EscapeFacts){"write", false, "t[1].py::test_a[x-1]", "/f"});
-    AUTO_FREE char *other = identity_of_escape(&none, &(EscapeFacts){op, false, test, "/f"});
+    const Identities none = {.rules = IDENTITY_CURRENT};
+    AUTO_FREE char *first = identity_of_effect(
+        &none,
+        &(EffectRecord){.op = OP_WRITE, .test.name = "t[1].py::test_a[x-1]", .target = "/f"});
+    AUTO_FREE char *other =
+        identity_of_effect(&none, &(EffectRecord){.op = op, .test.name = test, .target = "/f"});
     return strcmp(first, other) == 0;
 }
 
 START_TEST(the_op_and_the_test_count_but_not_its_parameters)
 {
-    ck_assert(is_like_the_first("write", "t[1].py::test_a[y[2]]"));
-    ck_assert(is_like_the_first("write", "t[1].py::test_a"));
-    ck_assert(!is_like_the_first("write", "t[1].py::test_b[x-1]"));
-    ck_assert(!is_like_the_first("write", NULL));
-    ck_assert(!is_like_the_first("delete", "t[1].py::test_a[x-1]"));
+    ck_assert(is_like_the_first(OP_WRITE, "t[1].py::test_a[y[2]]"));
+    ck_assert(is_like_the_first(OP_WRITE, "t[1].py::test_a"));
+    ck_assert(!is_like_the_first(OP_WRITE, "t[1].py::test_b[x-1]"));
+    ck_assert(!is_like_the_first(OP_WRITE, NULL));
+    ck_assert(!is_like_the_first(OP_DELETE, "t[1].py::test_a[x-1]"));
 }
 END_TEST
 

@@ -1,6 +1,8 @@
 #include "base/file.h"
 #include "document.h"
+#include "store/inventory.h"
 #include "store/journal.h"
+#include "store/log_run.h"
 #include "store/path_variables.h"
 #include "unit.h"
 
@@ -11,21 +13,21 @@
 
 static StringList argv;
 static StringList inherited;
-static Journal *journal;
+static RunHead head;
+static Journal open_one;
+static Journal *const journal = &open_one;
 static json_t *document;
 
 static void open_journal(bool redacts)
 {
-    const JournalSetup setup = {.mode = "audit",
-                                .argv = &argv,
-                                .root = "/absent/me/app",
-                                .home = "/absent/me",
-                                .inherited = &inherited,
-                                .spool_directory = "spool",
-                                .redacts = redacts};
-    Error error;
-    journal_free(journal);
-    ck_assert_int_eq(journal_open(&setup, &journal, &error), 0);
+    head = (RunHead){.identity = IDENTITY_CURRENT,
+                     .argv = argv,
+                     .root = "/absent/me/app",
+                     .home = "/absent/me",
+                     .exit.code = NOT_KNOWN};
+    *journal = (Journal){NO_LOG, &head, &inherited, .redacts = redacts};
+    ck_assert_int_eq(log_create_nameless(".", "audit", &journal->log), 0);
+    journal_begin(journal);
 }
 
 static void set_up(void)
@@ -36,7 +38,7 @@ static void set_up(void)
         "HOME=/absent/me WORK=/absent/me/work/ ALIAS=/absent/me/work PWD=/absent/me/work/a "
         "A_TOKEN=inherited-value",
         " ");
-    ck_assert_int_eq(mkdir("spool", 0700), 0);
+
     open_journal(true);
 }
 
@@ -46,20 +48,43 @@ static void tear_down(void)
     json_decref(document);
     list_free(&argv);
     list_free(&inherited);
-    journal = NULL;
+
     document = NULL;
 }
 
-static void finish(void)
+static void load(Run *run)
 {
     AUTO_CLOSE int fd = file_holding("");
-    const RunEnding ending = {.started.tv_sec = 86400, .wait_status = W_EXITCODE(3, 0)};
     Error error;
-    ck_assert_int_eq(journal_write_inventory(journal, &ending, fd, &error), 0);
+    ck_assert_int_eq(inventory_write_file(run, fd, &error), 0);
     json_error_t fault;
     json_decref(document);
     document = json_load_file(descriptor_path(fd).text, JSON_REJECT_DUPLICATES, &fault);
     ck_assert_msg(document, "%s", fault.text);
+}
+
+static void finish(void)
+{
+    AUTO_RUN Run run = {0};
+    Error error;
+    head.exit.code = 3;
+    ck_assert_int_eq(journal_finish(journal, &run, &error), 0);
+    load(&run);
+}
+
+/* The log as it is in its file, after `edit` has had its way with the text. */
+static void load_log(void (*edit)(char *text))
+{
+    AUTO_BUFFER Buffer text = {0};
+    ck_assert_int_eq(read_file_at(AT_FDCWD, descriptor_path(journal->log.fd).text, 1 << 20, &text),
+                     0);
+    if (edit)
+        edit(text.data);
+    AUTO_CLOSE int fd = file_holding(text.data);
+    AUTO_RUN Run run = {0};
+    Error error;
+    ck_assert_int_eq(log_open_run(fd, "the log", &run, &error), 0);
+    load(&run);
 }
 
 /* `path` is keys and indexes, separated by dots. */
@@ -77,12 +102,11 @@ static void expect(const char *path, const char *json)
 
 static void add_write(const char *target, CommandId command, bool is_escape)
 {
-    AUTO_FREE char *copy = copy_text(target);
-    const Effect effect = {.op = OP_WRITE, .target = copy};
-    journal_add_effect(journal, &(EffectRecord){.effect = &effect,
-                                                .command = command,
-                                                .is_escape = is_escape,
-                                                .outcome = OUTCOME_PERFORMED});
+    journal_add_effect(journal, (EffectRecord){.op = OP_WRITE,
+                                               .target = target,
+                                               .command = command,
+                                               .is_escape = is_escape,
+                                               .outcome = OUTCOME_PERFORMED});
 }
 
 START_TEST(an_empty_run_is_clean)
@@ -90,20 +114,25 @@ START_TEST(an_empty_run_is_clean)
     finish();
     expect("verdict", "\"clean\"");
     expect("exit", "{\"code\":3}");
-    expect("started", "\"1970-01-02T00:00:00Z\"");
+
     expect("shadow", "null");
     expect("sentinels", "[]");
 }
 END_TEST
 
-START_TEST(an_escape_outranks_a_gap_and_a_note_changes_nothing)
+START_TEST(a_note_changes_no_verdict)
 {
     journal_add_note(journal, "so you know", NO_COMMAND);
-    ck_assert(journal_has_notes(journal));
-    ck_assert_int_eq(journal_verdict(journal), VERDICT_CLEAN);
+    finish();
+    expect("verdict", "\"clean\"");
+    expect("notes.0.text", "\"so you know\"");
+}
+END_TEST
+
+START_TEST(an_escape_outranks_a_gap)
+{
     journal_add_gap(journal, GAP_UNKNOWN_CALL, "999", 1);
     journal_add_gap(journal, GAP_UNKNOWN_CALL, "999", 1);
-    ck_assert_int_eq(journal_verdict(journal), VERDICT_INCOMPLETE);
     add_write("/absent/a", 1, true);
     finish();
     expect("verdict", "\"escaped\"");
@@ -113,11 +142,12 @@ END_TEST
 
 START_TEST(commands_keep_their_order_however_they_end)
 {
-    const CommandId first = journal_add_command(journal, &(CommandRecord){.argv = &argv});
+    const CommandId first = journal_add_command(journal, (CommandRecord){.argv = argv}, &inherited);
     const CommandId second =
-        journal_add_command(journal, &(CommandRecord){.parent = first, .argv = &argv});
-    journal_add_command(
-        journal, &(CommandRecord){.argv = &argv, .outcome = COMMAND_FAILED, .error = ENOENT});
+        journal_add_command(journal, (CommandRecord){.parent = first, .argv = argv}, &inherited);
+    journal_add_command(journal,
+                        (CommandRecord){.argv = argv, .outcome = COMMAND_FAILED, .error = "ENOENT"},
+                        &inherited);
     journal_end_command(journal, second, SIGTERM);
     journal_end_command(journal, first, W_EXITCODE(1, 0));
     finish();
@@ -146,19 +176,48 @@ START_TEST(counts_reach_effects_that_are_on_disk_already)
     expect("effects.1999.target", "\"/absent/1999\"");
     expect("effects.2000.command", "2");
     expect("effects.2001", NULL);
-    ck_assert_int_eq(rmdir("spool"), 0);
 }
 END_TEST
 
-START_TEST(a_lost_spool_is_an_error)
+START_TEST(a_log_with_no_end_has_its_escapes_and_a_gap)
 {
-    ck_assert_int_eq(rmdir("spool"), 0);
-    for (CommandId command = 1; command < 2000; command++)
-        add_write("/absent/a", command, false);
-    AUTO_CLOSE int fd = file_holding("");
-    Error error;
-    ck_assert_int_eq(journal_write_inventory(journal, &(RunEnding){0}, fd, &error), -1);
-    ASSERT_HAS(error.message, "journal in spool: No such file");
+    add_write("/absent/a", 1, true);
+    load_log(NULL);
+    expect("verdict", "\"escaped\"");
+    expect("exit", "null");
+    expect("effects.0.target", "\"/absent/a\"");
+    expect("gaps.0.kind", "\"cut-short\"");
+}
+END_TEST
+
+static void change_a_byte(char *text)
+{
+    *strstr(text, "second") = 'S';
+}
+
+static void drop_a_line(char *text)
+{
+    char *const line = strstr(text, "escape\tseq=2");
+    memmove(line, strchr(line, '\n') + 1, strlen(strchr(line, '\n')));
+}
+
+static void cut_in_a_line(char *text)
+{
+    *strstr(text, "second") = '\0';
+}
+
+static void (*const damages[])(char *text) = {change_a_byte, drop_a_line, cut_in_a_line};
+
+START_TEST(a_damaged_log_is_never_clean)
+{
+    add_write("/absent/first", 1, false);
+    add_write("/absent/second", 1, true);
+    finish();
+    load_log(damages[_i]);
+    expect("verdict", "\"incomplete\"");
+    expect("effects.0.target", "\"/absent/first\"");
+    expect("effects.1", NULL);
+    expect("gaps.0.kind", "\"cut-short\"");
 }
 END_TEST
 
@@ -181,16 +240,16 @@ START_TEST(secrets_are_gone_from_every_spelling)
     AUTO_LIST StringList words = {0};
     list_add_split(&words, "\xff later-value", " ");
     char name[] = "t[inherited-value]";
-    const CommandRecord record = {
-        .argv = &words, .environment = &environment, .test = &(TestName){.name = name}};
-    journal_add_command(journal, &record);
+    const CommandRecord record = {.argv = words, .test.name = name};
+    journal_add_command(journal, record, &environment);
     finish();
     expect("argv", "[\"suite\",\"[redacted]\",\"[redacted]\"]");
     expect("commands.0.argv_base64", "[\"/w==\",\"W3JlZGFjdGVkXQ==\"]");
     expect("commands.0.test", "\"t[[redacted]]\"");
 
+    journal_free(journal);
     open_journal(false);
-    journal_add_command(journal, &record);
+    journal_add_command(journal, record, &environment);
     finish();
     expect("commands.0.argv.1", "\"later-value\"");
 }
@@ -233,10 +292,12 @@ Suite *journal_suite(void)
     use_scratch_directory(tcase);
     tcase_add_checked_fixture(tcase, set_up, tear_down);
     tcase_add_test(tcase, an_empty_run_is_clean);
-    tcase_add_test(tcase, an_escape_outranks_a_gap_and_a_note_changes_nothing);
+    tcase_add_test(tcase, a_note_changes_no_verdict);
+    tcase_add_test(tcase, an_escape_outranks_a_gap);
     tcase_add_test(tcase, commands_keep_their_order_however_they_end);
     tcase_add_test(tcase, counts_reach_effects_that_are_on_disk_already);
-    tcase_add_test(tcase, a_lost_spool_is_an_error);
+    tcase_add_test(tcase, a_log_with_no_end_has_its_escapes_and_a_gap);
+    tcase_add_loop_test(tcase, a_damaged_log_is_never_clean, 0, COUNT_OF(damages));
     tcase_add_test(tcase, bytes_that_are_not_utf8_are_kept_beside_the_text);
     tcase_add_test(tcase, secrets_are_gone_from_every_spelling);
     tcase_add_test(tcase, from_env_names_the_longest_prefix);

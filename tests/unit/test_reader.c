@@ -1,25 +1,21 @@
 #include "base/file.h"
 #include "document.h"
-#include "store/field.h"
-#include "store/reader.h"
+#include "model/run.h"
+#include "store/inventory.h"
+#include "store/json_read.h"
 #include "unit.h"
 
 #include <string.h>
 
-static void collect_target(const json_t *effect, void *targets)
-{
-    char *const target = field_bytes(effect, "target");
-    if (target)
-        list_add_owned(targets, target);
-}
-
 static int read_targets(const char *text, StringList *targets, Error *error)
 {
     AUTO_CLOSE int fd = file_holding(text);
-    AUTO_INVENTORY Inventory inventory = {0};
-    if (inventory_open(fd, "saved.json", &inventory, error) < 0)
+    AUTO_RUN Run run = {0};
+    if (inventory_open(fd, "saved.json", &run, error) < 0)
         return -1;
-    return inventory_visit(&inventory, SECTION_EFFECTS, collect_target, targets, error);
+    FOR_EACH (EffectRecord, effect, &run)
+        list_add(targets, effect->target);
+    return run_check(&run, error);
 }
 
 static void expect_refusal(const char *text, const char *cause)
@@ -42,7 +38,8 @@ START_TEST(reads_a_file_as_other_tools_save_it)
     AUTO_LIST StringList targets = {0};
     Error error;
     ck_assert_int_eq(read_targets(text, &targets, &error), 0);
-    ck_assert_uint_eq(targets.count, 3);
+    ck_assert_uint_eq(targets.count, 4);
+    ck_assert_str_eq(targets.items[3], "unknown");
     ck_assert_str_eq(targets.items[0], "/a]}\"\\");
     ck_assert_str_eq(targets.items[1], "/a\xff");
     ck_assert_str_eq(targets.items[2], "/b");

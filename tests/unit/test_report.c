@@ -13,8 +13,9 @@ static char *render(const char *format, const char *inventory, ReportOptions opt
     size_t size = 0;
     FILE *const out = open_memstream(&text, &size);
     Error error;
-    const int result =
-        report_write(report_format_named(format, &error), fd, "x", &options, out, &error);
+    ReportFormat chosen;
+    ck_assert_int_eq(report_format_named(format, &chosen, &error), 0);
+    const int result = report_write(chosen, descriptor_path(fd).text, &options, out, &error);
     fclose(out);
     ck_assert_msg(result == 0, "%s", error.message);
     return text;
@@ -60,7 +61,7 @@ START_TEST(says_what_who_and_how_to_accept)
     add(&effects, "write", "/home/me/app/allowed", ", `escape`: false");
     AUTO_FREE char *text =
         report_on(&effects, (ReportOptions){.ends_a_run = true, .full_report = "see --all"});
-    ck_assert_str_eq(text, "unscathed: 2 escapes blocked; the suite itself passed\n"
+    ck_assert_str_eq(text, "unscathed: 3 escapes blocked; the suite itself passed\n"
                            "\n"
                            "  ~/.app/config.toml   would have been overwritten (958 bytes)\n"
                            "    also     chmod\n"
@@ -110,7 +111,7 @@ static const struct {
 } endings[] = {
     {"", "no escapes; the suite itself passed\n    command  pytest\n"},
     {"`exit`: {`code`: 2}", "failed with status 2\n"},
-    {"`exit`: {`signal`: 11}", "was ended by SIGSEGV\n"},
+    {"`exit`: {`signal`: 11}", "was killed by SIGSEGV\n"},
     {"`exit`: {`signal`: 9}, `timed_out`: true", "timed out\n"},
     {"`gaps`: [{`kind`: `unknown-call`, `detail`: `call 999`}]", "but 1 gap could hide one"},
     {"`gaps`: [{`kind`: `unknown-call`, `detail`: `call 999`}]", "    fix      upgrade"},
@@ -132,7 +133,7 @@ START_TEST(folds_a_tree_into_its_top)
     add(&effects, "rmdir", "/home/me/.app/cache", "");
     add(&effects, "rmdir", "/home/me/.app", ", `outcome`: `failed`, `errno`: `ENOTEMPTY`");
     AUTO_FREE char *text = report_on(&effects, at_the_end);
-    ASSERT_HAS(text, "1 escape blocked (43 targets)");
+    ASSERT_HAS(text, "43 escapes blocked;");
     ASSERT_HAS(text, "  ~/.app/   would have been deleted, with 41 files and 1 directory in it\n");
 }
 END_TEST
@@ -144,7 +145,7 @@ START_TEST(folds_siblings_without_blaming_their_directory)
     add_many(&effects, "delete", "/home/me/.config/c/", 2);
     add_many(&effects, "delete", "/home/me/f", 30);
     AUTO_FREE char *text = report_on(&effects, at_the_end);
-    ASSERT_HAS(text, "4 escapes blocked (37 targets)");
+    ASSERT_HAS(text, "37 escapes blocked;");
     ASSERT_HAS(text, "  ~/   30 files in it would have been deleted\n"
                      "    names    f0, f1, f2 and 27 more\n");
     ASSERT_HAS(text, "allow ~/.config/a/b/\n");
@@ -158,7 +159,7 @@ START_TEST(shows_twenty_entries_unless_asked_for_all)
     add_many(&effects, "signal", "pid:", 25);
     add(&effects, "write", "/home/me/app/log", ", `escape`: false, `count`: 3");
     AUTO_FREE char *brief = report_on(&effects, at_the_end);
-    ASSERT_HAS(brief, "... and 5 more escapes\n");
+    ASSERT_HAS(brief, "... and 5 more entries\n");
     ASSERT_LACKS(brief, "pid:20");
     AUTO_FREE char *all = report_on(&effects, (ReportOptions){.shows_all = true});
     ASSERT_HAS(all, "  pid:24   would");
@@ -167,7 +168,7 @@ START_TEST(shows_twenty_entries_unless_asked_for_all)
 }
 END_TEST
 
-static const char *const formats_with_fates[] = {"text", "markdown", "junit", "sarif", "html"};
+static const char *const formats_with_details[] = {"text", "markdown", "junit", "sarif", "html"};
 
 START_TEST(tells_each_name_that_a_server_was_asked_for)
 {
@@ -179,7 +180,7 @@ START_TEST(tells_each_name_that_a_server_was_asked_for)
     }
     AUTO_FREE char *members = format_text("`effects`: [%s]", buffer_text(&effects));
     AUTO_FREE char *inventory = inventory_with(members);
-    AUTO_FREE char *text = render(formats_with_fates[_i], inventory, (ReportOptions){0});
+    AUTO_FREE char *text = render(formats_with_details[_i], inventory, (ReportOptions){0});
     ASSERT_HAS(text, "sent DNS queries (a, b, c, d, e, f, g, h, i, j and 2 more)");
 }
 END_TEST
@@ -274,7 +275,7 @@ END_TEST
 START_TEST(an_unknown_format_is_answered_with_the_known_ones)
 {
     Error error;
-    ck_assert_ptr_null(report_format_named("yaml", &error));
+    ck_assert_int_eq(report_format_named("yaml", &(ReportFormat){0}, &error), -1);
     ASSERT_HAS(error.message, "text, json");
 }
 END_TEST
@@ -290,7 +291,7 @@ Suite *report_suite(void)
     tcase_add_test(tcase, folds_siblings_without_blaming_their_directory);
     tcase_add_test(tcase, shows_twenty_entries_unless_asked_for_all);
     tcase_add_loop_test(tcase, tells_each_name_that_a_server_was_asked_for, 0,
-                        COUNT_OF(formats_with_fates));
+                        COUNT_OF(formats_with_details));
     tcase_add_test(tcase, tells_each_signal_but_no_detail_of_a_lesser_harm);
     tcase_add_test(tcase, a_leaked_ipc_object_is_told_once);
     tcase_add_test(tcase, a_directory_in_a_sentinel_is_not_called_shared);

@@ -30,7 +30,7 @@ static char *add_run(time_t second, const char *inventory)
 static void expect_found(const char *run, const char *inventory)
 {
     AUTO_FREE char *path = NULL;
-    ck_assert_int_eq(store_find_inventory(STORE, run, &path, &error), 0);
+    ck_assert_int_eq(store_find_run(STORE, run, &path, &error), 0);
     AUTO_BUFFER Buffer text = {0};
     ck_assert_int_eq(read_file_at(AT_FDCWD, path, 100, &text), 0);
     ck_assert_str_eq(buffer_text(&text), inventory);
@@ -39,7 +39,7 @@ static void expect_found(const char *run, const char *inventory)
 static void expect_not_found(const char *run, const char *cause)
 {
     AUTO_FREE char *path = NULL;
-    ck_assert_int_eq(store_find_inventory(STORE, run, &path, &error), -1);
+    ck_assert_int_eq(store_find_run(STORE, run, &path, &error), -1);
     ASSERT_HAS(error.message, cause);
 }
 

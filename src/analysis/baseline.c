@@ -1,0 +1,95 @@
+#include "analysis/baseline.h"
+
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <sys/param.h>
+
+void baseline_add_run(Baseline *baseline, Run *run)
+{
+    /* A baseline file has no mode. It cannot be read by other rules than it was written by. */
+    AUTO_IDENTITIES Identities identities;
+    identities_load(run, run->head.mode ? baseline->rules : IDENTITY_CURRENT, &identities);
+    baseline->rules = identities.rules;
+    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
+    for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));) {
+        AUTO_ESCAPE Escape escape = escape_of(&identities, effect);
+        AUTO_FREE char *key = escape_key(&escape);
+        if (!tally_add(&baseline->keys, text_key(key)))
+            continue;
+        Escape kept = escape;
+        kept.target = copy_text(escape.target);
+        kept.test = escape.test ? (char *)map_intern(&baseline->tests, escape.test) : NULL;
+        APPEND(baseline->escapes.items, baseline->escapes.count, kept);
+    }
+}
+
+/* This waits until the run is over, because a later call can show that a name is random. */
+void baseline_apply(const Baseline *baseline, Run *run)
+{
+    AUTO_IDENTITIES Identities identities;
+    identities_load(run, baseline->rules, &identities);
+    bool *const is_known = allocate_zeroed(identities.effect_count + 1, sizeof(bool));
+    AUTO_FREE bool *was_seen = allocate_zeroed(baseline->escapes.count + 1, sizeof(bool));
+    RunHead *const head = &run->head;
+    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
+    for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));) {
+        AUTO_FREE char *identity = identity_of_effect(&identities, effect);
+        const size_t index = tally_find(&baseline->keys, text_key(identity));
+        if (index == NOT_TALLIED)
+            continue;
+        is_known[cursor.position - 1] = was_seen[index] = true;
+        head->has_loose_baseline |= identity_is_loose(&identities, effect);
+    }
+    run->is_known = is_known;
+    run->effect_count = identities.effect_count;
+
+    for (size_t i = 0; i < baseline->escapes.count; i++)
+        if (!was_seen[i])
+            APPEND_COPY(head->gone, escape_schema, &baseline->escapes.items[i]);
+    if (!head->gone.items)
+        head->gone.items = NEW(Escape);
+    sort_escapes(&head->gone);
+}
+
+/* Only a * is special in a target. */
+static bool stands_for(const Escape *loose, const Escape *escape)
+{
+    if (loose->op != escape->op || !same_optional(loose->test, escape->test))
+        return false;
+    AUTO_BUFFER Buffer glob = {0};
+    for (const char *at = loose->target; *at; at++)
+        buffer_printf(&glob, "%s%c", strchr("?[\\", *at) ? "\\" : "", *at);
+    return fnmatch(buffer_text(&glob), escape->target, FNM_PATHNAME) == 0;
+}
+
+static bool has_escape(const Baseline *baseline, const Escape *escape, IdentityRules its_rules)
+{
+    AUTO_FREE char *key = escape_key(escape);
+    bool is_found = tally_find(&baseline->keys, text_key(key)) != NOT_TALLIED;
+    for (size_t i = 0; !is_found && its_rules != baseline->rules && i < baseline->escapes.count;
+         i++) {
+        const Escape *const own = &baseline->escapes.items[i];
+        is_found = its_rules > baseline->rules ? stands_for(own, escape) : stands_for(escape, own);
+    }
+    return is_found;
+}
+
+Escapes baseline_difference(const Baseline *baseline, const Baseline *other)
+{
+    Escapes missing = {0};
+    for (size_t i = 0; i < baseline->escapes.count; i++)
+        if (!has_escape(other, &baseline->escapes.items[i], baseline->rules))
+            APPEND(missing.items, missing.count, baseline->escapes.items[i]);
+    sort_escapes(&missing);
+    return missing;
+}
+
+void baseline_free(Baseline *baseline)
+{
+    for (size_t i = 0; i < baseline->escapes.count; i++)
+        free(baseline->escapes.items[i].target);
+    free(baseline->escapes.items);
+    tally_free(&baseline->keys);
+    map_free(&baseline->tests, NULL);
+}

@@ -1,0 +1,25 @@
+/* A set of escapes, and how a run or another set stands to it. */
+#pragma once
+
+#include "analysis/identity.h"
+
+/* Set `rules`, and zero the rest. */
+typedef struct {
+    IdentityRules rules;
+    Escapes escapes;
+    Tally keys;
+    Map tests; /* its keys are the escapes' tests, since many have the same */
+} Baseline;
+
+/* Adds the escapes of a run, or the entries of a baseline file. It may change the rules to theirs.
+ */
+void baseline_add_run(Baseline *baseline, Run *run);
+
+/* Marks the escapes that it has as known, and sets the head's `gone` and `has_loose_baseline`. */
+void baseline_apply(const Baseline *baseline, Run *run);
+
+/* Returns, sorted, those that `other` lacks. They are borrowed: free only `items`. */
+Escapes baseline_difference(const Baseline *baseline, const Baseline *other);
+
+void baseline_free(Baseline *baseline);
+#define AUTO_BASELINE __attribute__((cleanup(baseline_free)))

@@ -1,0 +1,89 @@
+#include "analysis/escapes.h"
+
+#include <sys/param.h>
+
+/* All pids have one identity, but a detail is about one of them. */
+static char *details_key(const char *identity, const EffectRecord *effect)
+{
+    return format_text("%s\n%s", identity, effect->target);
+}
+
+static void add_detail(RunEscapes *escapes, const char *identity, const EffectRecord *effect)
+{
+    AUTO_FREE char *key = details_key(identity, effect);
+    if (!map_contains(&escapes->details, text_key(key)))
+        map_put(&escapes->details, text_key(key), NEW(Details));
+    details_add(map_get(&escapes->details, text_key(key)), effect->detail);
+}
+
+void run_escapes_load(Run *run, Excuse excuse, RunEscapes *ret_escapes)
+{
+    *ret_escapes = (RunEscapes){.run = run};
+    const Identities *const identities = &ret_escapes->identities;
+    identities_load(run, IDENTITY_CURRENT, &ret_escapes->identities);
+    ret_escapes->ranks = allocate_zeroed(identities->effect_count + 1, sizeof(Rank));
+    memset(ret_escapes->ranks, RANK_COUNT, identities->effect_count);
+
+    /* Shards can have had different baselines, and a known escape must not hide a new one. */
+    Tally new = {0};
+    Tally known = {0};
+    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
+    for (const EffectRecord *effect; (effect = next_escape(&cursor, identities));) {
+        if (excuse.excuses && excuse.excuses(effect, excuse.context))
+            continue;
+        AUTO_FREE char *identity = identity_of_effect(identities, effect);
+        if (tally_add(effect->is_known ? &known : &new, text_key(identity)))
+            ret_escapes->ranks[cursor.position - 1] =
+                (Rank)(harm_of(effect) + (effect->is_known ? FIRST_KNOWN_RANK : 0));
+        if (effect->detail)
+            add_detail(ret_escapes, identity, effect);
+        ret_escapes->is_any_known_blocked |= effect->is_known && effect->outcome == OUTCOME_BLOCKED;
+    }
+    ret_escapes->new_count = new.count;
+    ret_escapes->known_count = known.count;
+    tally_free(&new);
+    tally_free(&known);
+}
+
+const EffectRecord *next_of_rank(Cursor *cursor, const RunEscapes *escapes, Rank rank)
+{
+    const Rank *const next = memchr(escapes->ranks + cursor->position, rank,
+                                    escapes->identities.effect_count - cursor->position);
+    return next ? cursor_skip_to(cursor, (size_t)(next - escapes->ranks)) : NULL;
+}
+
+const Details *escape_details(const RunEscapes *escapes, const EffectRecord *effect)
+{
+    static const Details none;
+    if (map_count(&escapes->details) == 0)
+        return &none;
+    AUTO_FREE char *identity = identity_of_effect(&escapes->identities, effect);
+    AUTO_FREE char *key = details_key(identity, effect);
+    const Details *const details = map_get(&escapes->details, text_key(key));
+    return details ? details : &none;
+}
+
+static void free_details(void *details)
+{
+    details_free(details);
+    free(details);
+}
+
+void run_escapes_free(RunEscapes *escapes)
+{
+    identities_free(&escapes->identities);
+    map_free(&escapes->details, free_details);
+    free(escapes->ranks);
+}
+
+void run_settle_verdict(Run *run)
+{
+    AUTO_RUN_ESCAPES RunEscapes escapes;
+    run_escapes_load(run, (Excuse){0}, &escapes);
+    RunHead *const head = &run->head;
+    head->escape_count = (int64_t)escapes.new_count;
+    if (escapes.new_count > 0)
+        head->verdict = MAX(head->verdict, VERDICT_ESCAPED);
+    else if (run_count(run, SECTION_GAPS) > 0)
+        head->verdict = MAX(head->verdict, VERDICT_INCOMPLETE);
+}

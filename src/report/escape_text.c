@@ -1,0 +1,76 @@
+#include "report/escape_text.h"
+
+#include "analysis/accept.h"
+#include "base/printable.h"
+#include "report/test_file.h"
+
+static void describe(EscapeText *text, const SummaryPart *part)
+{
+    const EffectRecord *const effect = text->effect;
+    const RunDirectories *const directories = &text->summary->directories;
+    const CommandTree *const tree = &text->summary->command_tree;
+    const RanCommand *const command = command_tree_find(tree, effect->command);
+    AUTO_FREE char *pattern =
+        part->mutant || effect->is_denied
+            ? NULL
+            : accept_pattern(directories, effect->target, accept_shape_of(effect));
+    text->mutant = part->name;
+    replace_text(&text->test, printable_copy(effect->test.name));
+    replace_text(&text->remedy, pattern ? format_text("allow %s", pattern) : NULL);
+    replace_text(&text->file, find_test_file(effect, directories->root,
+                                             command ? command->cwd : NULL, &text->line));
+
+    Buffer words = {0};
+    append_target(&words, directories, effect->target);
+    replace_text(&text->target, buffer_take(&words));
+    describe_effect(&words, effect, escape_details(&part->escapes, effect));
+    replace_text(&text->happened, buffer_take(&words));
+    replace_text(&text->command, command_tree_describe(tree, effect->command, &words)
+                                     ? buffer_take(&words)
+                                     : printable_copy(effect->by));
+}
+
+/* The effects are gone through once for each rank that has any, so that none has to be kept. */
+bool escape_text_next(EscapeText *text)
+{
+    for (; text->rank < RANK_COUNT; text->rank++, text->part = 0) {
+        for (; text->part < text->summary->part_count; text->part++) {
+            const SummaryPart *const part = &text->summary->parts[text->part];
+            text->cursor.run = part->escapes.run;
+            text->cursor.section = SECTION_EFFECTS;
+            text->effect = next_of_rank(&text->cursor, &part->escapes, text->rank);
+            if (text->effect) {
+                describe(text, part);
+                return true;
+            }
+            cursor_close(&text->cursor);
+            text->cursor = (Cursor){0};
+        }
+    }
+    return false;
+}
+
+void escape_text_append(const EscapeText *text, const char *separator, Buffer *out)
+{
+    const char *const details[][2] = {
+        {"mutant", text->mutant},
+        {"test", text->test},
+        {"by", text->command},
+        {"to accept it", text->remedy},
+    };
+    buffer_printf(out, "%s %s", text->target, text->happened);
+    for (size_t i = 0; i < COUNT_OF(details); i++)
+        if (details[i][1])
+            buffer_printf(out, "%s%s: %s", separator, details[i][0], details[i][1]);
+}
+
+void escape_text_free(EscapeText *text)
+{
+    cursor_close(&text->cursor);
+    free(text->target);
+    free(text->happened);
+    free(text->test);
+    free(text->command);
+    free(text->remedy);
+    free(text->file);
+}

@@ -1,0 +1,33 @@
+/* A summary's escapes in words, one at a time: new ones first, and of those the most destructive.
+ */
+#pragma once
+
+#include "report/summary.h"
+
+/* Set `summary` and perhaps the `rank` to start at, and zero the rest. */
+typedef struct {
+    const Summary *summary;
+    Rank rank;
+    size_t part;
+    Cursor cursor;
+
+    /* The current escape. A text is printable, and NULL if it is unknown or does not apply. */
+    const EffectRecord *effect;
+    const char *mutant;
+    char *target;
+    char *happened; /* such as "would have been deleted" */
+    char *test;
+    char *command;
+    char *remedy; /* a line for unscathed.conf */
+    char *file;   /* the test's, relative to the root; not printable */
+    int64_t line;
+} EscapeText;
+
+/* Returns false past the last. */
+bool escape_text_next(EscapeText *text);
+
+/* Appends its target and what happened, and then each detail behind a `separator`. */
+void escape_text_append(const EscapeText *text, const char *separator, Buffer *out);
+
+void escape_text_free(EscapeText *text);
+#define AUTO_ESCAPE_TEXT __attribute__((cleanup(escape_text_free)))
