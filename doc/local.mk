@@ -13,6 +13,7 @@ doc_DATA = \
 	doc/install.md \
 	doc/inventory.md \
 	doc/limits.md \
+	doc/log.md \
 	doc/naming.md \
 	doc/performance.md \
 	doc/policy.md \

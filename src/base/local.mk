@@ -6,6 +6,8 @@ libunscathed_a_SOURCES += \
 	src/base/clone.h \
 	src/base/copy.c \
 	src/base/copy.h \
+	src/base/debug.c \
+	src/base/debug.h \
 	src/base/environment.c \
 	src/base/environment.h \
 	src/base/error.c \

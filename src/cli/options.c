@@ -58,6 +58,8 @@ const Option options[OPTION_COUNT] = {
                       GROUP_RUN, SET_ANYWHERE, 'q', NULL},
     [OPTION_VERBOSE] = {"verbose", NULL, "report on a clean run too, and in full",
                         GROUP_RUN, SET_ANYWHERE, 'v', NULL},
+    [OPTION_DEBUG] = {"debug", NULL, "log why each call gets its verdict, by module",
+                      GROUP_RUN, SET_ANYWHERE, 0, NULL},
     [OPTION_JOBS] = {"jobs", "N", "run this many mutants at a time (default: 1)",
                      GROUP_SURVEY, SET_ANYWHERE, 'j', NULL},
     [OPTION_ONLY] = {"only", "GLOB", "only the mutations with such a name or file",

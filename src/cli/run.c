@@ -1,10 +1,12 @@
 #include "cli/run.h"
 
+#include "base/debug.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/stored_run.h"
 #include "cli/values.h"
 #include "run/mode.h"
+#include "run/run.h"
 
 #include <unistd.h>
 
@@ -101,6 +103,7 @@ int with_run_settings(const Mode *mode, const Context *context, const StringList
         read_word(choices, OPTION_STACKS, &stacks, error) < 0 ||
         read_color(choices, STDERR_FILENO, &settings.has_color, error) < 0)
         return -1;
+    is_debugging = choices_last(choices, OPTION_DEBUG) != NULL;
     settings.stacks = (StackChoice)stacks;
     settings.leaks = (LeakChoice)leaks;
     settings.policy = context_make_policy(context, error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/context.h"
-#include "run/run.h"
+#include "run/settings.h"
 
 /* Returns the exit status, or -1 with an error. */
 typedef int RunAction(const RunSettings *settings, void *argument, Error *error);

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "cli/choices.h"
-#include "run/run.h"
+#include "run/settings.h"
 
 /* Leaves *duration as it is if the option is not given. */
 int read_seconds(const Choices *choices, OptionId option, Nanoseconds *duration, Error *error);

@@ -50,7 +50,7 @@ static void end_row(Page *page, const char *test, Buffer *remarks)
 
 static void add_ending(Buffer *remarks, const CommandRecord *command)
 {
-    if (command->outcome != COMMAND_RAN) {
+    if (command->outcome == COMMAND_STUBBED || command->outcome == COMMAND_FAILED) {
         add_remark(remarks, "", command_outcome_names[command->outcome]);
         add_remark(remarks, "", command->error);
     } else if (command->exit.signal > 0) {

@@ -3,9 +3,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/commands.h"
 #include "run/inheritance.h"
 #include "run/keep_option.h"
+#include "run/process_record.h"
 #include "run/replaced_files.h"
 #include "run/run_history.h"
 #include "shadow/owners.h"

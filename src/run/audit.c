@@ -2,8 +2,8 @@
 #include "run/mode.h"
 
 #include "base/memory.h"
-#include "run/commands.h"
 #include "run/mount_proxy.h"
+#include "run/process_record.h"
 
 static int set_up(Session *session, Error *error)
 {

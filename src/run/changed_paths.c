@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "fs/reach.h"
-#include "run/commands.h"
+#include "run/process_record.h"
 
 enum {
     LARGEST_APPENDED_VERSION = 64 * 1024

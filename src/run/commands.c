@@ -6,55 +6,11 @@
 #include "run/exec_rules.h"
 #include "run/leftovers.h"
 #include "run/privileges.h"
+#include "run/process_record.h"
 #include "run/stubs.h"
 #include "syscall/socket.h"
 
 #include <errno.h>
-
-typedef struct {
-    CommandId command; /* its parent's, until it execs */
-    StringList argv;
-    char *exe;
-    char *cwd;
-    Role role;
-    LaunchStage stage;
-    bool seeks_interpreter; /* its next exec is that of a #! line */
-    Namer *namer;
-
-    CommandId *started; /* the commands that end when this process does */
-    size_t started_count;
-
-    char *next_cwd; /* read before an exec, after which the process may be unreadable */
-    ExecRequest failed;
-    int failed_error;
-    StringList added; /* to the program that has just started */
-} ProcessRecord;
-
-static ProcessRecord *record_of(const Subject *subject)
-{
-    return *subject->process_data;
-}
-
-CommandId command_of(const Subject *subject)
-{
-    return record_of(subject)->command;
-}
-
-const StringList *argv_of(const Subject *subject)
-{
-    return &record_of(subject)->argv;
-}
-
-Namer *namer_of(const Subject *subject)
-{
-    return record_of(subject)->namer;
-}
-
-Actor actor_of(const Subject *subject)
-{
-    const ProcessRecord *const record = record_of(subject);
-    return (Actor){record->exe, record->cwd, record->role};
-}
 
 static void on_process_started(void *context, const Subject *parent, const Subject *child)
 {

@@ -5,8 +5,3 @@
 
 /* Fills in the observer's callbacks for the life of processes. Its context is the Session. */
 void commands_observe(Observer *observer);
-
-CommandId command_of(const Subject *subject);
-const StringList *argv_of(const Subject *subject);
-Namer *namer_of(const Subject *subject);
-Actor actor_of(const Subject *subject);

@@ -1,7 +1,7 @@
 /* Where a run's inventory goes: the store, the file of --output, and the report on the terminal. */
 #pragma once
 
-#include "run/run.h"
+#include "run/settings.h"
 #include "store/journal.h"
 
 typedef struct {

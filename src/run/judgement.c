@@ -1,11 +1,12 @@
 #include "run/judgement.h"
 
+#include "base/debug.h"
 #include "base/memory.h"
 #include "base/pathname.h"
 #include "base/text.h"
 #include "run/absent_sockets.h"
-#include "run/commands.h"
 #include "run/generated_name.h"
+#include "run/process_record.h"
 #include "run/scratch_directories.h"
 
 #include <errno.h>
@@ -45,6 +46,22 @@ static void judge_hard_links(Session *session, const Subject *subject, const Cal
     journal_add_gap(&session->journal, GAP_UNRESOLVED_PATH, detail, command_of(subject));
 }
 
+static void debug_verdict(const Subject *subject, const Call *call, const Effect *effect,
+                          const Verdict *verdict)
+{
+    static const char *const owners[] = {
+        [OWNER_OUTSIDE] = "", [OWNER_RUN] = ", the run's own", [OWNER_NOBODY] = ", nobody's"};
+    static const char *const rulings[] = {[RULING_ALLOWED] = "allowed",
+                                          [RULING_REFUSED_QUIETLY] = "refused quietly",
+                                          [RULING_PROTECTED] = "protected"};
+    debug_print("syscall", "pid %d of command #%u calls %s: %s %s%s%s", subject->tracee.pid,
+                command_of(subject), call->syscall->name, op_names[effect->op], effect->target,
+                owners[effect->owner], effect->has_no_victim ? ", which is not there" : "");
+    debug_print("policy", "%s %s is %s%s; rule: %s", op_names[effect->op], effect->target,
+                rulings[verdict->ruling], verdict->is_denied ? " and denied" : "",
+                verdict->rule ? verdict->rule : "none");
+}
+
 Judgement *judge_call(Session *session, const Subject *subject, const Call *call)
 {
     Judgement *const judgement = NEW(Judgement);
@@ -54,6 +71,8 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
         const Verdict verdict =
             policy_judge(session->settings->policy, &call->effects[i], other_half(call, i), &actor);
         judgement->verdicts[i] = verdict;
+        if (is_debugging)
+            debug_verdict(subject, call, &call->effects[i], &verdict);
         if (verdict.ruling > judgement->worst)
             judgement->worst = verdict.ruling;
     }
@@ -133,6 +152,11 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     AUTO_FREE char *pattern =
         effect->is_unique_name ? name_pattern_of(session, subject, call, judgement) : NULL;
     record.name_pattern = pattern;
+    DEBUG(session->head.mode, "%s %s: %s%s%s, %s", op_names[effect->op], effect->target,
+          outcome_names[outcome], record.error ? " with " : "", record.error ? record.error : "",
+          record.is_escape                      ? "an escape"
+          : verdict->ruling == RULING_PROTECTED ? "no escape, as it would fail on any machine"
+                                                : "no escape");
     if (record.is_escape && effect->has_no_victim && effect->kind == TARGET_SOCKET &&
         !verdict->is_denied)
         absent_socket_hold(session, &record);

@@ -41,6 +41,7 @@ libunscathed_a_SOURCES += \
 	src/run/privileges.h \
 	src/run/probes.c \
 	src/run/probes.h \
+	src/run/process_record.h \
 	src/run/pruning.c \
 	src/run/pruning.h \
 	src/run/replaced_files.c \
@@ -52,6 +53,7 @@ libunscathed_a_SOURCES += \
 	src/run/scratch_directories.c \
 	src/run/scratch_directories.h \
 	src/run/session.h \
+	src/run/settings.h \
 	src/run/stubs.c \
 	src/run/stubs.h \
 	src/run/watch.c \

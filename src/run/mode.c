@@ -1,6 +1,6 @@
 #include "run/mode.h"
 
-#include "run/commands.h"
+#include "run/process_record.h"
 #include "syscall/socket.h"
 #include "tracee/registers.h"
 

@@ -11,6 +11,7 @@
 #include "run/inheritance.h"
 #include "run/leftovers.h"
 #include "run/mode.h"
+#include "run/process_record.h"
 #include "run/pruning.h"
 #include "run/run_history.h"
 #include "run/scratch_directories.h"

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "run/changed_paths.h"
-#include "run/commands.h"
 #include "run/mode.h"
+#include "run/process_record.h"
 #include "store/objects.h"
 
 /* Nothing is lost in the arm, so it keeps only enough to show what would have happened. */

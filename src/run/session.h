@@ -3,7 +3,7 @@
 
 #include "run/hard_links.h"
 #include "run/landlock.h"
-#include "run/run.h"
+#include "run/settings.h"
 #include "runner/naming.h"
 #include "shadow/shadow.h"
 #include "store/journal.h"

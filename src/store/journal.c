@@ -1,5 +1,6 @@
 #include "store/journal.h"
 
+#include "base/debug.h"
 #include "base/file.h"
 #include "store/log_run.h"
 
@@ -70,6 +71,8 @@ CommandId journal_add_command(Journal *journal, CommandRecord record, const Stri
     record.ended = NOT_KNOWN;
     record.exit.code = NOT_KNOWN;
     add(journal, EVENT_STARTED, &record);
+    DEBUG("command", "#%u is %s in pid %d: %s", record.id, record.exe ? record.exe : "unknown",
+          record.pid, command_outcome_names[record.outcome]);
     return record.id;
 }
 
@@ -150,6 +153,7 @@ static void add_once(Journal *journal, EventKind kind, const void *record)
 
 void journal_add_gap(Journal *journal, GapKind kind, const char *detail, CommandId command)
 {
+    DEBUG("gap", "%s: %s", gap_names[kind], detail);
     add_once(journal, EVENT_GAP, &(GapRecord){kind, detail, .command = command});
 }
 

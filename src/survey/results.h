@@ -1,7 +1,7 @@
 /* From what a schedule ran to a Survey. */
 #pragma once
 
-#include "run/run.h"
+#include "run/settings.h"
 #include "survey/schedule.h"
 
 /* These begin a result. `head` is that of its run. */

@@ -1,7 +1,7 @@
 /* A mutation survey, from its registries to its exit status. */
 #pragma once
 
-#include "run/run.h"
+#include "run/settings.h"
 #include "survey/scheduler.h"
 
 typedef struct {

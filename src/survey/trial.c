@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "run/replaced_files.h"
+#include "run/run.h"
 #include "store/inventory.h"
 #include "store/json_read.h"
 #include "store/store.h"

@@ -1,7 +1,7 @@
 /* One arm, of a control or of a mutant, in a process of its own. */
 #pragma once
 
-#include "run/run.h"
+#include "run/settings.h"
 #include "survey/capture.h"
 #include "survey/mutation.h"
 

@@ -1,4 +1,5 @@
 """Usage: scale.py BUILD-DIRECTORY. Prints time and memory at sizes that few suites reach."""
+import json
 import os
 import resource
 import sys
@@ -18,6 +19,23 @@ def many_effects(stage, count):
     show("report", stage.run([stage.unscathed, "report", inventory]))
     show("diff with itself", stage.run([stage.unscathed, "diff", inventory, inventory]))
     show("merge", stage.run([stage.unscathed, "merge", "-o", merged, inventory]))
+
+
+def many_escapes(stage, count):
+    """Each has a test of its own among 20,000, and no two fold into one entry."""
+    print(f"{count:,} escapes, in a generated inventory")
+    inventory = stage.base / "escapes.json"
+    stage.run([*stage.guarded("audit", "-o", inventory), "true"])
+    before, _, after = inventory.read_text().partition('"effects":[')
+    with inventory.open("w") as out:
+        out.write(before + '"effects":[')
+        for number in range(count):
+            effect = {"op": "delete", "target": f"/data/{number // 3}/file-{number}", "escape": True,
+                      "outcome": "blocked", "command": 1, "test": f"tests/test_a.py::test_{number % 20000}"}
+            out.write(",\n"[number == 0:] + json.dumps(effect))
+        out.write(after)
+    for form in "text", "json", "baseline", "markdown", "junit", "sarif", "html":
+        show(f"report --format {form}", stage.run([stage.unscathed, "report", "--format", form, inventory]))
 
 
 def many_processes(stage):
@@ -46,6 +64,7 @@ def main():
     stage = Stage(sys.argv[1])
     many_effects(stage, 100_000)
     many_effects(stage, 1_000_000)
+    many_escapes(stage, 1_000_000)
     many_processes(stage)
     many_rules(stage)
     print("other sizes")

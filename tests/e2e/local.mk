@@ -47,11 +47,13 @@ E2E_TESTS = \
 	tests/e2e/test_status.py \
 	tests/e2e/test_store.py \
 	tests/e2e/test_temp.py \
-	tests/e2e/test_usage.py
+	tests/e2e/test_usage.py \
+	tests/e2e/test_log.py \
+	tests/e2e/test_first_release.py
 
 TESTS += $(E2E_TESTS)
 EXTRA_DIST += $(E2E_TESTS) tests/e2e/conftest.py tests/e2e/tap.py tests/e2e/world.py tests/run
-EXTRA_DIST += tests/e2e/arming.py tests/e2e/naming.py tests/e2e/surveying.py
+EXTRA_DIST += tests/e2e/arming.py tests/e2e/naming.py tests/e2e/surveying.py tests/e2e/first_release
 EXTRA_DIST += tests/e2e/terminal.py tests/e2e/tracing.py tests/e2e/watching.py
 
 TEST_EXTENSIONS = .py

@@ -1,5 +1,6 @@
 """What the tests of naming share. A suite shows who did what by making ~/by-NAME."""
 import os
+import re
 import shutil
 import subprocess
 
@@ -46,6 +47,6 @@ def assert_reruns_alone(world, result, name, **how):
     """The entry's rerun line, pasted into a shell, makes that escape and no other."""
     (line,) = details(result, name, "rerun")
     again = world.bare("sh", "-c", line, **how).expect(ESCAPED)
-    assert "unscathed: 1 escape blocked; the suite itself passed" in again.stderr
-    assert f"\n  ~/by-{name} " in again.stderr
+    assert " blocked; the suite itself passed" in again.stderr
+    assert re.findall(r"\n  (\S+)   would", again.stderr) == [f"~/by-{name}"]
     return line

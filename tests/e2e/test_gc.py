@@ -75,7 +75,7 @@ def test_killed_run_is_cleared_and_a_live_one_is_not(world, mode):
     live = start_run(world, mode, *WAITING)
     workspace = os.path.dirname(live.read_line())
     assert os.path.exists(dead)
-    gc(world, *(["--older-than", "0"] if mode == "arm" else [])).expect(0)
+    gc(world, "--older-than", "0").expect(0)
     assert [str(path) for path in world.temp.iterdir()] == [workspace]
     result = live.finish(b"\n")
     assert result.inventory["exit"] == {"code": 0}

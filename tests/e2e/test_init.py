@@ -87,7 +87,7 @@ def test_no_wildcard_covers_an_old_file(world):
     world.write("tmpl/page.html")
     script = "for i in 1 2; do echo > $(mktemp -d ./tmpXXXXXXXX)/x; done"
     result = world.unscathed("init", *sh(script)).expect(0)
-    assert rules(world) == [] and "1 escape is left" in result.stdout
+    assert rules(world) == [] and "2 escapes are left" in result.stdout
     world.prepare(printed_commands(result))
 
 

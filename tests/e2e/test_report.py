@@ -59,11 +59,9 @@ def test_long_report_is_cut_and_all_shows_the_rest(user_world):
     assert [name for name in names if name not in everything] == []
 
 
-@pytest.mark.parametrize("target, headline", [
-    ("/crowd/tree/{}", "2 escapes blocked (80001 targets)"),
-    ("/crowd/{}/file", "80001 escapes blocked"),
-])
-def test_many_targets_are_counted_in_little_memory(own_world, target, headline):
+@pytest.mark.parametrize("target", ["/crowd/tree/{}", "/crowd/{}/file"])
+@pytest.mark.parametrize("form", ["text", "markdown", "junit", "sarif", "html"])
+def test_many_targets_are_counted_in_little_memory(own_world, target, form):
     world = own_world
     world.env["ASAN_OPTIONS"] += ":quarantine_size_mb=0"
     world.audit("rm", world.path("~/diary"), options=["-q"])
@@ -73,11 +71,12 @@ def test_many_targets_are_counted_in_little_memory(own_world, target, headline):
     inventory["effects"][:0] = [{**write, "target": target.format(n)} for n in range(80_000)]
     world.write("many.json", json.dumps(inventory))
     measure = python("""
-        pid = os.spawnlp(os.P_NOWAIT, "unscathed", "unscathed", "report", sys.argv[1])
+        pid = os.spawnlp(os.P_NOWAIT, "unscathed", "unscathed", "report", *sys.argv[1:])
         print(os.wait4(pid, 0)[2].ru_maxrss // 1024)
     """)
-    few, many = (world.bare(*measure, name).stdout for name in ("few.json", "many.json"))
-    assert many.startswith(f"unscathed: {headline};")
+    few, many = (world.bare(*measure, "--format", form, name).stdout
+                 for name in ("few.json", "many.json"))
+    assert "80001" in many
     assert many.index("~/diary") < many.index("/crowd/")
     assert int(many.split()[-1]) - int(few.split()[-1]) < 25
 

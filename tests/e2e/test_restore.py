@@ -138,7 +138,7 @@ def test_one_bad_copy_stops_the_whole_restore(user_world, harm, words):
     restore(user_world, "~/.app/cache/one").expect(0)
 
 
-@pytest.mark.parametrize("old, new, words", [(b"/diary", b"/../x", "damaged"), (b"y\t1", b"y\t2", "newer")])
+@pytest.mark.parametrize("old, new, words", [(b"/diary", b"/../x", "damaged"), (b"history\t2", b"history\t3", "newer")])
 def test_bad_history_is_refused(user_world, old, new, words):
     run = watch(user_world, *sh("rm ~/diary")).inventory["id"]
     history = user_world.store / "runs" / run / "history"

@@ -78,3 +78,24 @@ def test_entry_of_the_first_release_keeps_its_meaning(world, entry, command, tig
     new = world.write("new.json", baseline_of(world, result.file).encode())
     for pair in (old, result.file), (old, new), (new, old):
         assert "0 new escapes, 0 gone" in world.unscathed("diff", *pair).expect(0).stdout
+
+
+@pytest.mark.parametrize("opener", ["touch ~/diary", ": <> ~/diary"])
+def test_a_known_open_does_not_excuse_emptying_the_file(user_world, opener):
+    world = user_world
+    world.unscathed("arm", "--", *sh(opener)).expect(0)
+    world.write("known.json", world.unscathed("report", "--format", "baseline").stdout)
+    gate = "arm", "--check", "--baseline", "known.json", "--"
+    world.unscathed(*gate, *sh(opener)).expect(0)
+    world.unscathed(*gate, *sh(": > ~/diary")).expect(ESCAPED)
+
+
+def test_a_known_leak_does_not_excuse_that_of_another_program(user_world):
+    world = user_world
+    gate = "audit", "--leaks", "fail", "--linger", "0.3"
+    leak = "{0} >/dev/null 2>&1 & until grep -q {1} /proc/$!/comm; do :; done"
+    sleeper, follower = leak.format("sleep 60", "sleep"), leak.format("tail -f /dev/null", "tail")
+    world.unscathed(*gate, "--", *sh(sleeper)).expect(ESCAPED)
+    world.write("known.json", world.unscathed("report", "--format", "baseline").stdout)
+    world.unscathed(*gate, "--baseline", "known.json", "--", *sh(sleeper)).expect(0)
+    world.unscathed(*gate, "--baseline", "known.json", "--", *sh(follower)).expect(ESCAPED)

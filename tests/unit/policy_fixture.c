@@ -115,7 +115,7 @@ bool allows_move(const char *from, const char *to, bool exchanges)
 
 void perform(Op op, const char *path)
 {
-    ck_assert_msg(allows(op, path), "%s of %s is refused", op_name(op), path);
+    ck_assert_msg(allows(op, path), "%s of %s is refused", op_names[op], path);
     const Effect effect = effect_on(op, path);
     policy_effect_begins(world.policy, &effect);
     if (op == OP_CREATE)
