@@ -15,7 +15,7 @@ RUN /source/build-aux/setup --in /build
 FROM debian:12-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        git libdw1 libjansson4 libnettle8 python3-pytest \
+        git libdw1 libjansson4 libnettle8 libunwind8 python3-pytest \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /build/unscathed /usr/local/bin/unscathed
 WORKDIR /project
