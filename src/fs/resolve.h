@@ -20,7 +20,7 @@ typedef struct {
     const char *path; /* NULL for the descriptor's own file */
     LastComponent last;
     uint64_t restrictions; /* the RESOLVE_ flags of openat2 */
-    bool lists_links;
+    bool lists_links;      /* each with the rest of the path behind it */
 } Lookup;
 
 /*

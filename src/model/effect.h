@@ -69,6 +69,7 @@ typedef struct {
     pid_t pid;        /* for a process */
     bool truncates;
     bool appends;
+    bool only_looks;     /* a read of the entry and not of what it holds, as by stat */
     bool has_no_victim;  /* the call fails here, but need not on a machine that has the target */
     bool exchanges;      /* a rename that swaps its two names */
     bool is_unique_name; /* made the way mkstemp and mkdtemp make theirs */

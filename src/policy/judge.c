@@ -103,8 +103,18 @@ static bool is_in_sentinel(const Policy *policy, const char *path)
     return false;
 }
 
+static Answer judge_read(const Policy *policy, const char *path)
+{
+    const PathFinding rules = path_rules_find(&policy->paths, path);
+    if (!rules.concealment || temp_is_private(&policy->temp, path))
+        return (Answer){allowed("not hidden"), !rules.may_refuse_below};
+    return (Answer){denied(rules.concealment), false};
+}
+
 static Answer judge_path(const Question *question)
 {
+    if (question->op == OP_READ)
+        return judge_read(question->policy, question->path);
     if (temp_is_private(&question->policy->temp, question->path))
         return (Answer){allowed("the run's private directory"), true};
     if (is_in_sentinel(question->policy, question->path))
@@ -192,26 +202,33 @@ static Verdict judge_change(Policy *policy, const Effect *effect, const Effect *
     return judge_moved_tree(&question, other, judge_moved_tree(&question, effect, answer.verdict));
 }
 
-/* Returns the rule that hides a path, or NULL. */
-static const char *find_concealment(const Policy *policy, const char *path)
+/* Whatever lists a directory looks at each entry, so a look counts only inside a hidden place. */
+static Verdict judge_hidden_name(const Policy *policy, const Effect *effect, const char *path)
 {
-    const char *const rule = path_rules_find(&policy->paths, path).concealment;
-    return rule && !temp_is_private(&policy->temp, path) ? rule : NULL;
+    const Verdict verdict = judge_read(policy, path).verdict;
+    AUTO_FREE char *parent = verdict.is_denied && effect->only_looks ? path_parent(path) : NULL;
+    return parent ? judge_read(policy, parent).verdict : verdict;
 }
 
-/* A dotfile manager fills a hidden directory with links, and what they lead to is as secret. */
-static const char *find_hidden_link(const Policy *policy, const Place *place)
+/* Denies an effect that goes through a hidden link, or that would show what is hidden. */
+static Verdict judge_hiding(Policy *policy, const Effect *effect)
 {
-    const char *rule = NULL;
-    for (size_t i = 0; !rule && i < place->links.count; i++)
-        rule = find_concealment(policy, place->links.items[i]);
-    return rule;
-}
-
-static Verdict judge_read(const Policy *policy, const char *path)
-{
-    const char *const rule = find_concealment(policy, path);
-    return rule ? denied(rule) : allowed("not hidden");
+    const Place *const place = &effect->place;
+    /* Under a new name, it could be read. */
+    const bool shows = effect->op == OP_READ || op_starts_pair(effect->op) || effect->exchanges;
+    Verdict verdict = allowed("not hidden");
+    /* A dotfile manager fills a hidden directory with links, and what they lead to is as secret. */
+    for (size_t i = 0; !verdict.is_denied && i < place->links.count; i++)
+        verdict = judge_hidden_name(policy, effect, place->links.items[i]);
+    if (shows && !verdict.is_denied && place->path && effect->owner == OWNER_OUTSIDE) {
+        const Question read = {.policy = policy, .path = place->path, .op = OP_READ};
+        verdict = judge_hidden_name(policy, effect, place->path);
+        if (effect_moves_tree(effect) && policy_hides_anything(policy) &&
+            !judge_path(&read).holds_below)
+            verdict = judge_moved_tree(&read, effect, verdict);
+    }
+    verdict.shows_hidden = shows && verdict.is_denied;
+    return verdict;
 }
 
 /* A rule may name a program by its path, its file's name, or the name that it was called by. */
@@ -276,15 +293,13 @@ Verdict policy_judge(Policy *policy, const Effect *effect, const Effect *other, 
         return judge_program(policy, effect);
     if (effect->kind != TARGET_FILE)
         return judge_target(policy, effect);
-    const char *const concealment = find_hidden_link(policy, &effect->place);
-    if (concealment)
-        return denied(concealment);
+    const Verdict hiding = judge_hiding(policy, effect);
+    if (hiding.is_denied || effect->op == OP_READ)
+        return hiding;
     if (effect->owner != OWNER_OUTSIDE)
         return allowed_by_owner(effect->owner);
     if (!effect->place.path)
         return protected_by_default;
-    if (effect->op == OP_READ)
-        return judge_read(policy, effect->place.path);
     if (effect->op == OP_BIND)
         return judge_socket_file(policy, effect, actor);
     return judge_change(policy, effect, other, actor);

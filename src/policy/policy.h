@@ -54,6 +54,7 @@ typedef struct {
     bool is_asked_for; /* allowed by an `allow` rule, and not as temp space or a runner's cache */
     bool is_live;      /* an outside socket or process that even the arm may reach */
     bool is_standard;  /* one that the C library needs or that nobody has, which it may too */
+    bool shows_hidden; /* not even a shadow may let it happen */
 } Verdict;
 
 Policy *policy_new(const Surroundings *surroundings);

@@ -82,9 +82,10 @@ static Treatment treatment_of_file(const Session *session, const Call *call, Eff
     if (shadow->kind->withdraw && effect->op != OP_READ && (!is_inherited || verdict->is_denied))
         shadow->kind->withdraw(shadow, effect);
     const bool is_held = shadow->kind->holds(shadow, &call->tracee, place);
-    if (effect->op == OP_READ)
-        return verdict->ruling == RULING_PROTECTED ? TREATMENT_BLOCKED : TREATMENT_REAL;
-    if (effect->owner == OWNER_RUN || (is_inherited && !(verdict->is_denied && is_held)))
+    if (verdict->shows_hidden)
+        return TREATMENT_BLOCKED;
+    if (effect->op == OP_READ || effect->owner == OWNER_RUN ||
+        (is_inherited && !(verdict->is_denied && is_held)))
         return TREATMENT_REAL;
     /* A shadow has a node of its own for a device, but that leads to the same hardware. */
     const bool opens_device = (place_is(place, S_IFCHR) || place_is(place, S_IFBLK)) &&

@@ -56,7 +56,8 @@ void call_add_open_effects(Call *call, Place *place, const char *as_written)
 static void add_look(Call *call, Place *place, const char *as_written)
 {
     call->refusal = place->error;
-    call_add_file_effect(call, OP_READ, place, as_written);
+    call_add_file_effect(call, OP_READ, place, as_written)->only_looks =
+        call->syscall->inspects && !call->syscall->enters;
 }
 
 void decode_inspection(Call *call)
