@@ -63,7 +63,14 @@ int list_directory_at(int directory, const char *path, StringList *names)
     const int fd = or_errno(openat(directory, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (fd < 0)
         return fd;
-    DIR *const stream = allocated(fdopendir(fd));
+    DIR *const opened = fdopendir(fd);
+    /* A directory in /proc goes with its process, even while it is open. */
+    if (!opened && errno != ENOMEM) {
+        const int error = errno;
+        close(fd);
+        return -error;
+    }
+    DIR *const stream = allocated(opened);
     for (;;) {
         errno = 0;
         const struct dirent *const entry = readdir(stream);
