@@ -117,6 +117,9 @@ static bool is_escape(const Policy *policy, const Call *call, const Effect *effe
 {
     if (outcome != OUTCOME_FAILED || policy_would_harm_elsewhere(policy, effect))
         return true;
+/* In `watch` it was tried for real, and a peer that is down today may be up tomorrow. */
+    if (effect->kind == TARGET_SOCKET)
+        return call_predicted_error(call) == 0;
     return error == EROFS && policy_is_on_read_only_mount(policy, effect) &&
            call_needs_only_writable_mount(call);
 }

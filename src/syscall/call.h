@@ -94,6 +94,7 @@ struct Call {
 
     /* Plain writes to this descriptor must stop from now on. */
     int descriptor_to_intercept;
+    bool may_skip_interception; /* rather than take a privilege from the process */
 
     bool changes_mounts;
     bool opens_nameless_file;

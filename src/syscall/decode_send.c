@@ -100,7 +100,7 @@ static void check_passed_descriptors(Call *call, uint64_t control, uint64_t size
             if (!call_read(call, control + at + next, &fd, sizeof fd))
                 return;
             if (socket_identify(call, fd, &passed) &&
-                map_contains(&call->resources->intercepted, NUMBER_KEY(passed.inode)))
+                map_contains(&call->resources->must_intercept, NUMBER_KEY(passed.inode)))
                 call_lose_sight(call, GAP_UNSEEN_SOCKET, EACCES,
                                 "passing a socket that is connected to the outside was refused "
                                 "because writes to it could not be followed");
@@ -121,7 +121,7 @@ static void decode_messages(Call *call, size_t count, int flags)
         Message message = {header[NAME], (uint32_t)header[NAME_SIZE], {0}, flags};
         if (read_first_piece(call, header[VECTOR], header[VECTOR_SIZE], &message.payload))
             add_send(call, &socket, &message);
-        if (socket.kind == SOCKET_UNIX && map_count(&call->resources->intercepted) > 0)
+        if (socket.kind == SOCKET_UNIX && map_count(&call->resources->must_intercept) > 0)
             check_passed_descriptors(call, header[CONTROL], header[CONTROL_SIZE]);
     }
 }

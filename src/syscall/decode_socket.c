@@ -30,7 +30,7 @@ static void settle_netlink(Call *call, long fd)
 {
     Socket socket;
     if (socket_identify(call, (int)fd, &socket))
-        socket_intercept_writes(call, &socket);
+        socket_intercept_writes(call, &socket, true);
 }
 
 void decode_socket(Call *call)
@@ -78,7 +78,7 @@ void decode_bind(Call *call)
         return;
     socket_claim(call, &socket);
     if (socket.kind == SOCKET_NETLINK && netlink_is_privileged(call))
-        socket_intercept_writes(call, &socket);
+        socket_intercept_writes(call, &socket, true);
     follow_address(call, &socket, &endpoint);
     AUTO_PLACE Place place = PLACE_NOWHERE;
     if (socket.kind != SOCKET_UNIX || endpoint.kind != ENDPOINT_PATH ||
@@ -154,8 +154,8 @@ static void connect_datagram(Call *call, const Socket *socket, const Endpoint *e
     if (effect && effect->owner != OWNER_RUN) {
         if (effect->owner == OWNER_OUTSIDE)
             socket_note_sharers(call, socket, effect->target);
+        socket_intercept_writes(call, socket, effect->owner == OWNER_OUTSIDE);
         effect->owner = OWNER_NOBODY;
-        socket_intercept_writes(call, socket);
     }
 }
 
@@ -170,15 +170,18 @@ void decode_connect(Call *call)
     else if (socket.kind != SOCKET_NETLINK)
         socket_add_effect(call, OP_CONNECT, &socket, &endpoint);
     else if (netlink_is_privileged(call))
-        socket_intercept_writes(call, &socket);
+        socket_intercept_writes(call, &socket, true);
 }
 
 void decode_dup(Call *call)
 {
     Socket socket;
-    if (socket_identify(call, call_int(call, ARG(0)), &socket) &&
-        map_contains(&call->resources->intercepted, NUMBER_KEY(socket.inode)))
-        call->descriptor_to_intercept = INTERCEPT_EVERYTHING;
+    if (!socket_identify(call, call_int(call, ARG(0)), &socket) ||
+        !map_contains(&call->resources->intercepted, NUMBER_KEY(socket.inode)))
+        return;
+    call->descriptor_to_intercept = INTERCEPT_EVERYTHING;
+    call->may_skip_interception =
+        !map_contains(&call->resources->must_intercept, NUMBER_KEY(socket.inode));
 }
 
 /* The filter lets through only the option numbers with which firewall tables are replaced. */

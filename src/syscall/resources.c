@@ -24,6 +24,7 @@ void resources_free(RunResources *resources)
     map_free(&resources->socket_files, NULL);
     map_free(&resources->peers, free);
     map_free(&resources->intercepted, NULL);
+    map_free(&resources->must_intercept, NULL);
     map_free(&resources->ipc_objects, free);
     map_free(&resources->addresses, NULL);
     map_free(&resources->forwarded_ports, NULL);

@@ -42,6 +42,7 @@ typedef struct {
     Map socket_files;      /* by identity: those that the run's binds made */
     Map peers;             /* by inode: the Endpoint that a datagram socket was connected to */
     Map intercepted;       /* by inode: sockets on which a plain write is an effect */
+    Map must_intercept;    /* those of them that lead outside, and not just to a vacant port */
 
     Map ipc_objects; /* by target text, such as "shm 5" or "mq /name" */
     uint8_t *pids;   /* a bit for each id that a process or a thread of the run has had */

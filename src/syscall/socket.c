@@ -89,12 +89,20 @@ void socket_recheck_sharer(RunResources *resources, pid_t pid)
         free(map_remove(&resources->unwatched_holders, NUMBER_KEY(pid)));
 }
 
-void socket_intercept_writes(Call *call, const Socket *socket)
+void socket_intercept_writes(Call *call, const Socket *socket, bool is_required)
 {
     map_put(&call->resources->intercepted, NUMBER_KEY(socket->inode), NULL);
-    call->descriptor_to_intercept = find_descriptor(call->tracee.tid, socket, socket->fd) >= 0
-                                        ? INTERCEPT_EVERYTHING
-                                        : socket->fd;
+    if (is_required)
+        map_put(&call->resources->must_intercept, NUMBER_KEY(socket->inode), NULL);
+    call->descriptor_to_intercept = socket->fd;
+    call->may_skip_interception = !is_required;
+}
+
+bool socket_is_duplicated(pid_t tid, int fd)
+{
+    struct stat info;
+    return stat(proc_descriptor_path(tid, fd).text, &info) == 0 &&
+           find_descriptor(tid, &(Socket){.inode = info.st_ino}, fd) >= 0;
 }
 
 /* With the time of birth, since inode numbers are used again. */
@@ -128,6 +136,12 @@ static void note_unix_owner(Call *call, Effect *effect, bool is_vacant, int erro
     effect->owner = OWNER_OUTSIDE;
     effect->has_no_victim = true;
     call->refusal = error;
+}
+
+/* The kernel draws five hex digits for a socket that has no name. No service is known by such. */
+static bool is_autobound(const Endpoint *endpoint)
+{
+    return endpoint->name_length == 5 && strspn(endpoint->name, "0123456789abcdef") == 5;
 }
 
 static uint64_t network_cookie(int fd)
@@ -225,7 +239,8 @@ Effect *socket_add_effect(Call *call, Op op, const Socket *socket, const Endpoin
             "%s was refused because the kernel does not say who listens there: sock_diag: %s",
             effect->target, strerror(-result));
     else if (endpoint->kind == ENDPOINT_ABSTRACT)
-        note_unix_owner(call, effect, effect->owner == OWNER_NOBODY, ECONNREFUSED);
+        note_unix_owner(call, effect, effect->owner == OWNER_NOBODY && !is_autobound(endpoint),
+                        ECONNREFUSED);
     else if (effect->owner == OWNER_NOBODY &&
              map_contains(&call->resources->forwarded_ports, text_key(effect->target)))
         effect->owner = OWNER_OUTSIDE;

@@ -32,8 +32,10 @@ bool socket_identify(Call *call, int fd, Socket *ret_socket);
 /* From now on the socket is the run's own, should anything be sent to it. */
 void socket_claim(Call *call, const Socket *socket);
 
-/* Asks that plain writes to the socket stop. */
-void socket_intercept_writes(Call *call, const Socket *socket);
+/* Asks that plain writes to the socket stop; unless required, only if that costs no privilege. */
+void socket_intercept_writes(Call *call, const Socket *socket, bool is_required);
+
+bool socket_is_duplicated(pid_t tid, int fd);
 
 /* Notes the run's other processes that hold the socket, in which its writes do not stop. */
 void socket_note_sharers(Call *call, const Socket *socket, const char *target);

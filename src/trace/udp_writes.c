@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "syscall/filter.h"
+#include "syscall/socket.h"
 #include "syscall/table.h"
 #include "tracee/memory.h"
 
@@ -18,7 +19,7 @@ static bool is_intercepted(const Process *process, int fd)
     for (size_t i = 0; i < process->intercepted_count; i++)
         if (process->intercepted[i] == fd)
             return true;
-    return process->intercepts_everything;
+    return false;
 }
 
 static void report_failure(Tracer *tracer, Task *task)
@@ -50,15 +51,23 @@ static uint64_t place_filter(const Task *task, Abi abi)
 bool udp_writes_begin(Task *task, const Call *call)
 {
     const Abi abi = call->raw.abi;
-    if (call->descriptor_to_intercept == INTERCEPT_NOTHING ||
-        is_intercepted(task->process, call->descriptor_to_intercept))
+    int fd = call->descriptor_to_intercept;
+    if (fd == INTERCEPT_NOTHING || task->process->intercepts_everything)
+        return false;
+    if (task->needs_no_new_privs && call->may_skip_interception) {
+        task->needs_no_new_privs = false;
+        return false;
+    }
+    /* This looks at every descriptor, so it comes after the cheap ways out. */
+    if (fd >= 0 && socket_is_duplicated(task->tid, fd))
+        fd = INTERCEPT_EVERYTHING;
+    if (is_intercepted(task->process, fd))
         return false;
     if (registers_read(task->tid, &task->saved) < 0)
         return true;
     task->saved_abi = abi;
-    task->descriptor_to_intercept = task->process->intercepted_count < MOST_SINGLE_FILTERS
-                                        ? call->descriptor_to_intercept
-                                        : INTERCEPT_EVERYTHING;
+    task->descriptor_to_intercept =
+        task->process->intercepted_count < MOST_SINGLE_FILTERS ? fd : INTERCEPT_EVERYTHING;
     RawCall injected_call = {abi, syscall_number(abi, "prctl"), {PR_SET_NO_NEW_PRIVS, 1}};
     if (!task->needs_no_new_privs) {
         const unsigned flags = SECCOMP_FILTER_FLAG_TSYNC | SECCOMP_FILTER_FLAG_SPEC_ALLOW;

@@ -55,6 +55,24 @@ def test_own_space_and_own_servers_are_no_victims(world, mode):
     assert output.split()[4:] == "ENOENT None ENOENT ECONNREFUSED None ECONNREFUSED".split()
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_stale_socket_file(world, mode):
+    path = world.home / "stale.sock"
+    world.bare(*tracee(world, f"socket.socket(socket.AF_UNIX).bind('{path}')")).expect(0)
+    result = run(world, mode, *tracee(world, KNOCK + f"    knock('{path}')"), options=CHECK)
+    assert result.expect(ESCAPED).escapes == {("connect", f"unix:{path}")}
+
+
+def test_own_autobound_socket_that_is_gone(world):
+    command = tracee(world, KNOCK + """
+    with socket.socket(socket.AF_UNIX) as own:
+        own.bind("")
+        name = own.getsockname()
+    print(knock(name))
+    """)
+    assert audit_within(world, "-n", *command).expect_clean().stdout == "ECONNREFUSED\n"
+
+
 def test_rule_covers_a_vacant_socket(world):
     command = tracee(world, KNOCK + f"    print(knock('{world.home}/a.sock'))")
     assert world.audit(*command, options=("--allow", "unix:~/a.sock")).expect_clean().stdout == "ENOENT\n"
@@ -173,6 +191,20 @@ def test_udp_listener_that_comes_later(world):
     os.write(s.fileno(), b"x")
     """)
     assert result.expect(ESCAPED).escapes == {("send", "udp:127.0.0.1:7000")}
+
+
+def test_vacant_udp_port_takes_nothing_from_a_process(own_world):
+    if os.geteuid() != 0:
+        pytest.skip("only root runs without no_new_privs")
+    command = tracee(own_world, """
+        os.setuid(65534)
+        udp, (left, right) = socket.socket(type=socket.SOCK_DGRAM), socket.socketpair()
+        udp.connect(("127.0.0.1", 7000))
+        socket.send_fds(left, [b"x"], [os.dup(udp.fileno())])
+        print(libc.prctl(39, 0, 0, 0, 0))  # PR_GET_NO_NEW_PRIVS
+    """)
+    within = "unshare", "-n", "sh", "-ec", 'PATH=$PATH:/usr/sbin:/sbin; ip link set lo up; exec "$@"', "sh"
+    assert run(own_world, "audit", *command, within=within).expect_clean().stdout == "0\n"
 
 
 def test_udp_write_through_aio(world):
