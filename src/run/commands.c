@@ -204,8 +204,6 @@ static void on_process_ended(void *context, const Subject *subject, int wait_sta
         journal_end_command(&session->journal,
                             add_command(session, subject, &record->failed, exe, COMMAND_FAILED),
                             wait_status);
-        if (record->failed_error == ENOENT)
-            exec_judge_missing(session, record->command, namer_given(record->namer), exe);
     }
     check_shared_socket(session, subject);
     for (size_t i = 0; i < record->started_count; i++)

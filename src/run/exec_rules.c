@@ -1,5 +1,6 @@
 #include "run/exec_rules.h"
 
+#include "base/environment.h"
 #include "base/pathname.h"
 #include "base/program.h"
 #include "run/judgement.h"
@@ -8,6 +9,24 @@
 static bool is_runnable(const Place *place)
 {
     return place_is(place, S_IFREG) && (place->info.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+}
+
+/* Whether the exec is one step of a search along PATH. */
+static bool is_search(const ExecRequest *request)
+{
+    const char *const search_path = environment_get(&request->environment, "PATH");
+    const char *const slash = strrchr(request->path, '/');
+    AUTO_FREE char *directory =
+        copy_prefix(request->path, slash ? (size_t)(slash - request->path) : 0);
+    return request->argv.count > 0 && same_text(request->argv.items[0], path_base(request->path)) &&
+           (!search_path || strstr(search_path, directory));
+}
+
+/* Another machine would run it, unless a search goes on to a program that is judged in its turn. */
+static bool is_missing(const Place *place, const ExecRequest *request, bool is_searched)
+{
+    return place->path && place->error == ENOENT &&
+           !(is_searched && environment_has_program(&request->environment, request->argv.items[0]));
 }
 
 /* Leaves the call with the one effect that is protected, if any is. It takes the place. */
@@ -38,14 +57,20 @@ static Judgement *judge_programs(Session *session, const Subject *subject, Call 
                                .path = path,
                                .lists_links = true};
         AUTO_PLACE Place place = PLACE_NOWHERE;
+        const bool is_searched = depth == 0 && is_search(&call->exec);
         if (resolve_through(resources->redirection, &resources->host_mounts, &call->tracee, &lookup,
                             &place) < 0 ||
-            !is_runnable(&place))
+            !(is_runnable(&place) || is_missing(&place, &call->exec, is_searched)))
             break;
+        call->refusal = place.error;
         AUTO_FREE char *file = path_join(descriptor_path(place.directory).text, place.name);
         AUTO_LIST StringList interpreter = {0};
-        read_interpreter(file, &interpreter);
+        if (!place.error)
+            read_interpreter(file, &interpreter);
         judgement = judge_program(session, subject, call, &place, path);
+        /* The directories of a fruitless search say nothing about what was meant. */
+        if (judgement && call->refusal && is_searched && call->effects[0].op == OP_EXEC)
+            replace_text(&call->effects[0].target, format_text("exec:%s", path_base(path)));
         if (interpreter.count == 0)
             break;
         replace_text(&path, copy_text(interpreter.items[0]));
@@ -62,35 +87,15 @@ ExecTreatment exec_judge(Session *session, const Subject *subject, Call *call)
     if (!judgement)
         return EXEC_RUNS;
     /* Not even `watch` runs it: what a denied program does may be beyond saving. */
-    const bool is_faked = session->shadow && call->effects[0].op == OP_EXEC;
-    record_call(session, subject, call, judgement, is_faked ? OUTCOME_FAKED : OUTCOME_BLOCKED, 0);
+    const int error = call->refusal;
+    const bool is_faked = session->shadow && call->effects[0].op == OP_EXEC && !error;
+    call->effects[0].has_no_victim = error != 0;
+    record_call(session, subject, call, judgement,
+                error      ? OUTCOME_FAILED
+                : is_faked ? OUTCOME_FAKED
+                           : OUTCOME_BLOCKED,
+                error);
     judgement_free(judgement);
-    call->answer = -EACCES;
+    call->answer = error ? -error : -EACCES;
     return is_faked ? EXEC_STUBBED : EXEC_REFUSED;
-}
-
-void exec_judge_missing(Session *session, CommandId command, const TestName *test,
-                        const char *program)
-{
-    AUTO_FREE char *target = format_text("exec:%s", program);
-    const Effect effect = {
-        .op = OP_EXEC, .kind = TARGET_PROGRAM, .target = target, .place = PLACE_NOWHERE};
-    const Verdict verdict = policy_judge(session->settings->policy, &effect, NULL, &(Actor){0});
-    if (verdict.ruling != RULING_PROTECTED)
-        return;
-    const EffectRecord record = {
-        .op = OP_EXEC,
-        .target = target,
-        .size = NOT_KNOWN,
-        .syscall = "execve",
-
-        .command = command,
-        .is_escape = true,
-        .outcome = OUTCOME_FAILED,
-        .error = "ENOENT",
-        .rule = verdict.rule,
-        .is_denied = true,
-        .test = test ? *test : (TestName){0},
-    };
-    journal_add_effect(&session->journal, record);
 }

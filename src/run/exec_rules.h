@@ -6,7 +6,3 @@
 
 /* Records the escape if there is one. The interpreters of a script are judged too. */
 ExecTreatment exec_judge(Session *session, const Subject *subject, Call *call);
-
-/* A process found no such program. If that is denied, another machine would have run it. */
-void exec_judge_missing(Session *session, CommandId command, const TestName *test,
-                        const char *program);

@@ -76,6 +76,22 @@ def test_denied_program_that_this_machine_lacks(world):
     assert result.escapes == {("exec", "exec:no-such-deploy")}
 
 
+@pytest.mark.parametrize("mode", ["audit", "arm", "watch"])
+@pytest.mark.parametrize("rule, script", [
+    ("bin/absent", "bin/absent"), ("/bin/no-such-deploy", "/bin/no-such-deploy"), ("bin/absent", "env absent"),
+    ("absent", """perl -e 'exec "absent"; exec "true"'"""),
+])
+def test_missing_program_however_it_is_called(world, deploy, mode, rule, script):
+    command = sh(f"{script}; echo $?")
+    result = run(world, mode, *command, options=("--check", "--deny", f"exec:{rule}")).expect(ESCAPED)
+    assert (result.stdout, [op for op, _ in result.escapes]) == (world.bare(*command).stdout, ["exec"])
+
+
+@pytest.mark.parametrize("rule", [("--deny", "exec:bin/"), ("--hide", "bin/")])
+def test_search_may_pass_a_denied_directory(world, deploy, rule):
+    world.audit("env", f"PATH={world.root}/bin:/usr/bin:/bin", "true", options=rule).expect_clean()
+
+
 def test_other_programs_run(world, deploy):
     assert world.audit(deploy, options=("--deny", "exec:deplo")).expect_clean().stdout == "deployed\n"
 
