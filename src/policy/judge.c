@@ -71,7 +71,10 @@ static Answer find_allowance(const Question *question, const PathFinding *rules)
         return (Answer){{.ruling = RULING_ALLOWED, .rule = rules->allowance, .is_asked_for = true},
                         rules->allows_below};
     if (temp_is_own_entry(&policy->temp, policy->view, question->path, question->is_new))
-        return (Answer){allowed("made by the run in a shared temp directory"), true};
+        return (Answer){{.ruling = RULING_ALLOWED,
+                         .rule = "made by the run in a shared temp directory",
+                         .is_shared_temp = true},
+                        true};
 
     const PresetQuery query = {
         .view = policy->view,
@@ -246,11 +249,14 @@ static Verdict judge_program(const Policy *policy, const Effect *effect)
     return allowed("not denied");
 }
 
-/* Where no machine has an outsider's socket: in temp space of the run's, or in its output. */
+/* Where no machine has an outsider's socket. A fixed name such as /tmp/tmux-1000 is no such place.
+ */
 static bool is_in_own_space(const Policy *policy, const char *path)
 {
+    for (size_t length = 1; length <= strlen(path); length++)
+        if (strchr("/", path[length]) && map_contains(&policy->temp.generated, (Key){path, length}))
+            return true;
     return temp_is_private(&policy->temp, path) ||
-           temp_is_own_entry(&policy->temp, policy->view, path, false) ||
            (path_below(path, policy->root) && path_rules_find(&policy->paths, path).allowance);
 }
 

@@ -163,6 +163,11 @@ void policy_effect_ends(Policy *policy, const Effect *effect, bool succeeded)
     made_names_effect_ends(&policy->directories, effect, succeeded);
 }
 
+void policy_note_generated(Policy *policy, const char *path)
+{
+    map_put(&policy->temp.generated, text_key(path), NULL);
+}
+
 void policy_list_leftovers(const Policy *policy, StringList *paths)
 {
     made_names_list(&policy->temp.made, policy->view, paths);

@@ -54,7 +54,8 @@ typedef struct {
     bool is_asked_for; /* allowed by an `allow` rule, and not as temp space or a runner's cache */
     bool is_live;      /* an outside socket or process that even the arm may reach */
     bool is_standard;  /* one that the C library needs or that nobody has, which it may too */
-    bool shows_hidden; /* not even a shadow may let it happen */
+    bool is_shared_temp; /* allowed because the run made it in a shared temp directory */
+    bool shows_hidden;   /* not even a shadow may let it happen */
 } Verdict;
 
 Policy *policy_new(const Surroundings *surroundings);
@@ -100,6 +101,9 @@ bool policy_is_on_read_only_mount(const Policy *policy, const Effect *effect);
 /* An allowed effect is let go, and later ends. That is how the policy knows what the run made. */
 void policy_effect_begins(Policy *policy, const Effect *effect);
 void policy_effect_ends(Policy *policy, const Effect *effect, bool succeeded);
+
+/* The run made this path in shared temp space under a name that it drew. */
+void policy_note_generated(Policy *policy, const char *path);
 
 /* Adds the entries that the run made in shared temp directories and that are still there. */
 void policy_list_leftovers(const Policy *policy, StringList *paths);

@@ -83,4 +83,5 @@ void temp_free(TempSpace *temp)
     list_free(&temp->private_directories);
     list_free(&temp->shared_directories);
     made_names_free(&temp->made);
+    map_free(&temp->generated, NULL);
 }

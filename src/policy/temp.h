@@ -9,6 +9,7 @@ typedef struct {
     StringList private_directories;
     StringList shared_directories;
     MadeNames made;
+    Map generated; /* by path: what the run made there under a name that no other machine has */
     bool is_strict;
 } TempSpace;
 

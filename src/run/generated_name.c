@@ -1,34 +1,38 @@
 /*
  * cp and "mkdir -m 700" make plain names just as mkstemp and mkdtemp make theirs, and a random
- * name can read like a word. So the surer the maker, the less the name has to look random.
+ * name can read like a word. So the maker is asked where it can be, and else looks decide.
  */
 #include "run/generated_name.h"
 
 #include "base/memory.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "tracee/memory.h"
+#include "tracee/proc.h"
 
 #include <ctype.h>
 #include <fcntl.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#define WORD_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-#define PYTHON_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+#define DIGITS "0123456789"
+#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+#define C_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ" LOWER_CASE DIGITS
 
 enum {
     C_LETTERS = 6,
     PYTHON_LETTERS = 8,
     FEWEST_DIGITS = 7, /* Go and Java write a random number in decimal */
+    SHORTEST_DIGEST = 32,
+    LARGEST_HEAP = 1 << 30, /* a larger mapping is only reserved, as by a sanitizer */
 };
 
-/* How many oddities a word needs. */
-typedef enum {
-    MAKER_CERTAIN,
-    MAKER_LIKELY,
-    MAKER_POSSIBLE,
-    MAKER_UNKNOWN,
-} MakerEvidence;
+/* The generated part of a name, if it has a length. */
+typedef struct {
+    size_t start;
+    size_t length;
+} Span;
 
 /* For each letter, those that commonly follow it in English or in the names of programs. */
 static const char *const followers[] = {"bcdefghiklmnprstuvwxyz",
@@ -82,9 +86,10 @@ static unsigned oddities_at(const char *word, const char *at)
     return (unsigned)ends_capitals + !is_common_pair(at);
 }
 
-static unsigned count_oddities(const char *word)
+static size_t count_oddities(const char *name, Span span)
 {
-    unsigned count = 0;
+    AUTO_FREE char *word = copy_prefix(name + span.start, span.length);
+    size_t count = 0;
     for (const char *at = word; at[0] && at[1]; at++)
         count += oddities_at(word, at);
     return count;
@@ -113,50 +118,77 @@ static bool is_made_by_c_library(const Stack *stack)
     return false;
 }
 
-static bool is_run_by(const NameMaking *making, const char *program)
-{
-    const StringList *const argv = making->argv;
-    return argv->count > 0 && after_prefix(path_base(argv->items[0]), program);
-}
-
 static bool is_opened_as_by_mkstemp(const NameMaking *making)
 {
     return (making->open_flags & O_ACCMODE) == O_RDWR &&
            (making->mode & ACCESSPERMS) == (S_IRUSR | S_IWUSR);
 }
 
-/* `word` is a copy of the part of `name` that begins at `start`. */
-static bool is_generated(const char *name, size_t start, const char *word, const NameMaking *making)
+/* mktemp's template is among its arguments. */
+static Span find_by_template(const char *name, const StringList *argv)
 {
-    const size_t length = strlen(word);
-    const bool is_directory = making->open_flags == 0;
-    const bool is_like_mkstemp = is_opened_as_by_mkstemp(making);
-    const char *const tail = word + length - MIN(length, PYTHON_LETTERS);
-    const bool is_like_python =
-        strspn(tail, PYTHON_CHARACTERS) == PYTHON_LETTERS &&
-        (is_directory ? is_run_by(making, "py")
-                      : is_like_mkstemp && (making->open_flags & O_NOFOLLOW));
-    const bool follows_prefix = tail == word ? start > 1 : tail[-1] == '_';
-    const char *const after_tmp = after_prefix(word, "tmp");
+    for (size_t i = 1; i < argv->count; i++) {
+        const char *const template = path_base(argv->items[i]);
+        Span span = {0};
+        for (const char *at = template; (at = strstr(at, "XXX")); at += span.length)
+            span = (Span){(size_t)(at - template), strspn(at, "X")};
+        if (span.length && strlen(name) >= strlen(template) &&
+            strncmp(name, template, span.start) == 0)
+            return span;
+    }
+    return after_prefix(name, "tmp.")
+               ? (Span){strlen("tmp."), strspn(name + strlen("tmp."), C_CHARACTERS)}
+               : (Span){0};
+}
 
-    if (after_tmp &&
-        (strlen(after_tmp) == PYTHON_LETTERS ||
-         (name[0] == '.' && strlen(after_tmp) == C_LETTERS)) &&
-        (is_directory || is_like_mkstemp))
-        return true;
-    if (is_like_python &&
-        (!is_directory || count_oddities(tail) >= (follows_prefix ? MAKER_LIKELY : MAKER_POSSIBLE)))
-        return true;
-    if (strspn(word + length - MIN(length, FEWEST_DIGITS), "0123456789") == FEWEST_DIGITS)
-        return true;
+/*
+ * While Python's tempfile makes a name, the letters that it drew are a string of their own. Unlike
+ * a literal, that has no hash yet. From its length on, a string is: the length, the hash or -1,
+ * flags, before Python 3.12 a null pointer, and the text.
+ */
+static void search_python_heap(const char *name, pid_t tid, uint64_t at, uint64_t end, Span *best)
+{
+    enum {
+        OVERLAP = 5
+    };
+    uint64_t words[8192];
+    for (; at < end; at += sizeof words - OVERLAP * sizeof *words) {
+        const size_t count = MIN(end - at, sizeof words) / sizeof *words;
+        if (memory_read(tid, at, words, count * sizeof *words) < 0)
+            return;
+        for (size_t i = 0; i + OVERLAP <= count; i++) {
+            if (words[i] != PYTHON_LETTERS || words[i + 1] != UINT64_MAX)
+                continue;
+            const char *const found =
+                memmem(name, strlen(name), &words[i + (words[i + 3] ? 3 : 4)], PYTHON_LETTERS);
+            if (!found || strspn(found, LOWER_CASE DIGITS "_") < PYTHON_LETTERS)
+                continue;
+            const Span span = {(size_t)(found - name), PYTHON_LETTERS};
+            const size_t oddities = count_oddities(name, span);
+            /* With no prefix, it may as well be a plain name that the program has read somewhere.
+             */
+            if (best->length ? oddities > count_oddities(name, *best)
+                             : oddities > 0 || found > name)
+                *best = span;
+        }
+    }
+}
 
-    MakerEvidence evidence = strcasestr(name, "tmp") ? MAKER_POSSIBLE : MAKER_UNKNOWN;
-    if (is_run_by(making, "mktemp") ||
-        ((is_directory || is_like_mkstemp) && is_made_by_c_library(making->stack)))
-        evidence = MAKER_CERTAIN;
-    else if (is_like_mkstemp)
-        evidence = MAKER_POSSIBLE;
-    return count_oddities(word) >= evidence;
+static Span find_in_python(const char *name, pid_t tid)
+{
+    AUTO_BUFFER Buffer maps = {0};
+    AUTO_LIST StringList lines = {0};
+    Span best = {0};
+    proc_read(tid, "maps", &maps);
+    list_add_split(&lines, buffer_text(&maps), "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        char *rest = NULL;
+        const uint64_t start = strtoull(lines.items[i], &rest, 16);
+        const uint64_t end = strtoull(rest + 1, &rest, 16);
+        if (after_prefix(rest, " rw-p 00000000 00:00 0 ") && end - start <= LARGEST_HEAP)
+            search_python_heap(name, tid, start, end, &best);
+    }
+    return best;
 }
 
 /* What the user typed was not generated. */
@@ -168,25 +200,84 @@ static bool is_typed(const char *word, const StringList *argv)
     return false;
 }
 
-char *generated_name_pattern(const char *name, const NameMaking *making)
+typedef enum {
+    MAKER_C_LIBRARY,
+    MAKER_LIKE_TEMPFILE,
+    MAKER_LIKE_MKSTEMP,
+    MAKER_OTHER,
+} Maker;
+
+static Span find_in_word(const char *name, Span all, Maker maker, const NameMaking *making)
 {
-    char *pattern = NULL;
-    unsigned most_oddities = 0;
+    AUTO_FREE char *word = copy_prefix(name + all.start, all.length);
+    const size_t end = all.start + all.length;
+    if (all.length < C_LETTERS || is_typed(word, making->run_argv))
+        return (Span){0};
+    if (maker == MAKER_C_LIBRARY)
+        return (Span){end - C_LETTERS, C_LETTERS};
+
+    const bool is_hex = strspn(word, DIGITS "abcdef") == all.length;
+    size_t digits = 0;
+    while (digits < all.length && isdigit((unsigned char)name[end - digits - 1]))
+        digits++;
+    if (digits >= FEWEST_DIGITS && strtoull(name + end - digits, NULL, 10) != getuid() &&
+        !(is_hex && all.length >= SHORTEST_DIGEST))
+        return (Span){end - digits, digits};
+
+    const size_t fixed =
+        after_prefix(word, "tmp") && all.length >= strlen("tmp") + C_LETTERS ? strlen("tmp") : 0;
+    const Span span = {all.start + fixed, all.length - fixed};
+    /* These are how Python and Rust name theirs unless told otherwise. */
+    if (fixed && (span.length == PYTHON_LETTERS || (name[0] == '.' && span.length == C_LETTERS)) &&
+        (making->open_flags == 0 || is_opened_as_by_mkstemp(making)))
+        return span;
+    /* A longer name has more room for oddities that somebody chose, as in OAuth2Tokens. */
+    size_t needed = is_hex ? 3 : MAX(3, MIN(5, (all.length + 2) / 3));
+    if (maker != MAKER_OTHER || strcasestr(name, "tmp"))
+        needed = maker == MAKER_LIKE_TEMPFILE ? 0 : 2;
+    return count_oddities(name, all) >= needed ? span : (Span){0};
+}
+
+static Span find_by_words(const char *name, Maker maker, const NameMaking *making)
+{
+    Span best = {0};
     for (size_t start = 0; name[start];) {
-        const size_t length = strspn(name + start, WORD_CHARACTERS);
-        AUTO_FREE char *word = copy_prefix(name + start, length);
-        /* Of several, the last is taken, unless it is a plain extension behind a random one. */
-        if (length >= C_LETTERS && !is_typed(word, making->run_argv) &&
-            is_generated(name, start, word, making) &&
-            (count_oddities(word) > 0 || most_oddities < MAKER_UNKNOWN)) {
-            const size_t fixed = after_prefix(word, "tmp") && length >= strlen("tmp") + C_LETTERS
-                                     ? strlen("tmp")
-                                     : 0;
-            replace_text(&pattern,
-                         format_text("%.*s*%s", (int)(start + fixed), name, name + start + length));
-            most_oddities = count_oddities(word);
-        }
+        const size_t length =
+            strspn(name + start, maker == MAKER_C_LIBRARY ? C_CHARACTERS : C_CHARACTERS "_");
+        const Span span = find_in_word(name, (Span){start, length}, maker, making);
+        /* Of several, the last is taken, unless it is a plain suffix behind a random one. */
+        if (span.length && count_oddities(name, span) >= MIN(2, count_oddities(name, best)))
+            best = span;
         start += MAX(length, 1);
     }
-    return pattern;
+    return best;
+}
+
+static Span find_generated(const char *name, const NameMaking *making)
+{
+    const char *const program = making->exe ? path_base(making->exe) : "";
+    const bool is_directory = making->open_flags == 0;
+    const bool is_like_mkstemp = is_opened_as_by_mkstemp(making);
+    if (making->argv->count > 0 && same_text(path_base(making->argv->items[0]), "mktemp"))
+        return find_by_template(name, making->argv);
+    if ((is_directory || is_like_mkstemp) && is_made_by_c_library(making->stack))
+        return find_by_words(name, MAKER_C_LIBRARY, making);
+    if (!after_prefix(program, "python"))
+        return find_by_words(name, is_like_mkstemp ? MAKER_LIKE_MKSTEMP : MAKER_OTHER, making);
+    const bool is_like_tempfile = is_like_mkstemp && (making->open_flags & O_NOFOLLOW);
+    if (!making->tid || !(is_directory || is_like_tempfile))
+        return find_by_words(name, is_like_tempfile ? MAKER_LIKE_TEMPFILE : MAKER_OTHER, making);
+    const Span by_words = find_by_words(name, MAKER_OTHER, making);
+    const bool is_default = by_words.start == strlen("tmp") && by_words.length == PYTHON_LETTERS &&
+                            after_prefix(name, "tmp");
+    const Span drawn = is_default ? by_words : find_in_python(name, making->tid);
+    return drawn.length ? drawn : by_words;
+}
+
+char *generated_name_pattern(const char *name, const NameMaking *making)
+{
+    const Span span = find_generated(name, making);
+    return span.length
+               ? format_text("%.*s*%s", (int)span.start, name, name + span.start + span.length)
+               : NULL;
 }

@@ -11,6 +11,8 @@
 typedef struct {
     uint64_t open_flags; /* 0 for a directory */
     mode_t mode;
+    pid_t tid; /* the maker, stopped in its call; 0 if its memory is not worth a search */
+    const char *exe;
     const StringList *argv;
     const Stack *stack;
     const StringList *run_argv;

@@ -28,6 +28,13 @@ static bool is_recorded(const Effect *effect, Ruling ruling)
     return effect->op != OP_READ || ruling == RULING_PROTECTED;
 }
 
+/* To learn who made a name takes time, so only where a baseline or a verdict depends on it. */
+static bool needs_maker(const Call *call, const Judgement *judgement)
+{
+    return call->effects[0].is_unique_name &&
+           (judgement->worst == RULING_PROTECTED || judgement->verdicts[0].is_shared_temp);
+}
+
 static void judge_hard_links(Session *session, const Subject *subject, const Call *call,
                              Judgement *judgement)
 {
@@ -83,8 +90,7 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
         namer_current(&session->naming, namer_of(subject), &subject->tracee, &judgement->stack,
                       &judgement->test);
         /* The stack also tells whether mkstemp made a name. */
-        if (wants_stack(session, judgement->worst) ||
-            (judgement->worst == RULING_PROTECTED && call->effects[0].is_unique_name))
+        if (wants_stack(session, judgement->worst) || needs_maker(call, judgement))
             namer_stack(namer_of(subject), &subject->tracee, &judgement->stack);
     }
     return judgement;
@@ -105,6 +111,8 @@ static char *name_pattern_of(const Session *session, const Subject *subject, con
     const NameMaking making = {
         .open_flags = call->flags,
         .mode = call->mode,
+        .tid = needs_maker(call, judgement) ? subject->tracee.tid : 0,
+        .exe = actor_of(subject).exe,
         .argv = argv_of(subject),
         .stack = &judgement->stack.stack,
         .run_argv = &session->settings->command,
@@ -117,11 +125,23 @@ static bool is_escape(const Policy *policy, const Call *call, const Effect *effe
 {
     if (outcome != OUTCOME_FAILED || policy_would_harm_elsewhere(policy, effect))
         return true;
-/* In `watch` it was tried for real, and a peer that is down today may be up tomorrow. */
+    /* In `watch` it was tried for real, and a peer that is down today may be up tomorrow. */
     if (effect->kind == TARGET_SOCKET)
         return call_predicted_error(call) == 0;
     return error == EROFS && policy_is_on_read_only_mount(policy, effect) &&
            call_needs_only_writable_mount(call);
+}
+
+/* As when `touch` sets the times of a file that it was not let make: that is one escape, not two.
+ */
+static bool only_follows_refusal(Session *session, const Effect *effect, Outcome outcome)
+{
+    const Key path = text_key(effect->target);
+    if (outcome == OUTCOME_BLOCKED && effect_adds_name(effect))
+        tally_add(&session->refused_names, path);
+    return outcome == OUTCOME_FAILED && op_changes_file_itself(effect->op) &&
+           effect->place.error == ENOENT &&
+           tally_find(&session->refused_names, path) != NOT_TALLIED;
 }
 
 /* `index` is that of one of the call's effects, or counts on through its protected hard links. */
@@ -147,14 +167,20 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     record.syscall = call->syscall->name;
     record.command = command_of(subject);
     record.is_escape = verdict->ruling == RULING_PROTECTED &&
+                       !only_follows_refusal(session, effect, outcome) &&
                        is_escape(session->settings->policy, call, effect, outcome, error);
     record.rule = verdict->rule;
     record.is_denied = verdict->is_denied;
     record.test = judgement->test;
     record.stack = wants_stack(session, verdict->ruling) ? judgement->stack.stack : (Stack){0};
+    /* Rust makes its temp directories with any mode. */
+    const bool may_be_generated =
+        effect->is_unique_name || (verdict->is_shared_temp && effect->op == OP_MKDIR);
     AUTO_FREE char *pattern =
-        effect->is_unique_name ? name_pattern_of(session, subject, call, judgement) : NULL;
-    record.name_pattern = pattern;
+        may_be_generated ? name_pattern_of(session, subject, call, judgement) : NULL;
+    record.name_pattern = effect->is_unique_name ? pattern : NULL;
+    if (pattern && verdict->is_shared_temp)
+        policy_note_generated(session->settings->policy, effect->target);
     DEBUG(session->head.mode, "%s %s: %s%s%s, %s", op_names[effect->op], effect->target,
           outcome_names[outcome], record.error ? " with " : "", record.error ? record.error : "",
           record.is_escape                      ? "an escape"

@@ -234,6 +234,7 @@ static void tear_down(GuardedRun *run)
     landlock_free(&run->session.landlock);
     absent_sockets_free(&run->session);
     linked_files_free(&run->session.linked_files);
+    tally_free(&run->session.refused_names);
 
     list_free(&run->session.head.live);
     list_free(&run->session.head.kept);

@@ -17,9 +17,10 @@ typedef struct {
     Naming naming;
     LandlockRuleset landlock;
     LinkedFiles linked_files;
-    Map absent_sockets; /* absent_sockets.c's */
-    RunHead head;       /* it borrows its texts, and owns `live` and `kept` */
-    const char *id;     /* in the store, or NULL if the store cannot be written */
+    Map absent_sockets;  /* absent_sockets.c's */
+    Tally refused_names; /* the paths that the run was not let make */
+    RunHead head;        /* it borrows its texts, and owns `live` and `kept` */
+    const char *id;      /* in the store, or NULL if the store cannot be written */
     const char *workspace;
     struct RunHistory *history;
     struct Sentinel *sentinels;

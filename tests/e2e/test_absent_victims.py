@@ -38,10 +38,12 @@ def test_vacant_unix_addresses(world, mode):
 @pytest.mark.parametrize("mode", MODES)
 def test_own_space_and_own_servers_are_no_victims(world, mode):
     command = tracee(world, KNOCK + f"""
-    os.mkdir("{world.temp}/made")
-    for address in os.environ["TMPDIR"] + "/s", "{world.temp}/made/s", "out/s", "/run/nscd/socket":
+    import tempfile
+    made = tempfile.mkdtemp(dir="{world.temp}")
+    os.mkdir("{world.temp}/fixed", 0o700)
+    for address in os.environ["TMPDIR"] + "/s", made + "/s", "out/s", "/run/nscd/socket":
         print(knock(address))
-    for address in "{world.temp}/later.sock", {own_name(world)!r}:
+    for address in "{world.temp}/fixed/later.sock", {own_name(world)!r}:
         print(knock(address))
         with socket.socket(socket.AF_UNIX) as server:
             server.bind(address)
@@ -53,6 +55,23 @@ def test_own_space_and_own_servers_are_no_victims(world, mode):
     """)
     output = run(world, mode, *command, options=("--allow", "out/", *CHECK)).expect_clean().stdout
     assert output.split()[4:] == "ENOENT None ENOENT ECONNREFUSED None ECONNREFUSED".split()
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_fixed_name_in_shared_temp_is_not_the_runs_own(world, mode):
+    """So tmux makes /tmp/tmux-UID, where a workstation has its server."""
+    command = tracee(world, KNOCK + f"""
+    import tempfile
+    os.chdir("{world.temp}")
+    os.mkdir("mux-1000", 0o700)
+    knock("mux-1000/default")
+    knock(tempfile.mkdtemp(dir="mux-1000", prefix="case") + "/s")
+    template = ctypes.create_string_buffer(b"runXXXXXX")
+    libc.mkdtemp(template)
+    knock(template.value + b"/s")
+    """)
+    result = run(world, mode, *command, options=CHECK).expect(ESCAPED)
+    assert result.escapes == {("connect", f"unix:{world.temp}/mux-1000/default")}
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -233,3 +252,8 @@ def test_udp_socket_shared_before_it_was_connected(world):
     os.wait()
     """)
     assert gap_kinds(result.expect(GAP)) == {"unseen-socket"}
+
+
+def test_a_file_that_could_not_be_made_is_one_escape(world):
+    result = world.audit("touch", world.path("~/new")).expect(ESCAPED)
+    assert result.escapes == {("create", str(world.path("~/new")))}

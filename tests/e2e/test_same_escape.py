@@ -31,12 +31,14 @@ def test_mutant_that_turns_an_append_into_an_overwrite(world):
     assert "would have been overwritten" in survey(world, "m.json").expect(ESCAPED).stderr
 
 
-PLAIN = "profiles keyrings .thunderbird credentials.json NetworkManager python3.11 backup_2024 sqlite3 templates"
+PLAIN = "profiles keyrings .thunderbird credentials.json NetworkManager python3.11 backup_2024 sqlite3 templates" \
+    " my_pkgcache app_dbbackup"
 
 
 @pytest.mark.parametrize("make", [
     "os.mkdir(name, 0o700)", "os.system(f'mkdir -m 700 {name}')", "os.system(f'cp settings {name}')",
     "open(name, 'x')", "os.open(name, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)",
+    "os.open(name, os.O_RDWR | os.O_CREAT | os.O_EXCL | os.O_NOFOLLOW, 0o600)",
 ])
 def test_plain_names_are_kept(world, make):
     result = record(world, "run", *script(world, f"for name in {PLAIN.split()}: {make}"))
@@ -44,7 +46,24 @@ def test_plain_names_are_kept(world, make):
     assert targets == {f"~/.app/{name}" for name in PLAIN.split()}
 
 
+@pytest.mark.parametrize("make, target", [
+    ("os.mkdir('oauth2client', 0o700)", "oauth2client"),
+    ("os.system('mkdir -m 700 .OAuth2Tokens')", ".OAuth2Tokens"),
+    ("os.system('cp settings backup_20240101.db')", "backup_*.db"),
+])
+def test_chosen_part_of_an_odd_name_is_kept(world, make, target):
+    result = record(world, "run", *script(world, make))
+    assert {entry["target"] for entry in json.loads(baseline_of(world, result.file))["escapes"]} == {f"~/.app/{target}"}
+
+
 @pytest.mark.parametrize("make, pattern", [
+    ("tempfile.mkstemp(dir='.', prefix='settings_', suffix='_config.json')", "settings_*_config.json"),
+    ("tempfile.mkdtemp(dir='.', prefix='my')", "my*"),
+    ("os.system('mktemp settingsXXXXXX')", "settings*"),
+    ("os.system('mktemp a.XXXXXX.backup')", "a.*.backup"),
+    ("os.system('mktemp settings.XXX')", "settings.*"),
+    ("os.system('mktemp -p .')", "tmp.*"),
+    ("libc.mkstemp(ctypes.create_string_buffer(b'settingsXXXXXX'))", "settings*"),
     ("tempfile.mkstemp(dir='.', prefix='run.', suffix='.sqlite3')", "run.*.sqlite3"),
     ("tempfile.mkdtemp(dir='.')", "tmp*"),
     ("os.system('mktemp -d run.XXXXXX')", "run.*"),
