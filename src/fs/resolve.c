@@ -210,20 +210,22 @@ static int list_link(const PathWalk *walk, const char *name)
     int result = describe(walk->current, "", &link);
     if (result == 0)
         result = name_in_view(walk, &link);
-    AUTO_FREE char *start = link.path;
-    if (result < 0)
+    if (result < 0) {
+        free(link.path);
         return result;
+    }
     /* The rest of the path goes with it, for as long as that stays below the link. */
-    char *path = copy_text(start);
     AUTO_LIST StringList names = {0};
     list_add_split(&names, walk->rest, "/");
-    for (size_t i = 0; i < names.count; i++) {
-        if (!is_one_of(names.items[i], ". .."))
-            replace_text(&path, path_join(path, names.items[i]));
-        else if (same_text(names.items[i], "..") && (same_text(path, start) || !path_climb(path)))
+    for (size_t i = 0, depth = 0; i < names.count; i++) {
+        if (!is_one_of(names.items[i], ". ..")) {
+            replace_text(&link.path, path_join(link.path, names.items[i]));
+            depth++;
+        } else if (same_text(names.items[i], "..") && (depth-- == 0 || !path_climb(link.path))) {
             break;
+        }
     }
-    list_add_owned(&walk->place->links, path);
+    list_add_owned(&walk->place->links, link.path);
     return 0;
 }
 
