@@ -4,6 +4,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "cli/config_file.h"
+#include "runner/runner.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -170,6 +171,7 @@ Policy *context_make_policy(const Context *context, Error *error)
         .working_directory = context->working_directory,
         .store = context->store,
         .environment = &environment,
+        .preset_at = runner_preset_at,
     });
     for (size_t i = 0; i < context->choices.count; i++) {
         if (apply_choice(context, &context->choices.items[i], policy, error) < 0) {

@@ -1,7 +1,6 @@
 #include "manual/completion.h"
 
 #include "base/text.h"
-#include "policy/preset_table.h"
 #include "report/report.h"
 #include "runner/runner.h"
 #include "shadow/shadow.h"
@@ -18,8 +17,8 @@ Offer offer_for_option(OptionId id, Buffer *words)
         return OFFER_NOTHING;
     if (options[id].words)
         add_word(words, options[id].words);
-    for (size_t i = 0; id == OPTION_PRESET && i < PRESET_COUNT; i++)
-        add_word(words, preset_table[i].name);
+    for (size_t i = 0; id == OPTION_PRESET && runner_preset_at(i); i++)
+        add_word(words, runner_preset_at(i)->name);
     for (size_t i = 0; id == OPTION_FORMAT && report_format_name(i); i++)
         add_word(words, report_format_name(i));
     if (id == OPTION_SHADOW)

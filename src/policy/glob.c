@@ -97,8 +97,3 @@ GlobMatch glob_match(const Glob *glob, const char *path)
     match.is_on_the_way = match.may_match_below && !has_spanned;
     return match;
 }
-
-void glob_free(Glob *glob)
-{
-    list_free(&glob->names);
-}

@@ -25,5 +25,3 @@ GlobMatch glob_match(const Glob *glob, const char *path);
 
 /* One pattern against one text, as fnmatch does it, with UTF-8 characters taken whole. */
 bool glob_name_matches(const char *pattern, const char *name);
-
-void glob_free(Glob *glob);

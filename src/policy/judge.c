@@ -3,6 +3,7 @@
 #include "base/pathname.h"
 #include "base/tree.h"
 #include "fs/reach.h"
+#include "policy/policy.h"
 #include "policy/state.h"
 
 #include <sys/statvfs.h>

@@ -5,6 +5,7 @@ libunscathed_a_SOURCES += \
 	src/policy/config_text.h \
 	src/policy/glob.c \
 	src/policy/glob.h \
+	src/policy/inputs.h \
 	src/policy/judge.c \
 	src/policy/made_names.c \
 	src/policy/made_names.h \
@@ -14,8 +15,6 @@ libunscathed_a_SOURCES += \
 	src/policy/pattern.h \
 	src/policy/policy.c \
 	src/policy/policy.h \
-	src/policy/preset_table.c \
-	src/policy/preset_table.h \
 	src/policy/presets.c \
 	src/policy/presets.h \
 	src/policy/role.c \
@@ -24,7 +23,5 @@ libunscathed_a_SOURCES += \
 	src/policy/state.h \
 	src/policy/target.c \
 	src/policy/target.h \
-	src/policy/target_rules.c \
-	src/policy/target_rules.h \
 	src/policy/temp.c \
 	src/policy/temp.h

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/map.h"
+#include "policy/inputs.h"
 #include "policy/pattern.h"
-#include "policy/policy.h"
 
 typedef struct PathRule PathRule;
 

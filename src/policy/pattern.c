@@ -120,5 +120,5 @@ void pattern_list_containers(const Pattern *pattern, StringList *paths)
 void pattern_free(Pattern *pattern)
 {
     list_free(&pattern->prefixes);
-    glob_free(&pattern->glob);
+    list_free(&pattern->glob.names);
 }

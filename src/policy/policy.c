@@ -2,15 +2,29 @@
 #include "policy/policy.h"
 
 #include "base/pathname.h"
-#include "policy/preset_table.h"
 #include "policy/state.h"
-#include "policy/target.h"
 
 static const char *const rule_names[] = {
     [RULE_ALLOW] = "allow",
     [RULE_DENY] = "deny",
     [RULE_HIDE] = "hide",
     [RULE_LIVE] = "live",
+};
+
+/* What the C library and the kernel talk to on any program's behalf. */
+static const char *const system_sockets[] = {
+    /* Users and groups */
+    "unix:/run/nscd/socket",
+    "unix:/var/run/nscd/socket",
+    "unix:/run/systemd/userdb/*",
+    "unix:/var/lib/sss/pipes/nss",
+    "unix:/run/nslcd/socket",
+    "unix:/run/samba/winbindd/pipe",
+    /* The log */
+    "unix:/dev/log",
+    "unix:/run/systemd/journal/dev-log",
+    "unix:/run/systemd/journal/socket",
+    "system:coredump",
 };
 
 Policy *policy_new(const Surroundings *surroundings)
@@ -22,9 +36,9 @@ Policy *policy_new(const Surroundings *surroundings)
     policy->store = copy_optional(surroundings->store);
     policy->presets = presets_new(surroundings);
     temp_init(&policy->temp, surroundings);
-    for (const char *const *socket = system_sockets; *socket; socket++) {
+    for (size_t i = 0; i < COUNT_OF(system_sockets); i++) {
         Error error;
-        if (target_rules_add(&policy->system_sockets, *socket, (Anchor){"/", "/"},
+        if (target_rules_add(&policy->system_sockets, system_sockets[i], (Anchor){"/", "/"},
                              "a standard service", &error) < 0)
             fatal(error.message);
     }

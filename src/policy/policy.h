@@ -2,43 +2,11 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/list.h"
 #include "fs/view.h"
 #include "model/effect.h"
+#include "policy/inputs.h"
 
 typedef struct Policy Policy;
-
-/* Paths are canonical. The policy keeps copies. */
-typedef struct {
-    const char *root;
-    const char *home;
-    const char *working_directory;
-    const char *store;
-    const StringList *environment; /* as inherited */
-} Surroundings;
-
-typedef enum {
-    RULE_ALLOW,
-    RULE_DENY,
-    RULE_HIDE,
-    RULE_LIVE
-} RuleKind;
-
-/* What a command is to a build: some presets hold only for make's own machinery. */
-typedef enum {
-    ROLE_OTHER,
-    ROLE_MAKE,
-    ROLE_RECIPE,
-    ROLE_TEST_DRIVER,
-    ROLE_HARNESS_TOOL,
-} Role;
-
-/* Who makes an effect. Either string may be NULL. */
-typedef struct {
-    const char *exe;
-    const char *cwd; /* when its command started */
-    Role role;
-} Actor;
 
 typedef enum {
     RULING_ALLOWED,

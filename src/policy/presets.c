@@ -5,82 +5,101 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "policy/pattern.h"
-#include "policy/preset_table.h"
 
 #include <strings.h>
 
 typedef struct {
-    Glob glob;
-    char *description;
-} ProjectRule;
-
-typedef struct {
-    Pattern pattern; /* without prefixes if the row has no directory in this environment */
-    char *description;
-} CacheRule;
-
-typedef struct {
+    const Preset *preset;
     bool is_forced;
     bool is_installed;
     Map marked; /* directories seen to hold a marker; a miss is not kept, as the run may add one */
+    char *dispensable_description;
 } PresetState;
+
+typedef enum {
+    HOLDS_ALWAYS,
+    HOLDS_IF_MADE_BY_RUN,
+    HOLDS_FOR_HARNESS,
+} Condition;
+
+typedef struct {
+    PresetState *state;
+    Condition condition;
+    Pattern pattern; /* without prefixes in a rule for the project */
+    char *description;
+} PresetRule;
 
 struct Presets {
     char *root;
     bool is_automatic;
-    PresetState states[PRESET_COUNT];
-    ProjectRule *project_rules; /* one for each row of the table */
-    CacheRule *cache_rules;
+    PresetState *states;
+    PresetRule *project_rules;
+    PresetRule *cache_rules;
+    size_t count, project_rule_count, cache_rule_count;
 };
 
-static char *locate(const Location *location, const Surroundings *surroundings)
+static char *locate(const PresetCache *cache, const Surroundings *surroundings)
 {
-    for (size_t i = 0; i < COUNT_OF(location->variables) && location->variables[i].name; i++) {
+    for (size_t i = 0; i < COUNT_OF(cache->variables) && cache->variables[i].name; i++) {
         const char *const value =
-            environment_get(surroundings->environment, location->variables[i].name);
+            environment_get(surroundings->environment, cache->variables[i].name);
         if (!value || value[0] != '/')
             continue;
-        AUTO_FREE char *path = path_join(value, location->variables[i].suffix);
+        AUTO_FREE char *path = path_join(value, cache->variables[i].suffix);
         AUTO_FREE char *directory = path_canonical("/", path, true);
         if (!path_below(surroundings->home, directory) &&
             !path_below(surroundings->root, directory))
             return take_text(&directory);
     }
-    if (!location->usual)
+    if (!cache->usual)
         return NULL;
-    const char *const in_home = after_prefix(location->usual, "~/");
-    return path_canonical(surroundings->home, in_home ? in_home : location->usual, true);
+    const char *const in_home = after_prefix(cache->usual, "~/");
+    return path_canonical(surroundings->home, in_home ? in_home : cache->usual, true);
 }
 
-static CacheRule compile_cache_row(const CacheRow *row, const Surroundings *surroundings)
+static StringList split_words(const char *text)
 {
-    CacheRule rule = {0};
-    AUTO_FREE char *directory = locate(row->location, surroundings);
-    if (!directory)
-        return rule;
-    Error error;
-    if (pattern_parse(row->pattern, (Anchor){directory, directory}, &rule.pattern, &error) < 0)
-        fatal(error.message);
-    rule.pattern.glob.covers_below = ends_with(row->pattern, "/");
-    AUTO_FREE char *shown = path_join(directory, row->pattern);
-    rule.description = format_text("preset %s: %s", preset_table[row->preset].name, shown);
-    return rule;
+    StringList words = {0};
+    list_add_split(&words, text ? text : "", " ");
+    return words;
 }
 
-static ProjectRule compile_project_row(const ProjectRow *row)
+static void add_cache_rules(Presets *presets, PresetState *state, const PresetCache *cache,
+                            const Surroundings *surroundings)
 {
-    ProjectRule rule = {
-        .glob.covers_below = ends_with(row->pattern, "/"),
-        .description = format_text("preset %s: %s", preset_table[row->preset].name, row->pattern),
-    };
-    list_add_split(&rule.glob.names, row->pattern, "/");
-    return rule;
+    AUTO_FREE char *directory = locate(cache, surroundings);
+    AUTO_LIST StringList patterns = split_words(cache->patterns);
+    for (size_t i = 0; directory && i < patterns.count; i++) {
+        const char *const text = patterns.items[i];
+        AUTO_FREE char *shown = path_join(directory, text);
+        PresetRule rule = {.state = state,
+                           .description = format_text("preset %s: %s", state->preset->name, shown)};
+        Error error;
+        if (pattern_parse(text, (Anchor){directory, directory}, &rule.pattern, &error) < 0)
+            fatal(error.message);
+        rule.pattern.glob.covers_below = ends_with(text, "/");
+        APPEND(presets->cache_rules, presets->cache_rule_count, rule);
+    }
+}
+
+static void add_project_rules(Presets *presets, PresetState *state, Condition condition,
+                              const char *list)
+{
+    AUTO_LIST StringList patterns = split_words(list);
+    for (size_t i = 0; i < patterns.count; i++) {
+        const char *const text = patterns.items[i];
+        PresetRule rule = {state,
+                           condition,
+                           {.glob.covers_below = ends_with(text, "/")},
+                           format_text("preset %s: %s", state->preset->name, text)};
+        list_add_split(&rule.pattern.glob.names, text, "/");
+        APPEND(presets->project_rules, presets->project_rule_count, rule);
+    }
 }
 
 static bool is_installed(const Preset *preset, const StringList *environment)
 {
-    AUTO_LIST StringList programs = {0};
-    list_add_split(&programs, preset->programs, " ");
+    AUTO_LIST StringList programs = split_words(preset->programs);
     for (size_t i = 0; i < programs.count; i++)
         if (environment_has_program(environment, programs.items[i]))
             return true;
@@ -92,31 +111,43 @@ Presets *presets_new(const Surroundings *surroundings)
     Presets *const presets = NEW(Presets);
     presets->root = copy_text(surroundings->root);
     presets->is_automatic = true;
-    for (size_t i = 0; i < PRESET_COUNT; i++)
-        presets->states[i].is_installed = is_installed(&preset_table[i], surroundings->environment);
-    presets->project_rules = allocate_zeroed(project_row_count, sizeof(ProjectRule));
-    for (size_t i = 0; i < project_row_count; i++)
-        presets->project_rules[i] = compile_project_row(&project_rows[i]);
-    presets->cache_rules = allocate_zeroed(cache_row_count, sizeof(CacheRule));
-    for (size_t i = 0; i < cache_row_count; i++)
-        presets->cache_rules[i] = compile_cache_row(&cache_rows[i], surroundings);
+    while (surroundings->preset_at(presets->count))
+        presets->count++;
+    presets->states = allocate_zeroed(presets->count, sizeof(PresetState));
+    for (size_t i = 0; i < presets->count; i++) {
+        PresetState *const state = &presets->states[i];
+        const Preset *const preset = state->preset = surroundings->preset_at(i);
+        state->is_installed = is_installed(preset, surroundings->environment);
+        if (preset->dispensable)
+            state->dispensable_description = format_text("preset %s: %s outside the root",
+                                                         preset->name, preset->dispensable + 1);
+        add_project_rules(presets, state, HOLDS_ALWAYS, preset->in_project);
+        add_project_rules(presets, state, HOLDS_IF_MADE_BY_RUN, preset->if_made_by_run);
+        add_project_rules(presets, state, HOLDS_FOR_HARNESS, preset->for_harness);
+        for (size_t j = 0; j < COUNT_OF(preset->caches); j++)
+            add_cache_rules(presets, state, &preset->caches[j], surroundings);
+    }
     return presets;
+}
+
+static void free_rules(PresetRule *rules, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        pattern_free(&rules[i].pattern);
+        free(rules[i].description);
+    }
+    free(rules);
 }
 
 void presets_free(Presets *presets)
 {
-    for (size_t i = 0; i < project_row_count; i++) {
-        glob_free(&presets->project_rules[i].glob);
-        free(presets->project_rules[i].description);
-    }
-    for (size_t i = 0; i < cache_row_count; i++) {
-        pattern_free(&presets->cache_rules[i].pattern);
-        free(presets->cache_rules[i].description);
-    }
-    for (size_t i = 0; i < PRESET_COUNT; i++)
+    free_rules(presets->project_rules, presets->project_rule_count);
+    free_rules(presets->cache_rules, presets->cache_rule_count);
+    for (size_t i = 0; i < presets->count; i++) {
         map_free(&presets->states[i].marked, NULL);
-    free(presets->project_rules);
-    free(presets->cache_rules);
+        free(presets->states[i].dispensable_description);
+    }
+    free(presets->states);
     free(presets->root);
     free(presets);
 }
@@ -124,12 +155,12 @@ void presets_free(Presets *presets)
 int presets_force(Presets *presets, const char *name, Error *error)
 {
     AUTO_BUFFER Buffer known = {0};
-    for (size_t i = 0; i < PRESET_COUNT; i++) {
-        if (strcasecmp(name, preset_table[i].name) == 0) {
+    for (size_t i = 0; i < presets->count; i++) {
+        if (strcasecmp(name, presets->states[i].preset->name) == 0) {
             presets->states[i].is_forced = true;
             return 0;
         }
-        buffer_printf(&known, "%s%s", i > 0 ? ", " : "", preset_table[i].name);
+        buffer_printf(&known, "%s%s", i > 0 ? ", " : "", presets->states[i].preset->name);
     }
     return FAIL(error, STAGE_POLICY, "there is no preset '%s'; choose one of %s", name,
                 buffer_text(&known));
@@ -140,9 +171,9 @@ void presets_drop_automatic(Presets *presets)
     presets->is_automatic = false;
 }
 
-static bool is_on(const Presets *presets, PresetId id)
+static bool is_on(const Presets *presets, const PresetState *state)
 {
-    return presets->is_automatic || presets->states[id].is_forced;
+    return presets->is_automatic || state->is_forced;
 }
 
 static bool is_marker(const View *view, const char *path, const char *text)
@@ -171,30 +202,26 @@ static bool holds_marker(const View *view, const Preset *preset, const char *dir
     return false;
 }
 
-static bool needs_marker(PresetId id)
+static bool applies_in(PresetState *state, const View *view, const char *directory)
 {
-    return preset_table[id].markers[0].name != NULL;
-}
-
-static bool applies_in(Presets *presets, const View *view, PresetId id, const char *directory)
-{
-    PresetState *const state = &presets->states[id];
-    if (state->is_forced || !needs_marker(id) || map_contains(&state->marked, text_key(directory)))
+    if (state->is_forced || !state->preset->markers[0].name ||
+        map_contains(&state->marked, text_key(directory)))
         return true;
-    if (!holds_marker(view, &preset_table[id], directory))
+    if (!holds_marker(view, state->preset, directory))
         return false;
     map_put(&state->marked, text_key(directory), NULL);
     return true;
 }
 
-static bool applies_to_actor(Presets *presets, PresetId id, const PresetQuery *query)
+static bool applies_to_actor(const Presets *presets, PresetState *state, const PresetQuery *query)
 {
     const Actor *const actor = query->actor;
-    if (actor->exe && is_one_of(path_base(actor->exe), preset_table[id].programs))
+    const char *const programs = state->preset->programs;
+    if (actor->exe && programs && is_one_of(path_base(actor->exe), programs))
         return true;
     const bool is_in_root = actor->cwd && path_below(actor->cwd, presets->root);
     AUTO_FREE char *directory = copy_text(is_in_root ? actor->cwd : presets->root);
-    while (!applies_in(presets, query->view, id, directory))
+    while (!applies_in(state, query->view, directory))
         if (same_text(directory, presets->root) || !path_climb(directory))
             return false;
     return true;
@@ -210,27 +237,26 @@ static void take_match(PresetFinding *finding, GlobMatch match, const char *desc
     }
 }
 
-/* Tries one row against `rest`, the part of the path below the directory that would anchor it. */
-static void try_project_row(Presets *presets, size_t index, const PresetQuery *query,
-                            const char *rest, PresetFinding *finding)
+/* Tries one rule against `rest`, the part of the path below the directory that would anchor it. */
+static void try_project_rule(const Presets *presets, const PresetRule *rule,
+                             const PresetQuery *query, const char *rest, PresetFinding *finding)
 {
-    const ProjectRow *const row = &project_rows[index];
-    if (!is_on(presets, row->preset) ||
-        (row->condition == HOLDS_FOR_HARNESS && query->actor->role == ROLE_OTHER))
+    if (!is_on(presets, rule->state) ||
+        (rule->condition == HOLDS_FOR_HARNESS && query->actor->role == ROLE_OTHER))
         return;
-    const GlobMatch match = glob_match(&presets->project_rules[index].glob, rest);
+    const GlobMatch match = glob_match(&rule->pattern.glob, rest);
     if (!match.covers && !match.is_on_the_way)
         return;
     const size_t start = (size_t)(rest - query->path);
     const bool is_new = query->makes_directory && rest[match.length] == '\0';
-    const bool must_be_made = row->condition == HOLDS_IF_MADE_BY_RUN;
+    const bool must_be_made = rule->condition == HOLDS_IF_MADE_BY_RUN;
     if (must_be_made && !is_new &&
         !made_names_owns(query->made, query->view, query->path, start + match.length))
         return;
     AUTO_FREE char *directory = copy_prefix(query->path, start > 1 ? start - 1 : 1);
-    if (!applies_in(presets, query->view, row->preset, directory))
+    if (!applies_in(rule->state, query->view, directory))
         return;
-    take_match(finding, match, presets->project_rules[index].description);
+    take_match(finding, match, rule->description);
     finding->needs_following = must_be_made && is_new;
 }
 
@@ -239,45 +265,48 @@ PresetFinding presets_find(Presets *presets, const PresetQuery *query)
     PresetFinding finding = {0};
     const char *rest = path_strictly_below(query->path, presets->root);
     while (rest && !finding.allowance) {
-        for (size_t i = 0; i < project_row_count && !finding.allowance; i++)
-            try_project_row(presets, i, query, rest, &finding);
+        for (size_t i = 0; i < presets->project_rule_count && !finding.allowance; i++)
+            try_project_rule(presets, &presets->project_rules[i], query, rest, &finding);
         const char *const slash = strchr(rest, '/');
         rest = slash ? slash + 1 : NULL;
     }
-    for (size_t i = 0; i < cache_row_count && !finding.allowance; i++) {
-        const PresetId id = cache_rows[i].preset;
-        const GlobMatch match = pattern_match(&presets->cache_rules[i].pattern, query->path);
-        if ((match.covers || match.is_on_the_way) && is_on(presets, id) &&
-            applies_to_actor(presets, id, query))
-            take_match(&finding, match, presets->cache_rules[i].description);
+    for (size_t i = 0; i < presets->cache_rule_count && !finding.allowance; i++) {
+        const PresetRule *const rule = &presets->cache_rules[i];
+        const GlobMatch match = pattern_match(&rule->pattern, query->path);
+        if ((match.covers || match.is_on_the_way) && is_on(presets, rule->state) &&
+            applies_to_actor(presets, rule->state, query))
+            take_match(&finding, match, rule->description);
     }
     return finding;
 }
 
 const char *presets_find_dispensable(const Presets *presets, const char *path)
 {
-    const bool is_bytecode = strstr(path, "/__pycache__/") || ends_with(path, "/__pycache__");
-    if (!is_bytecode || !is_on(presets, PRESET_PYTHON))
-        return NULL;
-    return "preset python: __pycache__/ outside the root";
+    AUTO_FREE char *with_slash = format_text("%s/", path);
+    for (size_t i = 0; i < presets->count; i++) {
+        const PresetState *const state = &presets->states[i];
+        if (state->preset->dispensable && strstr(with_slash, state->preset->dispensable) &&
+            is_on(presets, state))
+            return state->dispensable_description;
+    }
+    return NULL;
 }
 
-static bool cache_may_be_used(const Presets *presets, PresetId id, const Pattern *pattern)
+static bool cache_may_be_used(const Presets *presets, const PresetRule *rule)
 {
-    const PresetState *const state = &presets->states[id];
-    if (!is_on(presets, id) || pattern->prefixes.count == 0)
-        return false;
-    return state->is_forced || state->is_installed ||
-           holds_marker(host_view(), &preset_table[id], presets->root) ||
-           (needs_marker(id) && path_exists_in(pattern->prefixes.items[0], ""));
+    const PresetState *const state = rule->state;
+    return is_on(presets, state) && (state->is_forced || state->is_installed ||
+                                     holds_marker(host_view(), state->preset, presets->root) ||
+                                     (state->preset->markers[0].name &&
+                                      path_exists_in(rule->pattern.prefixes.items[0], "")));
 }
 
 void presets_list_containers(const Presets *presets, StringList *paths)
 {
-    for (size_t i = 0; i < project_row_count; i++)
-        if (is_on(presets, project_rows[i].preset))
+    for (size_t i = 0; i < presets->project_rule_count; i++)
+        if (is_on(presets, presets->project_rules[i].state))
             list_add(paths, presets->root);
-    for (size_t i = 0; i < cache_row_count; i++)
-        if (cache_may_be_used(presets, cache_rows[i].preset, &presets->cache_rules[i].pattern))
+    for (size_t i = 0; i < presets->cache_rule_count; i++)
+        if (cache_may_be_used(presets, &presets->cache_rules[i]))
             pattern_list_containers(&presets->cache_rules[i].pattern, paths);
 }

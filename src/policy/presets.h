@@ -1,8 +1,37 @@
-/* Applies the table of presets to one project and one environment. */
+/* What healthy test runners write, applied to one project and one environment. */
 #pragma once
 
+#include "base/error.h"
+#include "policy/inputs.h"
 #include "policy/made_names.h"
-#include "policy/policy.h"
+
+#define RANDOM_SUFFIX "??????"
+
+/* A directory outside the project: the first variable that is set, with its suffix, or `usual`. */
+typedef struct {
+    struct {
+        const char *name, *suffix;
+    } variables[2];
+    const char *usual;    /* a literal path, or NULL if only a variable gives the directory */
+    const char *patterns; /* a variable can point anywhere, so they name only the runner's files */
+} PresetCache;
+
+/* Lists are words between blanks, or NULL. Only a pattern that ends in / covers what is below. */
+struct Preset {
+    const char *name;
+    const char *programs; /* the runner's executables */
+    struct {
+        const char *name, *text; /* a file, and what it must say or NULL */
+    } markers[3]; /* any of them shows a project; with none, the preset applies everywhere */
+
+    /* Patterns that start at any directory of the root that holds a marker. */
+    const char *in_project;
+    const char *if_made_by_run; /* directories directly beside the marker */
+    const char *for_harness;    /* for make's own commands, and not for a test */
+
+    PresetCache caches[3];
+    const char *dispensable; /* "/NAME/" of a directory whose other writes are refused quietly */
+};
 
 typedef struct Presets Presets;
 
@@ -14,12 +43,12 @@ typedef struct {
     bool makes_directory;
 } PresetQuery;
 
-/* Each text describes a row, or is NULL if there is none. */
+/* Each text describes a rule, or is NULL if there is none. */
 typedef struct {
     const char *allowance;
-    const char *way_to; /* a row that needs this path as a parent */
+    const char *way_to; /* a rule that needs this path as a parent */
     bool allows_below;
-    bool needs_following; /* the allowance will last only if the ledger sees the path made */
+    bool needs_following; /* the allowance will last only if `made` sees the path made */
 } PresetFinding;
 
 Presets *presets_new(const Surroundings *surroundings);
@@ -30,7 +59,7 @@ void presets_drop_automatic(Presets *presets);
 
 PresetFinding presets_find(Presets *presets, const PresetQuery *query);
 
-/* Returns the description of the row by which a write to `path` is refused quietly, or NULL. */
+/* Returns the description of the rule by which a write to `path` is refused quietly, or NULL. */
 const char *presets_find_dispensable(const Presets *presets, const char *path);
 
 /* Adds the directories below which the presets that may come to apply allow anything. */

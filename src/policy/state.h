@@ -3,7 +3,7 @@
 
 #include "policy/path_rules.h"
 #include "policy/presets.h"
-#include "policy/target_rules.h"
+#include "policy/target.h"
 #include "policy/temp.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
-/* How sockets, processes and system-wide changes are spelled in rules. */
+/* Rules for sockets, processes and system-wide changes, and how they are spelled. */
 #pragma once
 
+#include "base/map.h"
 #include "model/effect.h"
 #include "policy/pattern.h"
 
@@ -15,3 +16,23 @@ int target_parse(const char *text, Anchor anchor, StringList *globs, Error *erro
 
 /* Refuses a text such as localhost:5432, which lacks a scheme and would pass for a path. */
 int target_check_is_path(const char *text, Error *error);
+
+/* Rules of one kind. Both map to a rule's description. A zeroed set is empty. */
+typedef struct {
+    Map literals;
+    Map globs;
+} TargetRules;
+
+int target_rules_add(TargetRules *rules, const char *text, Anchor anchor, const char *description,
+                     Error *error);
+
+/* Returns the description of a rule that matches, or NULL. */
+const char *target_rules_find(const TargetRules *rules, const char *target);
+
+/* Adds the directories below which the rules name Unix sockets. */
+void target_rules_list_containers(const TargetRules *rules, StringList *paths);
+
+/* Adds the paths of the existing Unix sockets that the rules name. */
+void target_rules_list_sockets(const TargetRules *rules, StringList *paths);
+
+void target_rules_free(TargetRules *rules);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "fs/view.h"
+#include "policy/inputs.h"
 #include "policy/made_names.h"
-#include "policy/policy.h"
 
 typedef struct {
     StringList private_directories;

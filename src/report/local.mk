@@ -28,8 +28,6 @@ libunscathed_a_SOURCES += \
 	src/report/report.h \
 	src/report/rerun.c \
 	src/report/rerun.h \
-	src/report/rerun_table.c \
-	src/report/rerun_table.h \
 	src/report/sarif.c \
 	src/report/summary.c \
 	src/report/summary.h \

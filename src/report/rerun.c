@@ -2,7 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
-#include "report/rerun_table.h"
+#include "runner/runner.h"
 #include "store/json_read.h"
 
 /* Programs that start the command in their arguments. In "make pytest" the word is no program. */
@@ -90,10 +90,20 @@ static bool add_runner(const RerunRow *row, const RanCommand *invocation, const 
     return true;
 }
 
+static const RerunRow *find_row(const char *runner)
+{
+    for (size_t i = 0; runner && i < runner_count; i++) {
+        const RerunRow *const row = &runners[i]->rerun;
+        if (same_optional(runners[i]->runner, runner) && (row->programs || row->select))
+            return row;
+    }
+    return NULL;
+}
+
 bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
 {
     const TestName *const test = &culprit->test;
-    const RerunRow *const row = rerun_row(test->runner);
+    const RerunRow *const row = find_row(test->runner);
     const char *const mode = page->run->head.mode;
     if (!row || !mode || !test->name || (!row->programs && !test->scope))
         return false;

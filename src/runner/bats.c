@@ -40,4 +40,17 @@ static bool name_invocation(const Invocation *invocation, TestName *ret_test)
     return true;
 }
 
-const Runner bats_runner = {.runner = "bats", .name_invocation = name_invocation};
+static bool select_test(Rerun *rerun)
+{
+    if (!rerun->test->scope)
+        return false;
+    rerun_add_pattern(rerun, "--filter", rerun->test->name, NULL);
+    rerun_add_path(rerun, rerun->test->scope);
+    return true;
+}
+
+const Runner bats_runner = {
+    .runner = "bats",
+    .name_invocation = name_invocation,
+    .rerun = {.programs = "bats", .usual = "bats", .select = select_test},
+};

@@ -15,7 +15,8 @@ static bool recognises(Program *program)
 {
     return (program_holds(program, ".comment", "rustc", false) ||
             program_holds(program, ".dynstr", "__cxa_thread_atexit_impl", true)) &&
-           program_holds(program, ".rodata", "RUST_TEST_NOCAPTURE", false);
+           program_holds(program, ".rodata", "RUST_TEST_NOCAPTURE", false) &&
+           !go_runner.recognises(program); /* a Go test may link Rust code */
 }
 
 /* nextest runs each test in a process of its own. */
@@ -73,27 +74,49 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
     /* An optimiser can merge two tests that are alike, and then the thread's name disagrees. */
     if (name && (thread ? after_prefix(name, thread) != NULL : is_main)) {
         const bool is_whole = thread && strlen(thread) < LONGEST_THREAD_NAME;
-        *ret_test = (TestName){.name = take_text(is_whole ? &thread : &name),
-                               .named_by = is_whole ? NAMED_BY_THREAD : NAMED_BY_STACK,
-                               .scope = copy_text(stopped->program->path)};
-        return true;
+        return name_in_program(stopped, take_text(is_whole ? &thread : &name),
+                               is_whole ? NAMED_BY_THREAD : NAMED_BY_STACK, ret_test);
     }
     /* Only the harness's own threads are sure to be named after tests. */
-    if (!thread || !stopped->is_main_threads || strlen(thread) >= LONGEST_THREAD_NAME ||
+    if (!thread || !stopped->is_started_by_main || strlen(thread) >= LONGEST_THREAD_NAME ||
         same_text(thread, path_base(stopped->program->path)) ||
         !program_holds(stopped->program, ".rodata", thread, false))
         return false;
-    *ret_test = (TestName){.name = take_text(&thread),
-                           .named_by = NAMED_BY_THREAD,
-                           .scope = copy_text(stopped->program->path)};
+    return name_in_program(stopped, take_text(&thread), NAMED_BY_THREAD, ret_test);
+}
+
+static bool select_test(Rerun *rerun)
+{
+    if (list_contains(&rerun->words, "test"))
+        list_add(&rerun->words, "--");
+    list_add(&rerun->words, "--exact");
+    list_add(&rerun->words, rerun->test->name);
     return true;
 }
+
+static const Preset preset = {
+    .name = "cargo",
+    .programs = "cargo",
+    .markers = {{"Cargo.toml", NULL}},
+    .in_project = "target/ Cargo.lock",
+    .if_made_by_run = "target" RANDOM_SUFFIX "/",
+    .caches = {{{{"CARGO_HOME", ""}},
+                "~/.cargo",
+                ".global-cache .global-cache-journal .package-cache .package-cache-mutate"}},
+};
 
 const Runner cargo_runner = {
     .runner = "cargo",
     .needs_stack = true,
-    .lends_to_threads = true,
+    .threads_inherit_name = true,
     .name_invocation = name_invocation,
     .recognises = recognises,
     .name_thread = name_thread,
+    .rerun = {.programs = "cargo",
+              .subcommand = "test",
+              .kept_flags = "--workspace --all --lib --release --offline --locked --all-features "
+                            "--no-default-features",
+              .kept_options = "-p --package --test --bin --features --manifest-path --target",
+              .select = select_test},
+    .preset = &preset,
 };

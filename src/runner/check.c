@@ -16,12 +16,8 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
             continue;
         AUTO_FREE char *name = copy_prefix(function, strlen(function) - strlen("_fn"));
         AUTO_FREE char *companion = format_text("%s_ttest", name);
-        if (program_holds(stopped->program, ".strtab", companion, true)) {
-            *ret_test = (TestName){.name = take_text(&name),
-                                   .named_by = NAMED_BY_STACK,
-                                   .scope = copy_text(stopped->program->path)};
-            return true;
-        }
+        if (program_holds(stopped->program, ".strtab", companion, true))
+            return name_in_program(stopped, take_text(&name), NAMED_BY_STACK, ret_test);
     }
     return false;
 }
@@ -29,7 +25,7 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
 const Runner check_runner = {
     .runner = "check",
     .needs_stack = true,
-    .lends_to_threads = true,
+    .threads_inherit_name = true,
     .recognises = recognises,
     .name_thread = name_thread,
 };

@@ -28,10 +28,7 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
     if (!frame || !frame->function || !same_optional(frame->module, stopped->program->path) ||
         !program_holds(stopped->program, ".rodata", frame->function, true))
         return false;
-    *ret_test = (TestName){.name = copy_text(frame->function),
-                           .named_by = NAMED_BY_STACK,
-                           .scope = copy_text(stopped->program->path)};
-    return true;
+    return name_in_program(stopped, copy_text(frame->function), NAMED_BY_STACK, ret_test);
 }
 
 const Runner cmocka_runner = {

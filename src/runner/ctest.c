@@ -22,7 +22,14 @@ static bool name_launched(const Invocation *invocation, TestName *ret_test)
     return true;
 }
 
-const Runner ctest_runner = {.runner = "ctest",
-                             .names_files = true,
-                             .is_launcher = is_launcher,
-                             .name_launched = name_launched};
+static const Preset preset = {
+    .name = "ctest", .markers = {{"CTestTestfile.cmake", NULL}}, .in_project = "Testing/"};
+
+const Runner ctest_runner = {
+    .runner = "ctest",
+    .names_files = true,
+    .is_launcher = is_launcher,
+    .name_launched = name_launched,
+    .rerun = {.programs = "ctest"},
+    .preset = &preset,
+};

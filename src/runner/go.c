@@ -89,6 +89,33 @@ static void defeat_cache(CacheDefeat *defeat)
     defeat->additions.position = skip_directory_flag(argv, subcommand + 1);
 }
 
+static bool select_test(Rerun *rerun)
+{
+    const TestName *const test = rerun->test;
+    if (!test->scope || same_text(test->scope, "command-line-arguments"))
+        return false;
+    /* A result from the cache would show nothing. */
+    list_add(&rerun->words, "-count=1");
+    const bool is_benchmark = after_prefix(test->name, "Benchmark");
+    rerun_add_pattern(rerun, "-run", is_benchmark ? "" : test->name, NULL);
+    if (is_benchmark)
+        rerun_add_pattern(rerun, "-bench", test->name, NULL);
+    list_add(&rerun->words, test->scope);
+    return true;
+}
+
+#define HEX "[0-9a-f]"
+#define CACHE_ENTRY HEX HEX "/" HEX HEX HEX HEX HEX HEX HEX HEX "*-[ad]/"
+
+static const Preset preset = {
+    .name = "go",
+    .programs = "go",
+    .markers = {{"go.mod", NULL}},
+    .caches = {{{{"XDG_CACHE_HOME", ""}}, "~/.cache", "go-build/"},
+               {{{"GOCACHE", ""}}, NULL, CACHE_ENTRY " README trim.txt testexpire.txt"},
+               {{{"XDG_CONFIG_HOME", ""}}, "~/.config", "go/telemetry/local/ go/telemetry/upload"}},
+};
+
 const Runner go_runner = {
     .runner = "go",
     .needs_stack = true,
@@ -96,4 +123,11 @@ const Runner go_runner = {
     .name_thread = name_thread,
     .cache_programs = "go",
     .defeat_cache = defeat_cache,
+    .rerun = {.programs = "go",
+              .usual = "go",
+              .subcommand = "test",
+              .kept_flags = "-race -short",
+              .kept_options = "-tags -vet -mod",
+              .select = select_test},
+    .preset = &preset,
 };

@@ -44,5 +44,12 @@ static void defeat_cache(CacheDefeat *defeat)
     defeat->additions.position = entry_point + 1;
 }
 
+static const Preset preset = {
+    .name = "jvm", .programs = "java", .caches = {{.usual = "/tmp", .patterns = "hsperfdata_*/"}}};
+
 const Runner gradle_runner = {
-    .runner = "gradle", .cache_programs = "java", .defeat_cache = defeat_cache};
+    .runner = "gradle",
+    .cache_programs = "java",
+    .defeat_cache = defeat_cache,
+    .preset = &preset,
+};

@@ -26,11 +26,11 @@ static char *joined_name(const char *function)
 /* Either half may hold underscores. Both are stored as strings, which shows where they meet. */
 static void restore_dot(Program *program, char *name)
 {
-    for (char *joint = strchr(name, '_'); joint; joint = strchr(joint + 1, '_')) {
-        *joint = '\0';
+    for (char *split = strchr(name, '_'); split; split = strchr(split + 1, '_')) {
+        *split = '\0';
         const bool fits = program_holds(program, ".rodata", name, true) &&
-                          program_holds(program, ".rodata", joint + 1, true);
-        *joint = fits ? '.' : '_';
+                          program_holds(program, ".rodata", split + 1, true);
+        *split = fits ? '.' : '_';
         if (fits)
             return;
     }
@@ -43,14 +43,27 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
         char *const name = function ? joined_name(function) : NULL;
         if (name) {
             restore_dot(stopped->program, name);
-            *ret_test = (TestName){.name = name,
-                                   .named_by = NAMED_BY_STACK,
-                                   .scope = copy_text(stopped->program->path)};
-            return true;
+            return name_in_program(stopped, name, NAMED_BY_STACK, ret_test);
         }
     }
     return false;
 }
 
+/* A stack does not tell a plain test from one that has a parameter or a type. */
+static bool select_test(Rerun *rerun)
+{
+    const char *const name = rerun->test->name;
+    const char *const dot = strchr(name, '.');
+    if (dot)
+        list_add_owned(&rerun->words, format_text("--gtest_filter=%s:*/%s/*:%.*s/*%s", name, name,
+                                                  (int)(dot - name), name, dot));
+    return dot != NULL;
+}
+
 const Runner gtest_runner = {
-    .runner = "gtest", .needs_stack = true, .recognises = recognises, .name_thread = name_thread};
+    .runner = "gtest",
+    .needs_stack = true,
+    .recognises = recognises,
+    .name_thread = name_thread,
+    .rerun = {.select = select_test},
+};

@@ -27,4 +27,18 @@ static const char hook[] =
     "  mark('');\n"
     "});\n";
 
-const Runner jest_runner = {.runner = "jest", .takes_hook = takes_hook, .hook = hook};
+static bool select_test(Rerun *rerun)
+{
+    list_add(&rerun->words, "--runTestsByPath");
+    return rerun_select_in_file(rerun, NULL);
+}
+
+const Runner jest_runner = {
+    .runner = "jest",
+    .takes_hook = takes_hook,
+    .hook = hook,
+    .rerun = {.programs = "jest jest.js",
+              .usual = "npx jest",
+              .kept_options = "-c --config",
+              .select = select_test},
+};

@@ -12,8 +12,6 @@ libunscathed_a_SOURCES += \
 	src/runner/jest.c \
 	src/runner/live_environment.c \
 	src/runner/live_environment.h \
-	src/runner/markers.c \
-	src/runner/markers.h \
 	src/runner/naming.c \
 	src/runner/naming.h \
 	src/runner/node.c \

@@ -2,13 +2,23 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "runner/markers.h"
 #include "stack/stack.h"
+
+/* The name that a thread has given itself by opening /dev/null/unscathed/NAME. */
+typedef struct {
+    pid_t tid;  /* 0 once the thread has ended */
+    char *name; /* NULL once it was cleared */
+} ThreadMarker;
+
+typedef struct {
+    ThreadMarker *items;
+    size_t count;
+} Markers;
 
 typedef struct {
     pid_t creator;
-    pid_t lender; /* the thread that ran the test which started this one */
-    TestName lent;
+    pid_t test_thread; /* the thread that ran the test which started this one */
+    TestName test;
 } Thread;
 
 struct Namer {
@@ -23,16 +33,68 @@ struct Namer {
     bool is_fork; /* it shares it with its parent, as each of Check's tests does */
     bool is_examined;
     Program *program;
+    const Runner *runner; /* whose tests it runs, or NULL */
     EnvironmentMemo memo;
     Unwinder *unwinder;
     Map threads;
 };
 
+static void markers_remove(Markers *markers, pid_t tid)
+{
+    for (size_t i = markers->count; i-- > 0;) {
+        if (markers->items[i].tid == tid) {
+            free(markers->items[i].name);
+            markers->items[i] = markers->items[--markers->count];
+        }
+    }
+}
+
+static void markers_set(Markers *markers, pid_t tid, const char *name)
+{
+    markers_remove(markers, 0);
+    markers_remove(markers, tid);
+    APPEND(markers->items, markers->count, (ThreadMarker){tid, *name ? copy_text(name) : NULL});
+}
+
+static void markers_end_thread(Markers *markers, pid_t tid)
+{
+    /* A runtime may open files on a thread of its own, so a lone marker outlives its thread. */
+    if (markers->count == 1 && markers->items[0].tid == tid)
+        markers->items[0].tid = 0;
+    else
+        markers_remove(markers, tid);
+}
+
+/* A thread that set none shares the name of the one thread that has one. Otherwise NULL. */
+static const char *markers_get(const Markers *markers, pid_t tid)
+{
+    const char *shared = NULL;
+    size_t named = 0;
+    for (size_t i = 0; i < markers->count; i++) {
+        const ThreadMarker *const marker = &markers->items[i];
+        if (marker->tid == tid)
+            return marker->name;
+        if (marker->name) {
+            shared = marker->name;
+            named++;
+        }
+    }
+    return named == 1 ? shared : NULL;
+}
+
+static void markers_free(Markers *markers)
+{
+    for (size_t i = 0; i < markers->count; i++)
+        free(markers->items[i].name);
+    free(markers->items);
+    *markers = (Markers){0};
+}
+
 static void free_thread(void *value)
 {
     Thread *const thread = value;
     if (thread)
-        test_name_free(&thread->lent);
+        test_name_free(&thread->test);
     free(thread);
 }
 
@@ -44,18 +106,22 @@ const Stack *namer_stack(Namer *namer, const Tracee *tracee, LazyStack *stack)
     return &stack->stack;
 }
 
-static const Runner *source_of(Naming *naming, Namer *namer, const Tracee *tracee)
+static const Runner *runner_of(Naming *naming, Namer *namer, const Tracee *tracee)
 {
-    if (!namer->is_examined)
-        namer->program = program_of(&naming->programs, tracee->tid);
+    if (namer->is_examined)
+        return namer->runner;
     namer->is_examined = true;
-    return namer->program ? namer->program->runner : NULL;
+    namer->program = program_of(&naming->programs, tracee->tid);
+    for (size_t i = 0; namer->program && !namer->runner && i < runner_count; i++)
+        if (runners[i]->recognises && runners[i]->recognises(namer->program))
+            namer->runner = runners[i];
+    return namer->runner;
 }
 
 static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
                         TestName *ret_test)
 {
-    const Runner *const runner = source_of(naming, namer, tracee);
+    const Runner *const runner = runner_of(naming, namer, tracee);
     if (!runner)
         return false;
     const Thread *const thread = map_get(&namer->threads, NUMBER_KEY(tracee->tid));
@@ -63,21 +129,21 @@ static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, Lazy
         .tracee = *tracee,
         .program = namer->program,
         .stack = runner->needs_stack ? namer_stack(namer, tracee, stack) : NULL,
-        .is_main_threads = thread && thread->creator == tracee->pid && !thread->lent.name,
+        .is_started_by_main = thread && thread->creator == tracee->pid && !thread->test.name,
         .memo = &namer->memo,
         .inherited = naming->inherited,
     };
-    namer->program->holder = tracee->tid;
+    namer->program->tid = tracee->tid;
     if (runner->name_thread(&stopped, ret_test)) {
         ret_test->runner = runner->runner;
         return true;
     }
-    const bool is_lent = thread && thread->lent.name &&
-                         (thread->lender == tracee->pid ||
-                          map_contains(&namer->threads, NUMBER_KEY(thread->lender)));
-    if (is_lent)
-        test_name_copy(&thread->lent, ret_test);
-    return is_lent;
+    const bool inherits = thread && thread->test.name &&
+                          (thread->test_thread == tracee->pid ||
+                           map_contains(&namer->threads, NUMBER_KEY(thread->test_thread)));
+    if (inherits)
+        test_name_copy(&thread->test, ret_test);
+    return inherits;
 }
 
 static void name_by_marker(const Namer *namer, const char *name, TestName *ret_test)
@@ -90,9 +156,8 @@ static void name_by_marker(const Namer *namer, const char *name, TestName *ret_t
                            .scope = has_file ? copy_optional(namer->given.name) : NULL};
 }
 
-/* Returns whether the name is only that of a file. */
-static bool find_name(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
-                      TestName *ret_test)
+bool namer_current(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
+                   TestName *ret_test)
 {
     const char *const marker = markers_get(&namer->markers, tracee->tid);
     if (marker) {
@@ -107,16 +172,10 @@ static bool find_name(Naming *naming, Namer *namer, const Tracee *tracee, LazySt
     return namer->is_given_file;
 }
 
-void namer_current(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
-                   TestName *ret_test)
-{
-    find_name(naming, namer, tracee, stack, ret_test);
-}
-
-static bool find_name_alone(Naming *naming, Namer *namer, const Tracee *tracee, TestName *ret_test)
+static bool find_name(Naming *naming, Namer *namer, const Tracee *tracee, TestName *ret_test)
 {
     LazyStack stack = {0};
-    const bool is_file = find_name(naming, namer, tracee, &stack, ret_test);
+    const bool is_file = namer_current(naming, namer, tracee, &stack, ret_test);
     stack_free(&stack.stack);
     return is_file;
 }
@@ -128,12 +187,13 @@ Namer *namer_fork(Naming *naming, Namer *parent, const Tracee *forking)
         namer->is_examined = true; /* it is still this program */
         return namer;
     }
-    namer->is_given_file = find_name_alone(naming, parent, forking, &namer->given);
+    namer->is_given_file = find_name(naming, parent, forking, &namer->given);
     namer->launcher = parent->launcher;
     namer->hooked = parent->hooked;
     namer->is_fork = true;
     namer->is_examined = parent->is_examined;
     namer->program = parent->program;
+    namer->runner = parent->runner;
     namer->memo = parent->memo;
     return namer;
 }
@@ -141,7 +201,7 @@ Namer *namer_fork(Naming *naming, Namer *parent, const Tracee *forking)
 void namer_prepare_exec(Naming *naming, Namer *namer, const Tracee *tracee)
 {
     test_name_free(&namer->before_exec);
-    if (find_name_alone(naming, namer, tracee, &namer->before_exec))
+    if (find_name(naming, namer, tracee, &namer->before_exec))
         test_name_free(&namer->before_exec);
 }
 
@@ -152,12 +212,13 @@ static void forget_image(Namer *namer)
     unwinder_free(namer->unwinder);
     namer->unwinder = NULL;
     namer->program = NULL;
+    namer->runner = NULL;
     namer->is_fork = false;
     namer->is_examined = false;
     namer->memo = (EnvironmentMemo){0};
 }
 
-static void give(Namer *namer, TestName *test, bool is_file)
+static void set_given(Namer *namer, TestName *test, bool is_file)
 {
     test_name_free(&namer->given);
     namer->given = *test;
@@ -165,11 +226,11 @@ static void give(Namer *namer, TestName *test, bool is_file)
     *test = (TestName){0};
 }
 
-static void offer(Namer *namer, const Runner *runner, TestName *test)
+static void set_given_if_finer(Namer *namer, const Runner *runner, TestName *test)
 {
     test->runner = runner->runner;
     if (!namer->given.name || namer->is_given_file)
-        give(namer, test, runner->names_files);
+        set_given(namer, test, runner->names_files);
     test_name_free(test);
 }
 
@@ -177,15 +238,15 @@ void namer_exec(Namer *namer, const Invocation *invocation)
 {
     forget_image(namer);
     if (namer->before_exec.name)
-        give(namer, &namer->before_exec, false);
+        set_given(namer, &namer->before_exec, false);
     TestName test = {0};
     if (namer->launcher && namer->launcher->name_launched(invocation, &test))
-        offer(namer, namer->launcher, &test);
+        set_given_if_finer(namer, namer->launcher, &test);
     namer->launcher = NULL;
     for (size_t i = runner_count; i-- > 0;) {
         const Runner *const runner = runners[i];
         if (runner->name_invocation && runner->name_invocation(invocation, &test))
-            offer(namer, runner, &test);
+            set_given_if_finer(namer, runner, &test);
         if (runner->is_launcher && runner->is_launcher(invocation))
             namer->launcher = runner;
         if (runner->takes_hook && runner->takes_hook(invocation))
@@ -195,18 +256,18 @@ void namer_exec(Namer *namer, const Invocation *invocation)
 
 void namer_start_thread(Naming *naming, Namer *namer, const Tracee *creator, pid_t tid)
 {
-    const Runner *const runner = source_of(naming, namer, creator);
-    if (!runner || !runner->lends_to_threads)
+    const Runner *const runner = runner_of(naming, namer, creator);
+    if (!runner || !runner->threads_inherit_name)
         return;
-    const Thread *const elder = map_get(&namer->threads, NUMBER_KEY(creator->tid));
+    const Thread *const parent = map_get(&namer->threads, NUMBER_KEY(creator->tid));
     Thread *const thread = NEW(Thread);
     thread->creator = creator->tid;
-    thread->lender = elder && elder->lent.name ? elder->lender : creator->tid;
-    /* A main thread that runs one test after another never ends, so its loan would never lapse. */
-    const bool is_one_test = thread->lender != creator->pid || namer->is_fork;
+    thread->test_thread = parent && parent->test.name ? parent->test_thread : creator->tid;
+    /* A main thread that runs one test after another never ends, so the name would never expire. */
+    const bool is_one_test = thread->test_thread != creator->pid || namer->is_fork;
     LazyStack stack = {0};
     if (is_one_test)
-        ask_program(naming, namer, creator, &stack, &thread->lent);
+        ask_program(naming, namer, creator, &stack, &thread->test);
     stack_free(&stack.stack);
     free_thread(map_put(&namer->threads, NUMBER_KEY(tid), thread));
 }

@@ -28,8 +28,8 @@ void namer_start_thread(Naming *naming, Namer *namer, const Tracee *creator, pid
 void namer_end_thread(Namer *namer, pid_t tid);
 void namer_mark(Namer *namer, pid_t tid, const char *name);
 
-/* The name that a stopped thread has now. The caller frees it. */
-void namer_current(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
+/* The name that a stopped thread has now. The caller frees it. True if it is only a file's. */
+bool namer_current(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
                    TestName *ret_test);
 
 /* The name that the process's command was started under. */

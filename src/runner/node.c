@@ -50,6 +50,28 @@ static const char hook[] =
     "  });\n"
     "}\n";
 
+/* A subtest runs only if its parent does. */
+static bool select_test(Rerun *rerun)
+{
+    const TestName *const test = rerun->test;
+    AUTO_FREE char *outermost = outermost_name(test->name);
+    if (test->scope)
+        rerun_add_pattern(rerun, "--test-name-pattern", outermost, NULL);
+    rerun_add_path(rerun, test->scope ? test->scope : test->name);
+    return true;
+}
+
+static const Preset preset = {
+    .name = "node",
+    .programs = "node nodejs",
+    .markers = {{"package.json", NULL}},
+    .in_project = "coverage/ node_modules/.vite*/ node_modules/.cache/ "
+                  "vitest.config.*.timestamp-*.mjs .turbo/ .nx/cache/ .nx/workspace-data/",
+    .caches = {{{{"npm_config_cache", ""}, {"NPM_CONFIG_CACHE", ""}},
+                "~/.npm",
+                "_logs/ _update-notifier-last-checked"}},
+};
+
 const Runner node_runner = {
     .runner = "node",
     .names_files = true,
@@ -57,4 +79,24 @@ const Runner node_runner = {
     .name_launched = name_launched,
     .takes_hook = is_launcher,
     .hook = hook,
+    .rerun = {.programs = "node nodejs",
+              .usual = "node",
+              .subcommand = "--test",
+              .kept_flags = "--experimental-strip-types",
+              .kept_options = "-r --require --import --loader",
+              .select = select_test},
+    .preset = &preset,
 };
+
+static const Preset yarn_preset = {
+    .name = "yarn",
+    .programs = "yarn",
+    .markers = {{"yarn.lock", NULL}},
+    .caches = {{{{"YARN_CACHE_FOLDER", ""}, {"XDG_CACHE_HOME", "yarn"}},
+                "~/.cache/yarn",
+                "v6/.tmp"},
+               {.usual = "/usr/local/share/.cache/yarn", .patterns = "v6/.tmp"}, /* root's */
+               {.usual = "~/", .patterns = ".yarn/bin"}},
+};
+
+const Runner yarn_runner = {.preset = &yarn_preset};

@@ -1,7 +1,6 @@
 #include "runner/program.h"
 
 #include "base/memory.h"
-#include "runner/runner.h"
 #include "tracee/proc.h"
 
 Program *program_of(Map *programs, pid_t tid)
@@ -15,18 +14,15 @@ Program *program_of(Map *programs, pid_t tid)
     const Key key = {identity, sizeof identity};
     Program *program = map_get(programs, key);
     if (program) {
-        program->holder = tid;
+        program->tid = tid;
         return program;
     }
     char *const path = proc_link(tid, "exe");
     if (!path)
         return NULL;
     program = NEW(Program);
-    *program = (Program){.path = path, .holder = tid};
+    *program = (Program){.path = path, .tid = tid};
     map_put(programs, key, program);
-    for (size_t i = 0; !program->runner && i < runner_count; i++)
-        if (runners[i]->recognises && runners[i]->recognises(program))
-            program->runner = runners[i];
     return program;
 }
 
@@ -44,14 +40,14 @@ void programs_free(Map *programs)
 }
 
 /* With no `text`, asks only whether the section is there. */
-static bool ask(Program *program, const char *section, const char *text, bool is_whole)
+bool program_holds(Program *program, const char *section, const char *text, bool is_whole)
 {
     AUTO_FREE char *question = format_text("%s %d %s", section, is_whole, text ? text : "");
     ElfFile file;
     if (map_contains(&program->answers, text_key(question)))
         return map_get(&program->answers, text_key(question)) != NULL;
     bool answer = false;
-    if (elf_open(proc_path(program->holder, "exe").text, &file)) {
+    if (elf_open(proc_path(program->tid, "exe").text, &file)) {
         answer = text ? elf_section_holds(&file, section, text, strlen(text) + is_whole)
                       : elf_has_section(&file, section);
         elf_close(&file);
@@ -62,15 +58,11 @@ static bool ask(Program *program, const char *section, const char *text, bool is
 
 bool program_has_section(Program *program, const char *section)
 {
-    return ask(program, section, NULL, false);
-}
-
-bool program_holds(Program *program, const char *section, const char *text, bool is_whole)
-{
-    return ask(program, section, text, is_whole);
+    return program_holds(program, section, NULL, false);
 }
 
 bool program_mentions(Program *program, const char *text)
 {
-    return ask(program, ".dynstr", text, false) || ask(program, ".strtab", text, false);
+    return program_holds(program, ".dynstr", text, false) ||
+           program_holds(program, ".strtab", text, false);
 }

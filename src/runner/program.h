@@ -6,12 +6,9 @@
 
 #include <sys/types.h>
 
-typedef struct Runner Runner;
-
 typedef struct {
     char *path;
-    const Runner *runner; /* whose tests it runs, or NULL */
-    pid_t holder;         /* a thread that is running it now */
+    pid_t tid; /* a thread that is running it now */
     Map answers;
 } Program;
 

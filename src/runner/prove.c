@@ -28,7 +28,20 @@ static bool name_launched(const Invocation *invocation, TestName *ret_test)
     return true;
 }
 
-const Runner prove_runner = {.runner = "prove",
-                             .names_files = true,
-                             .is_launcher = is_launcher,
-                             .name_launched = name_launched};
+static bool select_test(Rerun *rerun)
+{
+    rerun_add_path(rerun, rerun->test->name);
+    return true;
+}
+
+const Runner prove_runner = {
+    .runner = "prove",
+    .names_files = true,
+    .is_launcher = is_launcher,
+    .name_launched = name_launched,
+    .rerun = {.programs = "prove",
+              .usual = "prove",
+              .kept_flags = "-l --lib -b --blib",
+              .kept_options = "-I -e --exec",
+              .select = select_test},
+};

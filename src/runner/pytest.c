@@ -4,7 +4,6 @@
 #include "base/environment.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "runner/live_environment.h"
 
 static bool recognises(Program *program)
 {
@@ -35,5 +34,54 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
     return false;
 }
 
+/* A node id starts at pytest's rootdir, which may lie above where pytest was started. */
+static bool select_test(Rerun *rerun)
+{
+    const char *const id = rerun->test->name;
+    const char *const here =
+        rerun->root && rerun->directory ? path_strictly_below(rerun->directory, rerun->root) : NULL;
+    const char *const rest = here ? after_prefix(id, here) : NULL;
+    list_add(&rerun->words, rest && *rest == '/' ? rest + 1 : id);
+    return true;
+}
+
+static const Preset preset = {
+    .name = "python",
+    .in_project =
+        "__pycache__/ .pytest_cache/ pytest-cache-files-*/ .coverage .coverage.* .hypothesis/",
+    .dispensable = "/__pycache__/",
+};
+
 const Runner pytest_runner = {
-    .runner = "pytest", .recognises = recognises, .name_thread = name_thread};
+    .runner = "pytest",
+    .recognises = recognises,
+    .name_thread = name_thread,
+    .rerun = {.programs = "pytest pytest-3 py.test",
+              .usual = "pytest",
+              .kept_flags = "--doctest-modules",
+              .kept_options = "-c -p -o --rootdir --import-mode",
+              .select = select_test},
+    .preset = &preset,
+};
+
+static const Preset uv_preset = {
+    .name = "uv",
+    .programs = "uv",
+    .markers = {{"uv.lock", NULL}},
+    .in_project = ".venv/.lock .venv/.tmp" RANDOM_SUFFIX,
+    .caches = {{{{"UV_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "uv"}},
+                "~/.cache/uv",
+                "CACHEDIR.TAG .gitignore .lock .tmp" RANDOM_SUFFIX "/ interpreter-v[0-9]*/ "
+                "sdists-v[0-9]*/.git sdists-v[0-9]*/.gitignore"}},
+};
+
+static const Preset tox_preset = {
+    .name = "tox",
+    .programs = "tox",
+    .markers = {{"tox.ini", NULL}, {"tox.toml", NULL}, {"pyproject.toml", "[tool.tox"}},
+    .in_project = ".tox/",
+    .caches = {{{{"XDG_CACHE_HOME", ""}}, "~/.cache", "virtualenv/"}},
+};
+
+const Runner uv_runner = {.preset = &uv_preset};
+const Runner tox_runner = {.preset = &tox_preset};

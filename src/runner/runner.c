@@ -3,14 +3,19 @@
 #include "base/pathname.h"
 #include "base/text.h"
 
-/* Where two could claim a program, the first does. */
-const Runner *const runners[] = {
-    &pytest_runner,   &unittest_runner, &bats_runner,  &go_runner,     &cargo_runner, &check_runner,
-    &cmocka_runner,   &gtest_runner,    &jest_runner,  &vitest_runner, &node_runner,  &prove_runner,
-    &automake_runner, &ctest_runner,    &bazel_runner, &gradle_runner, &nx_runner,    &turbo_runner,
-};
-
+#define ADDRESS_OF_RUNNER(name) &name##_runner,
+const Runner *const runners[] = {RUNNERS(ADDRESS_OF_RUNNER)};
 const size_t runner_count = COUNT_OF(runners);
+
+static const char separator[] = " > ";
+
+const Preset *runner_preset_at(size_t index)
+{
+    for (size_t i = 0; i < runner_count; i++)
+        if (runners[i]->preset && index-- == 0)
+            return runners[i]->preset;
+    return NULL;
+}
 
 size_t invocation_find(const Invocation *invocation, const char *names, size_t limit)
 {
@@ -27,4 +32,60 @@ char *invocation_path(const Invocation *invocation, const char *path)
     AUTO_FREE char *absolute = path_canonical(invocation->cwd ? invocation->cwd : "/", path, false);
     const char *const relative = path_strictly_below(absolute, invocation->root);
     return relative ? copy_text(relative) : take_text(&absolute);
+}
+
+bool name_in_program(const StoppedThread *stopped, char *name, NamedBy named_by, TestName *ret_test)
+{
+    *ret_test = (TestName){.named_by = named_by, .scope = copy_text(stopped->program->path)};
+    ret_test->name = name;
+    return true;
+}
+
+char *path_seen_from(const char *directory, const char *path)
+{
+    const char *const rest = directory ? path_below(path, directory) : NULL;
+    if (!rest)
+        return copy_text(path);
+    return *rest == '-' ? format_text("./%s", rest) : copy_text(*rest ? rest : ".");
+}
+
+char *outermost_name(const char *name)
+{
+    const char *const end = strstr(name, separator);
+    return end ? copy_prefix(name, (size_t)(end - name)) : copy_text(name);
+}
+
+void rerun_add_path(Rerun *rerun, const char *path)
+{
+    AUTO_FREE char *whole =
+        path[0] != '/' && rerun->root ? path_join(rerun->root, path) : copy_text(path);
+    list_add_owned(&rerun->words, path_seen_from(rerun->directory, whole));
+}
+
+void rerun_add_pattern(Rerun *rerun, const char *option, const char *name,
+                       const char *for_separator)
+{
+    Buffer pattern = {0};
+    buffer_append_byte(&pattern, '^');
+    for (; *name; name++) {
+        if (for_separator && after_prefix(name, separator)) {
+            buffer_append_text(&pattern, for_separator);
+            name += strlen(separator) - 1;
+        } else {
+            buffer_printf(&pattern, "%s%c", strchr("\\^$.|?*+()[]{}", *name) ? "\\" : "", *name);
+        }
+    }
+    buffer_append_byte(&pattern, '$');
+    list_add(&rerun->words, option);
+    list_add_owned(&rerun->words, buffer_take(&pattern));
+}
+
+bool rerun_select_in_file(Rerun *rerun, const char *for_separator)
+{
+    const char *const name = strstr(rerun->test->name, separator);
+    if (!name)
+        return false;
+    list_add_owned(&rerun->words, outermost_name(rerun->test->name));
+    rerun_add_pattern(rerun, "-t", name + strlen(separator), for_separator);
+    return true;
 }

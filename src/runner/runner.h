@@ -1,8 +1,10 @@
-/* A place where some runner keeps the name of its current test. One file for each. */
+/* All that is known of a test runner. Each has one file in this folder. */
 #pragma once
 
 #include "base/list.h"
+#include "base/memory.h"
 #include "model/origin.h"
+#include "policy/presets.h"
 #include "runner/live_environment.h"
 #include "runner/program.h"
 #include "tracee/startup.h"
@@ -21,8 +23,8 @@ typedef struct {
 typedef struct {
     Tracee tracee;
     Program *program;
-    const Stack *stack;   /* for a source that needs one */
-    bool is_main_threads; /* the main thread started it */
+    const Stack *stack; /* for a runner that needs one */
+    bool is_started_by_main;
     EnvironmentMemo *memo;
     const StringList *inherited; /* the environment that the run started with */
 } StoppedThread;
@@ -36,12 +38,33 @@ typedef struct {
     const char *obstacle;  /* set if no addition will do: what the user has to change */
 } CacheDefeat;
 
+typedef struct {
+    const TestName *test;
+    const char *root;      /* these two may be NULL */
+    const char *directory; /* where the runner starts */
+    StringList words;
+} Rerun;
+
+/* The lists are of words between blanks. Each field may be NULL. */
+typedef struct {
+    const char *programs; /* what it is called on a command line; NULL for the test's program */
+    const char *usual;    /* how to start it if the run does not show that; NULL likewise */
+    const char *subcommand;
+    const char *kept_flags;   /* the options of the run that say how, and not what, to test */
+    const char *kept_options; /* the same, for those that take a value */
+    /* Adds the words that pick the test. If NULL, the test is a command that the runner starts. */
+    bool (*select)(Rerun *rerun);
+} RerunRow;
+
 /* Each function may be NULL. Those that fill in a name return whether they are sure of one. */
-struct Runner {
-    const char *runner;
+typedef struct {
+    const char *runner;   /* its name, or NULL for a tool that has only a preset */
+    const Preset *preset; /* or NULL */
+    RerunRow rerun;       /* zeros if it cannot run one test */
+
     bool names_files; /* and not single tests, so that a finer name beats it */
     bool needs_stack;
-    bool lends_to_threads; /* a thread belongs to the test that started it, while that lasts */
+    bool threads_inherit_name; /* a thread belongs to the test that started it, while that lasts */
 
     /* From arguments: a program's own, or those of a program that the runner starts. */
     bool (*name_invocation)(const Invocation *invocation, TestName *ret_test);
@@ -59,14 +82,22 @@ struct Runner {
     /* Whether markers set by this program, and by its descendants, come from this runner's hook. */
     bool (*takes_hook)(const Invocation *invocation);
     const char *hook;
-};
+} Runner;
 
-extern const Runner automake_runner, bats_runner, cargo_runner, check_runner, cmocka_runner,
-    ctest_runner, go_runner, gtest_runner, jest_runner, node_runner, prove_runner, pytest_runner,
-    unittest_runner, vitest_runner, bazel_runner, gradle_runner, nx_runner, turbo_runner;
+/* X(NAME) for each NAME_runner. Where two could claim a program or a path, the first does. */
+/* clang-format off */
+#define RUNNERS(X) \
+    X(pytest) X(unittest) X(uv) X(tox) X(bats) X(jest) X(vitest) X(node) X(yarn) X(cargo) X(go) \
+    X(check) X(cmocka) X(gtest) X(prove) X(automake) X(ctest) X(bazel) X(gradle) X(nx) X(turbo)
+/* clang-format on */
+#define DECLARE_RUNNER(name) extern const Runner name##_runner;
+RUNNERS(DECLARE_RUNNER)
 
 extern const Runner *const runners[];
 extern const size_t runner_count;
+
+/* The runners' presets in order, and then NULL. */
+const Preset *runner_preset_at(size_t index);
 
 /* The index of the first of the first `limit` arguments whose last component is one of `names`. */
 size_t invocation_find(const Invocation *invocation, const char *names, size_t limit);
@@ -74,3 +105,23 @@ size_t invocation_find(const Invocation *invocation, const char *names, size_t l
 
 /* A path among the arguments, relative to the root if it lies there. */
 char *invocation_path(const Invocation *invocation, const char *path);
+
+/* Fills in a test that the stopped program holds, and returns true. It takes `name` over. */
+bool name_in_program(const StoppedThread *stopped, char *name, NamedBy named_by,
+                     TestName *ret_test);
+
+/* An absolute path, as short as it can be said from a directory, which may be NULL. */
+char *path_seen_from(const char *directory, const char *path) NEVER_NULL;
+
+/* The first part of a name such as "FILE > SUITE > TEST". */
+char *outermost_name(const char *name) NEVER_NULL;
+
+/* Adds a path that the inventory gives from the root. */
+void rerun_add_path(Rerun *rerun, const char *path);
+
+/* Adds an option, with a regular expression for `name`. `for_separator` may replace " > ". */
+void rerun_add_pattern(Rerun *rerun, const char *option, const char *name,
+                       const char *for_separator);
+
+/* Adds "FILE -t PATTERN" for a test named "FILE > TEST". */
+bool rerun_select_in_file(Rerun *rerun, const char *for_separator);

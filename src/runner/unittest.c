@@ -32,4 +32,23 @@ static const char hook[] =
     "\n"
     "unittest.TestCase.run = _run\n";
 
-const Runner unittest_runner = {.runner = "unittest", .takes_hook = takes_hook, .hook = hook};
+/* What discovery finds may not be importable by its id. */
+static bool select_test(Rerun *rerun)
+{
+    const bool discovers = list_contains(&rerun->words, "discover");
+    if (discovers)
+        list_add(&rerun->words, "-k");
+    list_add_owned(&rerun->words, format_text("%s%s", discovers ? "*" : "", rerun->test->name));
+    return true;
+}
+
+const Runner unittest_runner = {
+    .runner = "unittest",
+    .takes_hook = takes_hook,
+    .hook = hook,
+    .rerun = {.programs = "unittest",
+              .usual = "python3 -m unittest",
+              .kept_flags = "discover",
+              .kept_options = "-s -t -p",
+              .select = select_test},
+};

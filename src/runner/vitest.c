@@ -24,4 +24,19 @@ static const char hook[] =
     "});\n"
     "afterEach(() => mark(''));\n";
 
-const Runner vitest_runner = {.runner = "vitest", .takes_hook = takes_hook, .hook = hook};
+/* It reports a suite and its test with a ">" between them, and may match them without. */
+static bool select_test(Rerun *rerun)
+{
+    return rerun_select_in_file(rerun, " (> )?");
+}
+
+const Runner vitest_runner = {
+    .runner = "vitest",
+    .takes_hook = takes_hook,
+    .hook = hook,
+    .rerun = {.programs = "vitest vitest.mjs",
+              .usual = "npx vitest",
+              .subcommand = "run",
+              .kept_options = "-c --config --root",
+              .select = select_test},
+};

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "runner/runner.h"
 #include "unit.h"
 
 #include <stdio.h>
@@ -24,7 +25,8 @@ static void start_policy(void)
                                               .home = at("home"),
                                               .working_directory = at("repo"),
                                               .store = at("home/state/store"),
-                                              .environment = &world.environment});
+                                              .environment = &world.environment,
+                                              .preset_at = runner_preset_at});
 }
 
 void set_path_variable(const char *name, const char *path)
