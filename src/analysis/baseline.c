@@ -11,6 +11,8 @@ void baseline_add_run(Baseline *baseline, Run *run)
     AUTO_IDENTITIES Identities identities;
     identities_load(run, run->head.mode ? baseline->rules : IDENTITY_CURRENT, &identities);
     baseline->rules = identities.rules;
+    if (!baseline->targets)
+        obstack_specify_allocation(baseline->targets = NEW(struct obstack), 0, 1, malloc, free);
     AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
     for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));) {
         AUTO_ESCAPE Escape escape = escape_of(&identities, effect);
@@ -18,7 +20,7 @@ void baseline_add_run(Baseline *baseline, Run *run)
         if (!tally_add(&baseline->keys, text_key(key)))
             continue;
         Escape kept = escape;
-        kept.target = copy_text(escape.target);
+        kept.target = obstack_copy0(baseline->targets, escape.target, strlen(escape.target));
         kept.test = escape.test ? (char *)map_intern(&baseline->tests, escape.test) : NULL;
         APPEND(baseline->escapes.items, baseline->escapes.count, kept);
     }
@@ -85,10 +87,18 @@ Escapes baseline_difference(const Baseline *baseline, const Baseline *other)
     return missing;
 }
 
+const Escapes *baseline_sorted(Baseline *baseline)
+{
+    tally_free(&baseline->keys); /* which makes room for the sorting */
+    sort_escapes(&baseline->escapes);
+    return &baseline->escapes;
+}
+
 void baseline_free(Baseline *baseline)
 {
-    for (size_t i = 0; i < baseline->escapes.count; i++)
-        free(baseline->escapes.items[i].target);
+    if (baseline->targets)
+        obstack_free(baseline->targets, NULL);
+    free(baseline->targets);
     free(baseline->escapes.items);
     tally_free(&baseline->keys);
     map_free(&baseline->tests, NULL);

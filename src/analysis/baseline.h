@@ -3,12 +3,17 @@
 
 #include "analysis/identity.h"
 
+#include <obstack.h>
+
 /* Set `rules`, and zero the rest. */
 typedef struct {
     IdentityRules rules;
     Escapes escapes;
     Tally keys;
-    Map tests; /* its keys are the escapes' tests, since many have the same */
+    /* The escapes' texts. There can be a million, so they are packed, and each test is kept once.
+     */
+    struct obstack *targets;
+    Map tests;
 } Baseline;
 
 /* Adds the escapes of a run, or the entries of a baseline file. It may change the rules to theirs.
@@ -17,6 +22,9 @@ void baseline_add_run(Baseline *baseline, Run *run);
 
 /* Marks the escapes that it has as known, and sets the head's `gone` and `has_loose_baseline`. */
 void baseline_apply(const Baseline *baseline, Run *run);
+
+/* Sorts its escapes, after which it can only be freed. */
+const Escapes *baseline_sorted(Baseline *baseline);
 
 /* Returns, sorted, those that `other` lacks. They are borrowed: free only `items`. */
 Escapes baseline_difference(const Baseline *baseline, const Baseline *other);

@@ -13,7 +13,7 @@ typedef struct {
     size_t count;
 } Folding;
 
-/* Whether what befell a directory speaks for something in it. */
+/* Whether what was done to a directory speaks for something in it. */
 static bool speaks_for(const TargetNode *directory, const TargetNode *part)
 {
     /* What fails inside a directory that could not be made is only the consequence. */

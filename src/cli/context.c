@@ -165,7 +165,7 @@ Policy *context_make_policy(const Context *context, Error *error)
 {
     AUTO_LIST StringList environment = {0};
     environment_inherit(&environment);
-    Policy *const policy = policy_new(&(Surroundings){
+    Policy *const policy = policy_new(&(PolicyInputs){
         .root = context->root,
         .home = context->home,
         .working_directory = context->working_directory,

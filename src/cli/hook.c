@@ -10,15 +10,15 @@ int command_hook(const Arguments *arguments, Error *error)
     AUTO_BUFFER Buffer names = {0};
     for (size_t i = 0; i < runner_count; i++) {
         const Runner *const runner = runners[i];
-        if (same_optional(runner->runner, wanted) && !runner->hook)
+        if (same_optional(runner->name, wanted) && !runner->hook)
             return FAIL(error, STAGE_USAGE, "%s needs no hook: its tests are named as it is",
                         wanted);
-        if (same_optional(runner->runner, wanted)) {
+        if (same_optional(runner->name, wanted)) {
             fputs(runner->hook, stdout);
             return 0;
         }
         if (runner->hook)
-            buffer_printf(&names, "%s%s", names.length ? ", " : "", runner->runner);
+            buffer_printf(&names, "%s%s", names.length ? ", " : "", runner->name);
     }
     if (*wanted)
         return FAIL(error, STAGE_USAGE, "there is no hook for '%s'; there are hooks for %s", wanted,

@@ -44,6 +44,6 @@ Offer offer_for_operands(const Subcommand *command, Buffer *words)
         return *command->operands ? OFFER_FILES : OFFER_NOTHING;
     for (size_t i = 0; i < runner_count; i++)
         if (runners[i]->hook)
-            add_word(words, runners[i]->runner);
+            add_word(words, runners[i]->name);
     return OFFER_WORDS;
 }

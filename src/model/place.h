@@ -40,7 +40,7 @@ typedef struct {
 
     StringList links; /* the symbolic links that were followed, if the lookup asked for them */
 
-    /* Only when it was looked up through a lens. */
+    /* Only when it was looked up through a shadow. */
     bool is_in_view;  /* `path` is its name there */
     bool is_diverted; /* the kernel would not have come to the same file by itself */
     char *last_link;  /* the link in /proc that led to a file with no name in the view */

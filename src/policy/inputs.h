@@ -13,7 +13,7 @@ typedef struct {
     const char *store;
     const StringList *environment;            /* as inherited */
     const Preset *(*preset_at)(size_t index); /* in the order they apply, and then NULL */
-} Surroundings;
+} PolicyInputs;
 
 typedef enum {
     RULE_ALLOW,

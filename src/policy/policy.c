@@ -27,15 +27,15 @@ static const char *const system_sockets[] = {
     "system:coredump",
 };
 
-Policy *policy_new(const Surroundings *surroundings)
+Policy *policy_new(const PolicyInputs *inputs)
 {
     Policy *const policy = NEW(Policy);
     policy->view = host_view();
-    policy->root = copy_text(surroundings->root);
-    policy->home = copy_text(surroundings->home);
-    policy->store = copy_optional(surroundings->store);
-    policy->presets = presets_new(surroundings);
-    temp_init(&policy->temp, surroundings);
+    policy->root = copy_text(inputs->root);
+    policy->home = copy_text(inputs->home);
+    policy->store = copy_optional(inputs->store);
+    policy->presets = presets_new(inputs);
+    temp_init(&policy->temp, inputs);
     for (size_t i = 0; i < COUNT_OF(system_sockets); i++) {
         Error error;
         if (target_rules_add(&policy->system_sockets, system_sockets[i], (Anchor){"/", "/"},

@@ -26,7 +26,7 @@ typedef struct {
     bool shows_hidden;   /* not even a shadow may let it happen */
 } Verdict;
 
-Policy *policy_new(const Surroundings *surroundings);
+Policy *policy_new(const PolicyInputs *inputs);
 void policy_free(Policy *policy);
 
 /* A relative pattern starts at `anchor`. `origin` is "FILE:LINE", or NULL for a flag. */

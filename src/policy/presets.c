@@ -38,23 +38,21 @@ struct Presets {
     size_t count, project_rule_count, cache_rule_count;
 };
 
-static char *locate(const PresetCache *cache, const Surroundings *surroundings)
+static char *locate(const PresetCache *cache, const PolicyInputs *inputs)
 {
     for (size_t i = 0; i < COUNT_OF(cache->variables) && cache->variables[i].name; i++) {
-        const char *const value =
-            environment_get(surroundings->environment, cache->variables[i].name);
+        const char *const value = environment_get(inputs->environment, cache->variables[i].name);
         if (!value || value[0] != '/')
             continue;
         AUTO_FREE char *path = path_join(value, cache->variables[i].suffix);
         AUTO_FREE char *directory = path_canonical("/", path, true);
-        if (!path_below(surroundings->home, directory) &&
-            !path_below(surroundings->root, directory))
+        if (!path_below(inputs->home, directory) && !path_below(inputs->root, directory))
             return take_text(&directory);
     }
     if (!cache->usual)
         return NULL;
     const char *const in_home = after_prefix(cache->usual, "~/");
-    return path_canonical(surroundings->home, in_home ? in_home : cache->usual, true);
+    return path_canonical(inputs->home, in_home ? in_home : cache->usual, true);
 }
 
 static StringList split_words(const char *text)
@@ -65,9 +63,9 @@ static StringList split_words(const char *text)
 }
 
 static void add_cache_rules(Presets *presets, PresetState *state, const PresetCache *cache,
-                            const Surroundings *surroundings)
+                            const PolicyInputs *inputs)
 {
-    AUTO_FREE char *directory = locate(cache, surroundings);
+    AUTO_FREE char *directory = locate(cache, inputs);
     AUTO_LIST StringList patterns = split_words(cache->patterns);
     for (size_t i = 0; directory && i < patterns.count; i++) {
         const char *const text = patterns.items[i];
@@ -106,18 +104,18 @@ static bool is_installed(const Preset *preset, const StringList *environment)
     return false;
 }
 
-Presets *presets_new(const Surroundings *surroundings)
+Presets *presets_new(const PolicyInputs *inputs)
 {
     Presets *const presets = NEW(Presets);
-    presets->root = copy_text(surroundings->root);
+    presets->root = copy_text(inputs->root);
     presets->is_automatic = true;
-    while (surroundings->preset_at(presets->count))
+    while (inputs->preset_at(presets->count))
         presets->count++;
     presets->states = allocate_zeroed(presets->count, sizeof(PresetState));
     for (size_t i = 0; i < presets->count; i++) {
         PresetState *const state = &presets->states[i];
-        const Preset *const preset = state->preset = surroundings->preset_at(i);
-        state->is_installed = is_installed(preset, surroundings->environment);
+        const Preset *const preset = state->preset = inputs->preset_at(i);
+        state->is_installed = is_installed(preset, inputs->environment);
         if (preset->dispensable)
             state->dispensable_description = format_text("preset %s: %s outside the root",
                                                          preset->name, preset->dispensable + 1);
@@ -125,7 +123,7 @@ Presets *presets_new(const Surroundings *surroundings)
         add_project_rules(presets, state, HOLDS_IF_MADE_BY_RUN, preset->if_made_by_run);
         add_project_rules(presets, state, HOLDS_FOR_HARNESS, preset->for_harness);
         for (size_t j = 0; j < COUNT_OF(preset->caches); j++)
-            add_cache_rules(presets, state, &preset->caches[j], surroundings);
+            add_cache_rules(presets, state, &preset->caches[j], inputs);
     }
     return presets;
 }

@@ -51,7 +51,7 @@ typedef struct {
     bool needs_following; /* the allowance will last only if `made` sees the path made */
 } PresetFinding;
 
-Presets *presets_new(const Surroundings *surroundings);
+Presets *presets_new(const PolicyInputs *inputs);
 void presets_free(Presets *presets);
 
 int presets_force(Presets *presets, const char *name, Error *error);

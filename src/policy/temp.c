@@ -14,20 +14,20 @@ static void share(TempSpace *temp, const char *directory)
         list_add(&temp->shared_directories, directory);
 }
 
-void temp_init(TempSpace *temp, const Surroundings *surroundings)
+void temp_init(TempSpace *temp, const PolicyInputs *inputs)
 {
     *temp = (TempSpace){0};
     for (size_t i = 0; i < COUNT_OF(usual_directories); i++) {
         AUTO_FREE char *directory = path_canonical("/", usual_directories[i], true);
         share(temp, directory);
     }
-    const char *const variable = environment_get(surroundings->environment, "TMPDIR");
+    const char *const variable = environment_get(inputs->environment, "TMPDIR");
     if (!variable || !*variable)
         return;
     /* A variable must not open up what the tool is there to protect. */
-    AUTO_FREE char *inherited = path_canonical(surroundings->working_directory, variable, true);
-    if (!same_text(inherited, "/") && !same_text(inherited, surroundings->home) &&
-        !same_text(inherited, surroundings->root))
+    AUTO_FREE char *inherited = path_canonical(inputs->working_directory, variable, true);
+    if (!same_text(inherited, "/") && !same_text(inherited, inputs->home) &&
+        !same_text(inherited, inputs->root))
         share(temp, inherited);
 }
 

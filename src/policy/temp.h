@@ -13,7 +13,7 @@ typedef struct {
     bool is_strict;
 } TempSpace;
 
-void temp_init(TempSpace *temp, const Surroundings *surroundings);
+void temp_init(TempSpace *temp, const PolicyInputs *inputs);
 void temp_make_strict(TempSpace *temp);
 
 bool temp_is_private(const TempSpace *temp, const char *path);

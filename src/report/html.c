@@ -130,7 +130,7 @@ static void write_escapes(HtmlWriter *writer)
          escape_text_next(&escape);) {
         emit_raw(json, NULL, "\n{");
         emit_text(json, "target", escape.target);
-        emit_text(json, "fate", escape.happened);
+        emit_text(json, "happened", escape.happened);
         emit_optional_text(json, "test", escape.test);
         emit_optional_text(json, "by", escape.command);
         emit_optional_text(json, "accept", escape.remedy);

@@ -100,9 +100,9 @@ static int write_run(ReportFormat format, int fd, const char *path, const Report
         return write_json(&run, fd, out, error);
     case FORMAT_BASELINE:
         baseline_add_run(&baseline, &run);
-        sort_escapes(&baseline.escapes);
+
         if (!run.has_failed)
-            baseline_write(&baseline.escapes, baseline.rules, out);
+            baseline_write(baseline_sorted(&baseline), baseline.rules, out);
         break;
     case FORMAT_OUTPUT:
         return write_kept_output(path, out, error);

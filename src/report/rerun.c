@@ -94,7 +94,7 @@ static const RerunRow *find_row(const char *runner)
 {
     for (size_t i = 0; runner && i < runner_count; i++) {
         const RerunRow *const row = &runners[i]->rerun;
-        if (same_optional(runners[i]->runner, runner) && (row->programs || row->select))
+        if (same_optional(runners[i]->name, runner) && (row->programs || row->select))
             return row;
     }
     return NULL;

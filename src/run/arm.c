@@ -166,28 +166,28 @@ static Decision send_to_shadow(Session *session, const Subject *subject, Call *c
 
 static Decision decide(Session *session, const Subject *subject, Call *call, Judgement *judgement)
 {
-    Treatment fate = TREATMENT_REAL;
+    Treatment treatment = TREATMENT_REAL;
     for (size_t i = 0; i < call->effect_count; i++) {
         const Treatment own =
             treatment_of(session, call, &call->effects[i], &judgement->verdicts[i]);
-        fate = own > fate ? own : fate;
+        treatment = own > treatment ? own : treatment;
     }
-    if (fate == TREATMENT_REAL)
+    if (treatment == TREATMENT_REAL)
         note_live_targets(session, call, judgement);
     if (call->group.is_mixed)
         return deliver_to_group(session, subject, call, judgement,
-                                fate == TREATMENT_REAL ? OUTCOME_PERFORMED : OUTCOME_FAKED);
+                                treatment == TREATMENT_REAL ? OUTCOME_PERFORMED : OUTCOME_FAKED);
     /* We own what stands in for other people's directories, which must not gain us anything. */
-    if (fate == TREATMENT_BLOCKED ||
-        ((fate == TREATMENT_FAKED || judgement->worst == RULING_PROTECTED) &&
+    if (treatment == TREATMENT_BLOCKED ||
+        ((treatment == TREATMENT_FAKED || judgement->worst == RULING_PROTECTED) &&
          call_predicted_error(call)))
         return block(session, subject, call, judgement);
-    if (fate == TREATMENT_FAKED) {
+    if (treatment == TREATMENT_FAKED) {
         record_call(session, subject, call, judgement, OUTCOME_FAKED, 0);
         return answer_call(judgement, 0);
     }
-    return fate == TREATMENT_SHADOWED ? send_to_shadow(session, subject, call, judgement)
-                                      : perform_call(session, call, judgement);
+    return treatment == TREATMENT_SHADOWED ? send_to_shadow(session, subject, call, judgement)
+                                           : perform_call(session, call, judgement);
 }
 
 /* The overlay shows the host's own socket only if that was there when the run started. */

@@ -15,16 +15,16 @@ static bool matches_any(const char *name, const char *globs)
     return false;
 }
 
-static char *apply(const Runner *runner, const Tracee *tracee, const CacheDefeat *defeat,
+static char *apply(const Runner *runner, const Tracee *tracee, const CacheBypass *bypass,
                    StringList *added)
 {
-    const Additions *const additions = &defeat->additions;
+    const Additions *const additions = &bypass->additions;
     AUTO_LIST StringList words = {0};
     list_add_all(&words, &additions->variables);
     list_add_all(&words, &additions->arguments);
-    if (defeat->obstacle)
+    if (bypass->obstacle)
         return format_text("%s may replay an old result in place of running a test; %s",
-                           runner->runner, defeat->obstacle);
+                           runner->name, bypass->obstacle);
     const int result = words.count > 0 ? startup_add(tracee->tid, additions) : 0;
     if (result == 0)
         list_add_all(added, &words);
@@ -32,7 +32,7 @@ static char *apply(const Runner *runner, const Tracee *tracee, const CacheDefeat
         return NULL;
     return format_text("%s may replay an old result in place of running a test, since it could not "
                        "be given %s: %s",
-                       runner->runner, words.items[0], strerror(-result));
+                       runner->name, words.items[0], strerror(-result));
 }
 
 char *defeat_result_cache(Session *session, const Tracee *tracee, const Invocation *invocation,
@@ -41,17 +41,17 @@ char *defeat_result_cache(Session *session, const Tracee *tracee, const Invocati
     for (size_t i = 0; invocation->exe && i < runner_count; i++) {
         const Runner *const runner = runners[i];
         AUTO_LIST StringList argv = {0};
-        if (!runner->defeat_cache ||
+        if (!runner->bypass_cache ||
             !matches_any(path_base(invocation->exe), runner->cache_programs) ||
             startup_read_arguments(tracee->pid, &argv) < 0)
             continue;
-        CacheDefeat defeat = {.invocation = *invocation,
+        CacheBypass bypass = {.invocation = *invocation,
                               .program = program_of(&session->naming.programs, tracee->tid),
                               .workspace = session->workspace};
-        defeat.invocation.argv = &argv;
-        runner->defeat_cache(&defeat);
-        char *const gap = apply(runner, tracee, &defeat, added);
-        additions_free(&defeat.additions);
+        bypass.invocation.argv = &argv;
+        runner->bypass_cache(&bypass);
+        char *const gap = apply(runner, tracee, &bypass, added);
+        additions_free(&bypass.additions);
         return gap;
     }
     return NULL;

@@ -1,4 +1,4 @@
-/* Which paths a call is about to change, handed one by one to the recorder. For keeping.c. */
+/* Which paths a call is about to change, handed one by one to the recorder. */
 #pragma once
 
 #include "fs/aliases.h"

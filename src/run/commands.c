@@ -19,13 +19,13 @@ static void on_process_started(void *context, const Subject *parent, const Subje
     record->namer = namer_fork(&session->naming, parent ? namer_of(parent) : NULL,
                                parent ? &parent->tracee : NULL);
     if (parent) {
-        const ProcessRecord *const elder = record_of(parent);
-        record->command = elder->command;
-        list_add_all(&record->argv, &elder->argv);
-        record->exe = copy_optional(elder->exe);
-        record->cwd = copy_optional(elder->cwd);
-        record->role = elder->role;
-        record->stage = elder->stage;
+        const ProcessRecord *const inherited = record_of(parent);
+        record->command = inherited->command;
+        list_add_all(&record->argv, &inherited->argv);
+        record->exe = copy_optional(inherited->exe);
+        record->cwd = copy_optional(inherited->cwd);
+        record->role = inherited->role;
+        record->stage = inherited->stage;
     }
     *child->process_data = record;
 }
@@ -92,13 +92,13 @@ static ExecTreatment on_executing(void *context, const Subject *subject, Call *c
     ProcessRecord *const record = record_of(subject);
     namer_prepare_exec(&session->naming, record->namer, &subject->tracee);
     replace_text(&record->next_cwd, apparent_link(session, subject, "cwd"));
-    const ExecTreatment fate = exec_judge(session, subject, call);
-    if (fate == EXEC_REFUSED)
-        return fate;
+    const ExecTreatment treatment = exec_judge(session, subject, call);
+    if (treatment == EXEC_REFUSED)
+        return treatment;
 
     /* A script without a #! line gets its shell after the kernel has refused it. */
     const bool is_interpreter = record->seeks_interpreter || record->failed_error == ENOEXEC;
-    AUTO_FREE char *stub = fate == EXEC_STUBBED ? copy_text(request->path)
+    AUTO_FREE char *stub = treatment == EXEC_STUBBED ? copy_text(request->path)
                            : is_interpreter
                                ? NULL
                                : stub_match(session, &subject->tracee, record->stage, request);

@@ -5,7 +5,7 @@
 
 void prepare_environment(const Policy *policy, const char *temp, StringList *environment);
 
-/* Tells the policy and the wall which files COMMAND inherits open for writing. */
+/* Tells the policy and Landlock which files COMMAND inherits open for writing. */
 int admit_inherited_files(Policy *policy, const LandlockRuleset *landlock, Error *error);
 
 /* Adds the names of those that are files or named pipes, and no mounts of their own. */

@@ -1,4 +1,5 @@
-/* Landlock forbids all mounting, so an allowed mount is made from outside the wall. */
+/* Landlock forbids all mounting, so an allowed mount is made by the tracer, which it does not bind.
+ */
 #pragma once
 
 #include "syscall/call.h"

@@ -37,7 +37,7 @@ static const Preset preset = {
 };
 
 const Runner automake_runner = {
-    .runner = "automake",
+    .name = "automake",
     .names_files = true,
     .name_invocation = name_invocation,
     .rerun = {.programs = "make gmake",

@@ -50,7 +50,7 @@ static bool select_test(Rerun *rerun)
 }
 
 const Runner bats_runner = {
-    .runner = "bats",
+    .name = "bats",
     .name_invocation = name_invocation,
     .rerun = {.programs = "bats", .usual = "bats", .select = select_test},
 };

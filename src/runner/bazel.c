@@ -3,9 +3,9 @@
 #include "runner/runner.h"
 
 /* The flag goes last, to win over the command line's own and those of every .bazelrc. */
-static void defeat_cache(CacheDefeat *defeat)
+static void bypass_cache(CacheBypass *bypass)
 {
-    const StringList *const argv = defeat->invocation.argv;
+    const StringList *const argv = bypass->invocation.argv;
     size_t at = 1;
     /* Start-up options come first, and some take a path as the next word. */
     while (at < argv->count &&
@@ -15,10 +15,10 @@ static void defeat_cache(CacheDefeat *defeat)
         return;
     while (at < argv->count && !same_text(argv->items[at], "--"))
         at++;
-    list_add(&defeat->additions.arguments, "--nocache_test_results");
-    defeat->additions.position = at;
+    list_add(&bypass->additions.arguments, "--nocache_test_results");
+    bypass->additions.position = at;
 }
 
-const Runner bazel_runner = {.runner = "bazel",
+const Runner bazel_runner = {.name = "bazel",
                              .cache_programs = "bazel bazel-real bazel-[0-9]*",
-                             .defeat_cache = defeat_cache};
+                             .bypass_cache = bypass_cache};

@@ -106,7 +106,7 @@ static const Preset preset = {
 };
 
 const Runner cargo_runner = {
-    .runner = "cargo",
+    .name = "cargo",
     .needs_stack = true,
     .threads_inherit_name = true,
     .name_invocation = name_invocation,

@@ -23,7 +23,7 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
 }
 
 const Runner check_runner = {
-    .runner = "check",
+    .name = "check",
     .needs_stack = true,
     .threads_inherit_name = true,
     .recognises = recognises,

@@ -32,4 +32,4 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
 }
 
 const Runner cmocka_runner = {
-    .runner = "cmocka", .needs_stack = true, .recognises = recognises, .name_thread = name_thread};
+    .name = "cmocka", .needs_stack = true, .recognises = recognises, .name_thread = name_thread};

@@ -26,7 +26,7 @@ static const Preset preset = {
     .name = "ctest", .markers = {{"CTestTestfile.cmake", NULL}}, .in_project = "Testing/"};
 
 const Runner ctest_runner = {
-    .runner = "ctest",
+    .name = "ctest",
     .names_files = true,
     .is_launcher = is_launcher,
     .name_launched = name_launched,

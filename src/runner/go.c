@@ -72,21 +72,21 @@ static size_t skip_directory_flag(const StringList *argv, size_t at)
 }
 
 /* Any -count turns the cache of results off, and leaves that of builds on. A later one wins. */
-static void defeat_cache(CacheDefeat *defeat)
+static void bypass_cache(CacheBypass *bypass)
 {
-    const StringList *const argv = defeat->invocation.argv;
+    const StringList *const argv = bypass->invocation.argv;
     const size_t subcommand = skip_directory_flag(argv, 1);
     if (subcommand >= argv->count || !same_text(argv->items[subcommand], "test") ||
-        !defeat->program || !program_has_section(defeat->program, ".go.buildinfo"))
+        !bypass->program || !program_has_section(bypass->program, ".go.buildinfo"))
         return;
-    const char *const flags = environment_get(defeat->invocation.environment, "GOFLAGS");
+    const char *const flags = environment_get(bypass->invocation.environment, "GOFLAGS");
     AUTO_LIST StringList words = {0};
     list_add_split(&words, flags ? flags : "", " \t\n");
     for (size_t i = 0; i < words.count; i++)
         if (after_prefix(words.items[i] + strspn(words.items[i], "-"), "count="))
             return;
-    list_add(&defeat->additions.arguments, "-count=1");
-    defeat->additions.position = skip_directory_flag(argv, subcommand + 1);
+    list_add(&bypass->additions.arguments, "-count=1");
+    bypass->additions.position = skip_directory_flag(argv, subcommand + 1);
 }
 
 static bool select_test(Rerun *rerun)
@@ -117,12 +117,12 @@ static const Preset preset = {
 };
 
 const Runner go_runner = {
-    .runner = "go",
+    .name = "go",
     .needs_stack = true,
     .recognises = recognises,
     .name_thread = name_thread,
     .cache_programs = "go",
-    .defeat_cache = defeat_cache,
+    .bypass_cache = bypass_cache,
     .rerun = {.programs = "go",
               .usual = "go",
               .subcommand = "test",

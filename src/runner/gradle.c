@@ -29,27 +29,27 @@ static size_t find_entry_point(const StringList *argv)
     return found;
 }
 
-static void defeat_cache(CacheDefeat *defeat)
+static void bypass_cache(CacheBypass *bypass)
 {
-    const size_t entry_point = find_entry_point(defeat->invocation.argv);
+    const size_t entry_point = find_entry_point(bypass->invocation.argv);
     if (entry_point == NOT_AMONG_ARGUMENTS)
         return;
-    AUTO_FREE char *path = path_join(defeat->workspace, "rerun-tests.gradle");
+    AUTO_FREE char *path = path_join(bypass->workspace, "rerun-tests.gradle");
     AUTO_CLOSE int fd = or_errno(open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644));
     const int result = fd < 0 ? fd : write_all(fd, init_script, strlen(init_script));
     if (result == 0)
-        list_add_owned(&defeat->additions.arguments, format_text("--init-script=%s", path));
-    if (result < 0 && !list_contains(defeat->invocation.argv, "--rerun-tasks"))
-        defeat->obstacle = "give it --rerun-tasks";
-    defeat->additions.position = entry_point + 1;
+        list_add_owned(&bypass->additions.arguments, format_text("--init-script=%s", path));
+    if (result < 0 && !list_contains(bypass->invocation.argv, "--rerun-tasks"))
+        bypass->obstacle = "give it --rerun-tasks";
+    bypass->additions.position = entry_point + 1;
 }
 
 static const Preset preset = {
     .name = "jvm", .programs = "java", .caches = {{.usual = "/tmp", .patterns = "hsperfdata_*/"}}};
 
 const Runner gradle_runner = {
-    .runner = "gradle",
+    .name = "gradle",
     .cache_programs = "java",
-    .defeat_cache = defeat_cache,
+    .bypass_cache = bypass_cache,
     .preset = &preset,
 };

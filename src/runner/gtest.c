@@ -61,7 +61,7 @@ static bool select_test(Rerun *rerun)
 }
 
 const Runner gtest_runner = {
-    .runner = "gtest",
+    .name = "gtest",
     .needs_stack = true,
     .recognises = recognises,
     .name_thread = name_thread,

@@ -34,7 +34,7 @@ static bool select_test(Rerun *rerun)
 }
 
 const Runner jest_runner = {
-    .runner = "jest",
+    .name = "jest",
     .takes_hook = takes_hook,
     .hook = hook,
     .rerun = {.programs = "jest jest.js",

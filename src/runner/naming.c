@@ -135,7 +135,7 @@ static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, Lazy
     };
     namer->program->tid = tracee->tid;
     if (runner->name_thread(&stopped, ret_test)) {
-        ret_test->runner = runner->runner;
+        ret_test->runner = runner->name;
         return true;
     }
     const bool inherits = thread && thread->test.name &&
@@ -148,7 +148,7 @@ static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, Lazy
 
 static void name_by_marker(const Namer *namer, const char *name, TestName *ret_test)
 {
-    const char *const runner = namer->hooked ? namer->hooked->runner : NULL;
+    const char *const runner = namer->hooked ? namer->hooked->name : NULL;
     const bool has_file = namer->is_given_file && same_optional(runner, namer->given.runner);
     *ret_test = (TestName){.name = copy_text(name),
                            .named_by = NAMED_BY_MARKER,
@@ -228,7 +228,7 @@ static void set_given(Namer *namer, TestName *test, bool is_file)
 
 static void set_given_if_finer(Namer *namer, const Runner *runner, TestName *test)
 {
-    test->runner = runner->runner;
+    test->runner = runner->name;
     if (!namer->given.name || namer->is_given_file)
         set_given(namer, test, runner->names_files);
     test_name_free(test);

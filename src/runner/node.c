@@ -73,7 +73,7 @@ static const Preset preset = {
 };
 
 const Runner node_runner = {
-    .runner = "node",
+    .name = "node",
     .names_files = true,
     .is_launcher = is_launcher,
     .name_launched = name_launched,

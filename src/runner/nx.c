@@ -9,13 +9,13 @@ static bool is_entry_point(const char *script)
            ends_with(script, "/lerna/dist/cli.js") || ends_with(script, "/lerna/cli.js");
 }
 
-static void defeat_cache(CacheDefeat *defeat)
+static void bypass_cache(CacheBypass *bypass)
 {
-    const StringList *const argv = defeat->invocation.argv;
-    for (size_t i = 1; i < argv->count && defeat->additions.variables.count == 0; i++)
+    const StringList *const argv = bypass->invocation.argv;
+    for (size_t i = 1; i < argv->count && bypass->additions.variables.count == 0; i++)
         if (is_entry_point(argv->items[i]))
-            list_add(&defeat->additions.variables, "NX_SKIP_NX_CACHE=true");
+            list_add(&bypass->additions.variables, "NX_SKIP_NX_CACHE=true");
 }
 
 const Runner nx_runner = {
-    .runner = "nx", .cache_programs = "node nodejs bun bun.exe", .defeat_cache = defeat_cache};
+    .name = "nx", .cache_programs = "node nodejs bun bun.exe", .bypass_cache = bypass_cache};

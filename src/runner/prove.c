@@ -35,7 +35,7 @@ static bool select_test(Rerun *rerun)
 }
 
 const Runner prove_runner = {
-    .runner = "prove",
+    .name = "prove",
     .names_files = true,
     .is_launcher = is_launcher,
     .name_launched = name_launched,

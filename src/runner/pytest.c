@@ -53,7 +53,7 @@ static const Preset preset = {
 };
 
 const Runner pytest_runner = {
-    .runner = "pytest",
+    .name = "pytest",
     .recognises = recognises,
     .name_thread = name_thread,
     .rerun = {.programs = "pytest pytest-3 py.test",

@@ -36,7 +36,7 @@ typedef struct {
     const char *workspace; /* where a file for it may be put */
     Additions additions;   /* these two are filled in */
     const char *obstacle;  /* set if no addition will do: what the user has to change */
-} CacheDefeat;
+} CacheBypass;
 
 typedef struct {
     const TestName *test;
@@ -58,7 +58,7 @@ typedef struct {
 
 /* Each function may be NULL. Those that fill in a name return whether they are sure of one. */
 typedef struct {
-    const char *runner;   /* its name, or NULL for a tool that has only a preset */
+    const char *name;     /* NULL for a tool that has only a preset */
     const Preset *preset; /* or NULL */
     RerunRow rerun;       /* zeros if it cannot run one test */
 
@@ -77,7 +77,7 @@ typedef struct {
 
     /* For a program whose file's name matches one of the globs in `cache_programs`. */
     const char *cache_programs;
-    void (*defeat_cache)(CacheDefeat *defeat);
+    void (*bypass_cache)(CacheBypass *bypass);
 
     /* Whether markers set by this program, and by its descendants, come from this runner's hook. */
     bool (*takes_hook)(const Invocation *invocation);

@@ -43,7 +43,7 @@ static bool select_test(Rerun *rerun)
 }
 
 const Runner unittest_runner = {
-    .runner = "unittest",
+    .name = "unittest",
     .takes_hook = takes_hook,
     .hook = hook,
     .rerun = {.programs = "unittest",

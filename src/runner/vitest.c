@@ -31,7 +31,7 @@ static bool select_test(Rerun *rerun)
 }
 
 const Runner vitest_runner = {
-    .runner = "vitest",
+    .name = "vitest",
     .takes_hook = takes_hook,
     .hook = hook,
     .rerun = {.programs = "vitest vitest.mjs",

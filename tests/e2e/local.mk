@@ -56,6 +56,20 @@ EXTRA_DIST += $(E2E_TESTS) tests/e2e/conftest.py tests/e2e/tap.py tests/e2e/worl
 EXTRA_DIST += tests/e2e/arming.py tests/e2e/naming.py tests/e2e/surveying.py tests/e2e/first_release
 EXTRA_DIST += tests/e2e/terminal.py tests/e2e/tracing.py tests/e2e/watching.py
 
+QUICK_E2E_TESTS = \
+	tests/e2e/test_files.py \
+	tests/e2e/test_restore.py \
+	tests/e2e/test_modes_agree.py \
+	tests/e2e/test_log.py \
+	tests/e2e/test_first_release.py \
+	tests/e2e/test_gate.py \
+	tests/e2e/test_status.py
+
+check-quick:
+	$(MAKE) check TESTS='$(QUICK_E2E_TESTS) tests/unit/unit'
+
+.PHONY: check-quick
+
 TEST_EXTENSIONS = .py
 PY_LOG_DRIVER = $(TAP_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) -B -m pytest

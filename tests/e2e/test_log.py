@@ -57,7 +57,7 @@ def test_a_run_that_is_still_going_is_not_the_newest(user_world):
 @pytest.mark.parametrize("mode", MODES)
 def test_secrets_never_reach_the_log(user_world, mode):
     user_world.env["DEPLOY_TOKEN"] = "hunter2hunter2"
-    kill_after(user_world, mode, "rm -f ~/diary hunter2hunter2/../../x --password=swordfish")
+    kill_after(user_world, mode, "env true hunter2hunter2 --password=swordfish; rm ~/diary")
     lines = only_log(user_world).read_text().splitlines()
     assert sum("[redacted]" in line for line in lines) >= 3
     assert not [line for line in lines if "swordfish" in line or "hunter2" in line]

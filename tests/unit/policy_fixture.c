@@ -21,7 +21,7 @@ const char *at(const char *path)
 static void start_policy(void)
 {
     policy_free(world.policy);
-    world.policy = policy_new(&(Surroundings){.root = at("repo"),
+    world.policy = policy_new(&(PolicyInputs){.root = at("repo"),
                                               .home = at("home"),
                                               .working_directory = at("repo"),
                                               .store = at("home/state/store"),

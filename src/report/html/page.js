@@ -73,7 +73,7 @@ const matchingEscapes = () =>
 
 function describeEscape(escape) {
   return facts([
-    [escape.known ? "known" : "escape", `${escape.target} ${escape.fate}`],
+    [escape.known ? "known" : "escape", `${escape.target} ${escape.happened}`],
     ["mutant", escape.mutant], ["test", escape.test], ["by", escape.by], ["accept", escape.accept],
   ]);
 }
@@ -91,7 +91,7 @@ function escapesBy(keyOf, gistOf) {
   });
 }
 
-const byTarget = () => escapesBy((escape) => escape.target, (worst) => worst.fate);
+const byTarget = () => escapesBy((escape) => escape.target, (worst) => worst.happened);
 const byTest = () => escapesBy((escape) => escape.test ?? "(outside any test)", () => "");
 
 // Processes
@@ -194,7 +194,7 @@ function describeMutant(mutant, escapes, targets) {
   const cells = targets.map((target) => {
     const [worst] = byColumn.get(target) ?? [];
     const cell = element("td", "cell bad", worst && "\u25cf");
-    if (worst) cell.title = `${target} ${worst.fate}`;
+    if (worst) cell.title = `${target} ${worst.happened}`;
     return cell;
   });
   return element("tr", "",
