@@ -5,14 +5,24 @@
 #include <fnmatch.h>
 #include <sys/param.h>
 
+/* obstack's macros mix int and size_t. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+static char *keep_target(Baseline *baseline, const char *target)
+{
+    if (!baseline->targets)
+        obstack_specify_allocation(baseline->targets = NEW(struct obstack), 0, 1, malloc, free);
+    return obstack_copy0(baseline->targets, target, strlen(target));
+}
+#pragma GCC diagnostic pop
+
 void baseline_add_run(Baseline *baseline, Run *run)
 {
     /* A baseline file has no mode. It cannot be read by other rules than it was written by. */
     AUTO_IDENTITIES Identities identities;
     identities_load(run, run->head.mode ? baseline->rules : IDENTITY_CURRENT, &identities);
     baseline->rules = identities.rules;
-    if (!baseline->targets)
-        obstack_specify_allocation(baseline->targets = NEW(struct obstack), 0, 1, malloc, free);
     AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
     for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));) {
         AUTO_ESCAPE Escape escape = escape_of(&identities, effect);
@@ -20,7 +30,7 @@ void baseline_add_run(Baseline *baseline, Run *run)
         if (!tally_add(&baseline->keys, text_key(key)))
             continue;
         Escape kept = escape;
-        kept.target = obstack_copy0(baseline->targets, escape.target, strlen(escape.target));
+        kept.target = keep_target(baseline, escape.target);
         kept.test = escape.test ? (char *)map_intern(&baseline->tests, escape.test) : NULL;
         APPEND(baseline->escapes.items, baseline->escapes.count, kept);
     }

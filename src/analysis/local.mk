@@ -9,12 +9,10 @@ libunscathed_a_SOURCES += \
 	src/analysis/command_tree.h \
 	src/analysis/escapes.c \
 	src/analysis/escapes.h \
-	src/analysis/finding.c \
-	src/analysis/finding.h \
+	src/analysis/findings.c \
+	src/analysis/findings.h \
 	src/analysis/fold.c \
 	src/analysis/fold.h \
-	src/analysis/gather.c \
-	src/analysis/gather.h \
 	src/analysis/harm.c \
 	src/analysis/harm.h \
 	src/analysis/identity.c \
@@ -22,6 +20,4 @@ libunscathed_a_SOURCES += \
 	src/analysis/run_directories.c \
 	src/analysis/run_directories.h \
 	src/analysis/suggested_rules.c \
-	src/analysis/suggested_rules.h \
-	src/analysis/target_tree.c \
-	src/analysis/target_tree.h
+	src/analysis/suggested_rules.h

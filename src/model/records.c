@@ -1,7 +1,5 @@
 #include "model/records.h"
 
-#include "store/path_variables.h"
-
 #include <stdio.h>
 #include <sys/wait.h>
 #include <time.h>

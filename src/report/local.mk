@@ -1,8 +1,6 @@
 libunscathed_a_SOURCES += \
 	src/report/comparison.c \
 	src/report/comparison.h \
-	src/report/contents.c \
-	src/report/contents.h \
 	src/report/escape_text.c \
 	src/report/escape_text.h \
 	src/report/formats.h \
@@ -33,8 +31,6 @@ libunscathed_a_SOURCES += \
 	src/report/summary.h \
 	src/report/survey_dangers.c \
 	src/report/survey_dangers.h \
-	src/report/survey_harm.c \
-	src/report/survey_harm.h \
 	src/report/survey_mutation.c \
 	src/report/survey_text.c \
 	src/report/test_file.c \
@@ -42,14 +38,10 @@ libunscathed_a_SOURCES += \
 	src/report/text.c \
 	src/report/text_entry.c \
 	src/report/text_entry.h \
-	src/report/text_host.c \
-	src/report/text_host.h \
 	src/report/text_listing.c \
 	src/report/text_listing.h \
 	src/report/text_remarks.c \
 	src/report/text_remarks.h \
-	src/report/text_stubs.c \
-	src/report/text_stubs.h \
 	src/report/unified.c \
 	src/report/unified.h
 

@@ -1,7 +1,7 @@
 /* What a run made of a path in the end, in words. */
 #pragma once
 
-#include "analysis/gather.h"
+#include "analysis/findings.h"
 #include "model/records.h"
 #include "model/run.h"
 

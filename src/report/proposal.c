@@ -1,6 +1,6 @@
 #include "report/proposal.h"
 
-#include "analysis/gather.h"
+#include "analysis/findings.h"
 #include "analysis/suggested_rules.h"
 #include "base/text.h"
 

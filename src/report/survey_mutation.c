@@ -2,13 +2,11 @@
 #include "config.h"
 #include "store/json_emit.h"
 
-#include "analysis/gather.h"
+#include "analysis/findings.h"
 #include "base/pathname.h"
 #include "base/text.h"
 #include "report/formats.h"
-#include "report/survey_harm.h"
-#include "store/json_read.h"
-#include "store/survey_file.h"
+#include "report/survey_dangers.h"
 
 enum {
     HIGH_SCORE = 80, /* the format's usual thresholds, which only choose a viewer's colors */

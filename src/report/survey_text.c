@@ -2,9 +2,6 @@
 #include "base/text.h"
 #include "report/formats.h"
 #include "report/survey_dangers.h"
-#include "report/survey_harm.h"
-#include "store/json_read.h"
-#include "store/survey_file.h"
 
 enum {
     MOST_ROWS = 40,

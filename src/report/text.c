@@ -1,14 +1,11 @@
 #include "base/text.h"
-#include "analysis/gather.h"
+#include "analysis/findings.h"
 #include "report/comparison.h"
 #include "report/formats.h"
 #include "report/net_change.h"
 #include "report/text_entry.h"
-#include "report/text_host.h"
 #include "report/text_listing.h"
 #include "report/text_remarks.h"
-#include "report/text_stubs.h"
-#include "store/json_read.h"
 
 enum {
     MOST_ENTRIES = 20

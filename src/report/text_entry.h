@@ -1,7 +1,7 @@
 /* One finding in the text report: a title, and labelled details below it. */
 #pragma once
 
-#include "analysis/finding.h"
+#include "analysis/findings.h"
 #include "report/page.h"
 
 void print_entry(Page *page, const Finding *finding);

@@ -15,10 +15,6 @@ libunscathed_a_SOURCES += \
 	src/run/destination.h \
 	src/run/exec_rules.c \
 	src/run/exec_rules.h \
-	src/run/failed_exec.c \
-	src/run/failed_exec.h \
-	src/run/fingerprint.c \
-	src/run/fingerprint.h \
 	src/run/generated_name.c \
 	src/run/generated_name.h \
 	src/run/hard_links.c \

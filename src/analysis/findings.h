@@ -1,6 +1,7 @@
-/* What a report has to tell of one target, or of a folded tree of them. */
+/* A run's escapes, less those that the baseline has, as folded findings. */
 #pragma once
 
+#include "analysis/escapes.h"
 #include "analysis/harm.h"
 #include "analysis/run_directories.h"
 #include "base/list.h"
@@ -9,6 +10,7 @@ enum {
     MOST_CULPRITS = 3
 };
 
+/* What a report has to tell of one target, or of a folded tree of them. */
 typedef struct {
     char *target;
     EffectRecord *culprits; /* an effect for each command and test; the first is the worst */
@@ -28,13 +30,6 @@ typedef struct {
     bool is_only_container; /* the directory itself was left alone */
 } Finding;
 
-/* Takes in an escape of the finding's own target. A zeroed Finding gets its target that way. */
-void finding_add_effect(Finding *finding, const RunDirectories *directories,
-                        const EffectRecord *effect);
-
-/* Takes in only the op and the culprit, of an escape that is folded into it. */
-void finding_add_cause(Finding *finding, const EffectRecord *effect);
-
 /* The number of targets that it stands for. */
 size_t finding_weight(const Finding *finding);
 
@@ -42,3 +37,24 @@ void finding_add_culprits(Finding *to, const Finding *from);
 
 /* Frees the Finding itself too. */
 void finding_free(Finding *finding);
+
+typedef struct {
+    Finding **items; /* the most destructive, in that order */
+    size_t count;
+
+    /* These tell of all, also of those beyond `most`. */
+    size_t total;
+
+    uint32_t outcomes; /* a bit for each Outcome */
+} Findings;
+
+typedef struct {
+    const RunDirectories *directories;
+    size_t most;
+    Excuse excuse;
+} FindingsQuery;
+
+void findings_gather(Run *run, const FindingsQuery *query, Findings *ret_findings);
+
+void findings_free(Findings *findings);
+#define AUTO_FINDINGS __attribute__((cleanup(findings_free)))
