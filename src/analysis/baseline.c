@@ -65,14 +65,14 @@ void baseline_apply(const Baseline *baseline, Run *run)
 }
 
 /* Only a * is special in a target. */
-static bool stands_for(const Escape *loose, const Escape *escape)
+static bool stands_for(const Escape *loose, const Escape *exact)
 {
-    if (loose->op != escape->op || !same_optional(loose->test, escape->test))
+    if (loose->op != exact->op || !same_optional(loose->test, exact->test))
         return false;
     AUTO_BUFFER Buffer glob = {0};
     for (const char *at = loose->target; *at; at++)
         buffer_printf(&glob, "%s%c", strchr("?[\\", *at) ? "\\" : "", *at);
-    return fnmatch(buffer_text(&glob), escape->target, FNM_PATHNAME) == 0;
+    return fnmatch(buffer_text(&glob), exact->target, FNM_PATHNAME) == 0;
 }
 
 static bool has_escape(const Baseline *baseline, const Escape *escape, IdentityRules its_rules)

@@ -2,13 +2,13 @@
 
 #include "base/pathname.h"
 
-void attempts_load(Run *run, const char *path, Attempts *ret_attempts)
+void attempts_load(Run *run, const char *top, Attempts *ret_attempts)
 {
     *ret_attempts = (Attempts){.mode = copy_text(run->head.mode ? run->head.mode : "unknown")};
     Map wanted = {0};
     FOR_EACH (EffectRecord, effect, run) {
-        const char *const target = target_path(effect->target);
-        if (!effect->is_escape || !target || !path_below(target, path))
+        const char *const path = target_path(effect->target);
+        if (!effect->is_escape || !path || !path_below(path, top))
             continue;
         APPEND_COPY(ret_attempts->effects, effect_schema, effect);
         map_put(&wanted, NUMBER_KEY(effect->command), NULL);

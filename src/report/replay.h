@@ -17,7 +17,7 @@ typedef struct {
     ARRAY_OF(CommandRecord) commands;
 } Attempts;
 
-void attempts_load(Run *run, const char *path, Attempts *ret_attempts);
+void attempts_load(Run *run, const char *top, Attempts *ret_attempts);
 
 /* Empty if the command is unknown. */
 const StringList *attempt_argv(const Attempts *attempts, const EffectRecord *effect);
