@@ -2,15 +2,8 @@
 noinst_PROGRAMS = fill_in
 fill_in_SOURCES = \
 	src/manual/completion.c \
-	src/manual/completion.h \
-	src/manual/completion_bash.c \
-	src/manual/completion_fish.c \
-	src/manual/completion_zsh.c \
 	src/manual/main.c \
 	src/manual/mdoc.c \
-	src/manual/mdoc.h \
-	src/manual/mdoc_commands.c \
-	src/manual/mdoc_schema.c \
 	src/manual/parts.h
 
 templates = $(srcdir)/src/manual/templates
