@@ -1,9 +1,10 @@
 /* The options that the user gave, in order, from the config file and the command line. */
 #pragma once
 
+#include "base/clock.h"
 #include "cli/options.h"
 
-#include <stddef.h>
+#include <sys/types.h>
 
 typedef struct {
     OptionId option;
@@ -28,5 +29,17 @@ bool choices_prefer(const Choices *choices, OptionId option, OptionId rival);
 
 /* Fills in an error that says where the choice was made and what it should be, and returns -1. */
 int choice_refuse(const Choice *choice, const char *expected, Error *error);
+
+/* Leaves *duration as it is if the option is not given. */
+int read_seconds(const Choices *choices, OptionId option, Nanoseconds *duration, Error *error);
+
+/* Whether output to `fd` is to be in color. */
+int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error);
+
+/* In bytes. K, M, G and T stand for powers of 1024. */
+int read_size_limit(const Choices *choices, off_t *ret_size, Error *error);
+
+/* Gives the value's place among the option's words. The first is the default. */
+int read_word(const Choices *choices, OptionId option, size_t *ret_index, Error *error);
 
 void choices_free(Choices *choices);

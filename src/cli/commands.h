@@ -1,4 +1,4 @@
-/* The table of commands. */
+/* The table of commands, and the command line read against it. */
 #pragma once
 
 #include "base/list.h"
@@ -31,6 +31,12 @@ extern const size_t subcommand_count;
 const Subcommand *subcommand_named(const char *name, Error *error);
 
 bool subcommand_takes(const Subcommand *command, OptionId option);
+
+/* `words` follow the command's name and end in NULL. Free `arguments` whatever the result. */
+int arguments_parse(const Subcommand *command, char *const *words, Arguments *arguments,
+                    Error *error);
+
+void arguments_free(Arguments *arguments);
 
 int command_audit(const Arguments *arguments, Error *error);
 int command_report(const Arguments *arguments, Error *error);

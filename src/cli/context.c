@@ -58,8 +58,10 @@ static char *canonical_path_of(const Context *context, const Choice *choice)
     return path_canonical("/", path, true);
 }
 
-static void find_store(Context *context)
+/* The flags come after the config file, and so override it. */
+static void add_flags(Context *context, const Choices *flags)
 {
+    choices_add_all(&context->choices, flags);
     const Choice *const choice = choices_last(&context->choices, OPTION_STORE);
     context->store =
         choice ? canonical_path_of(context, choice) : store_default_path(context->home);
@@ -118,8 +120,7 @@ int context_open(Context *context, const Choices *flags, Error *error)
 {
     if (find_working_directory(context, getenv("PWD"), error) < 0 || find_home(context, error) < 0)
         return -1;
-    choices_add_all(&context->choices, flags);
-    find_store(context);
+    add_flags(context, flags);
     return 0;
 }
 
@@ -128,8 +129,7 @@ int context_open_project(Context *context, const Choices *flags, Error *error)
     if (find_working_directory(context, NULL, error) < 0 || find_home(context, error) < 0 ||
         find_root(context, flags, error) < 0 || read_config(context, flags, error) < 0)
         return -1;
-    choices_add_all(&context->choices, flags);
-    find_store(context);
+    add_flags(context, flags);
     return 0;
 }
 

@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "cli/stored_run.h"
-#include "cli/values.h"
 #include "report/comparison.h"
 #include "store/store.h"
 
@@ -15,16 +14,22 @@ static int load_run(const Context *context, const char *run, Baseline *escapes, 
     return read_escapes(path, escapes, error);
 }
 
-static int compare_runs(const Context *context, const StringList *runs, Error *error)
+int command_diff(const Arguments *arguments, Error *error)
 {
+    const StringList *const runs = &arguments->operands;
+    if (runs->count != 2)
+        return FAIL(error, STAGE_USAGE,
+                    "diff takes two runs, as in: unscathed diff old.json new.json");
+    AUTO_CONTEXT Context context = {0};
     AUTO_BASELINE Baseline before = {.rules = IDENTITY_CURRENT};
     AUTO_BASELINE Baseline after = {0};
     bool has_color = false;
-    if (read_color(&context->choices, STDOUT_FILENO, &has_color, error) < 0 ||
-        load_run(context, runs->items[0], &before, error) < 0)
+    if (context_open(&context, &arguments->flags, error) < 0 ||
+        read_color(&context.choices, STDOUT_FILENO, &has_color, error) < 0 ||
+        load_run(&context, runs->items[0], &before, error) < 0)
         return -1;
     after.rules = before.rules;
-    if (load_run(context, runs->items[1], &after, error) < 0)
+    if (load_run(&context, runs->items[1], &after, error) < 0)
         return -1;
     const Escapes added = baseline_difference(&after, &before);
     const Escapes dropped = baseline_difference(&before, &after);
@@ -32,15 +37,4 @@ static int compare_runs(const Context *context, const StringList *runs, Error *e
     free(added.items);
     free(dropped.items);
     return added.count > 0 ? EXIT_ESCAPED : 0;
-}
-
-int command_diff(const Arguments *arguments, Error *error)
-{
-    if (arguments->operands.count != 2)
-        return FAIL(error, STAGE_USAGE,
-                    "diff takes two runs, as in: unscathed diff old.json new.json");
-    AUTO_CONTEXT Context context = {0};
-    if (context_open(&context, &arguments->flags, error) < 0)
-        return -1;
-    return compare_runs(&context, &arguments->operands, error);
 }

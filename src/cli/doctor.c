@@ -45,7 +45,7 @@ static bool applies(const Fix *fix)
 }
 
 /* Returns whether it works. */
-static bool tell(const char *feature, const char *purpose, int result, const Error *cause)
+static bool print_probe(const char *feature, const char *purpose, int result, const Error *cause)
 {
     if (result == 0) {
         printf("%-9s works    %s\n", feature, purpose);
@@ -63,7 +63,7 @@ static bool tell(const char *feature, const char *purpose, int result, const Err
 static bool check_ptrace(void)
 {
     Error cause;
-    if (tell("ptrace", "stops a process at a system call", probe_ptrace(&cause), &cause))
+    if (print_probe("ptrace", "stops a process at a system call", probe_ptrace(&cause), &cause))
         return true;
     ProcStatus status;
     if (proc_status(getpid(), &status) == 0 && status.tracer != 0)
@@ -81,8 +81,8 @@ static const char *check_shadows(const char *directory, bool can_trace)
         Error cause;
         if (!can_trace)
             printf("%-9s untried  it needs ptrace and seccomp\n", kind);
-        else if (tell(kind, "a shadow: a write was read back, and the host was untouched",
-                      probe_shadow(kind, directory, &cause), &cause) &&
+        else if (print_probe(kind, "a shadow: a write was read back, and the host was untouched",
+                             probe_shadow(kind, directory, &cause), &cause) &&
                  !first)
             first = kind;
     }
@@ -93,16 +93,17 @@ static int examine(const char *directory)
 {
     Error cause;
     const bool has_ptrace = check_ptrace();
-    const bool has_seccomp =
-        tell("seccomp", "picks the calls that are worth a stop", probe_seccomp(&cause), &cause);
-    const bool has_landlock = tell("Landlock", "a second wall behind the tracer",
-                                   probe_landlock(directory, &cause), &cause);
+    const bool has_seccomp = print_probe("seccomp", "picks the calls that are worth a stop",
+                                         probe_seccomp(&cause), &cause);
+    const bool has_landlock =
+        print_probe("Landlock", "lets the kernel refuse what the tracer misses",
+                    probe_landlock(directory, &cause), &cause);
     const char *const shadow = check_shadows(directory, has_ptrace && has_seccomp);
     if (!has_ptrace || !has_seccomp) {
         puts("\nNo command can be guarded here.");
         return EXIT_OWN_ERROR;
     }
-    printf("\naudit and watch can run here%s.\n", has_landlock ? "" : ", without the second wall");
+    printf("\naudit and watch can run here%s.\n", has_landlock ? "" : ", without Landlock");
     if (shadow)
         printf("arm, survey and init use the %s shadow.\n", shadow);
     else

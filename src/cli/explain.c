@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
-#include "cli/values.h"
 #include "policy/spelling.h"
 #include "policy/target.h"
 
@@ -116,30 +115,26 @@ static int explain_one(const Explainer *explainer, const char *text, Error *erro
     return 0;
 }
 
-static int explain_in(const Context *context, const StringList *targets, Error *error)
-{
-    Explainer explainer = {.context = context, .actor.cwd = context->working_directory};
-    Nanoseconds timeout; /* of no use here, but a config file that a run refuses must not pass */
-    if (read_color(&context->choices, STDOUT_FILENO, &explainer.has_color, error) < 0 ||
-        read_seconds(&context->choices, OPTION_TIMEOUT, &timeout, error) < 0 ||
-        read_seconds(&context->choices, OPTION_LINGER, &timeout, error) < 0 ||
-        read_word(&context->choices, OPTION_LEAKS, &(size_t){0}, error) < 0)
-        return -1;
-    explainer.policy = context_make_policy(context, error);
-    int status = explainer.policy ? 0 : -1;
-    for (size_t i = 0; status == 0 && i < targets->count; i++)
-        status = explain_one(&explainer, targets->items[i], error);
-    policy_free(explainer.policy);
-    return status;
-}
-
 int command_explain(const Arguments *arguments, Error *error)
 {
-    if (arguments->operands.count == 0)
+    const StringList *const targets = &arguments->operands;
+    if (targets->count == 0)
         return FAIL(error, STAGE_USAGE,
                     "explain needs a target, as in: unscathed explain ~/.app/config.toml");
     AUTO_CONTEXT Context context = {0};
     if (context_open_project(&context, &arguments->flags, error) < 0)
         return -1;
-    return explain_in(&context, &arguments->operands, error);
+    Explainer explainer = {.context = &context, .actor.cwd = context.working_directory};
+    Nanoseconds timeout; /* of no use here, but a config file that a run refuses must not pass */
+    if (read_color(&context.choices, STDOUT_FILENO, &explainer.has_color, error) < 0 ||
+        read_seconds(&context.choices, OPTION_TIMEOUT, &timeout, error) < 0 ||
+        read_seconds(&context.choices, OPTION_LINGER, &timeout, error) < 0 ||
+        read_word(&context.choices, OPTION_LEAKS, &(size_t){0}, error) < 0)
+        return -1;
+    explainer.policy = context_make_policy(&context, error);
+    int status = explainer.policy ? 0 : -1;
+    for (size_t i = 0; status == 0 && i < targets->count; i++)
+        status = explain_one(&explainer, targets->items[i], error);
+    policy_free(explainer.policy);
+    return status;
 }

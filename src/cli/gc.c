@@ -45,20 +45,6 @@ static void print_result(uint64_t workspaces, const Pruned *pruned)
         puts("the saved files are in use, so none was removed; try again when no run is going");
 }
 
-/* Trouble with one of the two jobs does not keep the other from being done. */
-static int collect(const char *store, int64_t age_limit, Error *error)
-{
-    AUTO_LIST StringList environment = {0};
-    environment_inherit(&environment);
-    uint64_t workspaces = 0;
-    Pruned pruned;
-    const int cleared = workspace_clear_abandoned(&environment, &workspaces, error);
-    if (prune_store(store, age_limit, &pruned, error) < 0 || cleared < 0)
-        return -1;
-    print_result(workspaces, &pruned);
-    return 0;
-}
-
 int command_gc(const Arguments *arguments, Error *error)
 {
     if (arguments->operands.count > 0)
@@ -66,10 +52,18 @@ int command_gc(const Arguments *arguments, Error *error)
                     "gc takes no operand such as '%s'; choose runs with --older-than",
                     arguments->operands.items[0]);
     int64_t age_limit = NO_AGE_LIMIT;
-    if (read_age_limit(&arguments->flags, &age_limit, error) < 0)
-        return -1;
     AUTO_CONTEXT Context context = {0};
-    if (context_open(&context, &arguments->flags, error) < 0)
+    if (read_age_limit(&arguments->flags, &age_limit, error) < 0 ||
+        context_open(&context, &arguments->flags, error) < 0)
         return -1;
-    return collect(context.store, age_limit, error);
+    AUTO_LIST StringList environment = {0};
+    environment_inherit(&environment);
+    uint64_t workspaces = 0;
+    Pruned pruned;
+    /* Trouble with one of the two jobs does not keep the other from being done. */
+    const int cleared = workspace_clear_abandoned(&environment, &workspaces, error);
+    if (prune_store(context.store, age_limit, &pruned, error) < 0 || cleared < 0)
+        return -1;
+    print_result(workspaces, &pruned);
+    return 0;
 }

@@ -5,7 +5,6 @@
 #include "cli/context.h"
 #include "report/proposal.h"
 #include "store/inventory.h"
-#include "store/json_read.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -103,9 +102,11 @@ static void print_outcome(const Proposal *proposal, const char *path, int status
                gaps, plural(gaps));
 }
 
-static int propose(const Context *context, const StringList *command, const char *path,
-                   Error *error)
+static int propose(const Context *context, const StringList *command, Error *error)
 {
+    AUTO_FREE char *path = path_join(context->root, CONFIG_NAME);
+    if (check_destination(context, path, error) < 0)
+        return -1;
     AUTO_CLOSE int fd = memfd_create("inventory", MFD_CLOEXEC);
     if (fd < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot keep the inventory");
@@ -129,14 +130,6 @@ static int propose(const Context *context, const StringList *command, const char
     return is_saved ? status : -1;
 }
 
-static int init_in(const Context *context, const StringList *command, Error *error)
-{
-    AUTO_FREE char *path = path_join(context->root, CONFIG_NAME);
-    if (check_destination(context, path, error) < 0)
-        return -1;
-    return propose(context, command, path, error);
-}
-
 int command_init(const Arguments *arguments, Error *error)
 {
     if (arguments->operands.count == 0)
@@ -149,7 +142,7 @@ int command_init(const Arguments *arguments, Error *error)
     AUTO_CONTEXT Context context = {0};
     int status = context_open_project(&context, &flags, error);
     if (status == 0)
-        status = init_in(&context, &arguments->operands, error);
+        status = propose(&context, &arguments->operands, error);
     choices_free(&flags);
     return status;
 }

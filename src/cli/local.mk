@@ -1,6 +1,4 @@
 libunscathed_a_SOURCES += \
-	src/cli/arguments.c \
-	src/cli/arguments.h \
 	src/cli/choices.c \
 	src/cli/choices.h \
 	src/cli/commands.c \
@@ -13,8 +11,6 @@ libunscathed_a_SOURCES += \
 	src/cli/doctor.c \
 	src/cli/explain.c \
 	src/cli/gc.c \
-	src/cli/help.c \
-	src/cli/help.h \
 	src/cli/hook.c \
 	src/cli/init.c \
 	src/cli/merge.c \
@@ -23,13 +19,9 @@ libunscathed_a_SOURCES += \
 	src/cli/replay.c \
 	src/cli/report.c \
 	src/cli/restore.c \
-	src/cli/restore_source.c \
-	src/cli/restore_source.h \
 	src/cli/run.c \
 	src/cli/run.h \
 	src/cli/runs.c \
 	src/cli/stored_run.c \
 	src/cli/stored_run.h \
-	src/cli/survey.c \
-	src/cli/values.c \
-	src/cli/values.h
+	src/cli/survey.c

@@ -9,7 +9,7 @@
 #include "store/inventory.h"
 #include "store/store.h"
 #include "store/survey_file.h"
-#include "survey/shards.h"
+#include "survey/results.h"
 
 #include <sys/mman.h>
 
@@ -37,7 +37,6 @@ static int join_runs(const StringList *paths, const char *directory, Error *erro
     int result = 0;
     for (size_t i = 0; result == 0 && i < paths->count; i++) {
         result = store_open_run(paths->items[i], false, &shards[i], error);
-
         if (result == 0 && !same_optional(shards[i].head.mode, shards[0].head.mode))
             result =
                 FAIL(error, STAGE_USAGE,
@@ -51,8 +50,18 @@ static int join_runs(const StringList *paths, const char *directory, Error *erro
     return result;
 }
 
-static int merge_into(const char *output, const StringList *paths, Error *error)
+int command_merge(const Arguments *arguments, Error *error)
 {
+    const StringList *const paths = &arguments->operands;
+    const Choice *const choice = choices_last(&arguments->flags, OPTION_OUTPUT);
+    if (!choice || paths->count == 0)
+        return FAIL(error, STAGE_USAGE,
+                    "merge needs -o and the files to join, as in: unscathed merge -o all.json "
+                    "shard-*.json");
+    AUTO_CONTEXT Context context = {0};
+    if (context_open(&context, &arguments->flags, error) < 0)
+        return -1;
+    AUTO_FREE char *output = context_path_of(&context, choice);
     AUTO_FREE char *path = NULL;
     if (resolve_output(output, &path, error) < 0)
         return -1;
@@ -64,18 +73,4 @@ static int merge_into(const char *output, const StringList *paths, Error *error)
         return -1;
     const int result = publish_file(joined, path, 0666);
     return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot write %s", output) : 0;
-}
-
-int command_merge(const Arguments *arguments, Error *error)
-{
-    const Choice *const output = choices_last(&arguments->flags, OPTION_OUTPUT);
-    if (!output || arguments->operands.count == 0)
-        return FAIL(error, STAGE_USAGE,
-                    "merge needs -o and the files to join, as in: unscathed merge -o all.json "
-                    "shard-*.json");
-    AUTO_CONTEXT Context context = {0};
-    if (context_open(&context, &arguments->flags, error) < 0)
-        return -1;
-    AUTO_FREE char *path = context_path_of(&context, output);
-    return merge_into(path, &arguments->operands, error);
 }

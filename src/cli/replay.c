@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/stored_run.h"
-#include "cli/values.h"
 #include "report/report.h"
 #include "store/log.h"
 #include "store/objects.h"
@@ -135,7 +134,7 @@ static int add_sources(const char *store, FoundRun *found, Error *error)
     return history_load(store, found->id, &scope, &found->history, error);
 }
 
-static int tell(const Context *context, const FoundRun *found, Error *error)
+static int print_replay(const Context *context, const FoundRun *found, Error *error)
 {
     AUTO_OBJECTS Objects *objects = NULL;
     if (found->history.mode)
@@ -159,22 +158,6 @@ static int tell(const Context *context, const FoundRun *found, Error *error)
     return 0;
 }
 
-static int replay(const Context *context, const char *typed, Error *error)
-{
-    const Choice *const from = choices_last(&context->choices, OPTION_FROM);
-    AUTO_LIST StringList meanings = {0};
-    FoundRun found = {0};
-    list_path_meanings(context, typed, &meanings);
-    int status = from ? search_named(context, from, &meanings, &found, error)
-                      : search_newest(context->store, &meanings, &found, error);
-    if (status == 0)
-        status = add_sources(context->store, &found, error);
-    if (status == 0)
-        status = tell(context, &found, error);
-    found_run_free(&found);
-    return status;
-}
-
 int command_replay(const Arguments *arguments, Error *error)
 {
     const StringList *const paths = &arguments->operands;
@@ -187,5 +170,16 @@ int command_replay(const Arguments *arguments, Error *error)
     AUTO_CONTEXT Context context = {0};
     if (context_open(&context, &arguments->flags, error) < 0)
         return -1;
-    return replay(&context, paths->items[0], error);
+    const Choice *const from = choices_last(&context.choices, OPTION_FROM);
+    AUTO_LIST StringList meanings = {0};
+    FoundRun found = {0};
+    list_path_meanings(&context, paths->items[0], &meanings);
+    int status = from ? search_named(&context, from, &meanings, &found, error)
+                      : search_newest(context.store, &meanings, &found, error);
+    if (status == 0)
+        status = add_sources(context.store, &found, error);
+    if (status == 0)
+        status = print_replay(&context, &found, error);
+    found_run_free(&found);
+    return status;
 }

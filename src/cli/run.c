@@ -1,14 +1,10 @@
 #include "cli/run.h"
 
 #include "base/debug.h"
-#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/stored_run.h"
-#include "cli/values.h"
 #include "run/mode.h"
 #include "run/run.h"
-
-#include <unistd.h>
 
 static Verbosity verbosity_of(const Choices *choices)
 {
@@ -38,32 +34,14 @@ static AnchoredList values_of(const Context *context, OptionId option)
     return list;
 }
 
-static int run_with_lists(const Context *context, RunSettings *settings, RunAction *action,
-                          void *argument, Error *error)
-{
-    const struct {
-        OptionId option;
-        AnchoredList *list;
-    } lists[] = {
-        {OPTION_KEEP, &settings->keeps},        {OPTION_STUB, &settings->stubs},
-        {OPTION_SCRATCH, &settings->scratches}, {OPTION_SENTINEL, &settings->sentinels},
-        {OPTION_UNSET, &settings->unsets},
-    };
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        *lists[i].list = values_of(context, lists[i].option);
-    const int status = action(settings, argument, error);
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        free(lists[i].list->items);
-    return status;
-}
-
-static int read_baseline(const Context *context, Baseline *baseline, RunSettings *settings,
-                         Error *error)
+static int read_baseline(const Context *context, RunSettings *settings, Error *error)
 {
     const Choice *const choice = choices_last(&context->choices, OPTION_BASELINE);
     if (!choice)
         return 0;
     AUTO_FREE char *path = context_path_of(context, choice);
+    Baseline *const baseline = NEW(Baseline);
+    baseline->rules = IDENTITY_CURRENT;
     settings->baseline = baseline;
     if (read_escapes(path, baseline, error) == 0)
         return 0;
@@ -71,13 +49,12 @@ static int read_baseline(const Context *context, Baseline *baseline, RunSettings
     return -1;
 }
 
-int with_run_settings(const Mode *mode, const Context *context, const StringList *command,
-                      RunAction *action, void *argument, Error *error)
+int settings_read(const Mode *mode, const Context *context, const StringList *command,
+                  RunSettings *settings, Error *error)
 {
     const Choices *const choices = &context->choices;
-    AUTO_FREE char *output = output_of(context);
     const Choice *const shadow = choices_last(choices, OPTION_SHADOW);
-    RunSettings settings = {
+    *settings = (RunSettings){
         .mode = mode,
         .checks = choices_last(choices, OPTION_CHECK) != NULL,
         .shadow = shadow ? shadow->value : "auto",
@@ -86,39 +63,46 @@ int with_run_settings(const Mode *mode, const Context *context, const StringList
         .home = context->home,
         .store = context->store,
         .is_store_named = choices_last(choices, OPTION_STORE) != NULL,
-        .output = output,
+        .output = output_of(context),
         .linger = SECOND,
         .verbosity = verbosity_of(choices),
         .redacts = !choices_last(choices, OPTION_NO_REDACT),
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
+        .keeps = values_of(context, OPTION_KEEP),
+        .stubs = values_of(context, OPTION_STUB),
+        .scratches = values_of(context, OPTION_SCRATCH),
+        .sentinels = values_of(context, OPTION_SENTINEL),
+        .unsets = values_of(context, OPTION_UNSET),
     };
-    AUTO_BASELINE Baseline baseline = {.rules = IDENTITY_CURRENT};
     size_t stacks = 0;
     size_t leaks = 0;
-    if (read_baseline(context, &baseline, &settings, error) < 0 ||
-        read_seconds(choices, OPTION_TIMEOUT, &settings.timeout, error) < 0 ||
-        read_seconds(choices, OPTION_LINGER, &settings.linger, error) < 0 ||
+    if (read_baseline(context, settings, error) < 0 ||
+        read_seconds(choices, OPTION_TIMEOUT, &settings->timeout, error) < 0 ||
+        read_seconds(choices, OPTION_LINGER, &settings->linger, error) < 0 ||
         read_word(choices, OPTION_LEAKS, &leaks, error) < 0 ||
-        read_size_limit(choices, &settings.largest_saved_file, error) < 0 ||
+        read_size_limit(choices, &settings->largest_saved_file, error) < 0 ||
         read_word(choices, OPTION_STACKS, &stacks, error) < 0 ||
-        read_color(choices, STDERR_FILENO, &settings.has_color, error) < 0)
+        read_color(choices, STDERR_FILENO, &settings->has_color, error) < 0)
         return -1;
     is_debugging = choices_last(choices, OPTION_DEBUG) != NULL;
-    settings.stacks = (StackChoice)stacks;
-    settings.leaks = (LeakChoice)leaks;
-    settings.policy = context_make_policy(context, error);
-    if (!settings.policy)
-        return -1;
-    const int status = run_with_lists(context, &settings, action, argument, error);
-    policy_free(settings.policy);
-    return status;
+    settings->stacks = (StackChoice)stacks;
+    settings->leaks = (LeakChoice)leaks;
+    settings->policy = context_make_policy(context, error);
+    return settings->policy ? 0 : -1;
 }
 
-static int run_once(const RunSettings *settings, void *argument, Error *error)
+void settings_free(RunSettings *settings)
 {
-    (void)argument;
-    (void)error;
-    return run_command(settings);
+    if (settings->baseline)
+        baseline_free((Baseline *)settings->baseline);
+    free((Baseline *)settings->baseline);
+    free((char *)settings->output);
+    policy_free(settings->policy);
+    free(settings->keeps.items);
+    free(settings->stubs.items);
+    free(settings->scratches.items);
+    free(settings->sentinels.items);
+    free(settings->unsets.items);
 }
 
 static int run_in_mode(const Mode *mode, const Arguments *arguments, Error *error)
@@ -128,9 +112,11 @@ static int run_in_mode(const Mode *mode, const Arguments *arguments, Error *erro
                     "%s needs a command to run, as in: unscathed %s -- make check", mode->name,
                     mode->name);
     AUTO_CONTEXT Context context = {0};
-    if (context_open_project(&context, &arguments->flags, error) < 0)
+    AUTO_SETTINGS RunSettings settings = {0};
+    if (context_open_project(&context, &arguments->flags, error) < 0 ||
+        settings_read(mode, &context, &arguments->operands, &settings, error) < 0)
         return -1;
-    return with_run_settings(mode, &context, &arguments->operands, run_once, NULL, error);
+    return run_command(&settings);
 }
 
 int command_audit(const Arguments *arguments, Error *error)

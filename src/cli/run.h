@@ -4,9 +4,9 @@
 #include "cli/context.h"
 #include "run/settings.h"
 
-/* Returns the exit status, or -1 with an error. */
-typedef int RunAction(const RunSettings *settings, void *argument, Error *error);
+/* They borrow from `context` and `command`. Free them whatever the result. */
+int settings_read(const Mode *mode, const Context *context, const StringList *command,
+                  RunSettings *settings, Error *error);
 
-/* Calls `action` with settings that last as long as the call, and returns its result. */
-int with_run_settings(const Mode *mode, const Context *context, const StringList *command,
-                      RunAction *action, void *argument, Error *error);
+void settings_free(RunSettings *settings);
+#define AUTO_SETTINGS __attribute__((cleanup(settings_free)))

@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "store/inventory.h"
-#include "store/json_read.h"
 #include "store/log.h"
 #include "store/retention.h"
 #include "store/store.h"
@@ -77,29 +76,23 @@ static void print_from_log(const char *store, const char *id)
     print_run(id, &run.head, summary.mode, state);
 }
 
-static int print_runs(const char *store, Error *error)
-{
-    AUTO_LIST StringList ids = {0};
-    if (store_list_runs(store, &ids, error) < 0)
-        return -1;
-    if (ids.count > 0)
-        printf(ROW, "RUN", "MODE", "RESULT", "COMMAND");
-    else
-        fputs("unscathed: the store holds no run\n", stderr);
-    for (size_t i = 0; i < ids.count; i++)
-        if (!print_from_inventory(store, ids.items[i]))
-            print_from_log(store, ids.items[i]);
-    return 0;
-}
-
 int command_runs(const Arguments *arguments, Error *error)
 {
     if (arguments->operands.count > 0)
         return FAIL(error, STAGE_USAGE,
                     "runs takes no operand; to see one, use: unscathed report %s",
                     arguments->operands.items[0]);
+    AUTO_LIST StringList ids = {0};
     AUTO_CONTEXT Context context = {0};
-    if (context_open(&context, &arguments->flags, error) < 0)
+    if (context_open(&context, &arguments->flags, error) < 0 ||
+        store_list_runs(context.store, &ids, error) < 0)
         return -1;
-    return print_runs(context.store, error);
+    if (ids.count > 0)
+        printf(ROW, "RUN", "MODE", "RESULT", "COMMAND");
+    else
+        fputs("unscathed: the store holds no run\n", stderr);
+    for (size_t i = 0; i < ids.count; i++)
+        if (!print_from_inventory(context.store, ids.items[i]))
+            print_from_log(context.store, ids.items[i]);
+    return 0;
 }

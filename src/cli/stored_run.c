@@ -1,9 +1,7 @@
 #include "cli/stored_run.h"
 
-#include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "store/json_read.h"
 #include "store/log.h"
 #include "store/store.h"
 
@@ -16,25 +14,17 @@ int read_escapes(const char *path, Baseline *baseline, Error *error)
     return run_check(&run, error);
 }
 
-static int read_id(const char *path, char **ret_id, Error *error)
-{
-    AUTO_RUN Run run = {0};
-    if (store_open_run(path, false, &run, error) < 0)
-        return -1;
-    *ret_id = copy_optional(run.head.id);
-    return 0;
-}
-
 int find_named_run(const Context *context, const Choice *from, char **ret_id, Error *error)
 {
     struct stat info;
     const bool is_file = stat(from->value, &info) == 0 && !S_ISDIR(info.st_mode);
-    AUTO_FREE char *id = is_file ? NULL : copy_text(from->value);
+    AUTO_RUN Run run = {0};
     AUTO_LIST StringList ids = {0};
-    if ((is_file && read_id(from->value, &id, error) < 0) ||
+    if ((is_file && store_open_run(from->value, false, &run, error) < 0) ||
         list_runs(context->store, &ids, error) < 0)
         return -1;
-    *ret_id = id && list_contains(&ids, id) ? take_text(&id) : NULL;
+    const char *const id = is_file ? run.head.id : from->value;
+    *ret_id = id && list_contains(&ids, id) ? copy_text(id) : NULL;
     if (!*ret_id && !is_file)
         return FAIL(error, STAGE_USAGE, "'%s' is neither a file nor a run in the store %s",
                     from->value, context->store);

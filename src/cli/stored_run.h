@@ -9,8 +9,7 @@
 /* Adds those of a run or of a baseline file. */
 int read_escapes(const char *path, Baseline *baseline, Error *error);
 
-/* The run that --from names. Gives a NULL id for an inventory file whose run is not in the store.
- */
+/* The run that --from names. The id is NULL for an inventory whose run is not in the store. */
 int find_named_run(const Context *context, const Choice *from, char **ret_id, Error *error);
 
 /*

@@ -34,23 +34,16 @@ static int read_shard(const Choice *choice, Selection *selection, Error *error)
 static int read_options(const Choices *choices, SurveySettings *settings, Error *error)
 {
     const Choice *const jobs = choices_last(choices, OPTION_JOBS);
-    if (jobs && !same_optional(read_count(jobs->value, MOST_JOBS, &settings->rules.jobs), ""))
+    if (jobs && !same_optional(read_count(jobs->value, MOST_JOBS, &settings->jobs), ""))
         return choice_refuse(jobs, "a number from 1 to 256", error);
     if (choices_last(choices, OPTION_KEEP))
         return FAIL(error, STAGE_USAGE,
                     "survey takes no --keep: nothing that a mutant wrote may reach the host");
-    settings->rules.allows_red_control = choices_last(choices, OPTION_RED_CONTROL) != NULL;
+    settings->allows_red_control = choices_last(choices, OPTION_RED_CONTROL) != NULL;
     for (size_t i = 0; i < choices->count; i++)
         if (choices->items[i].option == OPTION_ONLY)
             list_add(&settings->selection.only, choices->items[i].value);
     return read_shard(choices_last(choices, OPTION_SHARD), &settings->selection, error);
-}
-
-static int survey(const RunSettings *run, void *argument, Error *error)
-{
-    SurveySettings settings = *(const SurveySettings *)argument;
-    settings.run = run;
-    return survey_run(&settings, error);
 }
 
 int command_survey(const Arguments *arguments, Error *error)
@@ -65,14 +58,14 @@ int command_survey(const Arguments *arguments, Error *error)
         return FAIL(
             error, STAGE_USAGE,
             "survey needs a registry, as in: unscathed survey mutations.json -- make check");
-    SurveySettings settings = {
-        .registries = &registries, .selection = {.shard = 1, .shard_count = 1}, .rules.jobs = 1};
     AUTO_CONTEXT Context context = {0};
-    int status = context_open_project(&context, &arguments->flags, error);
-    if (status == 0)
-        status = read_options(&context.choices, &settings, error);
-    if (status == 0)
-        status = with_run_settings(&arm_mode, &context, &command, survey, &settings, error);
+    AUTO_SETTINGS RunSettings run = {0};
+    SurveySettings settings = {&run, &registries, .selection = {.shard = 1, .shard_count = 1},
+                               .jobs = 1};
+    const bool is_read = context_open_project(&context, &arguments->flags, error) == 0 &&
+                         read_options(&context.choices, &settings, error) == 0 &&
+                         settings_read(&arm_mode, &context, &command, &run, error) == 0;
+    const int status = is_read ? survey_run(&settings, error) : -1;
     list_free(&settings.selection.only);
     return status;
 }

@@ -4,8 +4,9 @@
 #include "base/file.h"
 #include "fs/reach.h"
 #include "store/attributes.h"
-#include "store/memo.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -13,6 +14,82 @@ enum {
     SMALL_FILE = 64 * 1024, /* reading it again costs less than finding out whether one must */
     SECTOR = 512,
 };
+
+/* The digest of a big file, so that one that is opened again and again is not reread. */
+typedef struct {
+    struct statx_timestamp changed;
+    off_t size;
+    Digest content;
+    bool is_saved;
+    bool is_reliable; /* any write since then would show in `changed` */
+} Memo;
+
+/* Returns the memo of a file whose size and time of change are as they were, else NULL. */
+static const Memo *memo_find(const Map *memos, const State *state, const struct statx *info)
+{
+    const Memo *const memo = map_get(memos, identity_key(state));
+    const bool matches = memo && memo->size == state->size &&
+                         memo->changed.tv_sec == info->stx_ctime.tv_sec &&
+                         memo->changed.tv_nsec == info->stx_ctime.tv_nsec;
+    return matches ? memo : NULL;
+}
+
+/* A write in the same tick of the file system's clock as the last one leaves the same time. */
+static bool is_tick_over(const struct statx_timestamp *changed)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    const Nanoseconds tick = changed->tv_nsec == 0 ? 2 * SECOND : 10 * MILLISECOND;
+    return changed->tv_sec <= now.tv_sec &&
+           (now.tv_sec - changed->tv_sec) * SECOND + now.tv_nsec - changed->tv_nsec > tick;
+}
+
+/* It goes by the inode number alone, since an overlay shows another device here. */
+static bool shares_mapping(const char *pid, uint64_t inode)
+{
+    AUTO_FREE char *path = format_text("/proc/%s/maps", pid);
+    AUTO_FREE char *number = format_text(" %" PRIu64 " ", inode);
+    AUTO_BUFFER Buffer maps = {0};
+    read_file_at(AT_FDCWD, path, SIZE_MAX, &maps);
+    char *rest = maps.data;
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        const char *const permissions = strchr(line, ' ');
+        if (permissions && strcspn(permissions, "s") == strlen(" rwx") && strstr(line, number))
+            return true;
+    }
+    return false;
+}
+
+/* Only the first write to a page of a shared mapping changes the file's times. */
+static bool is_mapped(uint64_t inode)
+{
+    AUTO_LIST StringList names = {0};
+    if (list_directory_at(AT_FDCWD, "/proc", &names) < 0)
+        return true;
+    for (size_t i = 0; i < names.count; i++)
+        if (isdigit((unsigned char)names.items[i][0]) && shares_mapping(names.items[i], inode))
+            return true;
+    return false;
+}
+
+/* Whether every write from now on will change the file's times. Ask before reading it. */
+static bool would_show_writes(const struct statx *info)
+{
+    return is_tick_over(&info->stx_ctime) && !is_mapped(info->stx_ino);
+}
+
+static void memo_put(Map *memos, const State *state, const struct statx *info, bool is_reliable)
+{
+    Memo *const memo = NEW(Memo);
+    *memo = (Memo){
+        .changed = info->stx_ctime,
+        .size = state->size,
+        .content = state->content,
+        .is_saved = state->is_saved,
+        .is_reliable = is_reliable,
+    };
+    free(map_put(memos, identity_key(state), memo));
+}
 
 static struct timespec time_of(struct statx_timestamp time)
 {

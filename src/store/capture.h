@@ -21,6 +21,11 @@ typedef struct {
 
 #define NO_SIZE_LIMIT ((off_t)INT64_MAX)
 
+static inline Key identity_key(const State *state)
+{
+    return (Key){&state->identity, sizeof state->identity};
+}
+
 /*
  * `file` is what `reach_path` or `reach_entry` returned, -ENOENT included. Only a regular file is
  * opened. Returns 0 or a negative errno, -EFBIG for one that is too large. Except with

@@ -304,7 +304,6 @@ static void take_details(Fields *fields, StringList *argv, Event *event)
         event->op = take_op(fields);
         event->other = take_optional(fields);
         event->is_protected = take_number(fields) != 0;
-
         break;
     default:
         break;

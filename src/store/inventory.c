@@ -213,7 +213,7 @@ static void close_file(Run *run)
     free(file);
 }
 
-static int open_file(int fd, const char *name, bool takes_baseline, Run *ret_run, Error *error)
+int inventory_open_any(int fd, const char *name, bool takes_baseline, Run *ret_run, Error *error)
 {
     static const RunSource source = {next_record, end_reading, close_file};
     InventoryFile *const file = NEW(InventoryFile);
@@ -239,12 +239,7 @@ static int open_file(int fd, const char *name, bool takes_baseline, Run *ret_run
 
 int inventory_open(int fd, const char *name, Run *ret_run, Error *error)
 {
-    return open_file(fd, name, false, ret_run, error);
-}
-
-int inventory_open_escapes(int fd, const char *name, Run *ret_run, Error *error)
-{
-    return open_file(fd, name, true, ret_run, error);
+    return inventory_open_any(fd, name, false, ret_run, error);
 }
 
 int inventory_write(Run *run, FILE *out, Error *error)

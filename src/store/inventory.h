@@ -12,8 +12,8 @@ enum {
 /* Checks the file's outline, format and version. `fd` must be seekable. Errors call it `name`. */
 int inventory_open(int fd, const char *name, Run *ret_run, Error *error);
 
-/* The same, but it also takes a baseline, whose entries are the escapes of a run with no mode. */
-int inventory_open_escapes(int fd, const char *name, Run *ret_run, Error *error);
+/* With `takes_baseline`, a baseline will do: its entries are the escapes of a run with no mode. */
+int inventory_open_any(int fd, const char *name, bool takes_baseline, Run *ret_run, Error *error);
 
 /* After a failure, `out` holds the start of a document. */
 int inventory_write(Run *run, FILE *out, Error *error);

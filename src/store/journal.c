@@ -3,6 +3,7 @@
 #include "base/debug.h"
 #include "base/file.h"
 #include "store/log_run.h"
+#include "store/path_variables.h"
 
 static void add(Journal *journal, EventKind kind, const void *record)
 {
@@ -189,7 +190,7 @@ void journal_free(Journal *journal)
 {
     log_close(&journal->log);
     redactor_free(&journal->redactor);
-    path_variables_free(&journal->variables);
+    map_free(&journal->variables, list_destroy);
     tally_free(&journal->effects);
     tally_free(&journal->remarks);
     buffer_free(&journal->key);

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/tally.h"
 #include "store/log.h"
-#include "store/path_variables.h"
 #include "store/redact.h"
 
 /* Set the first four, and zero the rest. They must outlive it. */
@@ -15,13 +14,12 @@ typedef struct {
     bool redacts;
 
     Redactor redactor;
-    PathVariables variables;
+    Map variables;
     bool has_variables;
     Tally effects;
     Tally remarks; /* gaps and notes */
     CommandId command_count;
     int64_t last_seq;
-
     Nanoseconds began; /* the first command */
     Buffer key;
 } Journal;

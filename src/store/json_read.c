@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "store/json_emit.h"
 
 #include <nettle/base64.h>
 #include <stdio.h>

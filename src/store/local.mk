@@ -19,12 +19,8 @@ libunscathed_a_SOURCES += \
 	src/store/log.h \
 	src/store/log_run.c \
 	src/store/log_run.h \
-	src/store/memo.c \
-	src/store/memo.h \
 	src/store/merge.c \
 	src/store/merge.h \
-	src/store/moves.c \
-	src/store/moves.h \
 	src/store/objects.c \
 	src/store/objects.h \
 	src/store/packs.c \
@@ -43,8 +39,6 @@ libunscathed_a_SOURCES += \
 	src/store/restore.h \
 	src/store/retention.c \
 	src/store/retention.h \
-	src/store/secret_name.c \
-	src/store/secret_name.h \
 	src/store/store.c \
 	src/store/store.h \
 	src/store/survey_file.c \

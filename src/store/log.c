@@ -5,11 +5,9 @@
 #include "base/pathname.h"
 #include "base/text.h"
 
-#include <stdio.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
 #include <zlib.h>
 
 enum {
@@ -59,7 +57,6 @@ static void write_checksum(const char *line, size_t length, int64_t lines_before
 
 void log_add(Log *log, const Event *event)
 {
-
     const size_t before = log->pending.length;
     event_format(event, &log->pending);
     char end[] = "\tchecksum\n";
@@ -128,7 +125,7 @@ bool log_is_being_written(const char *store, const char *id)
     return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
 }
 
-int log_reader_fail(const LogReader *reader, Error *error)
+static int fail_damaged(const LogReader *reader, Error *error)
 {
     return FAIL(error, STAGE_RECORD, "%s is damaged at line %zu", reader->name,
                 reader->line_number);
@@ -165,7 +162,7 @@ int log_reader_next(LogReader *reader, Error *error)
     const bool is_sound = reader->version == 1 ? reader->kind < EVENT_HEAD
                                                : take_checksum(reader, (size_t)length - 1);
     return is_sound && is_first == (reader->kind == EVENT_HISTORY) ? 1
-                                                                   : log_reader_fail(reader, error);
+                                                                   : fail_damaged(reader, error);
 }
 
 int log_reader_open(LogReader *reader, const char *path, const char *name, Error *error)
@@ -180,7 +177,7 @@ int log_reader_open(LogReader *reader, const char *path, const char *name, Error
     if (result <= 0)
         return result;
     if (!event_parse(reader->line, NULL, &event))
-        return log_reader_fail(reader, error);
+        return fail_damaged(reader, error);
     snprintf(reader->mode, sizeof reader->mode, "%s", event.mode);
     return 1;
 }
@@ -216,7 +213,7 @@ int log_read(const char *store, const char *id, EventVisitor *visit, void *conte
         if (reader.kind == EVENT_STARTED)
             goes_on = visit_started(reader.line, visit, context);
         else if (reader.kind < EVENT_HEAD && !event_parse(reader.line, &argv, &event))
-            return log_reader_fail(&reader, error);
+            return fail_damaged(&reader, error);
         else if (reader.kind < EVENT_HEAD)
             goes_on = visit(&event, context);
     }

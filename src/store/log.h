@@ -54,8 +54,6 @@ int log_reader_open(LogReader *reader, const char *path, const char *name, Error
 /* A last line that was cut off is none, and one that fails its checksum is an error. */
 int log_reader_next(LogReader *reader, Error *error);
 
-int log_reader_fail(const LogReader *reader, Error *error);
-
 void log_reader_close(LogReader *reader);
 #define AUTO_LOG_READER __attribute__((cleanup(log_reader_close)))
 

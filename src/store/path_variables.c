@@ -10,12 +10,12 @@
 /* What may stand next to a path in a script or an option. */
 #define DELIMITERS " \t\n'\"`=:;,&|<>(){}"
 
-static void add_name(PathVariables *variables, const char *path, const char *name)
+static void add_name(Map *variables, const char *path, const char *name)
 {
-    StringList *names = map_get(&variables->names, text_key(path));
+    StringList *names = map_get(variables, text_key(path));
     if (!names) {
         names = NEW(StringList);
-        map_put(&variables->names, text_key(path), names);
+        map_put(variables, text_key(path), names);
     }
     if (!list_contains(names, name)) {
         list_add(names, name);
@@ -23,7 +23,7 @@ static void add_name(PathVariables *variables, const char *path, const char *nam
     }
 }
 
-void path_variables_load(PathVariables *variables, const StringList *environment)
+void path_variables_load(Map *variables, const StringList *environment)
 {
     for (size_t i = 0; i < environment->count; i++) {
         const char *const entry = environment->items[i];
@@ -38,7 +38,7 @@ void path_variables_load(PathVariables *variables, const StringList *environment
     }
 }
 
-const StringList *path_variables_leading_to(const PathVariables *variables, const char *target)
+const StringList *path_variables_leading_to(const Map *variables, const char *target)
 {
     static const StringList none = {0};
     const char *const path = target_path(target);
@@ -46,17 +46,11 @@ const StringList *path_variables_leading_to(const PathVariables *variables, cons
         return &none;
     for (const char *end = path + strlen(path); end > path;
          end = memrchr(path, '/', (size_t)(end - path))) {
-        const StringList *const names =
-            map_get(&variables->names, (Key){path, (size_t)(end - path)});
+        const StringList *const names = map_get(variables, (Key){path, (size_t)(end - path)});
         if (names)
             return names;
     }
     return &none;
-}
-
-void path_variables_free(PathVariables *variables)
-{
-    map_free(&variables->names, list_destroy);
 }
 
 static bool begins_word(const char *text, const char *at)

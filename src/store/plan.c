@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "fs/reach.h"
-#include "store/objects.h"
 
 #include <unistd.h>
 

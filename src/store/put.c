@@ -167,12 +167,12 @@ int put_file(const FileRestorer *restorer, const char *path, const State *state,
     AUTO_FREE char *name = draft_name();
     AUTO_CLOSE int draft = make_draft(restorer, parent.fd, name, state);
     /* The bytes are worth having even with the wrong owner. */
-    const int dressed = draft < 0 ? draft : set_metadata(restorer, draft, state, shortfall);
+    const int metadata_result = draft < 0 ? draft : set_metadata(restorer, draft, state, shortfall);
     const int moved =
         draft < 0 ? draft : or_errno(renameat(parent.fd, name, parent.fd, path_base(path)));
     if (moved < 0 && draft != -EEXIST)
         unlinkat(parent.fd, name, 0);
-    return moved < 0 ? moved : dressed;
+    return moved < 0 ? moved : metadata_result;
 }
 
 int put_moved(const FileRestorer *restorer, const char *path, const char *existing)

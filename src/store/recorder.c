@@ -18,13 +18,12 @@ static bool is_in_new_directory(const Recorder *recorder, const char *path)
 /* A file may have been changed already, through one name, when another first comes to light. */
 static Track *add_track(Recorder *recorder, const char *path, const State *state)
 {
-    const Key identity = {&state->identity, sizeof state->identity};
-    const Track *const twin = map_get(&recorder->linked, identity);
+    const Track *const twin = map_get(&recorder->linked, identity_key(state));
     Track *const track = NEW(Track);
     track->origin = state_copy(twin ? &twin->origin : state);
     /* Without a time of birth, a new file could be taken for the one whose number it got. */
     if (!twin && state->link_count > 1 && !S_ISDIR(state->mode) && state->identity.born != 0)
-        map_put(&recorder->linked, identity, track);
+        map_put(&recorder->linked, identity_key(state), track);
     map_put(&recorder->tracks, text_key(path), track);
     return track;
 }
@@ -104,7 +103,6 @@ static void free_track(void *track)
 
 void recorder_free(Recorder *recorder)
 {
-
     saver_free(&recorder->saver);
     map_free(&recorder->linked, NULL);
     map_free(&recorder->tracks, free_track);

@@ -11,7 +11,7 @@ typedef struct {
     bool is_logged;
 } Track;
 
-/* Set `view`, `camera` and `log`, and zero the rest. */
+/* Set `view`, `saver` and `log`, and zero the rest. */
 typedef struct {
     const View *view;
     ContentSaver saver;

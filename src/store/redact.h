@@ -13,6 +13,9 @@ typedef struct {
     bool is_first_byte[UCHAR_MAX + 1];
 } Redactor;
 
+/* By whole words: API_KEY, --auth-token and clientSecret are secrets' names, KEYBOARD is not. */
+bool is_secret_name(const char *name, size_t length);
+
 /* Remembers the values of the variables that are named like secrets. */
 void redactor_learn(Redactor *redactor, const StringList *environment);
 

@@ -1,9 +1,10 @@
 #include "store/restore.h"
 
 #include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
 #include "fs/aliases.h"
 #include "fs/reach.h"
-#include "store/moves.h"
 #include "store/recorder.h"
 
 typedef struct {
@@ -48,9 +49,85 @@ static int save_present(Restorer *restorer, const StringList *argv, Error *error
                : 0;
 }
 
-static Key identity_key(const PlanItem *item)
+/* A rename from the path of `plan->items[first]` to that of `home`. */
+typedef struct {
+    const Plan *plan;
+    size_t first;
+    const PlanItem *home;
+} Move;
+
+/* In order of path, all that is below an item is among those that begin with its path. */
+static bool is_in_range(const Move *move, size_t index)
 {
-    return (Key){&item->wanted->identity, sizeof(Identity)};
+    PlanItem *const *const items = move->plan->items;
+    return index < move->plan->count && after_prefix(items[index]->path, items[move->first]->path);
+}
+
+static const char *path_within(const Move *move, const PlanItem *item)
+{
+    return path_below(item->path, move->plan->items[move->first]->path);
+}
+
+static PlanItem *item_at_home(const Move *move, const char *rest)
+{
+    AUTO_FREE char *path = *rest ? path_join(move->home->path, rest) : copy_text(move->home->path);
+    return map_get(&move->plan->by_path, text_key(path));
+}
+
+/* Anything else would arrive at a path outside the plan, whose state is not saved. */
+static bool is_all_expected(const Move *move)
+{
+    for (size_t i = move->first; is_in_range(move, i); i++) {
+        const char *const rest = path_within(move, move->plan->items[i]);
+        if (rest && !item_at_home(move, rest))
+            return false;
+    }
+    return true;
+}
+
+static void hand_over_states(const Move *move)
+{
+    for (size_t i = move->first; is_in_range(move, i); i++) {
+        PlanItem *const item = move->plan->items[i];
+        const char *const rest = path_within(move, item);
+        if (!rest)
+            continue;
+        State *const arrived = &item_at_home(move, rest)->present;
+        state_free(arrived);
+        *arrived = item->present;
+        item->present = (State){0};
+    }
+}
+
+static bool is_stray(const PlanItem *item)
+{
+    return state_exists(&item->present) && !state_exists(item->wanted);
+}
+
+/*
+ * Renames back what the run renamed, which keeps what no copy can: above all another user's
+ * ownership. Each file or tree that the plan removes goes to the vacant name where the plan wants
+ * it, and the items' `present` is brought up to date. What cannot be renamed is left to be copied.
+ */
+static void undo_moves(Plan *plan, const FileRestorer *restorer)
+{
+    size_t first = 0;
+    while (first < plan->count && !is_stray(plan->items[first]))
+        first++;
+    if (first == plan->count)
+        return;
+    Map homes = {0};
+    for (size_t i = 0; i < plan->count; i++)
+        if (state_exists(plan->items[i]->wanted) && !state_exists(&plan->items[i]->present))
+            map_put(&homes, identity_key(plan->items[i]->wanted), plan->items[i]);
+    for (size_t i = first; i < plan->count; i++) {
+        const PlanItem *const item = plan->items[i];
+        const Move move = {plan, i, map_get(&homes, identity_key(&item->present))};
+        if (is_stray(item) && move.home && is_all_expected(&move) &&
+            put_moved(restorer, move.home->path, item->path) == 0)
+            hand_over_states(&move);
+    }
+    map_free(&homes, NULL);
 }
 
 static bool is_file(const State *state)
@@ -58,8 +135,7 @@ static bool is_file(const State *state)
     return state_exists(state) && !S_ISDIR(state->mode);
 }
 
-/* Replacing a file would leave its other names behind with the damage, and is not always ours to
- * do. */
+/* Replacing a file would leave its other names damaged, and is not always ours to do. */
 static bool is_mended_in_place(const Restorer *restorer, const PlanItem *item)
 {
     const State *const present = &item->present;
@@ -86,14 +162,14 @@ static int clear_the_way(Restorer *restorer, const PlanItem *item)
 /* Returns the path under which the wanted file has come back already, or NULL. */
 static const char *returned_as(const Restorer *restorer, const PlanItem *item)
 {
-    const PlanItem *const twin = map_get(&restorer->returned, identity_key(item));
+    const PlanItem *const twin = map_get(&restorer->returned, identity_key(item->wanted));
     return twin && state_compare(twin->wanted, item->wanted) == CHANGE_NONE ? twin->path : NULL;
 }
 
 static int note_return(Restorer *restorer, const PlanItem *item, int result)
 {
     if (result == 0)
-        map_put(&restorer->returned, identity_key(item), (void *)item);
+        map_put(&restorer->returned, identity_key(item->wanted), (void *)item);
     return result;
 }
 
@@ -131,15 +207,15 @@ static int count_name(Restorer *restorer, const PlanItem *item)
 {
     if (!is_file(item->wanted) || item->wanted->link_count < 2)
         return 0;
-    if (!map_contains(&restorer->name_counts, identity_key(item)))
-        map_put(&restorer->name_counts, identity_key(item), NEW(size_t));
-    ++*(size_t *)map_get(&restorer->name_counts, identity_key(item));
+    if (!map_contains(&restorer->name_counts, identity_key(item->wanted)))
+        map_put(&restorer->name_counts, identity_key(item->wanted), NEW(size_t));
+    ++*(size_t *)map_get(&restorer->name_counts, identity_key(item->wanted));
     return 0;
 }
 
 static bool may_have_survived(const Restorer *restorer, const PlanItem *item)
 {
-    const size_t *const count = map_get(&restorer->name_counts, identity_key(item));
+    const size_t *const count = map_get(&restorer->name_counts, identity_key(item->wanted));
     return count && *count < item->wanted->link_count && !restorer->plan->makes_copies;
 }
 
@@ -225,7 +301,7 @@ int restore_plan(Plan *plan, const char *store, const char *id, const StringList
     else
         result = save_present(&restorer, argv, error);
     if (result == 0) {
-        moves_undo(plan, &restorer.files);
+        undo_moves(plan, &restorer.files);
         carry_out(&restorer);
         /* Without its end the history still undoes the restore, though only with --force. */
         recorder_finish(&restorer.recorder, NULL, NULL);

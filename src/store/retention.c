@@ -1,6 +1,5 @@
 #include "store/retention.h"
 
-#include "base/map.h"
 #include "base/text.h"
 #include "store/log.h"
 #include "store/objects.h"
@@ -9,18 +8,14 @@
 #include <errno.h>
 #include <stdio.h>
 
-static bool take_mode(const Event *event, void *context)
-{
-    LogSummary *const summary = context;
-    snprintf(summary->mode, sizeof summary->mode, "%s", event->mode);
-    return false;
-}
-
 LogSummary history_summarize(const char *store, const char *id)
 {
     LogSummary summary = {.is_being_written = log_is_being_written(store, id)};
+    AUTO_FREE char *path = log_path(store, id);
+    AUTO_LOG_READER LogReader reader;
     Error ignored;
-    summary.is_unreadable = log_read(store, id, take_mode, &summary, &ignored) < 0;
+    summary.is_unreadable = log_reader_open(&reader, path, path, &ignored) < 0;
+    snprintf(summary.mode, sizeof summary.mode, "%s", reader.mode);
     summary.has_ended = log_has_ended(store, id);
     return summary;
 }

@@ -8,8 +8,7 @@
 #include <stdint.h>
 
 typedef struct {
-    char
-        mode[16]; /* "restore" has no inventory; "" without a log, as for a first release's audit */
+    char mode[16]; /* "restore" has no inventory; "" for no log, as in a first release's audit */
     bool is_unreadable;
     bool is_being_written;
     bool has_ended; /* if neither, its recorder was killed */

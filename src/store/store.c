@@ -10,8 +10,6 @@
 #include "store/retention.h"
 
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define FORMAT_FILE "format"
 #define FORMAT_LINE "unscathed-store 1"
@@ -249,8 +247,7 @@ int store_open_run(const char *path, bool takes_baseline, Run *ret_run, Error *e
         return FAIL_ERRNO(error, STAGE_USAGE, errno, "cannot read %s", path);
     if (holds_log(fd))
         return log_open_run(fd, path, ret_run, error);
-    return takes_baseline ? inventory_open_escapes(fd, path, ret_run, error)
-                          : inventory_open(fd, path, ret_run, error);
+    return inventory_open_any(fd, path, takes_baseline, ret_run, error);
 }
 
 int store_find_run(const char *store, const char *run, char **ret_path, Error *error)

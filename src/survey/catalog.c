@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <stdarg.h>
-#include <sys/stat.h>
 
 enum {
     REGISTRY_MOST_MEBIBYTES = 512

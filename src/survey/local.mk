@@ -3,14 +3,8 @@ libunscathed_a_SOURCES += \
 	src/survey/capture.h \
 	src/survey/catalog.c \
 	src/survey/catalog.h \
-	src/survey/control_comparison.c \
-	src/survey/control_comparison.h \
 	src/survey/mutation.c \
 	src/survey/mutation.h \
-	src/survey/pool.c \
-	src/survey/pool.h \
-	src/survey/progress.c \
-	src/survey/progress.h \
 	src/survey/read_diff.c \
 	src/survey/read_replacements.c \
 	src/survey/read_report.c \
@@ -18,12 +12,6 @@ libunscathed_a_SOURCES += \
 	src/survey/results.h \
 	src/survey/schedule.c \
 	src/survey/schedule.h \
-	src/survey/scheduler.c \
-	src/survey/scheduler.h \
-	src/survey/shards.c \
-	src/survey/shards.h \
-	src/survey/source.c \
-	src/survey/source.h \
 	src/survey/survey.c \
 	src/survey/survey.h \
 	src/survey/trial.c \

@@ -1,4 +1,4 @@
-/* From what a schedule ran to a Survey. */
+/* Makes a Survey from what a schedule ran, or from the surveys of several shards. */
 #pragma once
 
 #include "run/settings.h"
@@ -13,5 +13,5 @@ void describe_mutant(const Mutant *mutant, MutantVerdict verdict, const RunHead 
 void describe_survey(const Schedule *schedule, const Selection *selection,
                      const RunSettings *settings, time_t started, Survey *ret_survey);
 
-/* Adds a control's result to the survey. An escape or a gap that it has already is left out. */
-void survey_add_control(Survey *survey, const SurveyResult *result);
+/* Fails if a file is no survey or they do not belong together. Free the survey anyway. */
+int merge_surveys(const StringList *paths, Survey *ret_survey, Error *error);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "run/settings.h"
-#include "survey/scheduler.h"
+#include "survey/schedule.h"
 
 typedef struct {
     const RunSettings *run; /* for every arm; a command in it overrides the registries' */
     const StringList *registries;
     Selection selection;
-    SchedulerOptions rules;
+    size_t jobs;
+    bool allows_red_control;
 } SurveySettings;
 
 /* Returns the exit status, or -1 with an error. */

@@ -5,13 +5,13 @@
 #include "run/replaced_files.h"
 #include "run/run.h"
 #include "store/inventory.h"
-#include "store/json_read.h"
 #include "store/store.h"
 
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define BUILD_FAILED "unscathed: the build failed, so no test was run"
 
@@ -115,7 +115,9 @@ static _Noreturn void work(const Trial *trial, RunSettings settings, int output)
     _exit(run_command(&settings));
 }
 
-int trial_start(Trial *trial, const RunSettings *settings, const sigset_t *mask, Error *error)
+/* The worker gets `mask` as its signal mask. */
+static int trial_start(Trial *trial, const RunSettings *settings, const sigset_t *mask,
+                       Error *error)
 {
     int ends[2];
     trial->output = -1;
@@ -137,7 +139,8 @@ int trial_start(Trial *trial, const RunSettings *settings, const sigset_t *mask,
     return 0;
 }
 
-bool trial_read(Trial *trial)
+/* Takes in what can be read from `output`. At its end, reaps the worker and returns false. */
+static bool trial_read(Trial *trial)
 {
     char chunk[CHUNK];
     const ssize_t size = TEMP_FAILURE_RETRY(read(trial->output, chunk, sizeof chunk));
@@ -151,7 +154,22 @@ bool trial_read(Trial *trial)
     return false;
 }
 
-int trial_conclude(Trial *trial, Error *error)
+void trial_show_output(const Trial *trial)
+{
+    AUTO_BUFFER Buffer kept = {0};
+    AUTO_LIST StringList lines = {0};
+    capture_append_kept(&trial->capture, &kept);
+    list_add_split(&lines, buffer_text(&kept), "\r\n");
+    for (size_t i = lines.count > SHOWN_LINES ? lines.count - SHOWN_LINES : 0; i < lines.count;
+         i++) {
+        AUTO_BUFFER Buffer line = {0};
+        append_printable(&line, lines.items[i]);
+        fprintf(stderr, "  | %s\n", buffer_text(&line));
+    }
+}
+
+/* Opens the inventory of a trial that is over. It fails if the arm itself did. */
+static int trial_conclude(Trial *trial, Error *error)
 {
     const int status = trial->worker_status;
     if (WIFEXITED(status) &&
@@ -164,14 +182,9 @@ int trial_conclude(Trial *trial, Error *error)
                 WIFEXITED(status) ? "failed, as it says above" : "was killed by a signal");
 }
 
-bool trial_has_timed_out(const Trial *trial)
-{
-    return trial->run.head.timed_out;
-}
-
 bool trial_has_passed(const Trial *trial)
 {
-    return trial->run.head.exit.code == 0 && !trial_has_timed_out(trial);
+    return trial->run.head.exit.code == 0 && !trial->run.head.timed_out;
 }
 
 bool trial_build_has_failed(const Trial *trial)
@@ -194,20 +207,6 @@ void trial_store_output(const Trial *trial, const char *store)
         unlink(path);
 }
 
-void trial_show_output(const Trial *trial)
-{
-    AUTO_BUFFER Buffer kept = {0};
-    AUTO_LIST StringList lines = {0};
-    capture_append_kept(&trial->capture, &kept);
-    list_add_split(&lines, buffer_text(&kept), "\r\n");
-    for (size_t i = lines.count > SHOWN_LINES ? lines.count - SHOWN_LINES : 0; i < lines.count;
-         i++) {
-        AUTO_BUFFER Buffer line = {0};
-        append_printable(&line, lines.items[i]);
-        fprintf(stderr, "  | %s\n", buffer_text(&line));
-    }
-}
-
 void trial_discard(Trial *trial, const char *store)
 {
     Error ignored;
@@ -218,11 +217,128 @@ void trial_discard(Trial *trial, const char *store)
         store_abandon_run(store, id);
 }
 
-void trial_free(Trial *trial)
+static void trial_free(Trial *trial)
 {
     capture_free(&trial->capture);
     run_close(&trial->run);
     close_descriptor(&trial->output);
     close_descriptor(&trial->record);
     free(trial);
+}
+
+/* Then, or on another signal, a worker is killed with its run, and `gc` gets its temp directory. */
+#define TIME_TO_STOP (10 * SECOND)
+
+int pool_open(const RunSettings *settings, Pool *ret_pool, Error *error)
+{
+    static const int fatal_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE};
+    sigset_t watched;
+    sigemptyset(&watched);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        struct sigaction action;
+        if (sigaction(fatal_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&watched, fatal_signals[i]);
+    }
+    *ret_pool = (Pool){.settings = settings, .signals = signalfd(-1, &watched, SFD_CLOEXEC)};
+    if (ret_pool->signals < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot watch for signals");
+    sigprocmask(SIG_BLOCK, &watched, &ret_pool->inherited_mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    return 0;
+}
+
+void pool_close(Pool *pool)
+{
+    free(pool->running);
+    close_descriptor(&pool->signals);
+    sigprocmask(SIG_SETMASK, &pool->inherited_mask, NULL);
+}
+
+static int add_trial(Pool *pool, const Batch *batch, size_t number, Error *error)
+{
+    Trial *const trial = NEW(Trial);
+    trial->number = number;
+    if (!batch->prepare(trial, batch->context)) {
+        free(trial);
+        return 0;
+    }
+    if (trial_start(trial, pool->settings, &pool->inherited_mask, error) < 0) {
+        trial_free(trial);
+        return -1;
+    }
+    pool->running[pool->count++] = trial;
+    for (size_t i = 0; pool->count > 1 && i < pool->count; i++)
+        pool->running[i]->ran_beside_another = true;
+    return 0;
+}
+
+/* Waits for one round of output or a signal. Returns a trial that is over, or NULL. */
+static Trial *wait_for_output(Pool *pool, int milliseconds)
+{
+    AUTO_FREE struct pollfd *polled = allocate_zeroed(pool->count + 1, sizeof *polled);
+    for (size_t i = 0; i < pool->count; i++)
+        polled[i] = (struct pollfd){.fd = pool->running[i]->output, .events = POLLIN};
+    polled[pool->count] = (struct pollfd){.fd = pool->signals, .events = POLLIN};
+    if (poll(polled, pool->count + 1, milliseconds) <= 0)
+        return NULL;
+    struct signalfd_siginfo signal;
+    if (polled[pool->count].revents && read(pool->signals, &signal, sizeof signal) > 0) {
+        pool->interruption = (int)signal.ssi_signo;
+        return NULL;
+    }
+    for (size_t i = 0; i < pool->count; i++) {
+        Trial *const trial = pool->running[i];
+        if (polled[i].revents && !trial_read(trial)) {
+            pool->running[i] = pool->running[--pool->count];
+            return trial;
+        }
+    }
+    return NULL;
+}
+
+static void signal_all(const Pool *pool, int signal)
+{
+    for (size_t i = 0; i < pool->count; i++)
+        kill(pool->running[i]->worker, signal);
+}
+
+static void stop_all(Pool *pool)
+{
+    const Nanoseconds deadline = clock_now() + TIME_TO_STOP;
+    const int first = pool->interruption;
+    pool->interruption = 0;
+    signal_all(pool, SIGTERM);
+    while (pool->count > 0) {
+        const Nanoseconds left = pool->interruption ? 0 : deadline - clock_now();
+        if (left <= 0)
+            signal_all(pool, SIGKILL);
+        Trial *const trial = wait_for_output(pool, left > 0 ? (int)(left / MILLISECOND) + 1 : -1);
+        if (trial) {
+            trial_discard(trial, pool->settings->store);
+            trial_free(trial);
+        }
+    }
+    pool->interruption = first;
+}
+
+int pool_run(Pool *pool, const Batch *batch, size_t width, Error *error)
+{
+    int result = 0;
+    pool->running = reallocate(pool->running, width, sizeof(Trial *));
+    for (size_t next = 0;
+         result == 0 && !pool->interruption && (next < batch->count || pool->count > 0);) {
+        if (next < batch->count && pool->count < width) {
+            result = add_trial(pool, batch, next++, error);
+            continue;
+        }
+        Trial *const trial = wait_for_output(pool, -1);
+        if (!trial)
+            continue;
+        result = trial_conclude(trial, error);
+        if (result == 0)
+            result = batch->conclude(trial, batch->context, error);
+        trial_free(trial);
+    }
+    stop_all(pool);
+    return result;
 }

@@ -1,4 +1,4 @@
-/* One arm, of a control or of a mutant, in a process of its own. */
+/* One arm, of a control or of a mutant, in a process of its own; and a pool of them. */
 #pragma once
 
 #include "run/settings.h"
@@ -22,17 +22,7 @@ typedef struct {
     Run run;
 } Trial;
 
-/* The worker gets `mask` as its signal mask. */
-int trial_start(Trial *trial, const RunSettings *settings, const sigset_t *mask, Error *error);
-
-/* Takes in what can be read from `output`. At its end, reaps the worker and returns false. */
-bool trial_read(Trial *trial);
-
-/* Opens the inventory of a trial that is over. It fails if the arm itself did. */
-int trial_conclude(Trial *trial, Error *error);
-
 bool trial_has_passed(const Trial *trial);
-bool trial_has_timed_out(const Trial *trial);
 bool trial_build_has_failed(const Trial *trial);
 
 /* Keeps the output beside the inventory, if that is in the store. */
@@ -44,4 +34,28 @@ void trial_show_output(const Trial *trial);
 /* Takes a trial that does not count out of the store. */
 void trial_discard(Trial *trial, const char *store);
 
-void trial_free(Trial *trial);
+/* Runs trials side by side, and stops them all when it is interrupted. */
+typedef struct {
+    const RunSettings *settings;
+    Trial **running;
+    size_t count;
+    int signals;
+    sigset_t inherited_mask;
+    int interruption; /* the signal, or 0 */
+} Pool;
+
+/* Until `pool_close`, signals that would end this process only interrupt the pool. */
+int pool_open(const RunSettings *settings, Pool *ret_pool, Error *error);
+void pool_close(Pool *pool);
+
+typedef struct {
+    size_t count;
+    /* Fills in the first part of the trial with this number, or returns false to skip it. */
+    bool (*prepare)(Trial *trial, void *context);
+    /* The trial is over, and its inventory is open. */
+    int (*conclude)(Trial *trial, void *context, Error *error);
+    void *context;
+} Batch;
+
+/* Runs `width` at a time, and none any more when it returns. An interruption is no error. */
+int pool_run(Pool *pool, const Batch *batch, size_t width, Error *error);

@@ -9,7 +9,7 @@ PARSERS = $(wildcard src/base/*.c src/survey/read_*.c) \
 	src/fs/mounts.c \
 	$(addprefix src/policy/,config_line.c config_text.c glob.c) \
 	$(addprefix src/policy/,pattern.c spelling.c target.c) \
-	$(addprefix src/survey/,catalog.c mutation.c source.c) \
+	$(addprefix src/survey/,catalog.c mutation.c) \
 	$(addprefix src/syscall/,dns.c endpoint.c) \
 	src/tracee/proc.c
 TARGETS = $(patsubst tests/fuzz/fuzz_%.c,$(OUT)/%,$(wildcard tests/fuzz/fuzz_*.c))

@@ -1,6 +1,6 @@
 #include "base/buffer.h"
-#include "cli/arguments.h"
-#include "cli/values.h"
+#include "cli/choices.h"
+#include "cli/commands.h"
 #include "unit.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "store/redact.h"
-#include "store/secret_name.h"
 #include "unit.h"
 
 static const char *const secret_names[] = {
