@@ -321,6 +321,18 @@ EventKind event_kind_of(const char *line)
     return kind;
 }
 
+/* Its members must not pass for those of the record around it, nor its end for that one's. */
+static void skip_object(Fields *fields)
+{
+    for (size_t depth = 1; depth > 0 && fields->rest;) {
+        const char *const equals = strchr(take_field(fields), '=');
+        if (!equals)
+            depth--;
+        else if (same_text(equals, "={"))
+            depth++;
+    }
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): schemas nest a few levels, and no input changes them */
 static void take_record(Fields *fields, const Schema *schema, void *record)
 {
@@ -330,6 +342,8 @@ static void take_record(Fields *fields, const Schema *schema, void *record)
         if (!value) /* the closing brace */
             return;
         const Field *const field = schema_find(schema, key, &next);
+        if (!field && same_text(value, "{"))
+            skip_object(fields);
         if (!field)
             continue;
         void *const address = field_address(field, record);

@@ -57,6 +57,17 @@ START_TEST(a_record_survives_any_bytes)
 }
 END_TEST
 
+START_TEST(an_unknown_object_is_passed_over_whole)
+{
+    char line[] = "note\ttext=ours\tlater={\tinner={\t}\ttext=theirs\t}\tcommand=7";
+    NoteRecord note;
+    event_parse_record(line, &note);
+    ck_assert_str_eq(note.text, "ours");
+    ck_assert_uint_eq(note.command, 7);
+    record_free(&note_schema, &note);
+}
+END_TEST
+
 static const char *const malformed[] = {
     "",
     "end",
@@ -150,6 +161,7 @@ Suite *history_suite(void)
     use_scratch_directory(tcase);
     tcase_add_checked_fixture(tcase, prepare, NULL);
     tcase_add_test(tcase, a_record_survives_any_bytes);
+    tcase_add_test(tcase, an_unknown_object_is_passed_over_whole);
     tcase_add_loop_test(tcase, a_malformed_record_is_refused, 0, (int)COUNT_OF(malformed));
     tcase_add_loop_test(tcase, only_what_really_replaced_something_is_lost_data, 0,
                         (int)COUNT_OF(runs));
