@@ -29,7 +29,7 @@ typedef enum {
 typedef struct Schema Schema;
 
 typedef struct {
-    const char *key; /* NULL in the schema of a bare value */
+    const char *key; /* NULL in the schema of a bare integer */
     FieldType type;
     size_t offset;
     size_t size;

@@ -117,7 +117,8 @@ void record_from_json(const Schema *schema, const json_t *value, void *ret_recor
 {
     record_init(schema, ret_record);
     if (!schema->fields[0].key) {
-        read_field(schema->fields, NULL, value, ret_record);
+        if (json_is_integer(value))
+            field_set_number(schema->fields, ret_record, json_integer_value(value));
         return;
     }
 
