@@ -65,7 +65,10 @@ int read_size_limit(const Choices *choices, off_t *ret_size, Error *error)
     static const char units[] = "KMGT";
     static const double most_bytes = 1e18;
     const Choice *const choice = choices_last(choices, OPTION_MAX_FILE_SIZE);
-    const char *const text = choice ? choice->value : "4G";
+    *ret_size = (off_t)4 << 30;
+    if (!choice)
+        return 0;
+    const char *const text = choice->value;
     const size_t length = strspn(text, "0123456789.");
     char *end = NULL;
     double size = strtod(text, &end);
