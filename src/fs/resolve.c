@@ -376,11 +376,6 @@ static int run_walk(PathWalk *walk)
     return result;
 }
 
-int resolve(MountTable *host, const Tracee *tracee, const Lookup *lookup, Place *ret_place)
-{
-    return resolve_through(NULL, host, tracee, lookup, ret_place);
-}
-
 int resolve_through(const View *view, MountTable *host, const Tracee *tracee, const Lookup *lookup,
                     Place *ret_place)
 {

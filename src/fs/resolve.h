@@ -29,10 +29,7 @@ typedef struct {
  *
  * A lookup that the kernel would fail is a result, with the kernel's errno in the place. If a
  * directory on the way is missing, `path` still says where the rest would have led. A negative
- * errno means that we could not find out.
+ * errno means that we could not find out. `view` may be NULL.
  */
-int resolve(MountTable *host, const Tracee *tracee, const Lookup *lookup, Place *ret_place);
-
-/* The same in a view, which may be NULL. */
 int resolve_through(const View *view, MountTable *host, const Tracee *tracee, const Lookup *lookup,
                     Place *ret_place);

@@ -178,7 +178,7 @@ static void on_thread_ended(void *context, const Subject *subject)
 static void check_shared_socket(Session *session, const Subject *subject)
 {
     AUTO_FREE SharedSocket *shared =
-        map_remove(&session->resources.unwatched_holders, NUMBER_KEY(subject->tracee.pid));
+        map_remove(&session->resources.shared_sockets, NUMBER_KEY(subject->tracee.pid));
     if (!shared)
         return;
     const Effect send = {.op = OP_SEND, .kind = TARGET_SOCKET, .target = shared->target};

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "syscall/decode.h"
-#include "syscall/permission.h"
+#include "syscall/predicted_error.h"
 #include "tracee/memory.h"
 
 #include <linux/capability.h>

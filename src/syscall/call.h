@@ -56,7 +56,7 @@ typedef struct {
     bool is_diverted;
 } PathUse;
 
-/* See rewrite.h. */
+/* A plan for a call to run otherwise than it was made. The tracer applies and undoes it. */
 typedef struct {
     bool is_wanted;
     RawCall raw;
@@ -122,3 +122,17 @@ int call_predicted_error(const Call *call);
 bool call_needs_only_writable_mount(const Call *call);
 
 void call_free(Call *call);
+
+/* What each thread is given of its own for new arguments. */
+enum {
+    SCRATCH_SIZE = 256 * 1024
+};
+
+/* Returns the address that these bytes will have in the tracee. */
+uint64_t rewrite_place(Call *call, const void *bytes, size_t size);
+
+void rewrite_argument(Call *call, Operand operand, uint64_t value);
+void rewrite_number(Call *call, long number);
+
+/* Before the call is made, the descriptor is opened afresh on `path`, which this takes. */
+void rewrite_descriptor(Call *call, int fd, char *path);

@@ -1,6 +1,6 @@
 #include "syscall/decode.h"
 
-#include "syscall/ownership.h"
+#include "syscall/resources.h"
 #include "tracee/memory.h"
 
 #include <limits.h>
@@ -94,12 +94,6 @@ bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place)
     else if (!ret_place->path)
         call_answer(call, -ret_place->error);
     return result == 0 && ret_place->path;
-}
-
-bool call_note_path(Call *call, const Lookup *lookup)
-{
-    AUTO_PLACE Place place = PLACE_NOWHERE;
-    return call_resolve(call, lookup, &place);
 }
 
 Effect *call_add_effect(Call *call, Op op, TargetKind kind, char *target)

@@ -25,9 +25,6 @@ bool call_read_words(Call *call, uint64_t address, uint64_t *words, size_t count
 char *call_read_path(Call *call, uint64_t address);
 bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place);
 
-/* For a path that has no effect, and matters only under redirection. */
-bool call_note_path(Call *call, const Lookup *lookup);
-
 /* ---- Results ---- */
 
 void call_answer(Call *call, long result);

@@ -1,8 +1,8 @@
 /* ioctl and fcntl, many of whose requests change something through a read-only descriptor. */
 #include "syscall/decode.h"
 
-#include "syscall/ownership.h"
 #include "syscall/predicted_error.h"
+#include "syscall/resources.h"
 
 #include <linux/capability.h>
 #include <linux/fs.h>

@@ -4,8 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Returns false for a pipe or a socket: those lead to a collector that the machine's owner chose.
- */
+/* Returns false for a pipe or a socket: those lead to a collector of the machine's owner. */
 static bool read_core_pattern(Buffer *pattern)
 {
     if (read_file_at(AT_FDCWD, "/proc/sys/kernel/core_pattern", 4096, pattern) < 0)

@@ -66,9 +66,9 @@ static void add_overlay_directories(Call *call, uint64_t data)
 static bool names_block_device(const Call *call, const char *path)
 {
     AUTO_PLACE Place place = PLACE_NOWHERE;
-    return resolve(&call->resources->host_mounts, &call->tracee,
-                   &(Lookup){.directory = AT_FDCWD, .path = path, .last = LAST_FOLLOWED},
-                   &place) < 0 ||
+    return resolve_through(NULL, &call->resources->host_mounts, &call->tracee,
+                           &(Lookup){.directory = AT_FDCWD, .path = path, .last = LAST_FOLLOWED},
+                           &place) < 0 ||
            place_is(&place, S_IFBLK);
 }
 

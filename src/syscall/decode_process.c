@@ -2,7 +2,7 @@
 #include "syscall/decode.h"
 
 #include "base/pathname.h"
-#include "syscall/ownership.h"
+#include "syscall/resources.h"
 
 #include <linux/capability.h>
 #include <signal.h>

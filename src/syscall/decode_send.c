@@ -150,22 +150,16 @@ void decode_sendto(Call *call)
 }
 
 /* The descriptor was intercepted once; by now its number may stand for something else. */
-static bool identify_intercepted_descriptor(Call *call, int fd, Socket *ret_socket)
+static bool identify_intercepted(Call *call, int fd, Socket *ret_socket)
 {
     return socket_identify(call, fd, ret_socket) &&
            map_contains(&call->resources->intercepted, NUMBER_KEY(ret_socket->inode));
 }
 
-static bool identify_intercepted(Call *call, Socket *ret_socket)
-{
-    return identify_intercepted_descriptor(call, call_int(call, call->syscall->intercepted),
-                                           ret_socket);
-}
-
 void decode_write(Call *call)
 {
     Socket socket;
-    if (identify_intercepted(call, &socket))
+    if (identify_intercepted(call, call_int(call, call->syscall->intercepted), &socket))
         add_send(call, &socket,
                  &(Message){.payload = {call_word(call, ARG(1)), call_word(call, ARG(2))}});
 }
@@ -174,7 +168,7 @@ void decode_writev(Call *call)
 {
     Socket socket;
     Message message = {0};
-    if (identify_intercepted(call, &socket) &&
+    if (identify_intercepted(call, call_int(call, call->syscall->intercepted), &socket) &&
         read_first_piece(call, call_word(call, ARG(1)), call_word(call, ARG(2)), &message.payload))
         add_send(call, &socket, &message);
 }
@@ -193,7 +187,7 @@ void decode_io_submit(Call *call)
         const bool is_vector = request.aio_lio_opcode == IOCB_CMD_PWRITEV;
         Message message = {.payload = {request.aio_buf, request.aio_nbytes}};
         if ((is_vector || request.aio_lio_opcode == IOCB_CMD_PWRITE) &&
-            identify_intercepted_descriptor(call, (int)request.aio_fildes, &socket) &&
+            identify_intercepted(call, (int)request.aio_fildes, &socket) &&
             (!is_vector ||
              read_first_piece(call, request.aio_buf, request.aio_nbytes, &message.payload)))
             add_send(call, &socket, &message);
@@ -203,7 +197,7 @@ void decode_io_submit(Call *call)
 void decode_splice(Call *call)
 {
     Socket socket;
-    if (!identify_intercepted(call, &socket))
+    if (!identify_intercepted(call, call_int(call, call->syscall->intercepted), &socket))
         return;
     if (socket.kind == SOCKET_NETLINK)
         call_lose_sight(call, GAP_UNSEEN_SOCKET, EACCES,

@@ -97,13 +97,11 @@ static void settle_listen(Call *call, long result)
 {
     (void)result;
     AUTO_CLOSE int copy = proc_copy_descriptor(call->tracee.pid, call_int(call, ARG(0)));
-    struct sockaddr_storage address;
-    socklen_t size = sizeof address;
-    if (getsockname(copy, (struct sockaddr *)&address, &size) < 0)
+    const Endpoint endpoint = socket_name(copy, false);
+    if (endpoint.family == AF_UNSPEC)
         return;
-    const Endpoint endpoint = endpoint_parse(&address, size);
     replace_text(&call->effects[0].target, endpoint_target(&endpoint, "tcp"));
-    socket_claim_port(call->resources, endpoint.port);
+    map_put(&call->resources->addresses, NUMBER_KEY(endpoint.port), NULL);
 }
 
 void decode_listen(Call *call)

@@ -1,7 +1,7 @@
 /* Changes to the whole system. Uses the row's `capability` and `confined_by`. */
 #include "syscall/decode.h"
 
-#include "syscall/ownership.h"
+#include "syscall/resources.h"
 
 #include <linux/keyctl.h>
 #include <linux/nsfs.h>

@@ -19,8 +19,8 @@ typedef struct {
     int family;
     struct in6_addr address; /* IPv4 in its mapped form */
     uint16_t port;
-    char name[sizeof((struct sockaddr_un){0}).sun_path +
-              1]; /* without an abstract name's first NUL */
+    /* Without an abstract name's first NUL. */
+    char name[sizeof((struct sockaddr_un){0}).sun_path + 1];
     size_t name_length;
 } Endpoint;
 

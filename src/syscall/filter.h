@@ -35,6 +35,5 @@ Filter filter_build_interruptible(void);
 /* For a call that stopped: whether it would have whatever its first argument. */
 bool filter_always_stops(const RawCall *call);
 
-/* To be added to the main one: stops plain writes to one descriptor, or to all if `fd` is negative.
- */
+/* Added to the main one, it stops plain writes to a descriptor, or to all if `fd` is negative. */
 Filter filter_build_writes(Abi abi, int fd);

@@ -8,7 +8,6 @@
 #include <sys/socket.h>
 
 #define INSPECTS(kind) .inspects = INSPECTS_##kind
-#define NONE NO_NUMBER
 
 /* The numbers are those of x86-64, i386 and aarch64. */
 const Syscall harmless_syscalls[] = {
@@ -130,7 +129,6 @@ const Syscall harmless_syscalls[] = {
     {"io_pgetevents", .numbers = {333, 385, 292}},
     {"io_pgetevents_time64", .numbers = {NONE, 416, NONE}},
     {"io_setup", .numbers = {206, 245, 0}},
-
     {"ioprio_get", .numbers = {252, 290, 31}},
     {"kcmp", .numbers = {312, 349, 272}},
     {"landlock_add_rule", .numbers = {445, 445, 445}},

@@ -22,20 +22,11 @@ libunscathed_a_SOURCES += \
 	src/syscall/filter.h \
 	src/syscall/harmless.c \
 	src/syscall/ipc.h \
-	src/syscall/listeners.c \
-	src/syscall/listeners.h \
-	src/syscall/lookup.c \
 	src/syscall/netlink.c \
-	src/syscall/ownership.c \
-	src/syscall/ownership.h \
-	src/syscall/permission.c \
-	src/syscall/permission.h \
 	src/syscall/predicted_error.c \
 	src/syscall/predicted_error.h \
 	src/syscall/resources.c \
 	src/syscall/resources.h \
-	src/syscall/rewrite.c \
-	src/syscall/rewrite.h \
 	src/syscall/row.h \
 	src/syscall/socket.c \
 	src/syscall/socket.h \

@@ -1,9 +1,14 @@
 #include "syscall/resources.h"
 
-#include <limits.h>
-
+#include "base/file.h"
+#include "base/pathname.h"
+#include "base/text.h"
 #include "tracee/proc.h"
 
+#include <ctype.h>
+#include <limits.h>
+#include <linux/major.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 int resources_init(RunResources *resources, bool decodes_reads)
@@ -28,7 +33,7 @@ void resources_free(RunResources *resources)
     map_free(&resources->ipc_objects, free);
     map_free(&resources->addresses, NULL);
     map_free(&resources->forwarded_ports, NULL);
-    map_free(&resources->unwatched_holders, free);
+    map_free(&resources->shared_sockets, free);
     free(resources->pids);
 }
 
@@ -73,4 +78,87 @@ void resources_claim_namespaces(RunResources *resources, pid_t tid)
     for (Namespace kind = NAMESPACE_USER; kind < NAMESPACE_COUNT; kind++)
         if (resources_confine(resources, tid, kind))
             map_put(&resources->made_namespaces, NUMBER_KEY(namespace_of(tid, kind)), NULL);
+}
+
+Owner process_owner(pid_t pid, ProcStatus *ret_status)
+{
+    *ret_status = (ProcStatus){0};
+    const int result = proc_status(pid, ret_status);
+    if (result < 0)
+        return result == -ESRCH ? OWNER_NOBODY : OWNER_OUTSIDE;
+    if (proc_is_traced_by_us(ret_status))
+        return OWNER_RUN;
+    return ret_status->is_dead ? OWNER_NOBODY : OWNER_OUTSIDE;
+}
+
+static bool holds_master(pid_t pid, long index)
+{
+    AUTO_LIST StringList names = {0};
+    list_directory_at(AT_FDCWD, proc_path(pid, "fd").text, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        long held = 0;
+        if (proc_descriptor_field(pid, (int)strtol(names.items[i], NULL, 10), "tty-index", &held) &&
+            held == index)
+            return true;
+    }
+    return false;
+}
+
+bool is_own_terminal(const Tracee *caller, const struct stat *info)
+{
+    if (!S_ISCHR(info->st_mode) || major(info->st_rdev) != UNIX98_PTY_SLAVE_MAJOR)
+        return false;
+    const long index = minor(info->st_rdev);
+    bool is_own = holds_master(caller->tid, index);
+    PidList all = {0};
+    if (!is_own)
+        proc_list(&all);
+    for (size_t i = all.count; !is_own && i-- > 0;) {
+        ProcStatus status;
+        is_own =
+            process_owner(all.pids[i], &status) == OWNER_RUN && holds_master(all.pids[i], index);
+    }
+    free(all.pids);
+    return is_own;
+}
+
+/* `rest` is a path below /proc. */
+static bool is_own_knob(const RunResources *resources, const Tracee *caller, const Place *place,
+                        const char *rest)
+{
+    static const struct {
+        const char *prefix;
+        Namespace confined_by;
+    } settings[] = {
+        {"sys/net/", NAMESPACE_NET},
+        {"sys/user/", NAMESPACE_USER},
+        {"sys/kernel/hostname", NAMESPACE_UTS},
+        {"sys/kernel/domainname", NAMESPACE_UTS},
+        {"sys/kernel/shm", NAMESPACE_IPC},
+        {"sys/kernel/msg", NAMESPACE_IPC},
+        {"sys/kernel/sem", NAMESPACE_IPC},
+        {"sys/fs/mqueue/", NAMESPACE_IPC},
+        {"sys/kernel/ns_last_pid", NAMESPACE_PID},
+    };
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (after_prefix(rest, settings[i].prefix))
+            return resources_confine(resources, caller->tid, settings[i].confined_by);
+    if (!isdigit((unsigned char)*rest))
+        return false;
+    if (strstr(rest, "/net/"))
+        return resources_confine(resources, caller->tid, NAMESPACE_NET);
+    if (!mounts_have_device(&resources->host_mounts, place->info.st_dev) &&
+        resources_confine(resources, caller->tid, NAMESPACE_PID))
+        return true;
+    ProcStatus status;
+    return process_owner((pid_t)strtol(rest, NULL, 10), &status) == OWNER_RUN;
+}
+
+Owner file_owner(const RunResources *resources, const Tracee *caller, const Place *place)
+{
+    const char *const in_proc = path_strictly_below(place->path, "/proc");
+    const bool is_own = place->is_private ||
+                        (in_proc && is_own_knob(resources, caller, place, in_proc)) ||
+                        (place_is(place, S_IFCHR) && is_own_terminal(caller, &place->info));
+    return is_own ? OWNER_RUN : OWNER_OUTSIDE;
 }

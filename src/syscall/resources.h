@@ -1,9 +1,12 @@
-/* What the run has made for itself, as far as the kernel cannot simply be asked. */
+/* What is the run's own: what it has made for itself, and its processes and terminals. */
 #pragma once
 
 #include "base/map.h"
 #include "fs/mounts.h"
 #include "fs/view.h"
+#include "model/effect.h"
+#include "tracee/proc.h"
+#include "tracee/tracee.h"
 
 typedef enum {
     NAMESPACE_NONE,
@@ -26,8 +29,7 @@ typedef struct {
 typedef struct {
     MountTable host_mounts;
     bool decodes_reads;
-    const View
-        *redirection; /* if set, every call that takes a path stops and is looked up through it */
+    const View *redirection; /* if set, every call with a path stops and is looked up through it */
 
     ino_t host_namespaces[NAMESPACE_COUNT];
     Map made_namespaces;    /* by inode */
@@ -35,14 +37,12 @@ typedef struct {
 
     Map sockets;         /* by inode: those that the run bound, connected or sent from */
     Map addresses;       /* by target text or by port: those at which the run itself has listened */
-    Map forwarded_ports; /* by target text: local ones with no listener at which somebody answered
-                          */
-    Map unwatched_holders; /* by pid: the SharedSocket that it had before another process connected
-                              it */
-    Map socket_files;      /* by identity: those that the run's binds made */
-    Map peers;             /* by inode: the Endpoint that a datagram socket was connected to */
-    Map intercepted;       /* by inode: sockets on which a plain write is an effect */
-    Map must_intercept;    /* those of them that lead outside, and not just to a vacant port */
+    Map forwarded_ports; /* by target text: local ones with no listener where somebody answered */
+    Map shared_sockets;  /* by pid: the SharedSocket that it held when another connected it */
+    Map socket_files;    /* by identity: those that the run's binds made */
+    Map peers;           /* by inode: the Endpoint that a datagram socket was connected to */
+    Map intercepted;     /* by inode: sockets on which a plain write is an effect */
+    Map must_intercept;  /* those of them that lead outside, and not just to a vacant port */
 
     Map ipc_objects; /* by target text, such as "shm 5" or "mq /name" */
     uint8_t *pids;   /* a bit for each id that a process or a thread of the run has had */
@@ -71,3 +71,11 @@ bool resources_confine(const RunResources *resources, pid_t tid, Namespace kind)
 
 /* Notes each namespace of the thread that is not the host's. */
 void resources_claim_namespaces(RunResources *resources, pid_t tid);
+
+/* `pid` is as we count, and may be a thread. One that has exited is nobody's. */
+Owner process_owner(pid_t pid, ProcStatus *ret_status);
+
+/* Whether this is a pseudo-terminal whose master side a process of the run holds. */
+bool is_own_terminal(const Tracee *caller, const struct stat *info);
+
+Owner file_owner(const RunResources *resources, const Tracee *caller, const Place *place);

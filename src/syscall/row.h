@@ -88,9 +88,9 @@ typedef enum {
 typedef struct {
     const char *name;
     int numbers[ABI_COUNT];
-    InspectionKind inspects;
     void (*decode)(Call *call); /* NULL for a harmless call */
     Trigger stop;
+    InspectionKind inspects;
 
     /* For the decoder, which says what it uses. */
     Op op;

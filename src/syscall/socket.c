@@ -1,15 +1,29 @@
 #include "syscall/socket.h"
 
+#include "base/file.h"
+#include "base/map.h"
+#include "model/effect.h"
 #include "syscall/decode.h"
-#include "syscall/listeners.h"
-#include "syscall/permission.h"
+#include "syscall/endpoint.h"
+#include "syscall/predicted_error.h"
 
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/rtnetlink.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
+#include <netinet/tcp.h>
+#include <sys/sysmacros.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #ifndef SO_NETNS_COOKIE
 #define SO_NETNS_COOKIE 71
 #endif
+
+enum {
+    KERNEL_MINOR_BITS = 20
+};
 
 bool socket_identify(Call *call, int fd, Socket *ret_socket)
 {
@@ -77,16 +91,16 @@ void socket_note_sharers(Call *call, const Socket *socket, const char *target)
         SharedSocket *const shared = allocate_zeroed(1, sizeof *shared + strlen(target) + 1);
         *shared = (SharedSocket){fd, socket->inode};
         memcpy(shared->target, target, strlen(target) + 1);
-        free(map_put(&call->resources->unwatched_holders, NUMBER_KEY(pid), shared));
+        free(map_put(&call->resources->shared_sockets, NUMBER_KEY(pid), shared));
     }
     free(all.pids);
 }
 
 void socket_recheck_sharer(RunResources *resources, pid_t pid)
 {
-    const SharedSocket *const shared = map_get(&resources->unwatched_holders, NUMBER_KEY(pid));
+    const SharedSocket *const shared = map_get(&resources->shared_sockets, NUMBER_KEY(pid));
     if (shared && !is_open_on(pid, shared->fd, shared->inode))
-        free(map_remove(&resources->unwatched_holders, NUMBER_KEY(pid)));
+        free(map_remove(&resources->shared_sockets, NUMBER_KEY(pid)));
 }
 
 void socket_intercept_writes(Call *call, const Socket *socket, bool is_required)
@@ -103,6 +117,157 @@ bool socket_is_duplicated(pid_t tid, int fd)
     struct stat info;
     return stat(proc_descriptor_path(tid, fd).text, &info) == 0 &&
            find_descriptor(tid, &(Socket){.inode = info.st_ino}, fd) >= 0;
+}
+
+/* How well a socket's own address fits a destination. The kernel delivers to the best. */
+typedef enum {
+    FIT_NONE,
+    FIT_ANY_ADDRESS,
+    FIT_EXACT
+} Fit;
+
+typedef struct {
+    const Map *own;
+    const Endpoint *endpoint;
+    const struct stat *file;
+    Fit best;
+    Owner owner;
+} Search;
+
+typedef void Examiner(const struct nlmsghdr *message, Search *search);
+
+static void consider(Search *search, Fit fit, uint32_t inode)
+{
+    if (fit == FIT_NONE || fit < search->best || inode == 0)
+        return;
+    if (fit > search->best || search->owner != OWNER_OUTSIDE)
+        search->owner = map_contains(search->own, NUMBER_KEY(inode)) ? OWNER_RUN : OWNER_OUTSIDE;
+    search->best = fit;
+}
+
+/* Returns the payload of an attribute that follows a message's fixed part, or NULL. */
+static const void *find_attribute(const struct nlmsghdr *message, size_t fixed_size, unsigned type,
+                                  size_t *ret_size)
+{
+    for (size_t at = NLMSG_SPACE(fixed_size); at + sizeof(struct rtattr) <= message->nlmsg_len;) {
+        const struct rtattr *const attribute = (const void *)((const char *)message + at);
+        if (attribute->rta_len < sizeof *attribute)
+            break;
+        if (attribute->rta_type == type) {
+            *ret_size = attribute->rta_len - sizeof *attribute;
+            return attribute + 1;
+        }
+        at += RTA_ALIGN(attribute->rta_len);
+    }
+    return NULL;
+}
+
+static int dump_sockets(const void *request, size_t size, Examiner *examine, Search *search)
+{
+    AUTO_CLOSE int fd = or_errno(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
+    if (fd < 0)
+        return fd;
+    union {
+        struct nlmsghdr header;
+        char bytes[32 * 1024];
+    } packet;
+    packet.header = (struct nlmsghdr){(uint32_t)NLMSG_LENGTH(size), SOCK_DIAG_BY_FAMILY,
+                                      NLM_F_REQUEST | NLM_F_DUMP, 0, 0};
+    memcpy(packet.bytes + NLMSG_HDRLEN, request, size);
+    int length = write_all(fd, &packet, packet.header.nlmsg_len);
+    while (length >= 0) {
+        length = or_errno(TEMP_FAILURE_RETRY(read(fd, &packet, sizeof packet)));
+        for (int at = 0; at < length;) {
+            const struct nlmsghdr *const message = (const void *)(packet.bytes + at);
+            if (message->nlmsg_type == NLMSG_DONE || message->nlmsg_type == NLMSG_ERROR)
+                return *(const int *)(message + 1);
+            examine(message, search);
+            at += (int)NLMSG_ALIGN(message->nlmsg_len);
+        }
+    }
+    return length;
+}
+
+static void examine_internet(const struct nlmsghdr *message, Search *search)
+{
+    const struct inet_diag_msg *const found = (const void *)(message + 1);
+    const struct in6_addr *const wanted = &search->endpoint->address;
+    if (ntohs(found->id.idiag_sport) != search->endpoint->port)
+        return;
+    struct in6_addr bound = map_ipv4(found->id.idiag_src);
+    if (found->idiag_family == AF_INET6)
+        memcpy(&bound, found->id.idiag_src, sizeof bound);
+    size_t size = 0;
+    const uint8_t *const is_v6_only =
+        find_attribute(message, sizeof *found, INET_DIAG_SKV6ONLY, &size);
+    const bool takes_all_v6 = IN6_IS_ADDR_UNSPECIFIED(&bound);
+    const bool takes_all_v4 = (IN6_IS_ADDR_V4MAPPED(&bound) && bound.s6_addr32[3] == 0) ||
+                              (takes_all_v6 && !(is_v6_only && *is_v6_only));
+    if (IN6_ARE_ADDR_EQUAL(&bound, wanted))
+        consider(search, FIT_EXACT, found->idiag_inode);
+    else if (IN6_IS_ADDR_V4MAPPED(wanted) ? takes_all_v4 : takes_all_v6)
+        consider(search, FIT_ANY_ADDRESS, found->idiag_inode);
+}
+
+/*
+ * This and unix_listener_owner ask the kernel's sock_diag, and return a negative errno if it will
+ * not say. `own` holds the inode numbers of the run's sockets. If any possible receiver is foreign,
+ * the owner is outside.
+ */
+static int internet_listener_owner(const Map *own, int protocol, const Endpoint *endpoint,
+                                   Owner *ret_owner)
+{
+    Search search = {.own = own, .endpoint = endpoint, .owner = OWNER_NOBODY};
+    struct inet_diag_req_v2 request = {
+        .sdiag_family = AF_INET6,
+        .sdiag_protocol = (uint8_t)protocol,
+        .idiag_states = protocol == IPPROTO_TCP ? 1U << TCP_LISTEN : ~0U,
+        .id.idiag_sport = htons(endpoint->port),
+    };
+    int result = dump_sockets(&request, sizeof request, examine_internet, &search);
+    request.sdiag_family = AF_INET;
+    if (result == 0 && IN6_IS_ADDR_V4MAPPED(&endpoint->address))
+        result = dump_sockets(&request, sizeof request, examine_internet, &search);
+    *ret_owner = search.owner;
+    return result;
+}
+
+static void examine_unix(const struct nlmsghdr *message, Search *search)
+{
+    const struct unix_diag_msg *const found = (const void *)(message + 1);
+    const Endpoint *const endpoint = search->endpoint;
+    size_t size = 0;
+    bool matches = false;
+    /* An accepted connection bears its listener's name. */
+    if (found->udiag_type != SOCK_DGRAM && found->udiag_state == TCP_ESTABLISHED)
+        return;
+    if (endpoint->kind == ENDPOINT_ABSTRACT) {
+        const char *const name = find_attribute(message, sizeof *found, UNIX_DIAG_NAME, &size);
+        matches = name && size == endpoint->name_length + 1 && *name == '\0' &&
+                  memcmp(name + 1, endpoint->name, size - 1) == 0;
+    } else {
+        const struct unix_diag_vfs *const file =
+            find_attribute(message, sizeof *found, UNIX_DIAG_VFS, &size);
+        const dev_t device = search->file->st_dev;
+        matches = file && file->udiag_vfs_ino == (uint32_t)search->file->st_ino &&
+                  file->udiag_vfs_dev == (major(device) << KERNEL_MINOR_BITS | minor(device));
+    }
+    consider(search, matches ? FIT_EXACT : FIT_NONE, found->udiag_ino);
+}
+
+/* `file` is the socket file of a path, and unused for an abstract name. */
+static int unix_listener_owner(const Map *own, const Endpoint *endpoint, const struct stat *file,
+                               Owner *ret_owner)
+{
+    Search search = {.own = own, .endpoint = endpoint, .file = file, .owner = OWNER_NOBODY};
+    const struct unix_diag_req request = {
+        .sdiag_family = AF_UNIX,
+        .udiag_states = ~0U,
+        .udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_VFS,
+    };
+    const int result = dump_sockets(&request, sizeof request, examine_unix, &search);
+    *ret_owner = search.owner;
+    return result;
 }
 
 /* With the time of birth, since inode numbers are used again. */
@@ -247,12 +412,7 @@ Effect *socket_add_effect(Call *call, Op op, const Socket *socket, const Endpoin
     return result < 0 ? NULL : effect;
 }
 
-void socket_claim_port(RunResources *resources, uint16_t port)
-{
-    map_put(&resources->addresses, NUMBER_KEY(port), NULL);
-}
-
-static Endpoint name_of(int fd, bool is_peer)
+Endpoint socket_name(int fd, bool is_peer)
 {
     struct sockaddr_storage address;
     socklen_t size = sizeof address;
@@ -268,10 +428,10 @@ bool socket_undo_forwarded_connect(Call *call, long result)
         !after_prefix(effect->target, "tcp:") || (result < 0 && result != -EINPROGRESS))
         return false;
     AUTO_CLOSE int copy = proc_copy_descriptor(call->tracee.pid, call_int(call, ARG(0)));
-    const Endpoint peer = name_of(copy, true);
+    const Endpoint peer = socket_name(copy, true);
     Owner owner = OWNER_NOBODY;
     /* The run's own server may have come up meanwhile, and a socket can even meet itself. */
-    if (peer.kind != ENDPOINT_INTERNET || peer.port == name_of(copy, false).port ||
+    if (peer.kind != ENDPOINT_INTERNET || peer.port == socket_name(copy, false).port ||
         map_contains(&call->resources->addresses, NUMBER_KEY(peer.port)) ||
         internet_listener_owner(&call->resources->sockets, IPPROTO_TCP, &peer, &owner) < 0 ||
         owner == OWNER_RUN)

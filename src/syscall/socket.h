@@ -35,6 +35,9 @@ void socket_claim(Call *call, const Socket *socket);
 /* Asks that plain writes to the socket stop; unless required, only if that costs no privilege. */
 void socket_intercept_writes(Call *call, const Socket *socket, bool is_required);
 
+/* The address of one of our own sockets, or of its peer. Its family is AF_UNSPEC on failure. */
+Endpoint socket_name(int fd, bool is_peer);
+
 bool socket_is_duplicated(pid_t tid, int fd);
 
 /* Notes the run's other processes that hold the socket, in which its writes do not stop. */
@@ -42,9 +45,6 @@ void socket_note_sharers(Call *call, const Socket *socket, const char *target);
 
 /* After an exec, which closes most descriptors. */
 void socket_recheck_sharer(RunResources *resources, pid_t pid);
-
-/* Notes a port on which the run itself listens. */
-void socket_claim_port(RunResources *resources, uint16_t port);
 
 /*
  * After a connect to a local port with no listener. If somebody answered all the same, a firewall

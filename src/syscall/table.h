@@ -22,6 +22,7 @@ int syscall_number(Abi abi, const char *name);
 Call *call_decode(RunResources *resources, const Tracee *tracee, const RawCall *raw);
 
 /* Shorthands for both tables. */
+#define NONE NO_NUMBER
 #define AT_PATH .at = ARG(0), .path = ARG(1)
 #define LINK_PATH .path = ARG(0), .last = LAST_KEPT
 #define INTERRUPTIBLE                 \

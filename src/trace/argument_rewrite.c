@@ -1,7 +1,7 @@
 #include "trace/argument_rewrite.h"
 
+#include "syscall/call.h"
 #include "syscall/decode.h"
-#include "syscall/rewrite.h"
 #include "syscall/table.h"
 #include "tracee/memory.h"
 

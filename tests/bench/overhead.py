@@ -15,7 +15,7 @@ CPYTHON = "test_pathlib test_glob test_fileinput test_csv test_configparser".spl
 def strace():
     """On the calls that always or sometimes stop, as far as it knows their names."""
     table = (SOURCE / "src/syscall/table.c").read_text()
-    rows = re.findall(r'\{\s*"(\w+)",\s*\{\d+,[^}]*\},([^}]*)', table)
+    rows = re.findall(r'\{\s*"(\w+)",\s*\.numbers = \{\d+,[^}]*\},([^}]*)', table)
     everyday = "WATCHED|ONE_OF|NOT_NULL|POSITIVE|ANY_BITS"  # strace cannot look at arguments
     names = ",".join("?" + name for name, rest in rows if not re.search(everyday, rest))
     return ["strace", "-f", "--seccomp-bpf", "-o", "/dev/null", "-e", f"trace={names}"]

@@ -37,7 +37,7 @@ START_TEST(a_path_leads_where_the_kernel_would_take_it)
     const Lookup lookup = {
         .directory = AT_FDCWD, .path = lookups[_i].path, .last = lookups[_i].last};
     AUTO_PLACE Place place = PLACE_NOWHERE;
-    ck_assert_int_eq(resolve(&mounts, &self, &lookup, &place), 0);
+    ck_assert_int_eq(resolve_through(NULL, &mounts, &self, &lookup, &place), 0);
     AUTO_FREE char *expected =
         lookups[_i].leads_to ? path_join(scratch_directory(), lookups[_i].leads_to) : NULL;
     ck_assert_pstr_eq(place.path, expected);

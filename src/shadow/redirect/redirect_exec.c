@@ -2,8 +2,8 @@
 #include "base/program.h"
 #include "shadow/redirect/redirect.h"
 
+#include "syscall/call.h"
 #include "syscall/decode.h"
-#include "syscall/rewrite.h"
 
 #include <unistd.h>
 
@@ -33,7 +33,8 @@ static void rewrite_exec(Call *call, const char *real, const StringList *front)
 static char *find_program(const Redirect *redirect, Call *call, const Lookup *lookup,
                           bool *is_diverted)
 {
-    if (!call_note_path(call, lookup))
+    AUTO_PLACE Place place = PLACE_NOWHERE;
+    if (!call_resolve(call, lookup, &place))
         return NULL;
     const PathUse *const use = &call->uses[call->use_count - 1];
     AUTO_FREE char *real = real_path_of(redirect, use);

@@ -1,8 +1,8 @@
 /* Pointing a call's path arguments at the files that the run takes them for. */
 #include "shadow/redirect/redirect.h"
 
+#include "syscall/call.h"
 #include "syscall/decode.h"
-#include "syscall/rewrite.h"
 #include "syscall/table.h"
 
 #include <limits.h>

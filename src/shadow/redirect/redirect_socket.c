@@ -2,8 +2,8 @@
 #include "shadow/redirect/redirect.h"
 
 #include "base/pathname.h"
+#include "syscall/call.h"
 #include "syscall/decode.h"
-#include "syscall/rewrite.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>
