@@ -110,15 +110,15 @@ static long on_completed(void *context, const Subject *subject, Call *call, void
     return session->settings->mode->complete(session, subject, call, ticket, result);
 }
 
-static void on_steer(void *context, Call *call)
+static void on_redirect(void *context, Call *call)
 {
     Shadow *const shadow = ((Session *)context)->shadow;
-    shadow->kind->steer(shadow, call);
+    shadow->kind->redirect(shadow, call);
 }
 
 void mode_observe(Observer *observer)
 {
-    observer->steer = on_steer;
+    observer->redirect = on_redirect;
     observer->confine = on_confine;
     observer->decide = on_decide;
     observer->completed = on_completed;

@@ -19,6 +19,7 @@
 #include "run/workspace.h"
 #include "store/inventory.h"
 #include "trace/descriptor_reserve.h"
+#include "trace/signal_relay.h"
 
 #include <stdio.h>
 #include <sys/wait.h>
@@ -286,12 +287,12 @@ int run_command(const RunSettings *settings)
     Error failure;
     Error unremoved;
     Error unreported;
-    trace_hold_signals();
+    relay_hold();
     fatal_set_handler(on_fatal, &run);
     const bool is_recorded =
         set_up(&run, &failure) == 0 && trace(&run, &failure) == 0 && record(&run, &failure) == 0;
     const bool is_tidy = clean_up(&run, &unremoved) == 0;
-    trace_release_signals();
+    relay_release();
 
     /* A report that cannot be shown changes no verdict: the inventory and the status stand. */
     if (run.destination.inventory >= 0 && report(&run, &unreported) < 0)

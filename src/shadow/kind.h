@@ -65,7 +65,7 @@ typedef struct {
     Admission (*admit)(Shadow *shadow, Call *call, bool is_recorded);
 
     /* Points any call that is about to run at the files that the run takes them for. */
-    void (*steer)(Shadow *shadow, Call *call);
+    void (*redirect)(Shadow *shadow, Call *call);
 
     void (*free)(Shadow *shadow);
 } ShadowKind;

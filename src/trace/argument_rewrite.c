@@ -26,13 +26,9 @@ bool argument_rewrite_provide_scratch(Task *task, Abi abi)
     const int number = syscall_number(abi, abi == ABI_I386 ? "mmap2" : "mmap");
     const uint64_t low = task->wants_any_scratch ? 0 : MAP_LOW;
     const uint64_t flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | low;
-    Registers registers = task->saved;
-    registers_set_call(
-        &registers,
-        &(RawCall){abi, number, {0, SCRATCH_SIZE, PROT_READ | PROT_WRITE, flags, (uint64_t)-1}});
-    registers_write(task->tid, &registers);
-    task->saved_abi = abi;
-    task->awaiting = AWAIT_SCRATCH;
+    const RawCall call = {
+        abi, number, {0, SCRATCH_SIZE, PROT_READ | PROT_WRITE, flags, (uint64_t)-1}};
+    task_substitute_call(task, &call, AWAIT_SCRATCH);
     return true;
 }
 

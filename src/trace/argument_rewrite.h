@@ -7,8 +7,7 @@
 bool argument_rewrite_provide_scratch(Task *task, Abi abi);
 void argument_rewrite_take_scratch(Task *task, long result);
 
-/* A new thread takes over the memory of one that has exited, and a new process that of its parent.
- */
+/* A new thread takes over the memory of one that has exited, and a new process its parent's. */
 void argument_rewrite_inherit(Task *child, const Task *parent);
 void argument_rewrite_release(Task *task);
 void argument_rewrite_forget(Task *task);

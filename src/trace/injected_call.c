@@ -53,13 +53,6 @@ static RawCall next_call(const struct InjectedCall *injected_call, Abi abi, uint
     }
 }
 
-static char *held_by(const Task *task, int fd)
-{
-    char *held = NULL;
-    read_link_at(AT_FDCWD, proc_descriptor_path(task->tid, fd).text, &held);
-    return held;
-}
-
 void injected_call_begin(Task *task, Abi abi)
 {
     struct InjectedCall *const injected_call = task->injected_calls;
@@ -67,7 +60,7 @@ void injected_call_begin(Task *task, Abi abi)
     if (registers_read(task->tid, &task->saved) < 0)
         return;
     /* Another thread may have read on, or closed the descriptor and got its number again. */
-    AUTO_FREE char *held = held_by(task, injected_call->fd);
+    AUTO_FREE char *held = proc_descriptor_link(task->tid, injected_call->fd);
     if (!same_optional(held, injected_call->held) && injected_call->step != STEP_OPEN)
         injected_call->step = STEP_CLOSE;
     proc_descriptor_field(task->tid, injected_call->fd, "pos", &injected_call->position);
@@ -76,11 +69,7 @@ void injected_call_begin(Task *task, Abi abi)
     const RawCall call =
         next_call(task->injected_calls, abi,
                   memory_write(task->tid, scratch, path, strlen(path) + 1) < 0 ? 0 : scratch);
-    Registers registers = task->saved;
-    registers_set_call(&registers, &call);
-    registers_write(task->tid, &registers);
-    task->saved_abi = abi;
-    task->awaiting = AWAIT_INJECTED_CALL;
+    task_substitute_call(task, &call, AWAIT_INJECTED_CALL);
 }
 
 static void drop_first(Task *task)
@@ -113,8 +102,8 @@ void injected_calls_free(Task *task)
 void injected_call_add(Task *task, int fd, const char *path)
 {
     struct InjectedCall *const injected_call = NEW(struct InjectedCall);
-    *injected_call =
-        (struct InjectedCall){.fd = fd, .path = copy_text(path), .held = held_by(task, fd)};
+    *injected_call = (struct InjectedCall){
+        .fd = fd, .path = copy_text(path), .held = proc_descriptor_link(task->tid, fd)};
     proc_descriptor_field(task->tid, fd, "flags", &injected_call->flags);
     struct InjectedCall **end = &task->injected_calls;
     while (*end)
@@ -125,7 +114,7 @@ void injected_call_add(Task *task, int fd, const char *path)
 static void follow_one(Task *task, int fd, const char *from, const char *to, bool is_deleted)
 {
     static const char deleted[] = " (deleted)";
-    AUTO_FREE char *held = held_by(task, fd);
+    AUTO_FREE char *held = proc_descriptor_link(task->tid, fd);
     if (!held || ends_with(held, deleted) != is_deleted)
         return;
     if (is_deleted)

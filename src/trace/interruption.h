@@ -9,6 +9,9 @@
 /* At the stop for `signal`, or with 0 at one that only the tracer caused. */
 void interruption_undo(Task *task, int signal);
 
+/* At the exit of one of the pieces in which a write or read that was cut short is finished. */
+void interruption_advance_transfer(Task *task, long result);
+
 /* The thread is really being stopped, which ends such calls without a tracer too. */
 void interruption_keep(Task *task);
 

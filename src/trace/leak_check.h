@@ -10,8 +10,7 @@
 /* At the entry of a ptrace call. Any other caller gets the kernel's EPERM, and the user a note. */
 void leak_check_ptrace(Tracer *tracer, Task *task, const Call *call);
 
-/* At the entry of a wait. Returns false if the caller must stay stopped until its thread is held.
- */
+/* At the entry of a wait. Returns false if the caller stays stopped until its thread is held. */
 bool leak_check_wait(Tracer *tracer, Task *task, const Call *call);
 
 /* In place of restarting a thread that is held. */

@@ -3,8 +3,6 @@ libunscathed_a_SOURCES += \
 	src/trace/argument_rewrite.h \
 	src/trace/descriptor_reserve.c \
 	src/trace/descriptor_reserve.h \
-	src/trace/ending.c \
-	src/trace/ending.h \
 	src/trace/injected_call.c \
 	src/trace/injected_call.h \
 	src/trace/interruption.c \
@@ -22,7 +20,5 @@ libunscathed_a_SOURCES += \
 	src/trace/trace.h \
 	src/trace/tracer.c \
 	src/trace/tracer.h \
-	src/trace/transfer.c \
-	src/trace/transfer.h \
 	src/trace/udp_writes.c \
 	src/trace/udp_writes.h

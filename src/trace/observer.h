@@ -56,9 +56,8 @@ typedef struct {
     Decision (*decide)(void *context, const Subject *subject, Call *call);
     long (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
 
-    /* Under redirection: any call is about to run. This may plan a rewrite, or answer it after all.
-     */
-    void (*steer)(void *context, Call *call);
+    /* Under redirection, before any call runs. This may plan a rewrite, or answer it after all. */
+    void (*redirect)(void *context, Call *call);
 
     /* It named its current test, or with "" said that there is none. */
     void (*marked)(void *context, const Subject *subject, const char *name);

@@ -3,7 +3,10 @@
 
 #include "trace/tracer.h"
 
-/* Between these two, the signals that we pass on are caught and blocked. */
+/*
+ * From the first of these to the second, signals that would kill this process wait, and those that
+ * come during `trace_command` go to COMMAND. So there is always time to clean up.
+ */
 void relay_hold(void);
 void relay_release(void);
 

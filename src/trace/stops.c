@@ -9,7 +9,6 @@
 #include "trace/interruption.h"
 #include "trace/leak_check.h"
 #include "trace/signal_relay.h"
-#include "trace/transfer.h"
 #include "trace/udp_writes.h"
 #include "tracee/memory.h"
 
@@ -60,12 +59,11 @@ static bool redirect_call(Tracer *tracer, Task *task, Call *call)
     if (!call->resources->redirection)
         return true;
     call->rewrite.scratch = task->scratch;
-    observer->steer(observer->context, call);
+    observer->redirect(observer->context, call);
     if (call->kind == kind && argument_rewrite_apply(task, call))
         return true;
-    const Subject subject = task_subject(task);
     if (call->kind == CALL_UNSEEN)
-        observer->lost_sight(observer->context, &subject, call->gap, call->gap_detail);
+        task_lose_sight(tracer, task, call->gap, call->gap_detail);
     return false;
 }
 
@@ -93,17 +91,6 @@ static void finish_exec(Tracer *tracer, Task *task, int error)
     if (task->awaiting == AWAIT_EXEC_FAILURE && !is_restart(-error))
         tracer->observer->executed(tracer->observer->context, &subject, &task->call->exec, error);
     task_finish_call(tracer, task, -error);
-}
-
-static void let_exec(Tracer *tracer, Task *task, Call **slot, ExecTreatment treatment)
-{
-    const bool runs = treatment == EXEC_RUNS && redirect_call(tracer, task, *slot);
-    const long answer = (*slot)->answer;
-    keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
-    if (!runs) {
-        finish_exec(tracer, task, (int)-answer);
-        task_answer(task, answer);
-    }
 }
 
 static void handle_plain(Tracer *tracer, Task *task, Call **slot)
@@ -137,12 +124,8 @@ static void keep_child_traced(Task *task, const Call *call)
 static void pretend_dumpable(Task *task, const Call *call)
 {
     Process *const process = task->process;
-    if ((int)call->raw.arguments[0] == PR_GET_DUMPABLE) {
-        if (process->hides_dumpable)
-            task_answer(task, 0);
-        return;
-    }
-    process->hides_dumpable = call->raw.arguments[1] == 0;
+    if ((int)call->raw.arguments[0] != PR_GET_DUMPABLE)
+        process->hides_dumpable = call->raw.arguments[1] == 0;
     if (process->hides_dumpable)
         task_answer(task, 0);
 }
@@ -161,10 +144,17 @@ static void handle_exec(Tracer *tracer, Task *task, Call **slot)
     const Subject subject = task_subject(task);
     const ExecTreatment treatment =
         tracer->observer->executing(tracer->observer->context, &subject, *slot);
-    if (treatment == EXEC_STUBBED)
+    if (treatment == EXEC_STUBBED) {
         exit_instead(task, (*slot)->raw.abi);
-    else
-        let_exec(tracer, task, slot, treatment);
+        return;
+    }
+    const bool runs = treatment == EXEC_RUNS && redirect_call(tracer, task, *slot);
+    const long answer = (*slot)->answer;
+    keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
+    if (!runs) {
+        finish_exec(tracer, task, (int)-answer);
+        task_answer(task, answer);
+    }
 }
 
 /* Returns whether the thread may go on now. */
@@ -178,7 +168,7 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
         handle_plain(tracer, task, slot);
         break;
     case CALL_UNSEEN:
-        observer->lost_sight(observer->context, &subject, call->gap, call->gap_detail);
+        task_lose_sight(tracer, task, call->gap, call->gap_detail);
         task_answer(task, call->answer);
         break;
     case CALL_ANSWERED:
@@ -229,10 +219,9 @@ static bool was_killed_meanwhile(const Task *task, const Call *call)
 /* Not even its exit can be told from other calls. */
 static void kill_foreign_program(Tracer *tracer, Task *task)
 {
-    const Subject subject = task_subject(task);
-    tracer->observer->lost_sight(tracer->observer->context, &subject, GAP_UNKNOWN_CALL,
-                                 "a program was killed because unscathed does not know the system "
-                                 "calls of 32-bit ARM");
+    task_lose_sight(tracer, task, GAP_UNKNOWN_CALL,
+                    "a program was killed because unscathed does not know the system "
+                    "calls of 32-bit ARM");
     task_answer(task, -ENOSYS);
     kill(task->process->pid, SIGKILL);
 }
@@ -292,13 +281,6 @@ void on_filter_stop(Tracer *tracer, Task *task)
         task_resume(tracer, task, 0);
 }
 
-static void repair_arguments(Task *task, long result)
-{
-    task_restore_saved_call(task, result);
-    task->awaiting = AWAIT_NOTHING;
-    task->starts_inspector = false;
-}
-
 static void finish_call(Tracer *tracer, Task *task, long result)
 {
     const long wanted = task_finish_call(tracer, task, result);
@@ -336,11 +318,13 @@ void on_call_boundary(Tracer *tracer, Task *task)
     } else if (task->awaiting == AWAIT_EXEC_FAILURE) {
         finish_exec(tracer, task, (int)-result);
     } else if (task->awaiting == AWAIT_ARGUMENT_REPAIR) {
-        repair_arguments(task, result);
+        task_restore_saved_call(task, result);
+        task->awaiting = AWAIT_NOTHING;
+        task->starts_inspector = false;
     } else if (task->awaiting == AWAIT_WRITE_FILTER) {
         udp_writes_finish(tracer, task, result);
     } else if (task->awaiting == AWAIT_TRANSFER_EXIT) {
-        transfer_advance(task, result);
+        interruption_advance_transfer(task, result);
     } else {
         finish_call(tracer, task, result);
     }

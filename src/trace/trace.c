@@ -1,19 +1,20 @@
-/* The process tree, and the loop: wait for a stop, classify it, act on it. */
+/* The process tree, how it is brought to its end, and the loop: wait for a stop, act on it. */
 #include "trace/trace.h"
 
 #include "base/file.h"
 #include "syscall/decode.h"
 #include "trace/argument_rewrite.h"
 #include "trace/descriptor_reserve.h"
-#include "trace/ending.h"
 #include "trace/injected_call.h"
 #include "trace/launch.h"
 #include "trace/leak_check.h"
 #include "trace/signal_relay.h"
 #include "trace/stops.h"
+#include "trace/tracer.h"
 
 #include <sched.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,6 +22,8 @@
 /* A parent that is killed in its fork never reports it. Its child waits no longer than this. */
 #define NEWBORN_TIMEOUT (500 * MILLISECOND)
 
+#define TIME_TO_FINISH SECOND
+#define TIME_TO_CLEAN_UP SECOND
 #define BURST_INTERVAL (MILLISECOND * 2 / 5)
 
 /* wait always prefers the same threads, so every so often all that are waiting get their turn. */
@@ -37,6 +40,71 @@ typedef struct {
 static Tracer *active_tracer;
 
 static void on_stop(Tracer *tracer, Task *task, int status);
+
+static void enter_phase(Tracer *tracer, Phase phase, Nanoseconds duration)
+{
+    tracer->phase = phase;
+    tracer->phase_ends = duration ? clock_now() + duration : 0;
+}
+
+static bool is_leader(const Task *task)
+{
+    return task->process && task->process->pid == task->tid;
+}
+
+static void signal_all(const Tracer *tracer, int signal)
+{
+    /* A pid that we have not reaped cannot have passed to another process. */
+    for (const MapEntry *entry = map_first(&tracer->tasks); entry; entry = map_next(entry)) {
+        const Task *const task = map_value(entry);
+        if (is_leader(task) || (!task->process && signal == SIGKILL))
+            kill(task->tid, signal);
+    }
+}
+
+static void list_leftovers(const Tracer *tracer)
+{
+    for (const MapEntry *entry = map_first(&tracer->tasks); entry; entry = map_next(entry)) {
+        Task *const task = map_value(entry);
+        if (!is_leader(task))
+            continue;
+        const Subject subject = task_subject(task);
+        tracer->observer->left_over(tracer->observer->context, &subject);
+    }
+}
+
+static void note_root_exit(Tracer *tracer, int wait_status)
+{
+    tracer->result.wait_status = wait_status;
+    tracer->has_root_ended = true;
+    if (tracer->phase != PHASE_RUNNING)
+        return;
+    const Nanoseconds now = clock_now();
+    tracer->phase = PHASE_GRACE;
+    tracer->phase_ends = now + tracer->setup->linger;
+    /* The timeout cuts lingering short, but a suite that exited just in time gets to finish. */
+    if (tracer->deadline)
+        tracer->phase_ends = MIN(tracer->phase_ends, MAX(tracer->deadline, now + TIME_TO_FINISH));
+}
+
+/* Moves on to the next phase if its time has come. */
+static void advance_phase(Tracer *tracer)
+{
+    if (!tracer->phase_ends || clock_now() < tracer->phase_ends)
+        return;
+    if (tracer->phase == PHASE_TERMINATING) {
+        enter_phase(tracer, PHASE_KILLING, 0);
+        signal_all(tracer, SIGKILL);
+        return;
+    }
+    if (tracer->phase == PHASE_RUNNING)
+        tracer->result.timed_out = true;
+    else
+        list_leftovers(tracer);
+    enter_phase(tracer, PHASE_TERMINATING, TIME_TO_CLEAN_UP);
+    signal_all(tracer, SIGTERM);
+    signal_all(tracer, SIGCONT);
+}
 
 static Task *task_add(Tracer *tracer, pid_t tid)
 {
@@ -118,26 +186,15 @@ static void task_remove(Tracer *tracer, Task *task, int wait_status)
         /* A process that its own seccomp filter kills, for one, does not stop for the signal. */
         if (WIFSIGNALED(wait_status) && WCOREDUMP(wait_status) && !process->has_judged_core &&
             cores_are_files())
-            tracer->observer->lost_sight(tracer->observer->context, &subject, GAP_UNRESOLVED_PATH,
-                                         "the kernel wrote a core file that could not be judged; "
-                                         "'ulimit -c 0' prevents that");
+            task_lose_sight(tracer, task, GAP_UNRESOLVED_PATH,
+                            "the kernel wrote a core file that could not be judged; "
+                            "'ulimit -c 0' prevents that");
         tracer->observer->process_ended(tracer->observer->context, &subject, wait_status);
         free(process->intercepted);
         free(process->spare_scratch);
         free(process);
     }
     free(task);
-}
-
-/* After an exec by another thread than the leader: that thread has the leader's id now. */
-static void task_take_over(Tracer *tracer, Task *task, pid_t leader)
-{
-    map_remove(&tracer->tasks, NUMBER_KEY(task->tid));
-    Task *const former = map_put(&tracer->tasks, NUMBER_KEY(leader), task);
-    task->tid = leader;
-    if (former)
-        end_thread(tracer, former);
-    free(former);
 }
 
 static bool is_still_traced(pid_t tid)
@@ -175,6 +232,7 @@ static void on_fork(Tracer *tracer, Task *parent)
     task_resume(tracer, parent, 0);
 }
 
+/* A thread other than the leader has the leader's id after its exec. */
 static Task *task_after_exec(Tracer *tracer, Task *leader)
 {
     unsigned long former = 0;
@@ -182,7 +240,11 @@ static Task *task_after_exec(Tracer *tracer, Task *leader)
     Task *const task = task_find(tracer, (pid_t)former);
     if (!task || task == leader)
         return leader;
-    task_take_over(tracer, task, leader->tid);
+    map_remove(&tracer->tasks, NUMBER_KEY(task->tid));
+    map_put(&tracer->tasks, NUMBER_KEY(leader->tid), task);
+    task->tid = leader->tid;
+    end_thread(tracer, leader);
+    free(leader);
     return task;
 }
 
@@ -239,7 +301,7 @@ static Nanoseconds earliest(Nanoseconds first, Nanoseconds second)
 static void keep_time(Tracer *tracer)
 {
     const Nanoseconds next_signal = relay_forward(tracer);
-    ending_advance(tracer);
+    advance_phase(tracer);
     adopt_orphans(tracer);
     const Nanoseconds next_orphan = tracer->newborn_count ? clock_now() + NEWBORN_TIMEOUT : 0;
     relay_set_alarm(earliest(earliest(next_signal, next_orphan), tracer->phase_ends));
@@ -251,11 +313,10 @@ static void on_event(Tracer *tracer, WaitEvent event)
     if (!WIFSTOPPED(event.status)) {
         if (task)
             task_remove(tracer, task, event.status);
-        const bool is_root = event.tid == tracer->root && !tracer->has_root_ended;
-        if (is_root)
-            ending_note_root_exit(tracer, event.status);
-        if (is_root)
+        if (event.tid == tracer->root && !tracer->has_root_ended) {
+            note_root_exit(tracer, event.status);
             relay_ask_for_attention();
+        }
     } else if (task && task->process) {
         on_stop(tracer, task, event.status);
     } else if (!task) {
@@ -314,16 +375,6 @@ static void follow(Tracer *tracer)
     }
 }
 
-void trace_hold_signals(void)
-{
-    relay_hold();
-}
-
-void trace_release_signals(void)
-{
-    relay_release();
-}
-
 void trace_follow_move(const char *from, const char *to, bool is_deleted)
 {
     if (active_tracer)
@@ -334,7 +385,7 @@ void trace_abort(void)
 {
     if (!active_tracer)
         return;
-    ending_signal_all(active_tracer, SIGKILL);
+    signal_all(active_tracer, SIGKILL);
     /* Not until no child is left: one that we inherited may live for ever. */
     for (const MapEntry *entry = map_first(&active_tracer->tasks); entry; entry = map_next(entry)) {
         while (is_still_traced(((const Task *)map_value(entry))->tid)) {

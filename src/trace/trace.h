@@ -3,13 +3,6 @@
 
 #include "trace/observer.h"
 
-/*
- * From the first of these to the second, signals that would kill this process wait, and those that
- * come during `trace_command` go to COMMAND. So there is always time to clean up.
- */
-void trace_hold_signals(void);
-void trace_release_signals(void);
-
 /* Returns once every process has exited. On failure COMMAND has not started, or has been killed. */
 int trace_command(const TraceSetup *setup, TraceResult *ret_result, Error *error);
 

@@ -13,6 +13,12 @@ Subject task_subject(Task *task)
                      task->process->gave_up_privileges};
 }
 
+void task_lose_sight(const Tracer *tracer, Task *task, GapKind kind, const char *detail)
+{
+    const Subject subject = task_subject(task);
+    tracer->observer->lost_sight(tracer->observer->context, &subject, kind, detail);
+}
+
 long task_finish_call(Tracer *tracer, Task *task, long result)
 {
     Call *const call = task->call;
@@ -37,6 +43,15 @@ void task_answer(const Task *task, long result)
         return;
     registers_skip_call(&registers, result);
     registers_write(task->tid, &registers);
+}
+
+void task_substitute_call(Task *task, const RawCall *call, Awaiting awaiting)
+{
+    Registers registers = task->saved;
+    registers_set_call(&registers, call);
+    registers_write(task->tid, &registers);
+    task->saved_abi = call->abi;
+    task->awaiting = awaiting;
 }
 
 void task_replace_argument(Task *task, Abi abi, Operand operand, uint64_t value)

@@ -107,12 +107,16 @@ typedef struct {
 
 Task *task_find(const Tracer *tracer, pid_t tid);
 Subject task_subject(Task *task);
+void task_lose_sight(const Tracer *tracer, Task *task, GapKind kind, const char *detail);
 
 /* Tells the observer how the call in flight ended, and drops it. Returns what it is to return. */
 long task_finish_call(Tracer *tracer, Task *task, long result);
 
 /* At a call's entry: it does not run, and returns `result`. */
 void task_answer(const Task *task, long result);
+
+/* At a call's entry, with `saved` just read: `call` runs in its place. */
+void task_substitute_call(Task *task, const RawCall *call, Awaiting awaiting);
 
 /* At a call's entry: it runs with another argument, and the program never sees the change. */
 void task_replace_argument(Task *task, Abi abi, Operand operand, uint64_t value);

@@ -22,14 +22,6 @@ static bool is_intercepted(const Process *process, int fd)
     return false;
 }
 
-static void report_failure(Tracer *tracer, Task *task)
-{
-    const Subject subject = task_subject(task);
-    tracer->observer->lost_sight(tracer->observer->context, &subject, GAP_UNSEEN_SOCKET,
-                                 "a socket was refused because the process would not take the "
-                                 "filter that stops writes to it");
-}
-
 /* Puts a struct sock_fprog and its code below the stack, and returns their address or 0. */
 static uint64_t place_filter(const Task *task, Abi abi)
 {
@@ -65,7 +57,6 @@ bool udp_writes_begin(Task *task, const Call *call)
         return false;
     if (registers_read(task->tid, &task->saved) < 0)
         return true;
-    task->saved_abi = abi;
     task->descriptor_to_intercept =
         task->process->intercepted_count < MOST_SINGLE_FILTERS ? fd : INTERCEPT_EVERYTHING;
     RawCall injected_call = {abi, syscall_number(abi, "prctl"), {PR_SET_NO_NEW_PRIVS, 1}};
@@ -75,10 +66,7 @@ bool udp_writes_begin(Task *task, const Call *call)
                                   syscall_number(abi, "seccomp"),
                                   {SECCOMP_SET_MODE_FILTER, flags, place_filter(task, abi)}};
     }
-    Registers registers = task->saved;
-    registers_set_call(&registers, &injected_call);
-    registers_write(task->tid, &registers);
-    task->awaiting = AWAIT_WRITE_FILTER;
+    task_substitute_call(task, &injected_call, AWAIT_WRITE_FILTER);
     return true;
 }
 
@@ -89,7 +77,9 @@ void udp_writes_finish(Tracer *tracer, Task *task, long result)
     task->awaiting = AWAIT_NOTHING;
     task->needs_no_new_privs = !was_prctl && result == -EACCES;
     if (result != 0 && !task->needs_no_new_privs) {
-        report_failure(tracer, task);
+        task_lose_sight(tracer, task, GAP_UNSEEN_SOCKET,
+                        "a socket was refused because the process would not take the "
+                        "filter that stops writes to it");
         registers_set_result(&task->saved, -EACCES);
         registers_write(task->tid, &task->saved);
         return;

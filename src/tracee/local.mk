@@ -1,6 +1,4 @@
 libunscathed_a_SOURCES += \
-	src/tracee/abi.c \
-	src/tracee/abi.h \
 	src/tracee/memory.c \
 	src/tracee/memory.h \
 	src/tracee/proc.c \
@@ -8,6 +6,7 @@ libunscathed_a_SOURCES += \
 	src/tracee/registers.h \
 	src/tracee/startup.c \
 	src/tracee/startup.h \
+	src/tracee/tracee.c \
 	src/tracee/tracee.h
 
 if HOST_IS_AARCH64

@@ -15,15 +15,6 @@ enum {
     LARGEST_VECTOR = 8 * 1024 * 1024,
 };
 
-/* For sandboxes that allow ptrace and refuse process_vm_readv. */
-static int read_through_proc(pid_t tid, uint64_t address, void *bytes, size_t size)
-{
-    AUTO_CLOSE int fd = proc_open(tid, "mem", O_RDONLY);
-    if (fd < 0)
-        return fd;
-    return pread(fd, bytes, size, (off_t)address) == (ssize_t)size ? 0 : -EFAULT;
-}
-
 int memory_read(pid_t tid, uint64_t address, void *bytes, size_t size)
 {
     const struct iovec local = {bytes, size};
@@ -33,8 +24,12 @@ int memory_read(pid_t tid, uint64_t address, void *bytes, size_t size)
         return 0;
     if (done < 0 && errno == ESRCH)
         return -ESRCH;
+    /* For sandboxes that allow ptrace and refuse process_vm_readv. */
     /* A fault gets the second look too: the kernel can read write-only pages, and so can this. */
-    return read_through_proc(tid, address, bytes, size);
+    AUTO_CLOSE int fd = proc_open(tid, "mem", O_RDONLY);
+    if (fd < 0)
+        return fd;
+    return pread(fd, bytes, size, (off_t)address) == (ssize_t)size ? 0 : -EFAULT;
 }
 
 int memory_read_words(pid_t tid, Abi abi, uint64_t address, uint64_t *words, size_t count)

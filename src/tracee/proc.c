@@ -51,6 +51,13 @@ char *proc_link(pid_t pid, const char *entry)
     return target;
 }
 
+char *proc_descriptor_link(pid_t pid, int fd)
+{
+    char *target = NULL;
+    read_link_at(AT_FDCWD, proc_descriptor_path(pid, fd).text, &target);
+    return target;
+}
+
 char *proc_thread_name(pid_t tid)
 {
     AUTO_BUFFER Buffer name = {0};
@@ -60,7 +67,8 @@ char *proc_thread_name(pid_t tid)
     return buffer_take(&name);
 }
 
-const char *proc_field(const Buffer *file, const char *name)
+/* Returns the value in a "Name:\tvalue" line of a /proc file, or "" if it has no such line. */
+static const char *proc_field(const Buffer *file, const char *name)
 {
     for (const char *line = buffer_text(file); *line;) {
         const char *const rest = after_prefix(line, name);

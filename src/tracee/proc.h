@@ -23,12 +23,10 @@ int proc_read(pid_t pid, const char *entry, Buffer *out);
 
 /* Returns the target of a link such as "cwd" or "exe", or NULL. */
 char *proc_link(pid_t pid, const char *entry);
+char *proc_descriptor_link(pid_t pid, int fd);
 
 /* Returns a thread's name, or NULL. */
 char *proc_thread_name(pid_t tid);
-
-/* Returns the value in a "Name:\tvalue" line of a /proc file, or "" if it has no such line. */
-const char *proc_field(const Buffer *file, const char *name);
 
 /* A number from /proc/PID/fdinfo/FD, such as "flags" or "Pid"; false if it has none. */
 bool proc_descriptor_field(pid_t pid, int fd, const char *name, long *ret_value);

@@ -3,10 +3,10 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
-#include "tracee/abi.h"
 #include "tracee/memory.h"
 #include "tracee/proc.h"
 #include "tracee/registers.h"
+#include "tracee/tracee.h"
 
 #include <elf.h>
 #include <string.h>

@@ -248,7 +248,7 @@ const ShadowKind redirect_shadow = {
     .holds = holds,
     .copy_in = copy_in,
     .admit = admit,
-    .steer = redirect_call,
+    .redirect = redirect_call,
     .repair = repair,
     .free = free_redirect,
 };

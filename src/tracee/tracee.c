@@ -1,4 +1,4 @@
-#include "tracee/abi.h"
+#include "tracee/tracee.h"
 
 #include <linux/audit.h>
 
