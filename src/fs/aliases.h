@@ -1,4 +1,4 @@
-/* The known names of the files with hard links that a run changes. A zeroed Aliases is empty. */
+/* The other names of a file with hard links, which no file system can list. */
 #pragma once
 
 #include "base/clock.h"
@@ -8,11 +8,20 @@
 
 #include <sys/stat.h>
 
+/*
+ * Searches outward from `path`, nearest directories first, within its mount and a bounded number of
+ * entries, for the file that `info` describes (st_dev, st_ino and st_nlink). Adds every name but
+ * `path` itself, and returns how many it could not find. It changes nothing, so it does not look in
+ * what it may not read.
+ */
+int find_other_names(const View *view, const char *path, const struct stat *info,
+                     StringList *paths);
+
+/* The known names of the files with hard links that a run changes. A zeroed Aliases is empty. */
 typedef struct {
     Map files;
     Nanoseconds time_spent;        /* in searches, which stop at a limit */
-    bool opens_closed_directories; /* a search may open up the user's closed directories for a
-                                      moment */
+    bool opens_closed_directories; /* the user's own, for a moment, to search them */
 } Aliases;
 
 #define INODE_KEY(info) ((Key){(uint64_t[]){(info)->st_dev, (info)->st_ino}, 2 * sizeof(uint64_t)})

@@ -1,14 +1,10 @@
 libunscathed_a_SOURCES += \
 	src/fs/aliases.c \
 	src/fs/aliases.h \
-	src/fs/links.c \
-	src/fs/links.h \
 	src/fs/mounts.c \
 	src/fs/mounts.h \
 	src/fs/name.c \
 	src/fs/name.h \
-	src/fs/proc_links.c \
-	src/fs/proc_links.h \
 	src/fs/reach.c \
 	src/fs/reach.h \
 	src/fs/resolve.c \

@@ -4,16 +4,20 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "fs/name.h"
-#include "fs/proc_links.h"
 #include "tracee/proc.h"
+#include "tracee/tracee.h"
 
+#include <linux/magic.h>
 #include <linux/openat2.h>
+#include <stdbool.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 enum {
-    MOST_LINKS = 40
+    MOST_LINKS = 40,
+    PROC_ROOT_INODE = 1
 };
 
 /* What a step of the walk returns, besides a negative errno. */
@@ -182,6 +186,63 @@ static int splice_link(PathWalk *walk, const char *name, const char *target)
     return GO_ON;
 }
 
+/* The links in /proc do not mean to a tracee what their text says to us. */
+typedef enum {
+    LINK_PLAIN,
+    LINK_SELF,  /* "self" or "thread-self" */
+    LINK_MAGIC, /* such as /proc/PID/fd/N: it leads straight to a file */
+} LinkKind;
+
+/* Here and below, `directory` is a descriptor of the directory that holds the link. */
+static LinkKind link_kind_of(int directory, const char *name)
+{
+    struct statfs file_system;
+    struct stat info;
+    if (fstatfs(directory, &file_system) < 0 || file_system.f_type != PROC_SUPER_MAGIC ||
+        fstat(directory, &info) < 0)
+        return LINK_PLAIN;
+    if (info.st_ino != PROC_ROOT_INODE)
+        return LINK_MAGIC;
+    return is_one_of(name, "self thread-self") ? LINK_SELF : LINK_PLAIN;
+}
+
+/* Another /proc may count processes as another PID namespace does. */
+static bool is_in_our_proc(int directory)
+{
+    struct stat here;
+    struct stat ours;
+    return fstat(directory, &here) == 0 && stat("/proc", &ours) == 0 && here.st_dev == ours.st_dev;
+}
+
+/* What a LINK_SELF reads as to the tracee. */
+static char *self_link_target(const Tracee *tracee, int directory, const char *name)
+{
+    Tracee ids = *tracee;
+    ProcStatus status;
+    if (!is_in_our_proc(directory) && proc_status(ids.tid, &status) == 0)
+        ids = (Tracee){.tid = status.innermost_tid, .pid = status.innermost_pid};
+    return same_text(name, "self") ? format_text("%d", ids.pid)
+                                   : format_text("%d/task/%d", ids.pid, ids.tid);
+}
+
+static void note_magic_link(PathWalk *walk, const char *name)
+{
+    AUTO_FREE char *parent = NULL;
+    if (read_link_at(AT_FDCWD, descriptor_path(walk->current).text, &parent) < 0)
+        return;
+    AUTO_FREE char *link = path_join(parent, name);
+    const char *const number = path_below(parent, "/proc");
+    ProcStatus owner;
+    if (number && is_in_our_proc(walk->current) &&
+        proc_status((pid_t)strtol(number, NULL, 10), &owner) == 0 && owner.pid) {
+        const bool is_foreign = owner.pid != walk->tracee->pid && !proc_is_traced_by_us(&owner);
+        walk->viewer = owner.pid;
+        replace_text(&walk->foreign_link, is_foreign ? copy_text(link) : NULL);
+    }
+    if (walk->position.view)
+        replace_text(&walk->place->last_link, take_text(&link));
+}
+
 static int follow_magic_link(PathWalk *walk, const char *name)
 {
     if (walk->lookup->restrictions & RESOLVE_NO_MAGICLINKS)
@@ -192,14 +253,7 @@ static int follow_magic_link(PathWalk *walk, const char *name)
     if (target < 0)
         return give_up(walk, name, -target);
 
-    MagicLink link = magic_link_describe(walk->tracee, walk->current, name);
-    if (link.owner) {
-        walk->viewer = link.owner;
-        replace_text(&walk->foreign_link, link.is_foreign ? copy_text(link.path) : NULL);
-    }
-    if (walk->position.view && link.path)
-        replace_text(&walk->place->last_link, take_text(&link.path));
-    free(link.path);
+    note_magic_link(walk, name);
     return jump_to(walk, target);
 }
 

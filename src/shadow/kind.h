@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "syscall/call.h"
 
+#include <errno.h>
+
 typedef struct {
     const char *kind; /* "auto", or the name of a ShadowKind */
     const char *workspace;
@@ -29,11 +31,15 @@ typedef struct {
 } Admission;
 
 /* The difference for a call that fails for want of room, which the host may well have had. */
-extern const char full_disk[];
-bool is_full(long result);
+static const char full_disk[] = "the disk that holds the shadow is full";
+
+static inline bool is_full(long result)
+{
+    return result == -ENOSPC || result == -EDQUOT;
+}
 
 /* The difference for a change to a file whose copy could not be given all its names. */
-extern const char split_links[];
+static const char split_links[] = "it has other hard links, which do not see the change";
 
 typedef struct Shadow Shadow;
 

@@ -1,5 +1,4 @@
 libunscathed_a_SOURCES += \
-	src/shadow/kind.c \
 	src/shadow/kind.h \
 	src/shadow/owners.c \
 	src/shadow/owners.h \

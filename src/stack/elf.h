@@ -40,3 +40,14 @@ bool elf_section_holds(const ElfFile *file, const char *name, const void *wanted
 
 /* The address of a symbol that the file defines, before relocation, or 0. */
 uint64_t elf_symbol_address(const ElfFile *file, const char *name);
+
+typedef struct {
+    ElfBytes table; /* only its functions, in order of address */
+    ElfBytes names;
+} Symbols;
+
+void symbols_read(const ElfFile *file, Symbols *ret_symbols);
+void symbols_free(Symbols *symbols);
+
+/* Returns a mangled name, or NULL. It never takes a neighbour for a function that was stripped. */
+const char *symbols_find(const Symbols *symbols, uint64_t address);

@@ -12,11 +12,7 @@ libunscathed_a_SOURCES += \
 	src/stack/module.h \
 	src/stack/stack.c \
 	src/stack/stack.h \
-	src/stack/symbols.c \
-	src/stack/symbols.h \
-	src/stack/walk.c \
 	src/stack/walk.h \
-	src/stack/walk_go.c \
 	src/stack/walk_libunwind.c
 
 if HAVE_LIBDW

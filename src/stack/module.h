@@ -3,8 +3,8 @@
 
 #include "base/map.h"
 #include "model/origin.h"
+#include "stack/elf.h"
 #include "stack/go_table.h"
-#include "stack/symbols.h"
 
 /* One version of one file. */
 typedef struct {

@@ -35,12 +35,6 @@ typedef struct {
     char page[4096];
 } Walk;
 
-/* Starts at the thread's innermost frame. Returns false if there is none to be seen. */
-bool walk_start(Walk *walk, pid_t tid, CodeMap *map);
-
-/* Adds the frame that the registers now describe. Returns false if the walk ends here. */
-bool walk_arrive(Walk *walk);
-
 bool walk_read_word(Walk *walk, uint64_t address, uint64_t *ret_word);
 
 /* Each processor has its own of the next four. */
@@ -53,15 +47,8 @@ void walk_return_from_go_vfork(Walk *walk);
 /* If the frame is the code without unwind rules that ends a signal handler, goes past that. */
 void walk_return_from_signal(Walk *walk);
 
-static inline bool walk_is_in_go(const Walk *walk)
-{
-    return walk->site && walk->site->is_go;
-}
-
 bool walk_has_libunwind_rules(Walk *walk);
 
 /* These two set the registers to the caller's. They return false at the end of the stack. */
 bool walk_step_with_libunwind(Walk *walk);
 bool walk_step_with_libdw(Walk *walk, struct Dwarf_Frame_s *rules);
-
-void walk_go(Walk *walk);

@@ -1,6 +1,6 @@
 #include "scratch.h"
 
-#include "stack/symbols.h"
+#include "stack/elf.h"
 
 enum {
     TEXT_START = 0x1000,

@@ -5,7 +5,7 @@ PARSERS = $(wildcard src/base/*.c src/survey/read_*.c) \
 	$(wildcard src/model/*.c) \
 	$(addprefix src/store/,event.c log.c log_run.c packs.c timeline.c) \
 	$(addprefix src/store/,inventory.c json_emit.c json_read.c json_scanner.c) \
-	$(addprefix src/stack/,elf.c go_table.c symbols.c) \
+	$(addprefix src/stack/,elf.c go_table.c) \
 	src/fs/mounts.c \
 	$(addprefix src/policy/,config_line.c config_text.c glob.c) \
 	$(addprefix src/policy/,pattern.c spelling.c target.c) \

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "base/text.h"
-#include "fs/links.h"
+#include "fs/aliases.h"
 #include "store/log.h"
 #include "store/objects.h"
 #include "store/retention.h"

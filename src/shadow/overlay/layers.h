@@ -12,6 +12,16 @@ typedef struct {
     dev_t device;
 } Layer;
 
+/*
+ * A file that COMMAND inherits open for writing. The host's own is mounted on its name, so that a
+ * write by that name and one through the descriptor meet in the same file.
+ */
+typedef struct {
+    char *path; /* NULL once it has been withdrawn */
+    uint64_t mount_id;
+    int held; /* to the end, or a mount that the run makes could get the same id */
+} Output;
+
 typedef struct {
     Shadow shadow;
     int user_namespace; /* -1 for the machine's real root, who needs none */
@@ -21,7 +31,7 @@ typedef struct {
     size_t layer_count;
     char *working_directory;
     const MountTable *known_mounts;
-    struct Output *outputs;
+    Output *outputs;
     size_t output_count;
     Map owners;                  /* of the files that have stand-ins */
     Map rejoined;                /* the paths of files whose hard links have been seen to */
@@ -43,3 +53,10 @@ int overlay_run_inside(const Overlay *overlay, int (*job)(const void *argument),
 
 /* Drops the cached lookups that are not in use, in the layer that shows a path. */
 bool overlay_forget_lookups(const Overlay *overlay, const char *path);
+
+/*
+ * In a user namespace, overlayfs cannot copy up what has another owner or group than ours, nor
+ * anything below it. Such files get a stand-in of our own in the upper layer. This makes those that
+ * are needed for `path` to be changed, and returns whether it made any.
+ */
+bool overlay_make_stand_ins(Overlay *overlay, const char *path);

@@ -1,13 +1,16 @@
 #include "shadow/overlay/mounts.h"
 
 #include "base/copy.h"
+#include "base/error.h"
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "shadow/overlay/namespaces.h"
 #include "shadow/owners.h"
 
 #include <linux/magic.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
@@ -235,10 +238,56 @@ static int switch_root(const char *stage)
     return or_errno(chdir("/"));
 }
 
+static bool is_in_first_user_namespace(void)
+{
+    AUTO_BUFFER Buffer map = {0};
+    return read_file_at(AT_FDCWD, "/proc/self/uid_map", 4096, &map) < 0 ||
+           strstr(buffer_text(&map), " 4294967295\n");
+}
+
+static int write_setting(const char *path, const char *text)
+{
+    AUTO_CLOSE int fd = or_errno(open(path, O_WRONLY | O_CLOEXEC));
+    return fd < 0 ? fd : write_all(fd, text, strlen(text));
+}
+
+static int enter_user_namespace(void)
+{
+    AUTO_FREE char *users = format_text("%u %u 1", geteuid(), geteuid());
+    AUTO_FREE char *groups = format_text("%u %u 1", getegid(), getegid());
+    int result = or_errno(unshare(CLONE_NEWUSER | CLONE_NEWNS));
+    if (result == 0)
+        result = write_setting("/proc/self/setgroups", "deny");
+    if (result == 0)
+        result = write_setting("/proc/self/uid_map", users);
+    return result < 0 ? result : write_setting("/proc/self/gid_map", groups);
+}
+
+/*
+ * Moves this process into a mount namespace from which nothing propagates. Anyone but the machine's
+ * real root also gets a user namespace, and keeps their own ids in it.
+ */
+static int make_namespaces(bool *ret_is_privileged, Error *error)
+{
+    *ret_is_privileged =
+        geteuid() == 0 && is_in_first_user_namespace() && unshare(CLONE_NEWNS) == 0;
+    int result = *ret_is_privileged ? 0 : enter_user_namespace();
+    if (result == 0)
+        result = or_errno(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+    if (result < 0)
+        return FAIL(
+            error, STAGE_SET_UP,
+            "the overlay shadow needs a mount namespace, and that is refused: %s; in Docker add "
+            "--cap-add SYS_ADMIN --security-opt apparmor=unconfined, on Ubuntu set "
+            "kernel.apparmor_restrict_unprivileged_userns to 0, or use 'unscathed audit'",
+            strerror(-result));
+    return 0;
+}
+
 int overlay_build_mounts(const ShadowSetup *setup, Passages *passages, Error *error)
 {
     static Builder builder; /* static, since this process never frees it */
-    if (namespaces_make(&builder.is_privileged, error) < 0)
+    if (make_namespaces(&builder.is_privileged, error) < 0)
         return -1;
     AUTO_FREE char *layers = path_join(setup->workspace, "layers");
     builder.stage = path_join(setup->workspace, "stage");

@@ -5,13 +5,11 @@
 #include "base/text.h"
 #include "shadow/overlay/layers.h"
 #include "shadow/overlay/mounts.h"
-#include "shadow/overlay/outputs.h"
-#include "shadow/overlay/rejoin.h"
 #include "shadow/overlay/repair.h"
-#include "shadow/overlay/stand_in.h"
 #include "shadow/owners.h"
 
 #include <signal.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/sysmacros.h>
@@ -95,7 +93,7 @@ static void make_stand_ins_above(Overlay *overlay, const StringList *paths)
 {
     for (size_t i = 0; i < paths->count; i++) {
         AUTO_FREE char *parent = path_parent(paths->items[i]);
-        stand_in_make(overlay, parent);
+        overlay_make_stand_ins(overlay, parent);
     }
 }
 
@@ -103,7 +101,11 @@ static int finish_mounts(Overlay *overlay, const ShadowSetup *setup, pid_t build
 {
     /* Before anything is looked up: a directory that is in use can no longer get a stand-in. */
     if (overlay->user_namespace >= 0) {
-        stand_in_make_early(overlay, setup->vital);
+        static const char *const shared_temp[] = {"/tmp", "/var/tmp", "/run/lock"};
+        for (size_t i = 0; i < setup->vital->count; i++)
+            overlay_make_stand_ins(overlay, setup->vital->items[i]);
+        for (size_t i = 0; i < COUNT_OF(shared_temp); i++)
+            overlay_make_stand_ins(overlay, shared_temp[i]);
         make_stand_ins_above(overlay, setup->sockets);
         make_stand_ins_above(overlay, setup->outputs);
     }
@@ -192,6 +194,54 @@ static bool holds(const Shadow *shadow, const Tracee *tracee, Place *place)
     return is_held;
 }
 
+/* Takes note of the outputs that the builder has mounted. */
+static void find_outputs(Overlay *overlay, const StringList *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO_CLOSE int held = view_open(&overlay->shadow.view, paths->items[i], O_PATH);
+        struct statx x;
+        if (statx(held, "", AT_EMPTY_PATH, STATX_MNT_ID, &x) < 0 ||
+            !(x.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+            continue;
+        const Output output = {copy_text(paths->items[i]), x.stx_mnt_id, take_descriptor(&held)};
+        APPEND(overlay->outputs, overlay->output_count, output);
+    }
+}
+
+static int unmount(const void *path)
+{
+    return or_errno(umount2(path, MNT_DETACH | UMOUNT_NOFOLLOW));
+}
+
+static void look_again(Place *place)
+{
+    struct statx x;
+    if (statx(place->directory, place->name, AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_MNT_ID, &x) < 0)
+        return;
+    place->info.st_dev = makedev(x.stx_dev_major, x.stx_dev_minor);
+    place->info.st_ino = x.stx_ino;
+    place->mount_id = x.stx_mnt_id;
+    place->is_mount_root = x.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+}
+
+/* Unmounts the outputs that the effect is about to change or move, and corrects its place. */
+static void withdraw(Shadow *shadow, Effect *effect)
+{
+    const Overlay *const overlay = (const Overlay *)shadow;
+    Place *const place = &effect->place;
+    for (size_t i = 0; place->presence == PLACE_OCCUPIED && i < overlay->output_count; i++) {
+        Output *const output = &overlay->outputs[i];
+        /* A descriptor would go on leading to the host's file. */
+        const bool is_named = place->mount_id == output->mount_id && *place->name;
+        if (output->path &&
+            (is_named || (effect_moves_tree(effect) && path_below(output->path, place->path))) &&
+            overlay_run_inside(overlay, unmount, output->path) == 0)
+            replace_text(&output->path, NULL);
+        if (is_named)
+            look_again(place);
+    }
+}
+
 static int check_vital(Overlay *overlay, const char *path, Error *error)
 {
     AUTO_FREE char *existing = path_nearest_existing(path);
@@ -220,7 +270,11 @@ static void free_overlay(Shadow *shadow)
         free(overlay->layer_list[i].point);
     }
     free(overlay->layer_list);
-    outputs_free(overlay);
+    for (size_t i = 0; i < overlay->output_count; i++) {
+        free(overlay->outputs[i].path);
+        close_descriptor(&overlay->outputs[i].held);
+    }
+    free(overlay->outputs);
     free(overlay->working_directory);
     map_free(&overlay->owners, NULL);
     map_free(&overlay->rejoined, NULL);
@@ -237,7 +291,7 @@ static int make(const ShadowSetup *setup, Shadow **ret_shadow, Error *error)
                          .working_directory = copy_text(setup->working_directory)};
     int result = build(overlay, setup, error);
     if (result == 0)
-        outputs_find(overlay, setup->outputs);
+        find_outputs(overlay, setup->outputs);
     for (size_t i = 0; result == 0 && i < setup->vital->count; i++)
         result = check_vital(overlay, setup->vital->items[i], error);
     if (result < 0)
@@ -263,7 +317,7 @@ const ShadowKind overlay_shadow = {
     .name = "overlay",
     .make = make,
     .enter = enter,
-    .withdraw = outputs_withdraw,
+    .withdraw = withdraw,
     .holds = holds,
     .prepare = overlay_prepare,
     .repair = overlay_repair,

@@ -25,7 +25,4 @@ void redirect_exec(Redirect *redirect, Call *call);
 void redirect_socket(Redirect *redirect, Call *call);
 void redirect_inspection(Redirect *redirect, Call *call);
 
-/* The real path for a use, or NULL if the kernel finds the right file by itself. */
-char *real_path_of(const Redirect *redirect, const PathUse *use);
-
 void refuse_to_imitate(Call *call, const char *reason);

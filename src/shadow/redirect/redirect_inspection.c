@@ -14,16 +14,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-static Redirect *redirect_of(const Call *call)
-{
-    return call->amend_context;
-}
-
 /* The path that the run knows a descriptor of our tree by, or NULL for any other descriptor. */
 static char *private_descriptor_path(const Redirect *redirect, const Call *call, int fd)
 {
-    AUTO_FREE char *held = NULL;
-    read_link_at(AT_FDCWD, proc_descriptor_path(call->tracee.tid, fd).text, &held);
+    AUTO_FREE char *held = proc_descriptor_link(call->tracee.tid, fd);
     const char *const apparent = view_apparent_path(&redirect->upper.view, held);
     return apparent == held ? NULL : copy_text(apparent);
 }
@@ -31,7 +25,7 @@ static char *private_descriptor_path(const Redirect *redirect, const Call *call,
 /* A copy keeps its original's identity, and a new file lies on the device of its directory. */
 static void apply_host_identity(const Call *call, HostIdentity *identity)
 {
-    const Redirect *const redirect = redirect_of(call);
+    const Redirect *const redirect = call->amend_context;
     const HostIdentity *const host_identity =
         upper_host_identity(&redirect->upper, identity->inode);
     if (identity->device != redirect->upper.device)
@@ -97,6 +91,7 @@ static void redirect_stat(Redirect *redirect, Call *call, InspectionKind kind)
 
 static void amend_listing(Call *call, long size)
 {
+    const Redirect *const redirect = call->amend_context;
     const uint64_t address = call_word(call, call->syscall->subject);
     AUTO_FREE char *bytes = allocate_zeroed((size_t)size + sizeof(struct dirent64), 1);
     if (size == 0 || memory_read(call->tracee.tid, address, bytes, (size_t)size) < 0)
@@ -104,7 +99,7 @@ static void amend_listing(Call *call, long size)
     for (long at = 0; at < size;) {
         struct dirent64 *const entry = (void *)(bytes + at);
         const HostIdentity *const host_identity =
-            upper_host_identity(&redirect_of(call)->upper, entry->d_ino);
+            upper_host_identity(&redirect->upper, entry->d_ino);
         entry->d_ino = host_identity ? host_identity->inode : entry->d_ino;
         at += MAX(entry->d_reclen, 1);
     }
@@ -114,10 +109,8 @@ static void amend_listing(Call *call, long size)
 static void redirect_listing(Redirect *redirect, Call *call)
 {
     const int fd = call_int(call, call->syscall->at);
-    AUTO_FREE char *held = NULL;
-    if (fd < 0 ||
-        read_link_at(AT_FDCWD, proc_descriptor_path(call->tracee.tid, fd).text, &held) < 0 ||
-        held[0] != '/')
+    AUTO_FREE char *held = fd < 0 ? NULL : proc_descriptor_link(call->tracee.tid, fd);
+    if (!held || held[0] != '/')
         return;
     if (view_apparent_path(&redirect->upper.view, held) != held) {
         call->settle = call->syscall->layout == LAYOUT_DIRENT64 ? amend_listing : NULL;
@@ -130,8 +123,7 @@ static void redirect_listing(Redirect *redirect, Call *call)
         return;
     AUTO_FREE char *copy = upper_path(&redirect->upper, held);
     AUTO_FREE char *inside = format_text("%s/.", copy);
-    const int result = or_errno(faccessat(AT_FDCWD, inside, R_OK, AT_EACCESS));
-    if (result < 0)
+    if (faccessat(AT_FDCWD, inside, R_OK, AT_EACCESS) < 0)
         call_answer(call, -ENOENT);
     else
         rewrite_descriptor(call, fd, take_text(&copy));
@@ -177,6 +169,7 @@ static bool answer_proc_link(const Redirect *redirect, Call *call)
 static void amend_socket_name(Call *call, long result)
 {
     (void)result;
+    const Redirect *const redirect = call->amend_context;
     const pid_t tid = call->tracee.tid;
     struct sockaddr_un address = {0};
     socklen_t size = 0;
@@ -186,7 +179,7 @@ static void amend_socket_name(Call *call, long result)
         address.sun_family != AF_UNIX)
         return;
     const char *const given =
-        map_get(&redirect_of(call)->socket_names,
+        map_get(&redirect->socket_names,
                 (Key){address.sun_path, strnlen(address.sun_path, sizeof address.sun_path)});
     if (!given)
         return;

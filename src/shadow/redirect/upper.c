@@ -3,9 +3,10 @@
 #include "base/clone.h"
 #include "base/copy.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "fs/links.h"
+#include "fs/aliases.h"
 #include "fs/reach.h"
 #include "shadow/owners.h"
 
@@ -58,22 +59,46 @@ static char *locate(const View *view, const char *path)
                : copy_text(path);
 }
 
-static char *host_usable_path(Upper *upper, const char *path)
+/* A link's target is limited too, so a longer one goes through the link before it. */
+enum {
+    LONGEST_STRETCH = PATH_MAX - 2 * NAME_MAX
+};
+
+char *upper_shortcut(Upper *upper, const char *path, size_t limit)
 {
-    return shortcut_to(&upper->shortcuts, path, PATH_MAX);
+    char *result = copy_text(path);
+    while (strlen(result) >= limit) {
+        /* Never as far as the last name, which may be a link that is not to be followed. */
+        size_t end = strlen(result);
+        while (end > 0 && strchr("/.", result[end - 1]))
+            end--;
+        const char *const cut = memrchr(result, '/', end < LONGEST_STRETCH ? end : LONGEST_STRETCH);
+        const Key stretch = {result, cut ? (size_t)(cut - result) : 0};
+        const char *link = map_get(&upper->shortcuts, stretch);
+        if (!link) {
+            AUTO_FREE char *target = copy_prefix(result, stretch.size);
+            AUTO_FREE char *made =
+                format_text("%s/%zu", upper->private_part, map_count(&upper->shortcuts));
+            if (strlen(made) >= stretch.size || symlink(target, made) < 0)
+                break;
+            link = made;
+            map_put(&upper->shortcuts, stretch, take_text(&made));
+        }
+        replace_text(&result, format_text("%s%s", link, result + stretch.size));
+    }
+    return result;
 }
 
 char *upper_usable_path(Upper *upper, const char *path)
 {
     AUTO_FREE char *real = upper_path(upper, path);
-    return shortcut_to(&upper->shortcuts, real, PATH_MAX);
+    return upper_shortcut(upper, real, PATH_MAX);
 }
 
 int upper_init(Upper *upper, const char *workspace)
 {
     *upper = (Upper){.private_part = path_join(workspace, "s")};
     upper->root = path_join(upper->private_part, "u");
-    upper->shortcuts.directory = upper->private_part;
     upper->view = (View){.root = -1, .elsewhere = upper->root, .locate = locate, .context = upper};
     set_node(upper, "/", NODE_PASSAGE);
     struct stat info;
@@ -87,7 +112,7 @@ int upper_init(Upper *upper, const char *workspace)
 
 void upper_free(Upper *upper)
 {
-    shortcuts_free(&upper->shortcuts);
+    map_free(&upper->shortcuts, free);
     free(upper->root);
     free(upper->private_part);
     map_free(&upper->nodes, NULL);
@@ -118,7 +143,7 @@ static void note_host_identity(Upper *upper, const char *copy, const struct stat
 
 static int take_attributes(Upper *upper, const char *path, const char *copy, struct stat info)
 {
-    AUTO_FREE char *host = host_usable_path(upper, path);
+    AUTO_FREE char *host = upper_shortcut(upper, path, PATH_MAX);
     if (lchown(copy, info.st_uid, info.st_gid) < 0)
         info.st_mode = mode_for_copy(host, &info);
     note_host_identity(upper, copy, &info);
@@ -155,7 +180,7 @@ static int make_placeholder(Upper *upper, const char *path)
     struct stat info;
     if (node_at(upper, text_key(path)) != NODE_NONE || same_text(path, upper->private_part))
         return 0;
-    AUTO_FREE char *host = host_usable_path(upper, path);
+    AUTO_FREE char *host = upper_shortcut(upper, path, PATH_MAX);
     if (lstat(host, &info) < 0)
         return errno == ENOENT ? 0 : make_passage(upper, path);
     AUTO_FREE char *copy = upper_usable_path(upper, path);
@@ -187,7 +212,7 @@ int upper_fill(Upper *upper, const char *directory)
         return 0;
     AUTO_LIST StringList names = {0};
     struct stat info;
-    AUTO_FREE char *host = host_usable_path(upper, directory);
+    AUTO_FREE char *host = upper_shortcut(upper, directory, PATH_MAX);
     int result = or_errno(lstat(host, &info));
     if (result == 0)
         result = bring_name(upper, directory);
@@ -247,7 +272,7 @@ int upper_copy(Upper *upper, const char *path, bool needs_contents)
     struct stat info;
     if (!upper_shows_host(upper, path))
         return 0;
-    AUTO_FREE char *host = host_usable_path(upper, path);
+    AUTO_FREE char *host = upper_shortcut(upper, path, PATH_MAX);
     if (lstat(host, &info) < 0)
         return or_errno(-1);
     if (S_ISDIR(info.st_mode))

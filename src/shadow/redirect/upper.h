@@ -10,7 +10,6 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "fs/view.h"
-#include "shadow/redirect/shortcuts.h"
 
 #include <sys/stat.h>
 
@@ -27,8 +26,8 @@ typedef struct {
     View view;
     char *root;
     char *private_part; /* what the run must not find: the directory that holds `root` */
-    Shortcuts shortcuts;
     dev_t device;
+    Map shortcuts;       /* our own symbolic links, by the path that each leads to */
     Map nodes;           /* by path */
     Map host_identities; /* by the copy's inode */
     StringList copied;   /* files that were copied since this was last emptied */
@@ -45,6 +44,9 @@ char *upper_path(const Upper *upper, const char *path);
 
 /* The same, spelled so that a system call takes it however deep it lies. */
 char *upper_usable_path(Upper *upper, const char *path);
+
+/* Returns a path of fewer than `limit` bytes to the same entry, or the path itself if it cannot. */
+char *upper_shortcut(Upper *upper, const char *path, size_t limit);
 
 /* Whether the host's file is still the one that the run sees. */
 bool upper_shows_host(const Upper *upper, const char *path);
