@@ -174,9 +174,14 @@ const Subcommand subcommands[] = {
         .name = "doctor",
         .operands = "",
         .summary = "try what unscathed needs of this machine, and say how to fix it",
-        .details = "It tries ptrace, seccomp, Landlock and each shadow in a temp directory. The\n"
-                   "exit status is 125 if no command can be guarded here, and else 0.\n",
-        .examples = "  unscathed doctor\n",
+        .details =
+            "It tries ptrace, seccomp, Landlock and each shadow in a temp directory. The\n"
+            "exit status is 125 if no command can be guarded here, and else 0.\n"
+            "With --store, whose DIR may be left out, it also checks every log and saved copy,\n"
+            "names the files that can no longer be restored, and then exits 125 too.\n",
+        .examples = "  unscathed doctor\n"
+                    "  unscathed doctor --store\n",
+        .takes_bare_store = true,
         .groups = GROUP_COMMON,
         .run = command_doctor,
     },
@@ -288,7 +293,9 @@ static int take_option(Parser *parser, OptionId id, const char *attached, Error 
                     attached);
     if (option->value_name && !attached && *parser->next && !after_prefix(*parser->next, "--"))
         value = *parser->next++;
-    if (option->value_name && (!value || !*value))
+    if (id == OPTION_STORE && !value && parser->command->takes_bare_store)
+        id = OPTION_CHECK;
+    else if (option->value_name && (!value || !*value))
         return FAIL(error, STAGE_USAGE, "the value of --%s is %s; write --%s %s", option->name,
                     value ? "empty" : "missing", option->name, option->value_name);
     choices_add(&parser->arguments->flags, id, value, NULL);

@@ -19,7 +19,8 @@ typedef struct {
     const char *examples;
     const char *except; /* the names of options in `groups` that it does not take, or NULL */
     unsigned groups;
-    bool wraps_command; /* options end at the first operand */
+    bool takes_bare_store; /* --store with no value, which it gets as --check */
+    bool wraps_command;    /* options end at the first operand */
     /* Returns the exit status, or -1 with an error. */
     int (*run)(const Arguments *arguments, Error *error);
 } Subcommand;

@@ -2,6 +2,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/context.h"
+#include "report/store_check.h"
 #include "run/probes.h"
 #include "run/workspace.h"
 #include "shadow/shadow.h"
@@ -122,5 +124,14 @@ int command_doctor(const Arguments *arguments, Error *error)
     if (workspace_make(&environment, &workspace, error) < 0)
         return -1;
     const int status = examine(workspace.temp);
-    return workspace_remove(&workspace, error) < 0 ? -1 : status;
+    if (workspace_remove(&workspace, error) < 0)
+        return -1;
+    if (!choices_last(&arguments->flags, OPTION_STORE) &&
+        !choices_last(&arguments->flags, OPTION_CHECK))
+        return status;
+    AUTO_CONTEXT Context context = {0};
+    if (context_open(&context, &arguments->flags, error) < 0)
+        return -1;
+    const int faults = print_store_check(context.store, stdout, error);
+    return faults < 0 ? -1 : faults > 0 ? EXIT_OWN_ERROR : status;
 }

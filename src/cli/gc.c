@@ -1,4 +1,5 @@
 #include "base/environment.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
@@ -43,6 +44,11 @@ static void print_result(uint64_t workspaces, const Pruned *pruned)
            workspaces, workspaces == 1 ? "y" : "ies");
     if (sweep->was_busy)
         puts("the saved files are in use, so none was removed; try again when no run is going");
+    AUTO_FREE char *id = printable_copy(sweep->incomplete_run);
+    if (*id)
+        printf("the log of run %s is incomplete, so no saved file was removed; once you have "
+               "restored what you need, remove that run with --older-than\n",
+               id);
 }
 
 int command_gc(const Arguments *arguments, Error *error)

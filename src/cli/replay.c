@@ -1,5 +1,6 @@
 #include "report/replay.h"
 #include "base/file.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/stored_run.h"
@@ -58,6 +59,9 @@ static int search_run(const char *store, const char *id, const StringList *meani
     if (history_load(store, id, meanings, &found->history, error) < 0)
         return -1;
     found->path = first_touched_meaning(&found->history, meanings);
+    AUTO_FREE char *damage = printable_copy(found->history.damage);
+    if (damage)
+        fprintf(stderr, "unscathed: %s, so versions may be missing\n", damage);
     AUTO_FREE char *inventory = NULL;
     Error unfinished;
     if (found->path || store_find_run(store, id, &inventory, &unfinished) < 0)

@@ -1,6 +1,7 @@
 #include "store/restore.h"
 #include "analysis/run_directories.h"
 #include "base/pathname.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/stored_run.h"
@@ -21,6 +22,12 @@ typedef struct {
     History history;
     StringList paths; /* the operands, as that run called them */
 } RestoreSource;
+
+static void warn(const char *start, const char *text)
+{
+    AUTO_FREE char *printable = printable_copy(text);
+    fprintf(stderr, "unscathed: %s%s\n", start, printable);
+}
 
 static void restore_source_free(RestoreSource *source)
 {
@@ -88,10 +95,17 @@ static int choose_run(const Context *context, const StringList *operands, char *
         const char *untouched;
         const LogSummary summary = history_summarize(context->store, ids.items[i]);
         /* One that cannot be read may be the one that is wanted, and loading it says why. */
-        if (!same_text(summary.mode, "watch") && !summary.is_unreadable)
+        if (summary.mode[0]
+                ? !same_text(summary.mode, "watch")
+                : !summary.is_unreadable && !history_is_incomplete(context->store, ids.items[i]))
             continue;
-        if (operands->count > 0)
-            result = load_source(context, ids.items[i], operands, &source, &untouched, error);
+        Error fault;
+        if (operands->count > 0 &&
+            load_source(context, ids.items[i], operands, &source, &untouched, &fault) < 0)
+            warn("skipped: ", fault.message);
+        else if (operands->count > 0 && source.paths.count == 0 &&
+                 (source.history.damage || !source.history.mode))
+            warn("skipped, as its log is damaged: run ", ids.items[i]);
         if (operands->count == 0 || source.paths.count > 0)
             newest = ids.items[i];
         if (has_changed_a_path(&source))
@@ -130,6 +144,14 @@ static int restore_source_find(const Context *context, const StringList *operand
                     context->store);
     if (load_source(context, id, operands, source, &untouched, error) < 0)
         return -1;
+    if (!source->history.mode && history_is_incomplete(context->store, id))
+        return FAIL(error, STAGE_RECORD,
+                    "the log of run %s is empty or missing, so nothing says what it saved; choose "
+                    "another run with --from",
+                    id);
+    if (untouched && source->history.damage)
+        return FAIL(error, STAGE_RECORD, "%s, and the rest of it does not tell of %s",
+                    source->history.damage, untouched);
     if (!source->history.mode)
         return FAIL(error, STAGE_USAGE, "run %s saved no files: an audit destroys none", id);
     if (untouched)
@@ -144,6 +166,7 @@ typedef struct {
     const RestoreSource *source;
     Plan *plan;
     size_t failure_count;
+    char *undo_id; /* the run that this restore is, or NULL if it cannot be recorded */
 } Job;
 
 static bool has(const Context *context, OptionId option)
@@ -233,45 +256,84 @@ static void on_fell_short(const char *path, const Shortfall *shortfall, void *co
                 strerror(-shortfall->code));
 }
 
+static void drop_undo(Job *job)
+{
+    if (job->undo_id)
+        store_abandon_run(job->context->store, job->undo_id);
+    replace_text(&job->undo_id, NULL);
+}
+
+static void on_no_undo(const Error *cause, void *job)
+{
+    drop_undo(job);
+    warn("there is no undo for this restore, which overwrites only what the store has: ",
+         cause->message);
+}
+
 static int carry_out(Job *job, Error *error)
 {
     const char *const store = job->context->store;
-    AUTO_FREE char *id = NULL;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    if (store_prepare(store, error) < 0 || store_begin_run(store, now, &id, error) < 0)
-        return -1;
+    if (store_prepare(store, error) == 0)
+        store_begin_run(store, now, &job->undo_id, error);
     AUTO_LIST StringList argv = {0};
     list_add_split(&argv, "unscathed restore --from", " ");
     list_add(&argv, job->source->id);
-    const RestoreObserver observer = {on_failed, on_fell_short, job};
+    const RestoreObserver observer = {on_failed, on_fell_short, on_no_undo, job};
+    AUTO_FREE char *id = copy_optional(job->undo_id);
     if (restore_plan(job->plan, store, id, &argv, &observer, error) < 0) {
-        store_abandon_run(store, id);
+        drop_undo(job);
         return -1;
     }
-    AUTO_FREE char *undo = history_command("restore --all", context_named_store(job->context), id);
+    AUTO_FREE char *undo =
+        job->undo_id ? history_command("restore --all", context_named_store(job->context), id)
+                     : NULL;
+    replace_text(&job->undo_id, NULL);
     if (job->failure_count > 0)
-        return FAIL(error, STAGE_RECORD,
-                    "%zu of %zu paths could not be put back as they were; to undo the rest: %s",
-                    job->failure_count, job->plan->count, undo);
+        return FAIL(error, STAGE_RECORD, "%zu of %zu paths could not be put back as they were%s%s",
+                    job->failure_count, job->plan->count, undo ? "; to undo the rest: " : "",
+                    undo ? undo : "");
     list_items(job, true);
-    printf("unscathed: %zu path%s put back from run %s\nunscathed: to undo: %s\n", job->plan->count,
-           plural(job->plan->count), job->source->id, undo);
+    printf("unscathed: %zu path%s put back from run %s\n", job->plan->count,
+           plural(job->plan->count), job->source->id);
+    if (undo)
+        printf("unscathed: to undo: %s\n", undo);
     return 0;
 }
 
 static int act(Job *job, Error *error)
 {
     const bool is_dry = has(job->context, OPTION_DRY_RUN);
-    if (job->plan->count == 0) {
+    const StringList *const faults = &job->plan->faults;
+    if (job->plan->count + faults->count == 0)
         printf("unscathed: nothing to restore from run %s: all is as it was\n", job->source->id);
-        return 0;
-    }
     if (is_dry)
         list_items(job, false);
-    if (check_later_work(job, error) < 0)
+    for (size_t i = 1; i < faults->count && (is_dry || i <= MOST_LISTED); i++)
+        warn("", faults->items[i]);
+    if (check_later_work(job, error) < 0 ||
+        (!is_dry && job->plan->count > 0 && carry_out(job, error) < 0))
         return -1;
-    return is_dry ? 0 : carry_out(job, error);
+    if (faults->count == 0)
+        return 0;
+    return FAIL(
+        error, STAGE_RECORD, "%s; %s", faults->items[0],
+        job->plan->count == 0
+            ? "nothing was changed"
+            : "only what is intact is put back, and 'unscathed doctor --store' lists what is not");
+}
+
+static bool follows_restore(const char *store, const char *id)
+{
+    AUTO_LIST StringList ids = {0};
+    Error ignored;
+    list_runs(store, &ids, &ignored);
+    for (size_t i = 0; i < ids.count; i++)
+        if (strcmp(ids.items[i], id) > 0 &&
+            same_text(history_summarize(store, ids.items[i]).mode, "restore"))
+            return true;
+    return false;
 }
 
 /* As with cp, a file that is sent to a directory goes into it. */
@@ -319,6 +381,7 @@ static int restore_from(const Context *context, const RestoreSource *source, Err
          (has(context, OPTION_TO) && find_destination(context, &request, &destination, error) < 0)))
         return -1;
     request.destination = destination;
+    request.follows_restore = follows_restore(context->store, source->id);
     AUTO_PLAN Plan plan;
     if (plan_make(context->store, &request, &plan, error) < 0)
         return -1;

@@ -5,14 +5,23 @@
 #include "base/text.h"
 #include "fs/reach.h"
 
+#include <sys/param.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #define MOST_SEARCH_TIME (10 * SECOND)
 
 enum {
-    MOST_ENTRIES = 50000
+    MOST_ENTRIES = 50000, /* less those that are noted */
+    MOST_NOTED_FILES = 500000,
+    MOST_NOTED_NAMES = 100, /* of one file */
 };
+
+typedef struct {
+    StringList names;
+    size_t link_count; /* when a search came by */
+    bool search_has_failed;
+} File;
 
 typedef struct {
     const View *view;
@@ -24,19 +33,51 @@ typedef struct {
     int missing;
     /* The user's own, for a moment. It then goes only as far up as they are the user's own. */
     bool opens_closed_directories;
+    Aliases *aliases; /* if set, it is told of every file with several names */
+    size_t reach;
+    struct {
+        File **items;
+        size_t count;
+    } near; /* those that were met so early that a search of their own adds little */
 } LinkSearch;
 
+static File *note_name(Aliases *aliases, const char *path, const struct stat *info)
+{
+    File *file = map_get(&aliases->files, INODE_KEY(info));
+    if (!file) {
+        file = NEW(File);
+        map_put(&aliases->files, INODE_KEY(info), file);
+    }
+    if (!list_contains(&file->names, path))
+        list_add(&file->names, path);
+    return file;
+}
+
+static void note_in_passing(LinkSearch *search, const char *path, const struct stat *info)
+{
+    if (!search->aliases || info->st_nlink < 2 || info->st_nlink > MOST_NOTED_NAMES ||
+        map_count(&search->aliases->files) >= MOST_NOTED_FILES)
+        return;
+    File *const file = note_name(search->aliases, path, info);
+    file->link_count = info->st_nlink;
+    if (++search->entries_left > MOST_ENTRIES / 2)
+        APPEND(search->near.items, search->near.count, file);
+}
+
+/* Each search goes twice as far as the last, so that all of them together cost about one. */
 static bool is_over(const LinkSearch *search)
 {
-    return search->missing <= 0 || search->entries_left == 0;
+    const size_t least_reach = search->aliases ? 2 * search->aliases->last_reach : 0;
+    return (search->missing <= 0 && search->reach >= least_reach) || search->entries_left == 0;
 }
 
 static void consider(LinkSearch *search, int directory, const char *parent, const char *name)
 {
     struct statx info;
     search->entries_left--;
+    search->reach++;
     if (statx(directory, name, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC,
-              STATX_TYPE | STATX_INO, &info) < 0 ||
+              STATX_TYPE | STATX_INO | STATX_NLINK, &info) < 0 ||
         (info.stx_attributes & STATX_ATTR_MOUNT_ROOT))
         return;
     AUTO_FREE char *path = path_join(parent, name);
@@ -44,9 +85,13 @@ static void consider(LinkSearch *search, int directory, const char *parent, cons
         /* The search came up through the path's own ancestors. */
         if (!path_strictly_below(search->path, path))
             list_add_owned(&search->queue, take_text(&path));
-    } else if (info.stx_ino == search->info->st_ino &&
-               makedev(info.stx_dev_major, info.stx_dev_minor) == search->info->st_dev &&
-               !same_text(path, search->path)) {
+        return;
+    }
+    const struct stat file = {.st_dev = makedev(info.stx_dev_major, info.stx_dev_minor),
+                              .st_ino = info.stx_ino,
+                              .st_nlink = info.stx_nlink};
+    note_in_passing(search, path, &file);
+    if (same_inode(&file, search->info) && !same_text(path, search->path)) {
         list_add_owned(search->found, take_text(&path));
         search->missing--;
     }
@@ -91,6 +136,12 @@ static int search_outward(LinkSearch search)
     for (size_t i = 0; i < search.queue.count && !is_over(&search); i++)
         search_directory(&search, search.queue.items[i]);
     list_free(&search.queue);
+    for (size_t i = 0; search.missing > 0 && i < search.near.count; i++)
+        search.near.items[i]->search_has_failed =
+            search.near.items[i]->names.count < search.near.items[i]->link_count;
+    free(search.near.items);
+    if (search.aliases)
+        search.aliases->last_reach = MIN(search.reach, MOST_NOTED_FILES);
     return search.missing;
 }
 
@@ -99,20 +150,9 @@ int find_other_names(const View *view, const char *path, const struct stat *info
     return search_outward((LinkSearch){.view = view, .path = path, .info = info, .found = paths});
 }
 
-typedef struct {
-    StringList names;
-    bool search_has_failed;
-} File;
-
 void aliases_note(Aliases *aliases, const char *path, const struct stat *info)
 {
-    File *file = map_get(&aliases->files, INODE_KEY(info));
-    if (!file) {
-        file = NEW(File);
-        map_put(&aliases->files, INODE_KEY(info), file);
-    }
-    if (!list_contains(&file->names, path))
-        list_add(&file->names, path);
+    note_name(aliases, path, info);
 }
 
 static bool leads_to(const View *view, const char *path, const struct stat *info)
@@ -133,19 +173,19 @@ void aliases_list(const Aliases *aliases, const View *view, const char *path,
 int aliases_search(Aliases *aliases, const View *view, const char *path, const struct stat *info)
 {
     AUTO_LIST StringList names = {0};
-    aliases_note(aliases, path, info);
+    File *const file = note_name(aliases, path, info);
     aliases_list(aliases, view, path, info, &names);
-    File *const file = map_get(&aliases->files, INODE_KEY(info));
     int missing = (int)info->st_nlink - 1 - (int)names.count;
     if (missing <= 0 || file->search_has_failed || aliases->time_spent > MOST_SEARCH_TIME)
         return missing > 0 ? missing : 0;
 
     const Nanoseconds began = clock_now();
     list_free(&names);
-    missing = find_other_names(view, path, info, &names);
+    missing = search_outward((LinkSearch){view, path, info, &names, .aliases = aliases});
     if (missing > 0 && aliases->opens_closed_directories && geteuid() != 0) {
         AUTO_LIST StringList own = {0};
-        search_outward((LinkSearch){view, path, info, &own, .opens_closed_directories = true});
+        search_outward((LinkSearch){view, path, info, &own, .opens_closed_directories = true,
+                                    .aliases = aliases});
         for (size_t i = 0; i < own.count; i++)
             missing -= !list_contains(&names, own.items[i]);
         list_add_all(&names, &own);

@@ -20,6 +20,7 @@ int find_other_names(const View *view, const char *path, const struct stat *info
 /* The known names of the files with hard links that a run changes. A zeroed Aliases is empty. */
 typedef struct {
     Map files;
+    size_t last_reach;             /* how many entries the latest search looked at */
     Nanoseconds time_spent;        /* in searches, which stop at a limit */
     bool opens_closed_directories; /* the user's own, for a moment, to search them */
 } Aliases;
@@ -28,7 +29,9 @@ typedef struct {
 
 void aliases_note(Aliases *aliases, const char *path, const struct stat *info);
 
-/* Searches for the names that are not known, unless that failed before. Returns how many remain. */
+/* Searches for the names that are not known, unless that failed before, and returns how many
+ * remain. It also notes the names of other files on its way, so that a tree of them is searched
+ * once. */
 int aliases_search(Aliases *aliases, const View *view, const char *path, const struct stat *info);
 
 /* Adds the known names, other than `path`, that still lead to the file. */

@@ -27,6 +27,8 @@ libunscathed_a_SOURCES += \
 	src/report/rerun.c \
 	src/report/rerun.h \
 	src/report/sarif.c \
+	src/report/store_check.c \
+	src/report/store_check.h \
 	src/report/summary.c \
 	src/report/summary.h \
 	src/report/survey_dangers.c \

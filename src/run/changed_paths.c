@@ -2,8 +2,11 @@
 
 #include "base/file.h"
 #include "base/pathname.h"
+#include "base/text.h"
 #include "fs/reach.h"
 #include "run/process_record.h"
+
+#include <sys/param.h>
 
 enum {
     LARGEST_APPENDED_VERSION = 64 * 1024
@@ -204,6 +207,20 @@ static void follow_departure(const ChangedPaths *changes, const Place *source,
     map_free(&departure.followed, NULL);
 }
 
+/*
+ * A file that was inherited open may be written, but what it held is saved all the same. It is
+ * usually the run's own output, so `restore --all` takes it only if it was overwritten by name.
+ */
+static Importance importance_of_inherited(const ChangedPaths *changes, const Effect *effect)
+{
+    const char *const written = effect->as_written ? effect->as_written : "";
+    const bool is_by_name = !after_prefix(written, "/dev/") && !after_prefix(written, "/proc/");
+    const Importance importance = importance_of_path(changes, effect->place.path);
+    if (is_by_name && !effect->appends && effect->op != OP_TIMES && effect->place.info.st_size > 0)
+        return importance;
+    return MIN(importance, IMPORTANCE_KEEPING);
+}
+
 static bool has_state(const Effect *effect)
 {
     const Place *const place = &effect->place;
@@ -233,6 +250,9 @@ void save_changed_paths(Session *session, const Subject *subject, const Call *ca
                                .op = effects[i].op,
                                .other = is_pair ? effects[1 - i].place.path : NULL};
         Importance importance = importance_of_verdict(judgement->verdicts[i]);
+        if (importance == IMPORTANCE_NOTHING && session->history->is_real &&
+            policy_is_inherited(session->settings->policy, &effects[i]))
+            importance = importance_of_inherited(&changes, &effects[i]);
         if (importance == IMPORTANCE_NOTHING &&
             (judgement->hard_links.count > 0 || judgement->hard_links.unfound > 0))
             importance = IMPORTANCE_KEEPING;

@@ -77,7 +77,7 @@ bool history_before_call(Session *session, const Subject *subject, const Call *c
     if (kept->call.track_count > 0)
         log_command(session, subject);
     if (history->is_real && !kept->unsaved && kept->call.track_count > 0) {
-        kept->failure = log_flush(&session->journal.log);
+        kept->failure = recorder_make_durable(&history->recorder);
         kept->unsaved = kept->failure < 0 ? copy_text(call->effects[0].target) : NULL;
     }
     if (!kept->unsaved)
@@ -128,6 +128,9 @@ void run_history_free(Session *session)
     RunHistory *const history = session->history;
     if (!history)
         return;
+    /* Nothing is refused by now, and what a sync could still save is only what the run made. */
+    if (history->is_real && history->recorder.call_count > 0)
+        recorder_sync(&history->recorder);
 
     recorder_free(&history->recorder);
     aliases_free(&history->aliases);

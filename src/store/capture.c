@@ -197,6 +197,10 @@ int capture(ContentSaver *saver, int file, Saving saving, State *ret_state)
         return file == -ENOENT ? 0 : file;
     if (statx(file, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &info) < 0)
         return or_errno(-1);
+    if (saving == SAVE_NOTHING_UNREAD) {
+        *ret_state = state_of(&info);
+        return 0;
+    }
     if (saving == SAVE_OR_FAIL)
         return take_all(saver, file, &info, true, ret_state);
     const bool may_save = saving == SAVE_IF_POSSIBLE && saver->objects;

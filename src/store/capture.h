@@ -7,6 +7,7 @@
 #include "store/objects.h"
 
 typedef enum {
+    SAVE_NOTHING_UNREAD, /* a file gets no digest either */
     SAVE_NOTHING,
     SAVE_IF_POSSIBLE,
     SAVE_OR_FAIL,

@@ -43,5 +43,7 @@ libunscathed_a_SOURCES += \
 	src/store/store.h \
 	src/store/survey_file.c \
 	src/store/survey_file.h \
+	src/store/syncer.c \
+	src/store/syncer.h \
 	src/store/timeline.c \
 	src/store/timeline.h

@@ -118,6 +118,12 @@ bool log_has_ended(const char *store, const char *id)
     return end && strchr(end + 1, '\n') == tail + length - 1;
 }
 
+bool log_is_cut(const char *store, const char *id)
+{
+    AUTO_FREE char *inventory = format_text("%s/runs/%s/inventory.json", store, id);
+    return !log_has_ended(store, id) && access(inventory, F_OK) == 0;
+}
+
 bool log_is_being_written(const char *store, const char *id)
 {
     AUTO_FREE char *path = log_path(store, id);
@@ -125,8 +131,9 @@ bool log_is_being_written(const char *store, const char *id)
     return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
 }
 
-static int fail_damaged(const LogReader *reader, Error *error)
+static int fail_damaged(LogReader *reader, Error *error)
 {
+    reader->is_damaged = true;
     return FAIL(error, STAGE_RECORD, "%s is damaged at line %zu", reader->name,
                 reader->line_number);
 }
@@ -145,6 +152,7 @@ static bool take_checksum(const LogReader *reader, size_t length)
 
 int log_reader_next(LogReader *reader, Error *error)
 {
+    reader->is_damaged = false;
     const ssize_t length = getline(&reader->line, &reader->capacity, reader->file);
     if (length < 0 && !feof(reader->file))
         return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot read %s", reader->name);
@@ -205,19 +213,26 @@ int log_read(const char *store, const char *id, EventVisitor *visit, void *conte
     AUTO_LOG_READER LogReader reader;
     AUTO_LIST StringList argv = {0};
     int result = log_reader_open(&reader, path, path, error);
-    bool goes_on = result > 0 && visit(&(Event){EVENT_HISTORY, .mode = reader.mode}, context);
-    /* An audit saves nothing, however long its log is. */
-    goes_on = goes_on && !same_text(reader.mode, "audit");
-    while (goes_on && (result = log_reader_next(&reader, error)) > 0) {
+    /* An audit saves nothing, however long its log is. A log that does not say may be a watch's. */
+    const char *const mode = reader.is_damaged ? "watch" : reader.mode;
+    bool goes_on = (result > 0 || reader.is_damaged) &&
+                   visit(&(Event){EVENT_HISTORY, .mode = mode}, context) &&
+                   !same_text(mode, "audit");
+    while (goes_on) {
+        if (reader.is_damaged && !visit(&(Event){.kind = EVENT_KIND_COUNT}, context))
+            return 0;
+        result = log_reader_next(&reader, error);
         Event event;
-        if (reader.kind == EVENT_STARTED)
+        if (result <= 0)
+            goes_on = reader.is_damaged;
+        else if (reader.kind == EVENT_STARTED)
             goes_on = visit_started(reader.line, visit, context);
         else if (reader.kind < EVENT_HEAD && !event_parse(reader.line, &argv, &event))
-            return fail_damaged(&reader, error);
+            fail_damaged(&reader, error);
         else if (reader.kind < EVENT_HEAD)
             goes_on = visit(&event, context);
     }
-    return result < 0 ? -1 : 0;
+    return result < 0 && !reader.is_damaged ? -1 : 0;
 }
 
 int list_runs(const char *store, StringList *ids, Error *error)

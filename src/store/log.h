@@ -35,6 +35,9 @@ char *log_path(const char *store, const char *id);
 bool log_is_being_written(const char *store, const char *id);
 bool log_has_ended(const char *store, const char *id);
 
+/* Whether it lacks its end although the run got as far as an inventory. */
+bool log_is_cut(const char *store, const char *id);
+
 /* A zeroed LogReader is a closed one. */
 typedef struct {
     FILE *file;
@@ -46,6 +49,7 @@ typedef struct {
     size_t length; /* as it is in the file */
     size_t capacity;
     EventKind kind;
+    bool is_damaged; /* at the latest line, so that the next may be sound again */
 } LogReader;
 
 /* These return 1 at a line, 0 at the end, or -1 with an error. The first reads the first line. */
@@ -60,7 +64,8 @@ void log_reader_close(LogReader *reader);
 /* Returns whether to go on. */
 typedef bool EventVisitor(const Event *event, void *context);
 
-/* Visits the events that tell of saved versions, and the commands. A missing log has none. */
+/* Visits the events that tell of saved versions, and the commands. A missing log has none.
+ * A damaged line is visited as EVENT_KIND_COUNT, with the cause in `error`, and is no failure. */
 int log_read(const char *store, const char *id, EventVisitor *visit, void *context, Error *error);
 
 /* Adds the ids of all the store's runs, oldest first. */

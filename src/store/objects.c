@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,6 +24,9 @@ struct Objects {
     int directory;
     Packs packs;
     unsigned unpacked_count;
+    Map unsynced; /* the names of the files that hold what was added. Our own pack is synced each
+                     time. */
+    Map synced;   /* those of them that are known to be on disk under their names */
 };
 
 static int open_locked(const char *store, int lock, Objects **ret_objects)
@@ -56,6 +60,8 @@ void objects_close(Objects **slot)
     if (!*slot)
         return;
     packs_free(&(*slot)->packs);
+    map_free(&(*slot)->unsynced, NULL);
+    map_free(&(*slot)->synced, NULL);
     close_descriptor(&(*slot)->directory);
     free(*slot);
     *slot = NULL;
@@ -80,9 +86,42 @@ static int open_checked_file(const Objects *objects, const Digest *digest)
 
 int objects_check(Objects *objects, const Digest *digest)
 {
+    if (!digest_is_set(digest))
+        return 0;
     AUTO_CLOSE int fd = open_checked_file(objects, digest);
     AUTO_BUFFER Buffer packed = {0};
     return fd == -ENOENT ? packs_read(&objects->packs, digest, &packed) : fd < 0 ? fd : 0;
+}
+
+int objects_check_state(Objects *objects, const State *state)
+{
+    const int result = state->is_saved ? objects_check(objects, &state->content) : -ENODATA;
+    return result < 0 ? result : objects_check(objects, &state->attributes);
+}
+
+const char *objects_fault(int code)
+{
+    if (code == -ENODATA)
+        return "was not saved";
+    return code == -EBADMSG ? "is damaged" : code == -ENOENT ? "is missing" : "cannot be read";
+}
+
+bool objects_starts_with(Objects *objects, const Digest *digest, size_t size, const Digest *start)
+{
+    AUTO_CLOSE int fd = open_checked_file(objects, digest);
+    AUTO_BUFFER Buffer packed = {0};
+    if (fd == -ENOENT)
+        packs_read(&objects->packs, digest, &packed);
+    if (size > (fd < 0 ? packed.length : (size_t)lseek(fd, 0, SEEK_END)))
+        return false;
+    void *const mapped =
+        fd >= 0 && size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    if (mapped == MAP_FAILED)
+        return false;
+    const Digest found = digest_of_bytes(mapped ? mapped : buffer_text(&packed), size);
+    if (mapped)
+        munmap(mapped, size);
+    return same_digest(&found, start);
 }
 
 int objects_read(Objects *objects, const Digest *digest, Buffer *out)
@@ -129,39 +168,50 @@ static ObjectDraft begin_draft(int directory)
     return draft;
 }
 
-/* It takes the place of an object of the same name, which may be damaged. */
-static int end_draft(int directory, const ObjectDraft *draft, const Digest *digest, int result)
+static int note_added(Objects *objects, const char *name, int result)
 {
-    if (close(draft->fd) < 0 && result == 0)
-        result = or_errno(-1);
-    if (result == 0)
-        result = or_errno(renameat(directory, draft->name, directory, digest_text(digest).text));
-    if (result < 0)
-        unlinkat(directory, draft->name, 0);
+    if (result == 0 && !map_contains(&objects->synced, text_key(name)))
+        map_put(&objects->unsynced, text_key(name), NULL);
     return result;
 }
 
-static int add_as_file(int directory, const Digest *digest, const void *bytes, size_t size)
+/* It takes the place only of an object that is damaged, since a sound one may be on disk. */
+static int end_draft(Objects *objects, const ObjectDraft *draft, const Digest *digest, int result)
 {
-    const ObjectDraft draft = begin_draft(directory);
-    return draft.fd < 0 ? draft.fd
-                        : end_draft(directory, &draft, digest, write_all(draft.fd, bytes, size));
+    const DigestText name = digest_text(digest);
+    if (close(draft->fd) < 0 && result == 0)
+        result = or_errno(-1);
+    AUTO_CLOSE int sound = result == 0 ? open_checked_file(objects, digest) : -1;
+    if (result == 0 && sound < 0) {
+        map_remove(&objects->synced, text_key(name.text));
+        result = or_errno(renameat(objects->directory, draft->name, objects->directory, name.text));
+    }
+    if (result < 0 || sound >= 0)
+        unlinkat(objects->directory, draft->name, 0);
+    return note_added(objects, name.text, result);
 }
 
 int objects_add_bytes(Objects *objects, const Digest *digest, const void *bytes, size_t size)
 {
     AUTO_CLOSE int fd = open_checked_file(objects, digest);
     if (fd >= 0)
-        return 0;
+        return note_added(objects, digest_text(digest).text, 0);
     const bool packs = objects->packs.is_indexed || objects->unpacked_count >= MOST_UNPACKED;
     if (fd == -ENOENT && size <= LARGEST_PACKED && packs) {
         AUTO_BUFFER Buffer packed = {0};
-        const int result = packs_read(&objects->packs, digest, &packed);
-        if (result == 0 || result == -ENOENT)
-            return result == 0 ? 0 : packs_add(&objects->packs, digest, bytes, size);
+        int result = packs_read(&objects->packs, digest, &packed);
+        if (result == -ENOENT) {
+            result = packs_add(&objects->packs, digest, bytes, size);
+            if (result < 0)
+                return result;
+        }
+        if (result == 0)
+            return note_added(objects, packs_name_of(&objects->packs, digest), 0);
     }
     objects->unpacked_count++;
-    return add_as_file(objects->directory, digest, bytes, size);
+    const ObjectDraft draft = begin_draft(objects->directory);
+    return draft.fd < 0 ? draft.fd
+                        : end_draft(objects, &draft, digest, write_all(draft.fd, bytes, size));
 }
 
 int objects_add_file(Objects *objects, int fd, Digest *ret_digest, off_t *ret_size)
@@ -172,7 +222,29 @@ int objects_add_file(Objects *objects, int fd, Digest *ret_digest, off_t *ret_si
     int result = clone_contents(fd, draft.fd);
     if (result == 0)
         result = digest_of_file(draft.fd, ret_digest, ret_size);
-    return end_draft(objects->directory, &draft, ret_digest, result);
+    return end_draft(objects, &draft, ret_digest, result);
+}
+
+int objects_sync(Objects *objects)
+{
+    int result = objects->packs.own < 0 ? 0 : or_errno(fdatasync(objects->packs.own));
+    for (const MapEntry *entry = map_first(&objects->unsynced); entry && result == 0;
+         entry = map_next(entry)) {
+        AUTO_CLOSE int fd =
+            or_errno(openat(objects->directory, map_key_text(entry), O_RDONLY | O_CLOEXEC));
+        result = fd < 0 ? fd : or_errno(fdatasync(fd));
+        map_put(&objects->synced, text_key(map_key_text(entry)), NULL);
+    }
+    if (result == 0 && map_count(&objects->unsynced) > 0)
+        result = or_errno(fsync(objects->directory));
+    map_free(&objects->unsynced, NULL);
+    return result;
+}
+
+bool objects_only_pack_is_unsynced(const Objects *objects, int *ret_pack)
+{
+    *ret_pack = objects->packs.own;
+    return map_count(&objects->unsynced) == 0;
 }
 
 static bool is_unwanted_file(const char *name, const Map *wanted)

@@ -103,6 +103,11 @@ int packs_read(Packs *packs, const Digest *digest, Buffer *out)
     return pack < 0 ? pack : read_entry(pack, &(PackEntry){*digest, *slot}, out);
 }
 
+const char *packs_name_of(const Packs *packs, const Digest *digest)
+{
+    return packs->names.items[((const Slot *)map_get(&packs->slots, key_of(digest)))->pack];
+}
+
 static int begin_pack(Packs *packs)
 {
     AUTO_FREE char *name = NULL;
@@ -203,7 +208,7 @@ static int copy_kept(int directory, int pack, const Thinning *thinning)
             result = append(&copy, &thinning->kept[i].digest, content.data, content.length);
     }
     if (result == 0 && copy.own >= 0)
-        result = or_errno(fsync(copy.own));
+        result = or_errno(fsync(copy.own) < 0 ? -1 : fsync(directory));
     if (result < 0 && copy.names.count > 0)
         unlinkat(directory, copy.names.items[0], 0);
     packs_free(&copy);

@@ -33,6 +33,9 @@ int packs_add(Packs *packs, const Digest *digest, const void *bytes, size_t size
 /* Appends the content to `out`. Gives -ENOENT if no pack has it, and -EBADMSG if it is damaged. */
 int packs_read(Packs *packs, const Digest *digest, Buffer *out);
 
+/* The pack that has a content which `packs_read` has found. */
+const char *packs_name_of(const Packs *packs, const Digest *digest);
+
 void packs_free(Packs *packs);
 
 typedef struct {

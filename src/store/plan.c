@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/pathname.h"
+#include "base/tally.h"
 #include "fs/reach.h"
 
 #include <unistd.h>
@@ -24,6 +25,19 @@ static bool is_a_version(const Timeline *timeline, const State *state)
     return false;
 }
 
+/* What a restore that was killed leaves: a directory that is still private, or half a file. */
+static bool is_half_restored(const Planner *planner, const State *present, const State *wanted)
+{
+    const bool follows_restore = planner->request->follows_restore;
+    if (S_ISDIR(present->mode) && S_ISDIR(wanted->mode))
+        return (present->mode & ACCESSPERMS) == S_IRWXU ||
+               (follows_restore && (present->mode | S_IRWXU) == (wanted->mode | S_IRWXU));
+    return follows_restore && S_ISREG(present->mode) && S_ISREG(wanted->mode) &&
+           same_identity(present, wanted) &&
+           objects_starts_with(planner->plan->saver.objects, &wanted->content,
+                               (size_t)present->size, &present->content);
+}
+
 /* Adds none if the path is as wanted already. `timeline`, if any, has what the run left there. */
 static int add_item(const Planner *planner, const char *path, const State *wanted,
                     const Timeline *timeline)
@@ -41,7 +55,8 @@ static int add_item(const Planner *planner, const char *path, const State *wante
         .path = copy_text(path),
         .wanted = wanted,
         .present = state_copy(&present),
-        .is_later_work = state_exists(&present) && !is_a_version(timeline, &present),
+        .is_later_work = state_exists(&present) && !is_a_version(timeline, &present) &&
+                         !is_half_restored(planner, &present, wanted),
     };
     APPEND(plan->items, plan->count, item);
     map_put(&plan->by_path, text_key(path), item);
@@ -125,16 +140,44 @@ static int add_contents(const Planner *planner, const PlanItem *item)
     return 0;
 }
 
-static int check_object(const Planner *planner, const PlanItem *item, const Digest *digest)
+static void free_item(PlanItem *item)
 {
-    if (!digest_is_set(digest))
-        return 0;
-    const int result = objects_check(planner->plan->saver.objects, digest);
-    if (result == 0)
-        return 0;
-    return FAIL(planner->error, STAGE_RECORD, "the saved copy of %s %s%s; nothing was changed",
-                item->path, result == -EBADMSG ? "is damaged" : "cannot be read: ",
-                result == -EBADMSG ? "" : strerror(-result));
+    state_free(&item->present);
+    free(item->path);
+    free(item);
+}
+
+static void drop_items(Plan *plan, bool (*is_dropped)(Plan *plan, const PlanItem *item))
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        PlanItem *const item = plan->items[i];
+        if (!is_dropped(plan, item)) {
+            plan->items[kept++] = item;
+            continue;
+        }
+        map_remove(&plan->by_path, text_key(item->path));
+        free_item(item);
+    }
+    plan->count = kept;
+}
+
+static bool lacks_its_copy(Plan *plan, const PlanItem *item)
+{
+    const int result =
+        state_exists(item->wanted) ? objects_check_state(plan->saver.objects, item->wanted) : 0;
+    if (result < 0)
+        list_add_owned(&plan->faults,
+                       format_text("%s %s %s",
+                                   result == -ENODATA ? "that version of" : "the saved copy of",
+                                   item->path, objects_fault(result)));
+    return result < 0;
+}
+
+static bool is_removal(Plan *plan, const PlanItem *item)
+{
+    (void)plan;
+    return !state_exists(item->wanted);
 }
 
 static int complete_item(const Planner *planner, const PlanItem *item)
@@ -142,15 +185,67 @@ static int complete_item(const Planner *planner, const PlanItem *item)
     const State *const wanted = item->wanted;
     if (S_ISDIR(item->present.mode) && !S_ISDIR(wanted->mode) && add_contents(planner, item) < 0)
         return -1;
-    if (!state_exists(wanted))
-        return 0;
-    if (!wanted->is_saved)
-        return FAIL(planner->error, STAGE_RECORD,
-                    "that version of %s was not saved; nothing was changed", item->path);
-    if (check_object(planner, item, &wanted->content) < 0 ||
-        check_object(planner, item, &wanted->attributes) < 0)
-        return -1;
-    return add_parent(planner, item);
+    return state_exists(wanted) ? add_parent(planner, item) : 0;
+}
+
+/* A file's first state is certain even in a damaged log, if it stands before the damage. */
+static bool may_lack_something(const Request *request)
+{
+    for (size_t i = 0; request->history->damage && request->paths && i < request->paths->count;
+         i++) {
+        const Timeline *const timeline = history_find(request->history, request->paths->items[i]);
+        if (!timeline || timeline->follows_damage || request->version > 0 ||
+            S_ISDIR(timeline->versions[0].state.mode))
+            return true;
+    }
+    return request->history->damage && !request->paths;
+}
+
+static bool was_changed_in_place(const Timeline *timeline)
+{
+    const State *const first = &timeline->versions[0].state;
+    for (size_t i = 1; i < timeline->count; i++) {
+        const State *const state = &timeline->versions[i].state;
+        if (state_exists(state) && same_identity(state, first) &&
+            state_compare(first, state) != CHANGE_NONE)
+            return true;
+    }
+    return false;
+}
+
+static Key identity_of_first(const Timeline *timeline)
+{
+    return (Key){&timeline->versions[0].state.identity, sizeof(Identity)};
+}
+
+/* A name that the run never found is mended only through one that still leads to the same file. */
+static void check_unfound_names(const History *history, Plan *plan)
+{
+    Tally names = {0};
+    Tally mended = {0};
+    for (size_t i = 0; i < history->count; i++) {
+        const Timeline *const timeline = history->timelines[i];
+        const State *const first = &timeline->versions[0].state;
+        const PlanItem *const item = map_get(&plan->by_path, text_key(timeline->path));
+        if (!S_ISREG(first->mode) || first->link_count < 2)
+            continue;
+        tally_add(&names, identity_of_first(timeline));
+        if (!item || (state_exists(&item->present) && same_identity(&item->present, first)))
+            tally_add(&mended, identity_of_first(timeline));
+    }
+    for (size_t i = 0; names.count > 0 && i < history->count; i++) {
+        const Timeline *const timeline = history->timelines[i];
+        const size_t index = tally_find(&names, identity_of_first(timeline));
+        if (index != NOT_TALLIED &&
+            tally_count_at(&names, index) < timeline->versions[0].state.link_count &&
+            was_changed_in_place(timeline) && tally_add(&mended, identity_of_first(timeline)))
+            list_add_owned(
+                &plan->faults,
+                format_text("%s had a hard link that was not found, and that may still be changed",
+                            timeline->path));
+    }
+    tally_free(&names);
+    tally_free(&mended);
 }
 
 static State plain_directory(void)
@@ -182,6 +277,15 @@ int plan_make(const char *store, const Request *request, Plan *ret_plan, Error *
         if (is_asked_for(request, timeline) && add_timeline(&planner, timeline) < 0)
             return -1;
     }
+    drop_items(ret_plan, lacks_its_copy);
+    if (may_lack_something(request))
+        list_add_owned(&ret_plan->faults,
+                       format_text("%s, so something may be missing", request->history->damage));
+    /* What the run made may be a file that it only moved, and now the one good copy of it. */
+    if (ret_plan->faults.count > 0)
+        drop_items(ret_plan, is_removal);
+    if (!request->paths)
+        check_unfound_names(request->history, ret_plan);
     for (size_t i = 0; i < ret_plan->count; i++)
         if (complete_item(&planner, ret_plan->items[i]) < 0)
             return -1;
@@ -190,13 +294,25 @@ int plan_make(const char *store, const Request *request, Plan *ret_plan, Error *
     return 0;
 }
 
-void plan_free(Plan *plan)
+const PlanItem *plan_first_loss(const Plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++) {
-        state_free(&plan->items[i]->present);
-        free(plan->items[i]->path);
-        free(plan->items[i]);
+        const PlanItem *const item = plan->items[i];
+        const State *const present = &item->present;
+        const bool holds_bytes = S_ISREG(present->mode) && present->size > 0;
+        if (holds_bytes ? !digest_is_set(&present->content) ||
+                              objects_check(plan->saver.objects, &present->content) < 0
+                        : item->is_later_work)
+            return item;
     }
+    return NULL;
+}
+
+void plan_free(Plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        free_item(plan->items[i]);
+    list_free(&plan->faults);
     free(plan->items);
     map_free(&plan->by_path, NULL);
     saver_free(&plan->saver);

@@ -153,9 +153,13 @@ static int make_draft(const FileRestorer *restorer, int directory, const char *n
     return result < 0 ? or_errno(-1) : reach_entry(directory, name);
 }
 
-static char *draft_name(void)
+/* It is the same each time, so that a restore clears away what a killed one left. */
+static char *begin_draft(int parent, const char *path)
 {
-    return format_text(".unscathed-%d", getpid());
+    const Digest digest = digest_of_bytes(path, strlen(path));
+    char *const name = format_text(".unscathed-%.16s", digest_text(&digest).text);
+    unlinkat(parent, name, 0);
+    return name;
 }
 
 int put_file(const FileRestorer *restorer, const char *path, const State *state,
@@ -164,7 +168,7 @@ int put_file(const FileRestorer *restorer, const char *path, const State *state,
     AUTO_PARENT Parent parent = open_parent(restorer, path);
     if (parent.fd < 0)
         return parent.fd;
-    AUTO_FREE char *name = draft_name();
+    AUTO_FREE char *name = begin_draft(parent.fd, path);
     AUTO_CLOSE int draft = make_draft(restorer, parent.fd, name, state);
     /* The bytes are worth having even with the wrong owner. */
     const int metadata_result = draft < 0 ? draft : set_metadata(restorer, draft, state, shortfall);
@@ -191,7 +195,7 @@ int put_link(const FileRestorer *restorer, const char *path, const char *existin
     AUTO_PARENT Parent parent = open_parent(restorer, path);
     if (file < 0 || parent.fd < 0)
         return file < 0 ? file : parent.fd;
-    AUTO_FREE char *name = draft_name();
+    AUTO_FREE char *name = begin_draft(parent.fd, path);
     if (linkat(AT_FDCWD, descriptor_path(file).text, parent.fd, name, AT_SYMLINK_FOLLOW) < 0)
         return or_errno(-1);
     const int result = or_errno(renameat(parent.fd, name, parent.fd, path_base(path)));

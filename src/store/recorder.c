@@ -2,6 +2,12 @@
 
 #include <errno.h>
 
+/* Between a path's first and last state, these many versions or bytes are taken in any case. */
+enum {
+    FREE_VERSIONS = 4,
+    FREE_BYTES = 16 * 1024 * 1024,
+};
+
 bool recorder_knows(const Recorder *recorder, const char *path)
 {
     return map_contains(&recorder->tracks, text_key(path));
@@ -41,10 +47,31 @@ static void log_step(Recorder *recorder, RecordedCall *call, const PathStep *ste
                                     .other = step->other,
                                     .is_protected = step->is_protected && !step->is_fleeting,
                                     .state = track->is_logged ? *state : track->origin});
+    recorder->needs_sync |= !track->is_logged && state_exists(&track->origin);
     track->is_logged = true;
     track->is_protected |= step->is_protected;
     track->step_count++;
     APPEND(call->tracks, call->track_count, track);
+}
+
+/* Beyond that, ever fewer are read, so that a file which changes often costs about its size. */
+static bool is_passed_over(const Track *track, int file)
+{
+    struct stat info;
+    const uint64_t count = track->read_count;
+    return track->is_logged && count > FREE_VERSIONS && track->bytes_read > FREE_BYTES &&
+           (count & (count - 1)) != 0 && fstat(file, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+static void count_version(Track *track, const State *state)
+{
+    if (!S_ISREG(state->mode) ||
+        (digest_is_set(&state->content) && same_digest(&state->content, &track->latest) &&
+         state->size > LARGEST_PACKED))
+        return;
+    track->latest = state->content;
+    track->read_count++;
+    track->bytes_read += (uint64_t)state->size;
 }
 
 int recorder_add_step(Recorder *recorder, RecordedCall *call, const PathStep *step, int file)
@@ -55,11 +82,31 @@ int recorder_add_step(Recorder *recorder, RecordedCall *call, const PathStep *st
     if (track && !state_exists(&track->origin) && !track->is_protected && !step->is_protected)
         return 0;
     AUTO_STATE State state = {0};
-    const int result = capture(&recorder->saver, file, step->saving, &state);
-    if (result == 0)
-        log_step(recorder, call, step, track ? track : add_track(recorder, step->path, &state),
-                 &state);
+    const Saving saving = track && op_changes_file_itself(step->op) && is_passed_over(track, file)
+                              ? SAVE_NOTHING_UNREAD
+                              : step->saving;
+    const int result = capture(&recorder->saver, file, saving, &state);
+    if (result < 0)
+        return result;
+    if (!track)
+        track = add_track(recorder, step->path, &state);
+    count_version(track, &state);
+    log_step(recorder, call, step, track, &state);
+    return 0;
+}
+
+int recorder_make_durable(Recorder *recorder)
+{
+    int result = log_flush(recorder->log);
+    if (result == 0 && recorder->needs_sync)
+        result = syncer_sync_soon(&recorder->syncer, recorder->saver.objects, recorder->log);
+    recorder->needs_sync &= result < 0;
     return result;
+}
+
+int recorder_sync(Recorder *recorder)
+{
+    return syncer_sync(&recorder->syncer, recorder->saver.objects, recorder->log);
 }
 
 void recorder_end_call(Recorder *recorder, RecordedCall *call, bool succeeded)
@@ -103,6 +150,7 @@ static void free_track(void *track)
 
 void recorder_free(Recorder *recorder)
 {
+    syncer_wait(&recorder->syncer);
     saver_free(&recorder->saver);
     map_free(&recorder->linked, NULL);
     map_free(&recorder->tracks, free_track);

@@ -42,10 +42,11 @@ static int save_present(Restorer *restorer, const StringList *argv, Error *error
     }
     if (result == 0)
         result = log_flush(recorder->log);
+    if (result == 0)
+        result = recorder_sync(recorder);
     recorder_end_call(recorder, &call, result == 0);
     return result < 0
-               ? FAIL_ERRNO(error, STAGE_RECORD, result,
-                            "nothing was changed, because what is now at %s cannot be saved", path)
+               ? FAIL_ERRNO(error, STAGE_RECORD, result, "what is now at %s cannot be saved", path)
                : 0;
 }
 
@@ -294,16 +295,29 @@ int restore_plan(Plan *plan, const char *store, const char *id, const StringList
         .files = {plan->view, plan->saver.objects},
         .aliases = {.opens_closed_directories = true},
     };
-    int result = log_create(store, id, "restore", &log);
-    if (result < 0)
-        result = FAIL_ERRNO(error, STAGE_RECORD, result, "cannot begin a history in the store %s",
-                            store);
-    else
+    int result = id ? log_create(store, id, "restore", &log) : -1;
+    if (result == 0)
         result = save_present(&restorer, argv, error);
-    if (result == 0) {
+    else if (id)
+        result =
+            FAIL_ERRNO(error, STAGE_RECORD, result, "cannot begin a log in the store %s", store);
+    const bool has_undo = result == 0;
+    const PlanItem *const loss = has_undo ? NULL : plan_first_loss(plan);
+    if (loss) {
+        AUTO_FREE char *cause = copy_text(error->message);
+        error_describe(
+            error, STAGE_RECORD,
+            "nothing was changed, because %s would be lost: %s; move it away, or use --to",
+            loss->path, cause);
+    } else {
+        if (!has_undo)
+            observer->has_no_undo(error, observer->context);
         undo_moves(plan, &restorer.files);
         carry_out(&restorer);
-        /* Without its end the history still undoes the restore, though only with --force. */
+        result = 0;
+    }
+    if (has_undo) {
+        /* Without its end the log still undoes the restore, though only with --force. */
         recorder_finish(&restorer.recorder, NULL, NULL);
         log_end(&log);
     }

@@ -17,6 +17,9 @@ typedef struct {
 /* This reads only the start and the end of the history. */
 LogSummary history_summarize(const char *store, const char *id);
 
+/* Whether it may have saved what its log no longer tells of: that is missing or has no end. */
+bool history_is_incomplete(const char *store, const char *id);
+
 /*
  * Whether a run changed or removed, for real, something that was there before it, so that the
  * store may have the only copy. In doubt, as for a history that is damaged or cut off, it did.
@@ -25,6 +28,7 @@ bool history_holds_lost_data(const char *store, const char *id);
 
 typedef struct {
     bool was_busy; /* a run, a replay or a restore is using the objects, so none was removed */
+    char incomplete_run[64]; /* nor was any if this names a run, which may need any of them */
     Dropped dropped;
 } Sweep;
 

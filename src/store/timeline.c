@@ -11,6 +11,7 @@
 typedef struct {
     History *history;
     const StringList *scope;
+    const Error *error;
     Cause call; /* the latest, which is kept only if one of its steps is */
 } Loader;
 
@@ -58,6 +59,7 @@ static void take_step(Loader *loader, const Event *event)
     if (!timeline) {
         timeline = NEW(Timeline);
         timeline->path = copy_text(event->path);
+        timeline->follows_damage = loader->history->damage != NULL;
         add_version(timeline, (Version){0});
         map_put(&loader->history->by_path, text_key(event->path), timeline);
     }
@@ -101,6 +103,14 @@ static bool take_event(const Event *event, void *context)
             fill_in(timeline, &event->state);
     } else if (event->kind == EVENT_END) {
         history->ended = event->number;
+    } else if (event->kind == EVENT_KIND_COUNT) {
+        if (!history->damage)
+            history->damage = copy_text(loader->error->message);
+        /* The line may have begun a call, whose steps are not those of the call before. */
+        loader->call.number = -1;
+        loader->call.command = 0;
+        replace_text(&loader->call.syscall, copy_text("unknown"));
+        replace_text(&loader->call.test, NULL);
     }
     return true;
 }
@@ -141,8 +151,10 @@ int history_load(const char *store, const char *id, const StringList *scope, His
                  Error *error)
 {
     *ret_history = (History){0};
-    Loader loader = {.history = ret_history, .scope = scope};
+    Loader loader = {.history = ret_history, .scope = scope, .error = error};
     const int result = log_read(store, id, take_event, &loader, error);
+    if (!ret_history->damage && ret_history->mode && log_is_cut(store, id))
+        ret_history->damage = format_text("the log of run %s has lost its end", id);
     free(loader.call.syscall);
     free(loader.call.test);
     for (MapEntry *entry = map_first(&ret_history->by_path); entry; entry = map_next(entry)) {
@@ -199,5 +211,6 @@ void history_free(History *history)
     map_free(&history->commands, list_destroy);
     free(history->timelines);
     free(history->mode);
+    free(history->damage);
     *history = (History){0};
 }

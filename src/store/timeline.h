@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     char *path;
     bool is_protected;
-    Version *versions; /* the state before the run, and at least one more */
+    bool follows_damage; /* so its true first state may have been in a line that is lost */
+    Version *versions;   /* the state before the run, and at least one more */
     size_t count;
 } Timeline;
 
@@ -34,6 +35,7 @@ typedef struct {
 typedef struct {
     char *mode;           /* NULL for an audit, which saves nothing */
     int64_t ended;        /* in nanoseconds since 1970, or 0 if it never did */
+    char *damage;         /* why it may lack something that the run did, or NULL */
     Timeline **timelines; /* in order of path, so parents come first */
     size_t count;
     Map by_path;
@@ -41,7 +43,8 @@ typedef struct {
     Map commands;
 } History;
 
-/* Loads the paths that are at, below or above one of `scope`, or all of them if that is NULL. */
+/* Loads the paths that are at, below or above one of `scope`, or all of them if that is NULL.
+ * Of a log that is damaged it loads what is intact. */
 int history_load(const char *store, const char *id, const StringList *scope, History *ret_history,
                  Error *error);
 

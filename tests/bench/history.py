@@ -56,8 +56,16 @@ def one_big_file(stage):
     compare(stage, "big", 1)
 
 
+def many_appends(stage):
+    script = 'n=$1; while [ $((n -= 1)) -ge 0 ]; do printf "%1000s" >> log; done'
+    counts = 1000, 10_000
+    best = stage.race({n: [*stage.guarded("arm"), "sh", "-c", script, "sh", str(n)] for n in counts}, ROUNDS)
+    print(f"In the arm, {counts[1]:,} appends of 1 kB take {best[counts[1]][0] / best[counts[0]][0]:.1f}", end="")
+    print(f" times as long as {counts[0]:,}")
+
+
 if __name__ == "__main__":
-    for benchmark in many_small_files, one_big_file:
+    for benchmark in many_small_files, one_big_file, many_appends:
         stage = Stage(sys.argv[1])
         with stage.directory:
             benchmark(stage)

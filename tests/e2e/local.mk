@@ -7,6 +7,8 @@ E2E_TESTS = \
 	tests/e2e/test_survey.py \
 	tests/e2e/test_stacks.py \
 	tests/e2e/test_faults.py \
+	tests/e2e/test_store_faults.py \
+	tests/e2e/test_store_damage.py \
 	tests/e2e/test_redirect.py \
 	tests/e2e/test_arm_files.py \
 	tests/e2e/test_arm_options.py \

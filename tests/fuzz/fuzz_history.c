@@ -9,6 +9,8 @@
 static bool check_event(const Event *event, void *context)
 {
     (void)context;
+    if (event->kind == EVENT_KIND_COUNT)
+        return true;
     AUTO_BUFFER Buffer first = {0};
     AUTO_BUFFER Buffer second = {0};
     AUTO_LIST StringList argv = {0};

@@ -123,7 +123,7 @@ START_TEST(a_sweep_takes_only_what_nobody_needs_and_only_when_alone)
     ck_assert_int_eq(objects_open(STORE, &objects), 0);
     ck_assert_int_eq(objects_add_bytes(objects, &needed.content, "needed", 6), 0);
     ck_assert_int_eq(objects_add_bytes(objects, &garbage.content, "garbage", 7), 0);
-    record_run("watch", needed, NULL);
+    record_run("watch", needed, &(State){0});
     ck_assert_int_eq(history_sweep(STORE, &sweep, &error), 0);
     ck_assert(sweep.was_busy && sweep.dropped.count == 0);
 
