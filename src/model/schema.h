@@ -30,9 +30,9 @@ typedef struct Schema Schema;
 
 typedef struct {
     const char *key; /* NULL in the schema of a bare integer */
-    FieldType type;
     size_t offset;
     size_t size;
+    FieldType type;
     WhenEmpty when_empty;
     int64_t empty;
     const char *const *names;
@@ -47,10 +47,10 @@ struct Schema {
 };
 
 /* For the rows of a table, with RECORD_TYPE defined as its struct. */
-#define FIELD(kind, name, member, ...)                                                \
-    {                                                                                 \
-        (name), FIELD_##kind, offsetof(RECORD_TYPE, member),                          \
-            sizeof(__typeof__(((RECORD_TYPE *)0)->member)), .when_empty = __VA_ARGS__ \
+#define FIELD(kind, name, member, ...)                                                         \
+    {                                                                                          \
+        (name), offsetof(RECORD_TYPE, member), sizeof(__typeof__(((RECORD_TYPE *)0)->member)), \
+            FIELD_##kind, .when_empty = __VA_ARGS__                                            \
     }
 #define NAMES(table, count) .names = (table), .name_count = (count)
 #define SCHEMA(rows)                                              \
