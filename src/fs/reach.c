@@ -3,10 +3,6 @@
 #include "base/file.h"
 #include "base/pathname.h"
 
-#include <linux/openat2.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 enum {
     LOOK_ONLY = O_PATH | O_NOFOLLOW | O_CLOEXEC
 };

@@ -5,11 +5,9 @@
 #include "base/text.h"
 #include "fs/name.h"
 #include "tracee/proc.h"
-#include "tracee/tracee.h"
 
 #include <linux/magic.h>
 #include <linux/openat2.h>
-#include <stdbool.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -382,7 +380,6 @@ static void leap(PathWalk *walk)
 static int step(PathWalk *walk)
 {
     walk->rest += strspn(walk->rest, "/");
-
     const size_t length = strcspn(walk->rest, "/");
     AUTO_FREE char *name = copy_prefix(walk->rest, length);
     walk->rest += length;

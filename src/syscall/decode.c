@@ -1,6 +1,5 @@
 #include "syscall/decode.h"
 
-#include "syscall/resources.h"
 #include "tracee/memory.h"
 
 #include <limits.h>
@@ -130,6 +129,13 @@ bool call_has_capability(const Call *call, int capability)
         return true; /* in doubt, the call could do harm */
     return (status.capabilities >> capability & 1) &&
            !resources_confine(call->resources, call->tracee.tid, NAMESPACE_USER);
+}
+
+void call_add_privileged_effect(Call *call, const char *name, int capability, Namespace confined_by)
+{
+    if (call_add_system_effect(call, name, confined_by)->owner != OWNER_RUN && capability &&
+        !call_has_capability(call, capability))
+        call->refusal = EPERM;
 }
 
 void call_redecode(Call *call, const char *name, const uint64_t arguments[ARGUMENT_COUNT])

@@ -45,6 +45,10 @@ void call_add_open_effects(Call *call, Place *place, const char *as_written);
 Effect *call_add_system_effect(Call *call, const char *name, Namespace confined_by)
     __attribute__((returns_nonnull));
 
+/* The same for what the kernel refuses without a capability, unless that is 0. */
+void call_add_privileged_effect(Call *call, const char *name, int capability,
+                                Namespace confined_by);
+
 /* Whether the caller has a capability over the host, and not just over namespaces of its own. */
 bool call_has_capability(const Call *call, int capability);
 

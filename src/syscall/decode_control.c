@@ -2,7 +2,6 @@
 #include "syscall/decode.h"
 
 #include "syscall/predicted_error.h"
-#include "syscall/resources.h"
 
 #include <linux/capability.h>
 #include <linux/fs.h>
@@ -94,14 +93,6 @@ static bool is_among(uint32_t request, const RequestRange *ranges, size_t count)
 }
 #define IS_AMONG(request, ranges) is_among(request, ranges, COUNT_OF(ranges))
 
-static void add_privileged_change(Call *call, const char *name, int capability,
-                                  Namespace confined_by)
-{
-    if (call_add_system_effect(call, name, confined_by)->owner != OWNER_RUN &&
-        !call_has_capability(call, capability))
-        call->refusal = EPERM;
-}
-
 static bool changes_device(uint32_t request, const Place *place)
 {
     if (_IOC_DIR(request) == _IOC_READ || is_harmless_device(&place->info))
@@ -123,7 +114,7 @@ static void decode_file_request(Call *call, uint32_t request, Place *place)
             (request == TIOCCONS || !is_own_terminal(&call->tracee, &place->info)))
             call_add_system_effect(call, "terminal", NAMESPACE_NONE);
     } else if (is_file && IS_AMONG(request, file_system_changes)) {
-        add_privileged_change(call, "filesystem", CAP_SYS_ADMIN, NAMESPACE_NONE);
+        call_add_privileged_effect(call, "filesystem", CAP_SYS_ADMIN, NAMESPACE_NONE);
     } else if (is_device && changes_device(request, place)) {
         call_add_file_effect(call, OP_WRITE, place, NULL);
     } else if (is_file && !place->is_private && (_IOC_DIR(request) & _IOC_WRITE) &&
@@ -151,7 +142,7 @@ void decode_ioctl(Call *call)
         if (call_read(call, call_word(call, ARG(2)), &owner, sizeof owner))
             decode_new_owner(call, owner);
     } else if (request <= UINT16_MAX && IS_AMONG(request, network_changes)) {
-        add_privileged_change(call, "network", CAP_NET_ADMIN, NAMESPACE_NET);
+        call_add_privileged_effect(call, "network", CAP_NET_ADMIN, NAMESPACE_NET);
     } else if (fd >= 0 && call_resolve(call, &(Lookup){.directory = fd}, &place)) {
         decode_file_request(call, request, &place);
     }

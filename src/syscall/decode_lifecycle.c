@@ -3,7 +3,6 @@
 
 #include "tracee/memory.h"
 
-#include <limits.h>
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <sys/prctl.h>

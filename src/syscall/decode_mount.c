@@ -1,7 +1,6 @@
 /* Mounts, which are the run's own business only if nothing of them shows outside. */
 #include "syscall/decode.h"
 
-#include <limits.h>
 #include <linux/capability.h>
 #include <linux/mount.h>
 

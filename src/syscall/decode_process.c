@@ -2,7 +2,6 @@
 #include "syscall/decode.h"
 
 #include "base/pathname.h"
-#include "syscall/resources.h"
 
 #include <linux/capability.h>
 #include <signal.h>

@@ -42,19 +42,9 @@ void decode_socket(Call *call)
         call->settle = settle_netlink;
     } else if (family == AF_PACKET || family == AF_XDP || family == AF_CAN || family == AF_KEY) {
         /* These too send with plain writes, and to anyone. */
-        const bool is_own =
-            call_add_system_effect(call, "network", NAMESPACE_NET)->owner == OWNER_RUN;
-        if (!is_own && family != AF_CAN && !call_has_capability(call, CAP_NET_RAW))
-            call->refusal = EPERM;
+        call_add_privileged_effect(call, "network", family == AF_CAN ? 0 : CAP_NET_RAW,
+                                   NAMESPACE_NET);
     }
-}
-
-static void settle_bind(Call *call, long result)
-{
-    (void)result;
-    if (call->effects[0].kind == TARGET_FILE)
-        socket_claim_file(call->resources, &call->effects[0].place);
-    socket_claim_address(call->resources, call->effects[0].target);
 }
 
 /* Taking an address harms nobody. It is followed only to learn that somebody else had it. */
@@ -67,7 +57,7 @@ static void follow_address(Call *call, const Socket *socket, const Endpoint *end
     char *const target = endpoint_target(endpoint, socket->kind == SOCKET_UDP ? "udp" : "tcp");
     call_add_effect(call, OP_BIND, TARGET_SOCKET, target)->owner = OWNER_RUN;
     if (endpoint->kind == ENDPOINT_ABSTRACT)
-        call->settle = settle_bind;
+        call->settle = socket_settle_bind;
 }
 
 void decode_bind(Call *call)
@@ -89,7 +79,7 @@ void decode_bind(Call *call)
     Effect *const effect = call_add_file_effect(call, OP_BIND, &place, endpoint.name);
     replace_text(&effect->target, format_text("unix:%s", effect->place.path));
     call->predict = predict_make;
-    call->settle = settle_bind;
+    call->settle = socket_settle_bind;
 }
 
 /* A socket that was never bound gets its port only now, so the target is known afterwards. */

@@ -1,20 +1,14 @@
 /* Changes to the whole system. Uses the row's `capability` and `confined_by`. */
 #include "syscall/decode.h"
 
-#include "syscall/resources.h"
-
 #include <linux/keyctl.h>
-#include <linux/nsfs.h>
 #include <linux/quota.h>
 #include <sys/timex.h>
 
 void decode_system(Call *call)
 {
     const Syscall *const row = call->syscall;
-    const Effect *const effect = call_add_system_effect(call, row->name, row->confined_by);
-    if (effect->owner != OWNER_RUN && row->capability &&
-        !call_has_capability(call, row->capability))
-        call->refusal = EPERM;
+    call_add_privileged_effect(call, row->name, row->capability, row->confined_by);
 }
 
 /* `subject` is the struct timex, whose first field says what is to be set. */

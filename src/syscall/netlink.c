@@ -2,13 +2,11 @@
 #include "syscall/socket.h"
 
 #include "syscall/decode.h"
-#include "tracee/memory.h"
 
 #include <linux/audit.h>
 #include <linux/capability.h>
 #include <linux/genetlink.h>
 #include <linux/netfilter/nfnetlink.h>
-#include <linux/rtnetlink.h>
 #include <linux/sock_diag.h>
 
 enum {

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "tracee/proc.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -11,14 +11,9 @@
 
 typedef struct Call Call;
 
-/* The number of a call that an ABI lacks. */
 enum {
-    NO_NUMBER = -1
-};
-
-/* The kernel may have calls above this one that nobody has classed yet. */
-enum {
-    LAST_KNOWN_NUMBER = 469
+    NO_NUMBER = -1,         /* for a call that an ABI lacks */
+    LAST_KNOWN_NUMBER = 469 /* the kernel may have calls above it that nobody has classed yet */
 };
 
 /* Which argument holds something. 0, the default, is "none". */

@@ -1,10 +1,7 @@
 #include "syscall/socket.h"
 
 #include "base/file.h"
-#include "base/map.h"
-#include "model/effect.h"
 #include "syscall/decode.h"
-#include "syscall/endpoint.h"
 #include "syscall/predicted_error.h"
 
 #include <linux/inet_diag.h>
@@ -65,13 +62,13 @@ static bool is_open_on(pid_t pid, int fd, ino_t socket)
 }
 
 /* Returns a descriptor other than `except` that is open on the socket, or -1. */
-static int find_descriptor(pid_t pid, const Socket *socket, int except)
+static int find_descriptor(pid_t pid, ino_t socket, int except)
 {
     AUTO_LIST StringList names = {0};
     list_directory_at(AT_FDCWD, proc_path(pid, "fd").text, &names);
     for (size_t i = 0; i < names.count; i++) {
         const int fd = (int)strtol(names.items[i], NULL, 10);
-        if (fd != except && is_open_on(pid, fd, socket->inode))
+        if (fd != except && is_open_on(pid, fd, socket))
             return fd;
     }
     return -1;
@@ -84,7 +81,7 @@ void socket_note_sharers(Call *call, const Socket *socket, const char *target)
     for (size_t i = 0; i < all.count; i++) {
         const pid_t pid = all.pids[i];
         const int fd = pid != call->tracee.pid && resources_had_pid(call->resources, pid)
-                           ? find_descriptor(pid, socket, -1)
+                           ? find_descriptor(pid, socket->inode, -1)
                            : -1;
         if (fd < 0)
             continue;
@@ -116,7 +113,7 @@ bool socket_is_duplicated(pid_t tid, int fd)
 {
     struct stat info;
     return stat(proc_descriptor_path(tid, fd).text, &info) == 0 &&
-           find_descriptor(tid, &(Socket){.inode = info.st_ino}, fd) >= 0;
+           find_descriptor(tid, info.st_ino, fd) >= 0;
 }
 
 /* How well a socket's own address fits a destination. The kernel delivers to the best. */
@@ -280,22 +277,22 @@ static char *file_identity(const Place *place)
                        x.stx_btime.tv_sec, x.stx_btime.tv_nsec);
 }
 
-void socket_claim_file(RunResources *resources, const Place *place)
+void socket_settle_bind(Call *call, long result)
 {
-    AUTO_FREE char *identity = file_identity(place);
-    map_put(&resources->socket_files, text_key(identity), NULL);
-}
-
-void socket_claim_address(RunResources *resources, const char *target)
-{
-    map_put(&resources->addresses, text_key(target), NULL);
+    (void)result;
+    const Effect *const effect = &call->effects[0];
+    if (effect->kind == TARGET_FILE) {
+        AUTO_FREE char *identity = file_identity(&effect->place);
+        map_put(&call->resources->socket_files, text_key(identity), NULL);
+    }
+    map_put(&call->resources->addresses, text_key(effect->target), NULL);
 }
 
 /* Nobody is at a Unix socket's address here, but a workstation may have an agent or a daemon. */
 static void note_unix_owner(Call *call, Effect *effect, bool is_vacant, int error)
 {
     if (effect->owner == OWNER_RUN)
-        socket_claim_address(call->resources, effect->target);
+        map_put(&call->resources->addresses, text_key(effect->target), NULL);
     if (!is_vacant || map_contains(&call->resources->addresses, text_key(effect->target)))
         return;
     effect->owner = OWNER_OUTSIDE;

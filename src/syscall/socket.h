@@ -52,11 +52,8 @@ void socket_recheck_sharer(RunResources *resources, pid_t pid);
  */
 bool socket_undo_forwarded_connect(Call *call, long result);
 
-/* Notes that the socket file at a place is the run's own, even after its socket is closed. */
-void socket_claim_file(RunResources *resources, const Place *place);
-
-/* Notes that the run itself listens at a target, so that it is no outsider's even when vacant. */
-void socket_claim_address(RunResources *resources, const char *target);
+/* After a bind: its address and any socket file are the run's own, even once they are vacant. */
+void socket_settle_bind(Call *call, long result);
 
 /* Adds the effect of a connect or a send to `endpoint`. Returns NULL if it has none. */
 Effect *socket_add_effect(Call *call, Op op, const Socket *socket, const Endpoint *endpoint);

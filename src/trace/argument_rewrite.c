@@ -1,6 +1,5 @@
 #include "trace/argument_rewrite.h"
 
-#include "syscall/call.h"
 #include "syscall/decode.h"
 #include "syscall/table.h"
 #include "tracee/memory.h"

@@ -7,7 +7,6 @@
 #include "tracee/memory.h"
 
 #include <sys/ptrace.h>
-#include <unistd.h>
 
 typedef enum {
     STEP_OPEN,

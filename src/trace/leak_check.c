@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/ptrace.h>
-#include <sys/uio.h>
 #include <sys/wait.h>
 
 enum {

@@ -25,14 +25,9 @@ typedef enum {
     EXEC_STUBBED, /* the process exits with 0 */
 } ExecTreatment;
 
-/* The result of a call whose thread was killed in it. It may have taken effect. */
 enum {
-    RESULT_UNKNOWN = INT32_MIN
-};
-
-/* In place of a result: the call is to be made again. */
-enum {
-    RESULT_REPEAT = INT32_MIN + 1
+    RESULT_UNKNOWN = INT32_MIN, /* its thread was killed in the call, which may have taken effect */
+    RESULT_REPEAT,              /* in place of a result: the call is to be made again */
 };
 
 typedef struct {

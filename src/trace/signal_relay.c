@@ -1,7 +1,5 @@
 #include "trace/signal_relay.h"
 
-#include "base/memory.h"
-
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>

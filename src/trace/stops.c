@@ -1,6 +1,5 @@
 #include "trace/stops.h"
 
-#include "base/file.h"
 #include "syscall/decode.h"
 #include "syscall/filter.h"
 #include "syscall/table.h"

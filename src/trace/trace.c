@@ -1,7 +1,6 @@
 /* The process tree, how it is brought to its end, and the loop: wait for a stop, act on it. */
 #include "trace/trace.h"
 
-#include "base/file.h"
 #include "syscall/decode.h"
 #include "trace/argument_rewrite.h"
 #include "trace/descriptor_reserve.h"

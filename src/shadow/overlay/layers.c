@@ -11,7 +11,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-const Layer *overlay_layer_of(const Overlay *overlay, const char *path)
+/* The layer that shows a path, or NULL. */
+static const Layer *layer_of(const Overlay *overlay, const char *path)
 {
     const Layer *deepest = NULL;
     for (size_t i = 0; i < overlay->layer_count; i++) {
@@ -25,7 +26,7 @@ const Layer *overlay_layer_of(const Overlay *overlay, const char *path)
 
 bool overlay_stat_upper(const Overlay *overlay, const char *path, struct stat *ret_info)
 {
-    const Layer *const layer = overlay_layer_of(overlay, path);
+    const Layer *const layer = layer_of(overlay, path);
     if (!layer)
         return false;
     AUTO_FREE char *upper =
@@ -70,7 +71,7 @@ static int remount(const void *point)
 
 bool overlay_forget_lookups(const Overlay *overlay, const char *path)
 {
-    const Layer *const layer = overlay_layer_of(overlay, path);
+    const Layer *const layer = layer_of(overlay, path);
     return layer && overlay_run_inside(overlay, remount, layer->point) == 0;
 }
 
@@ -104,7 +105,7 @@ static bool make_stand_in(Overlay *overlay, int parent, const char *name, const 
 
 bool overlay_make_stand_ins(Overlay *overlay, const char *path)
 {
-    const Layer *const layer = overlay_layer_of(overlay, path);
+    const Layer *const layer = layer_of(overlay, path);
     AUTO_FREE char *foreign = copy_text(path);
     if (!layer || !climb_to_foreign(foreign, layer->point))
         return false;

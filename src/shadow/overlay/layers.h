@@ -38,9 +38,6 @@ typedef struct {
     unsigned fruitless_searches; /* for such links */
 } Overlay;
 
-/* The layer that shows a path, or NULL. */
-const Layer *overlay_layer_of(const Overlay *overlay, const char *path);
-
 /* Whether the path's file is in the upper layer already. */
 bool overlay_stat_upper(const Overlay *overlay, const char *path, struct stat *ret_info);
 

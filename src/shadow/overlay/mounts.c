@@ -1,7 +1,6 @@
 #include "shadow/overlay/mounts.h"
 
 #include "base/copy.h"
-#include "base/error.h"
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
@@ -9,8 +8,6 @@
 
 #include <linux/magic.h>
 #include <sched.h>
-#include <stdbool.h>
-#include <string.h>
 #include <sys/mount.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>

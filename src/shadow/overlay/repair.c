@@ -6,10 +6,8 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "fs/aliases.h"
-#include "shadow/overlay/layers.h"
 #include "shadow/owners.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>

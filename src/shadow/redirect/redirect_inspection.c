@@ -2,7 +2,6 @@
 #include "shadow/redirect/redirect.h"
 
 #include "base/pathname.h"
-#include "syscall/call.h"
 #include "syscall/decode.h"
 #include "tracee/memory.h"
 

@@ -3,7 +3,6 @@
 
 #include "base/pathname.h"
 #include "base/program.h"
-#include "syscall/call.h"
 #include "syscall/decode.h"
 #include "syscall/table.h"
 

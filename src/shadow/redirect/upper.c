@@ -3,7 +3,6 @@
 #include "base/clone.h"
 #include "base/copy.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/pathname.h"
 #include "base/text.h"
 #include "fs/aliases.h"
