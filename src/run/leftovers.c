@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/pathname.h"
-#include "syscall/ipc.h"
+#include "syscall/resources.h"
 
 /* A private object was let through on the understanding that it would not outlive the run. */
 static void remove_ipc_object(Session *session, const IpcObject *object, const char *name)

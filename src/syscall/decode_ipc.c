@@ -1,6 +1,4 @@
 /* System V IPC and POSIX message queues. The row's `subject` is the key, id or name. */
-#include "syscall/ipc.h"
-
 #include "syscall/decode.h"
 
 #include <sys/msg.h>
@@ -40,14 +38,6 @@ static int inspect(IpcFamily family, int id)
     if (family == FAMILY_SHM)
         return or_errno(shmctl(id, IPC_STAT, &memory));
     return or_errno(family == FAMILY_SEM ? semctl(id, 0, GETVAL) : msgctl(id, IPC_STAT, &queue));
-}
-
-bool ipc_remove_leftover(const IpcObject *object)
-{
-    if (object->kind == FAMILY_SHM)
-        return shmctl(object->id, IPC_RMID, NULL) == 0;
-    return (object->kind == FAMILY_SEM ? semctl(object->id, 0, IPC_RMID)
-                                       : msgctl(object->id, IPC_RMID, NULL)) == 0;
 }
 
 static void settle_get(Call *call, long id)

@@ -36,7 +36,7 @@ static void settle_netlink(Call *call, long fd)
 void decode_socket(Call *call)
 {
     const int family = call_int(call, ARG(0));
-    if (family == AF_NETLINK && netlink_is_privileged(call)) {
+    if (family == AF_NETLINK && call_has_capability(call, CAP_NET_ADMIN)) {
         /* A plain write reaches the kernel from the start. If we guess wrong, bind mends it. */
         call->descriptor_to_intercept = next_free_descriptor(call->tracee.tid);
         call->settle = settle_netlink;
@@ -67,7 +67,7 @@ void decode_bind(Call *call)
     if (!socket_identify(call, call_int(call, ARG(0)), &socket) || !read_endpoint(call, &endpoint))
         return;
     socket_claim(call, &socket);
-    if (socket.kind == SOCKET_NETLINK && netlink_is_privileged(call))
+    if (socket.kind == SOCKET_NETLINK && call_has_capability(call, CAP_NET_ADMIN))
         socket_intercept_writes(call, &socket, true);
     follow_address(call, &socket, &endpoint);
     AUTO_PLACE Place place = PLACE_NOWHERE;
@@ -157,7 +157,7 @@ void decode_connect(Call *call)
         connect_datagram(call, &socket, &endpoint);
     else if (socket.kind != SOCKET_NETLINK)
         socket_add_effect(call, OP_CONNECT, &socket, &endpoint);
-    else if (netlink_is_privileged(call))
+    else if (call_has_capability(call, CAP_NET_ADMIN))
         socket_intercept_writes(call, &socket, true);
 }
 

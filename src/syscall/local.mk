@@ -21,8 +21,6 @@ libunscathed_a_SOURCES += \
 	src/syscall/filter.c \
 	src/syscall/filter.h \
 	src/syscall/harmless.c \
-	src/syscall/ipc.h \
-	src/syscall/netlink.c \
 	src/syscall/predicted_error.c \
 	src/syscall/predicted_error.h \
 	src/syscall/resources.c \

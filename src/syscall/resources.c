@@ -7,6 +7,9 @@
 #include <ctype.h>
 #include <limits.h>
 #include <linux/major.h>
+#include <sys/msg.h>
+#include <sys/sem.h>
+#include <sys/shm.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -160,4 +163,12 @@ Owner file_owner(const RunResources *resources, const Tracee *caller, const Plac
                         (in_proc && is_own_knob(resources, caller, place, in_proc)) ||
                         (place_is(place, S_IFCHR) && is_own_terminal(caller, &place->info));
     return is_own ? OWNER_RUN : OWNER_OUTSIDE;
+}
+
+bool ipc_remove_leftover(const IpcObject *object)
+{
+    if (object->kind == FAMILY_SHM)
+        return shmctl(object->id, IPC_RMID, NULL) == 0;
+    return (object->kind == FAMILY_SEM ? semctl(object->id, 0, IPC_RMID)
+                                       : msgctl(object->id, IPC_RMID, NULL)) == 0;
 }

@@ -26,6 +26,25 @@ typedef struct {
     char target[];
 } SharedSocket;
 
+typedef enum {
+    FAMILY_NONE,
+    FAMILY_SHM,
+    FAMILY_SEM,
+    FAMILY_MSG,
+} IpcFamily;
+
+/* A System V object that the run made. Nothing but a call removes it, so it can outlive the run. */
+typedef struct {
+    IpcFamily kind;
+    const char *family; /* its name: "shm", "sem" or "msg" */
+    int id;
+    uint32_t maker;  /* see `Call.maker` */
+    bool is_private; /* made with IPC_PRIVATE, which needs no permission */
+} IpcObject;
+
+/* Removes the object if it is still there, and says whether it was. */
+bool ipc_remove_leftover(const IpcObject *object);
+
 typedef struct {
     MountTable host_mounts;
     bool decodes_reads;

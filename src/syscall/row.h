@@ -52,13 +52,6 @@ typedef enum {
     LAYOUT_MSGHDR,
 } Layout;
 
-typedef enum {
-    FAMILY_NONE,
-    FAMILY_SHM,
-    FAMILY_SEM,
-    FAMILY_MSG,
-} IpcFamily;
-
 /* What a harmless call looks at. It stops only under redirection, or if a path is hidden. */
 typedef enum {
     INSPECTS_NONE,

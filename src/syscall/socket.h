@@ -20,12 +20,6 @@ typedef struct {
     SocketKind kind;
 } Socket;
 
-/* The start of what is being sent, in the tracee's memory. */
-typedef struct {
-    uint64_t address;
-    uint64_t size;
-} Payload;
-
 /* Returns false if the descriptor is no socket, or if that answered the call. */
 bool socket_identify(Call *call, int fd, Socket *ret_socket);
 
@@ -57,7 +51,3 @@ void socket_settle_bind(Call *call, long result);
 
 /* Adds the effect of a connect or a send to `endpoint`. Returns NULL if it has none. */
 Effect *socket_add_effect(Call *call, Op op, const Socket *socket, const Endpoint *endpoint);
-
-/* Whether the caller's netlink messages could change the host. */
-bool netlink_is_privileged(const Call *call);
-void netlink_add_effect(Call *call, const Socket *socket, Payload payload);

@@ -12,6 +12,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 #define STOP(condition, index) .stop.when = (condition), .stop.operand = ARG(index)
 #define AMONG(list) .stop.values = (list), .stop.value_count = COUNT_OF(list)

@@ -28,11 +28,6 @@ static bool has_spare(int count)
     return made == count;
 }
 
-static bool is_open(int fd)
-{
-    return fcntl(fd, F_GETFD) >= 0;
-}
-
 int descriptors_raise_limit(Error *error)
 {
     if (getrlimit(RLIMIT_NOFILE, &inherited) < 0)
@@ -53,6 +48,6 @@ void descriptors_restore_limit(void)
 void descriptors_require_reserve(void)
 {
     /* The kernel hands out the lowest free number, so the last ones are taken last. */
-    if (is_open(first_spare) && !has_spare(SPARE_FOR_CALL))
+    if (fcntl(first_spare, F_GETFD) >= 0 && !has_spare(SPARE_FOR_CALL))
         fatal(SHORTAGE);
 }

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 enum {

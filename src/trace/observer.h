@@ -5,10 +5,9 @@
 #include "base/error.h"
 #include "syscall/call.h"
 
-/* A thread as the observer knows it. The two slots are the observer's own. */
+/* A thread as the observer knows it. The slot is the observer's own. */
 typedef struct {
     Tracee tracee;
-    void **thread_data;
     void **process_data;
     bool gave_up_privileges; /* it set no_new_privs itself, as it would with no tracer */
 } Subject;

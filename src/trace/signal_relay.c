@@ -9,6 +9,7 @@
 
 /* The alarm repeats, since one that rings just before we begin to wait is lost. */
 #define ALARM_REPEAT (5 * MILLISECOND)
+#define ALARM_SIGNAL SIGRTMIN
 
 typedef enum {
     NOT_RECEIVED,
@@ -33,11 +34,6 @@ static Nanoseconds due[NSIG];
 static Nanoseconds delivered[NSIG];
 static bool is_suspended_by_terminal;
 
-static int alarm_signal(void)
-{
-    return SIGRTMIN;
-}
-
 static bool is_terminal_stop(int signal)
 {
     return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
@@ -48,7 +44,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     (void)context;
     const int saved = errno;
     needs_attention = true;
-    if (signal != alarm_signal()) {
+    if (signal != ALARM_SIGNAL) {
         /* A hang-up goes to the session leader alone, and an inherited alarm only to us. */
         const bool is_for_group =
             info->si_code == SI_KERNEL && signal != SIGHUP && signal != SIGALRM;
@@ -68,13 +64,13 @@ static void catch_signal(int signal, struct sigaction *ret_previous)
 void relay_hold(void)
 {
     sigemptyset(&held);
-    sigaddset(&held, alarm_signal());
+    sigaddset(&held, ALARM_SIGNAL);
     for (size_t i = 0; i < COUNT_OF(relayed); i++)
         sigaddset(&held, relayed[i]);
     sigprocmask(SIG_BLOCK, &held, &inherited_mask);
     for (size_t i = 0; i < COUNT_OF(relayed); i++)
         catch_signal(relayed[i], &inherited_actions[relayed[i]]);
-    catch_signal(alarm_signal(), &inherited_actions[alarm_signal()]);
+    catch_signal(ALARM_SIGNAL, &inherited_actions[ALARM_SIGNAL]);
     for (size_t i = 0; i < COUNT_OF(silenced); i++) {
         const struct sigaction action = {.sa_handler = silenced[i] == SIGCHLD ? SIG_DFL : SIG_IGN};
         sigaction(silenced[i], &action, &inherited_actions[silenced[i]]);
@@ -107,7 +103,7 @@ void relay_restore_inherited(void)
 
 int relay_start(Error *error)
 {
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = alarm_signal()};
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = ALARM_SIGNAL};
     if (timer_create(CLOCK_MONOTONIC, &event, &alarm_timer) < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot make a timer");
     needs_attention = true;

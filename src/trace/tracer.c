@@ -8,7 +8,7 @@ Task *task_find(const Tracer *tracer, pid_t tid)
 Subject task_subject(Task *task)
 {
     return (Subject){{task->tid, task->process->pid},
-                     &task->data,
+
                      &task->process->data,
                      task->process->gave_up_privileges};
 }

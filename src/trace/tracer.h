@@ -40,7 +40,6 @@ typedef enum {
 typedef struct {
     pid_t tid;
     Process *process; /* NULL for a newborn whose parent has not been heard from */
-    void *data;
     Nanoseconds born;
     int first_status;
 

@@ -5,6 +5,7 @@
 #include <elf.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 
 enum {
     CALL_INSTRUCTION_SIZE = 4,
