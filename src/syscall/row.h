@@ -75,10 +75,11 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    int numbers[ABI_COUNT];
-    void (*decode)(Call *call); /* NULL for a harmless call */
-    Trigger stop;
     InspectionKind inspects;
+    int numbers[ABI_COUNT];
+    void (*decode)(
+        Call *call); /* NULL for a harmless call; rows give it straight after `numbers` */
+    Trigger stop;
 
     /* For the decoder, which says what it uses. */
     Op op;
