@@ -35,9 +35,18 @@ static int begin(int fd, const char *mode, Log *ret_log)
 int log_create(const char *store, const char *id, const char *mode, Log *ret_log)
 {
     AUTO_FREE char *path = log_path(store, id);
-    return begin(
-        or_errno(open(path, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR)),
+    /* It gets its name with its first line, so that an empty log always means damage. */
+    AUTO_FREE char *draft = format_text("%s.new", path);
+    int result = begin(
+        or_errno(open(draft, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR)),
         mode, ret_log);
+    if (result == 0)
+        result = or_errno(rename(draft, path));
+    if (result < 0) {
+        log_close(ret_log);
+        unlink(draft);
+    }
+    return result;
 }
 
 int log_create_nameless(const char *directory, const char *mode, Log *ret_log)

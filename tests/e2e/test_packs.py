@@ -46,15 +46,13 @@ def test_packed_content_is_stored_once(crowded):
 
 
 @pytest.mark.parametrize("keep", [-1, -len(text_of(0)) - 3, None])
-def test_damaged_pack_restores_nothing(crowded, keep):
+def test_damaged_pack_gives_back_all_but_the_damage(crowded, keep):
     remove_all(crowded)
     (pack,) = packs(crowded)
     whole = pack.read_bytes()
     pack.write_bytes(whole[:keep] if keep else whole[:-1] + b"?")
-    before = portrait(crowded)
-    restore(crowded, "--all").expect_refusal(f"many/{MANY - 1:04}", "nothing was changed")
-    assert portrait(crowded) == before
-    restore(crowded, crowded.path(f"~/many/{MANY - 2:04}")).expect(0)
+    assert f"many/{MANY - 1:04}" in restore(crowded, "--all").expect(125).stderr
+    assert sorted(os.listdir(crowded.path("~/many"))) == [f"{n:04}" for n in range(MANY - 1)]
 
 
 def test_damaged_copy_is_not_relied_on(crowded):

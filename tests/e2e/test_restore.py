@@ -129,13 +129,14 @@ def test_copy_is_not_linked_to_the_original(user_world):
     assert user_world.path("copy").stat().st_nlink == 1
 
 
-@pytest.mark.parametrize("harm, words", [(lambda p: p.write_text("3\n"), "damaged"), (os.unlink, "No such")])
-def test_one_bad_copy_stops_the_whole_restore(user_world, harm, words):
+@pytest.mark.parametrize("harm, words", [(lambda p: p.write_text("3\n"), "damaged"), (os.unlink, "missing")])
+def test_one_bad_copy_is_named_and_the_rest_is_done(user_world, harm, words):
     watch(user_world, *sh("rm -r ~/.app")).expect(0)
     harm(object_of(user_world, b"2\n"))
-    restore(user_world, "--all").expect_refusal("cache/two", words)
+    restore(user_world, "~/.app/cache/two").expect_refusal("cache/two", words, "nothing was changed")
     assert not user_world.path("~/.app").exists()
-    restore(user_world, "~/.app/cache/one").expect(0)
+    assert f"cache/two is {words}" in restore(user_world, "--all").expect(OWN_ERROR).stderr
+    assert os.listdir(user_world.path("~/.app/cache")) == ["one"]
 
 
 @pytest.mark.parametrize("old, new, words", [(b"/diary", b"/../x", "damaged"), (b"history\t2", b"history\t3", "newer")])
