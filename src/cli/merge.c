@@ -27,7 +27,8 @@ static int write_merged(Run *shards, size_t count, const char *directory, Error 
         fd = memfd_create("merged", MFD_CLOEXEC);
     AUTO_RUN Run merged;
     runs_merge(shards, count, &merged);
-    run_settle_verdict(&merged);
+    if (merged.head.verdict >= VERDICT_ESCAPED)
+run_settle_verdict(&merged);
     return inventory_write_file(&merged, fd, error) < 0 ? -1 : take_descriptor(&fd);
 }
 

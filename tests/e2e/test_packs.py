@@ -1,7 +1,9 @@
 """A run that saves many small files puts most of them in packs."""
+import os
+
 import pytest
-from watching import gc, portrait, restore, undo, watch
-from world import sh
+from watching import gc, restore, undo, watch
+from world import OWN_ERROR, sh
 
 UNPACKED, MANY = 256, 300
 HEADER = 36
@@ -51,7 +53,7 @@ def test_damaged_pack_gives_back_all_but_the_damage(crowded, keep):
     (pack,) = packs(crowded)
     whole = pack.read_bytes()
     pack.write_bytes(whole[:keep] if keep else whole[:-1] + b"?")
-    assert f"many/{MANY - 1:04}" in restore(crowded, "--all").expect(125).stderr
+    assert f"many/{MANY - 1:04}" in restore(crowded, "--all").expect(OWN_ERROR).stderr
     assert sorted(os.listdir(crowded.path("~/many"))) == [f"{n:04}" for n in range(MANY - 1)]
 
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from arming import arm
 from watching import kill_recorder, object_of, portrait, restore, start_watch, undo, watch
-from world import SETTINGS, python, sh
+from world import OWN_ERROR, SETTINGS, python, sh
 
 
 def test_one_file_comes_back_with_its_parents_and_nothing_else(world):
