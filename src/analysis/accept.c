@@ -11,10 +11,14 @@ static void append_literal(Buffer *out, const char *text, size_t length, const c
 {
     for (size_t i = 0; i < length; i++) {
         const unsigned char byte = (unsigned char)text[i];
-        if (byte < ' ' || byte == '"' || byte == '\'')
+        if (after_prefix(text + i, REDACTED)) {
+            buffer_append_byte(out, '*');
+            i += strlen(REDACTED) - 1;
+        } else if (byte < ' ' || byte == '"' || byte == '\'') {
             buffer_printf(out, "\\x%02x", byte);
-        else
+        } else {
             buffer_printf(out, "%s%c", strchr(special, byte) ? "\\" : "", byte);
+        }
     }
 }
 
@@ -82,9 +86,28 @@ static void append_path(Buffer *out, const RunDirectories *directories, const ch
         buffer_append_byte(out, '/');
 }
 
+/* Whether a * in place of each secret would stand for a whole name, and so allow too much. */
+static bool has_wholly_secret_name(const char *target)
+{
+    if (!strstr(target, REDACTED))
+        return false;
+    AUTO_LIST StringList names = {0};
+    list_add_split(&names, target, "/:");
+    for (size_t i = 0; i < names.count; i++) {
+        const char *at = names.items[i];
+        while (*at && !isalnum((unsigned char)*at))
+            at += after_prefix(at, REDACTED) ? strlen(REDACTED) : 1;
+        if (!*at && strstr(names.items[i], REDACTED))
+            return true;
+    }
+    return false;
+}
+
 static bool is_fit_to_allow(const RunDirectories *directories, const char *target,
                             AcceptShape shape)
 {
+    if (has_wholly_secret_name(target))
+        return false;
     if (target[0] != '/')
         return strchr(target, ':') && !after_prefix(target, "pid:");
     if (sentinel_holding(directories, target))

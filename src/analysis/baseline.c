@@ -25,7 +25,9 @@ void baseline_add_run(Baseline *baseline, Run *run)
     baseline->rules = identities.rules;
     AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
     for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));) {
-        AUTO_ESCAPE Escape escape = escape_of(&identities, effect);
+        AUTO_ESCAPE Escape plain = escape_of(&identities, effect);
+        AUTO_ESCAPE Escape escape = escape_redacted(
+            &plain, identities.rules == IDENTITY_CURRENT ? NULL : baseline->redactor);
         AUTO_FREE char *key = escape_key(&escape);
         if (!tally_add(&baseline->keys, text_key(key)))
             continue;
@@ -36,29 +38,55 @@ void baseline_add_run(Baseline *baseline, Run *run)
     }
 }
 
+/* The keys that redaction gives to the entries that it changes. */
+static Tally redacted_keys(const Baseline *baseline, const Redactor *redactor)
+{
+    Tally keys = {0};
+    for (size_t i = 0; redactor && i < baseline->escapes.count; i++) {
+        AUTO_ESCAPE Escape escape = escape_redacted(&baseline->escapes.items[i], redactor);
+        AUTO_FREE char *key = escape_key(&escape);
+        if (compare_escapes(&escape, &baseline->escapes.items[i]) != 0)
+            tally_add(&keys, text_key(key));
+    }
+    return keys;
+}
+
 /* This waits until the run is over, because a later call can show that a name is random. */
-void baseline_apply(const Baseline *baseline, Run *run)
+void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run)
 {
     AUTO_IDENTITIES Identities identities;
     identities_load(run, baseline->rules, &identities);
     bool *const is_known = allocate_zeroed(identities.effect_count + 1, sizeof(bool));
     AUTO_FREE bool *was_seen = allocate_zeroed(baseline->escapes.count + 1, sizeof(bool));
+    Tally redacted = redacted_keys(baseline, redactor);
+    Tally seen_redacted = {0};
     RunHead *const head = &run->head;
     AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
     for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));) {
         AUTO_FREE char *identity = identity_of_effect(&identities, effect);
         const size_t index = tally_find(&baseline->keys, text_key(identity));
-        if (index == NOT_TALLIED)
+        if (index != NOT_TALLIED)
+            was_seen[index] = true;
+        if (tally_find(&redacted, text_key(identity)) != NOT_TALLIED)
+            tally_add(&seen_redacted, text_key(identity));
+        else if (index == NOT_TALLIED)
             continue;
-        is_known[cursor.position - 1] = was_seen[index] = true;
+        is_known[cursor.position - 1] = true;
         head->has_loose_baseline |= identity_is_loose(&identities, effect);
     }
     run->is_known = is_known;
     run->effect_count = identities.effect_count;
 
-    for (size_t i = 0; i < baseline->escapes.count; i++)
-        if (!was_seen[i])
-            APPEND_COPY(head->gone, escape_schema, &baseline->escapes.items[i]);
+    for (size_t i = 0; i < baseline->escapes.count; i++) {
+        if (was_seen[i])
+            continue;
+        AUTO_ESCAPE Escape escape = escape_redacted(&baseline->escapes.items[i], redactor);
+        AUTO_FREE char *key = escape_key(&escape);
+        if (tally_find(&seen_redacted, text_key(key)) == NOT_TALLIED)
+            APPEND_COPY(head->gone, escape_schema, &escape);
+    }
+    tally_free(&redacted);
+    tally_free(&seen_redacted);
     if (!head->gone.items)
         head->gone.items = NEW(Escape);
     sort_escapes(&head->gone);

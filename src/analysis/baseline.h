@@ -5,9 +5,10 @@
 
 #include <obstack.h>
 
-/* Set `rules`, and zero the rest. */
+/* Set `rules` and perhaps `redactor`, and zero the rest. */
 typedef struct {
     IdentityRules rules;
+    const Redactor *redactor; /* for what it gets from the first release, which redacted less */
     Escapes escapes;
     Tally keys;
     /* The escapes' texts. There can be a million, so they are packed, and each test is kept once.
@@ -20,8 +21,11 @@ typedef struct {
  */
 void baseline_add_run(Baseline *baseline, Run *run);
 
-/* Marks the escapes that it has as known, and sets the head's `gone` and `has_loose_baseline`. */
-void baseline_apply(const Baseline *baseline, Run *run);
+/*
+ * Marks the escapes that it has as known, and sets the head's `gone` and `has_loose_baseline`.
+ * With the run's redactor, an entry that holds a plain secret also stands for its redacted form.
+ */
+void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run);
 
 /* Sorts its escapes, after which it can only be freed. */
 const Escapes *baseline_sorted(Baseline *baseline);

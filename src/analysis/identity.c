@@ -43,8 +43,9 @@ NameSpan last_long_word(const char *name)
     NameSpan last = {0};
     for (size_t start = 0, end = 0; name[start]; start = end + (name[end] != '\0')) {
         end = start;
-        while (isalnum((unsigned char)name[end]) || name[end] == '_')
-            end++;
+        while (isalnum((unsigned char)name[end]) || name[end] == '_' ||
+               after_prefix(name + end, REDACTED))
+            end += name[end] == '[' ? strlen(REDACTED) : 1;
         if (end - start >= RANDOM_LETTERS)
             last = (NameSpan){start, end};
     }
@@ -215,6 +216,17 @@ Escape escape_of(const Identities *identities, const EffectRecord *effect)
         .test = test && *test ? copy_prefix(test, length_less_parameters(test)) : NULL,
         .target = target,
     };
+}
+
+Escape escape_redacted(const Escape *escape, const Redactor *redactor)
+{
+    Escape copy;
+    record_copy(&escape_schema, escape, &copy);
+    if (redactor)
+        redact_record(redactor, &escape_schema, &copy);
+    if (!same_optional(copy.test, escape->test))
+        copy.test[length_less_parameters(copy.test)] = '\0';
+    return copy;
 }
 
 void escape_free(Escape *escape)

@@ -3,6 +3,7 @@
 
 #include "base/tally.h"
 #include "model/run.h"
+#include "store/redact.h"
 
 enum {
     RANDOM_LETTERS = 6 /* as many as mkstemp and mkdtemp choose */
@@ -42,6 +43,10 @@ const EffectRecord *next_escape(Cursor *cursor, const Identities *identities);
 char *identity_of_target(const Identities *identities, const char *target) NEVER_NULL;
 
 Escape escape_of(const Identities *identities, const EffectRecord *effect);
+
+/* A copy, as it would be had the redactor seen its effect. The redactor may be NULL. */
+Escape escape_redacted(const Escape *escape, const Redactor *redactor);
+
 void escape_free(Escape *escape);
 #define AUTO_ESCAPE __attribute__((cleanup(escape_free)))
 

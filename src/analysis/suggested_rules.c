@@ -89,6 +89,9 @@ static bool is_allowed(const SuggestedRules *suggested, const char *path)
 
 static void allow(SuggestedRules *suggested, const char *path, AcceptShape shape, NameSpan wild)
 {
+    /* The host cannot be asked what else its * would cover. */
+    if (strstr(path, REDACTED))
+        return;
     char *const pattern = accept_wild_pattern(suggested->directories, path, shape, wild);
     if (!pattern)
         return;
@@ -115,7 +118,7 @@ static void allow_build_directories(SuggestedRules *suggested)
             common = is_enough || same_text(path, top) ? copy_text(path) : path_parent(path);
             map_put(&deepest, text_key(top), common);
         }
-        while (!path_below(path, common))
+        while (!path_below(path, common) || (strstr(common, REDACTED) && !same_text(common, top)))
             path_climb(common);
     }
     for (const MapEntry *entry = map_first(&deepest); entry; entry = map_next(entry))

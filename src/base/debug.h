@@ -7,6 +7,10 @@
 
 extern bool is_debugging;
 
+/* Each line passes through the filter, if there is one. It returns a new text. */
+typedef char *DebugFilter(const void *context, const char *line);
+void debug_set_filter(DebugFilter *filter, const void *context);
+
 void debug_print(const char *module, const char *format, ...) PRINTF_LIKE(2);
 
 /* The arguments are not evaluated without --debug. */

@@ -1,3 +1,4 @@
+#include "base/environment.h"
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "cli/stored_run.h"
@@ -21,8 +22,12 @@ int command_diff(const Arguments *arguments, Error *error)
         return FAIL(error, STAGE_USAGE,
                     "diff takes two runs, as in: unscathed diff old.json new.json");
     AUTO_CONTEXT Context context = {0};
-    AUTO_BASELINE Baseline before = {.rules = IDENTITY_CURRENT};
-    AUTO_BASELINE Baseline after = {0};
+    AUTO_LIST StringList environment = {0};
+    AUTO_REDACTOR Redactor redactor = {0};
+    environment_inherit(&environment);
+    redactor_learn(&redactor, &environment);
+    AUTO_BASELINE Baseline before = {.rules = IDENTITY_CURRENT, .redactor = &redactor};
+    AUTO_BASELINE Baseline after = {.redactor = &redactor};
     bool has_color = false;
     if (context_open(&context, &arguments->flags, error) < 0 ||
         read_color(&context.choices, STDOUT_FILENO, &has_color, error) < 0 ||

@@ -1,3 +1,4 @@
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
@@ -5,6 +6,7 @@
 #include "cli/context.h"
 #include "report/proposal.h"
 #include "store/inventory.h"
+#include "store/redact.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -47,13 +49,19 @@ static int save(const Buffer *text, const char *path, Error *error)
 /* The options that the config was made under, for a command that takes `groups`. */
 static void append_options(Buffer *out, const Choices *flags, unsigned groups)
 {
+    AUTO_LIST StringList environment = {0};
+    AUTO_REDACTOR Redactor redactor = {0};
+    if (!choices_last(flags, OPTION_NO_REDACT))
+        environment_inherit(&environment);
+    redactor_learn(&redactor, &environment);
     for (size_t i = 0; i < flags->count; i++) {
         const Choice *const flag = &flags->items[i];
         if (flag->option == OPTION_NO_CONFIG || !(options[flag->option].group & groups))
             continue;
         buffer_printf(out, " --%s%s", options[flag->option].name, flag->value ? " " : "");
-        if (flag->value)
-            append_shell_word(out, flag->value);
+        AUTO_FREE char *value = flag->value ? redact_path(&redactor, flag->value) : NULL;
+        if (value)
+            append_shell_word(out, value);
     }
 }
 
@@ -124,7 +132,7 @@ static int propose(const Context *context, const StringList *command, Error *err
     const bool is_saved = run_check(&run, error) == 0 && save(&proposal.text, path, error) == 0;
     if (is_saved) {
         print_outcome(&proposal, path, status, gaps);
-        print_gate(&proposal, &context->choices, command);
+        print_gate(&proposal, &context->choices, &run.head.argv);
     }
     buffer_free(&proposal.text);
     return is_saved ? status : -1;

@@ -45,7 +45,8 @@ static void append_what_is_missing(Buffer *out, const char *path)
 }
 
 /* Prints a line on standard error. `code` is the errno of its exec. */
-static void explain_failed_exec(const char *program, const StringList *environment, int code)
+static void explain_failed_exec(const Journal *journal, const char *program,
+                                const StringList *environment, int code)
 {
     AUTO_BUFFER Buffer line = {0};
     AUTO_FREE char *path = strchr(program, '/') || !*program
@@ -57,7 +58,8 @@ static void explain_failed_exec(const char *program, const StringList *environme
         append_what_is_missing(&line, path);
     else
         buffer_append_text(&line, strerror(code));
-    fprintf(stderr, "unscathed: cannot run %s\n", buffer_text(&line));
+    AUTO_FREE char *shown = journal_redact(journal, buffer_text(&line));
+    fprintf(stderr, "unscathed: cannot run %s\n", shown);
 }
 
 typedef struct {
@@ -196,7 +198,9 @@ static int record(GuardedRun *run, Error *error)
         return -1;
 
     if (session->settings->baseline)
-        baseline_apply(session->settings->baseline, &run->finished);
+        baseline_apply(session->settings->baseline,
+                       session->journal.redacts ? &session->journal.redactor : NULL,
+                       &run->finished);
     if (run->finished.head.verdict == VERDICT_ESCAPED) { /* by the log, which knows no baseline */
         run->finished.head.verdict = VERDICT_CLEAN;
         run_settle_verdict(&run->finished);
@@ -242,7 +246,8 @@ static int report(GuardedRun *run, Error *error)
 {
     const RunSettings *const settings = run->session.settings;
     if (run->trace.exec_error)
-        explain_failed_exec(settings->command.items[0], &run->environment, run->trace.exec_error);
+        explain_failed_exec(&run->session.journal, settings->command.items[0], &run->environment,
+                            run->trace.exec_error);
     if (settings->verbosity != VERBOSITY_QUIET)
         destination_report(&run->destination, &run->finished);
     return run_check(&run->finished, error);

@@ -2,12 +2,27 @@
 
 #include "base/debug.h"
 #include "base/file.h"
+#include "base/pathname.h"
 #include "store/log_run.h"
 #include "store/path_variables.h"
 
 static void add(Journal *journal, EventKind kind, const void *record)
 {
     log_add(&journal->log, &(Event){.kind = kind, .record = record});
+}
+
+/* Every record that has a text goes through here. */
+static void add_redacted(Journal *journal, EventKind kind, const Schema *schema, const void *record)
+{
+    if (!journal->redacts) {
+        add(journal, kind, record);
+        return;
+    }
+    AUTO_FREE void *copy = allocate_zeroed(1, schema->size);
+    record_copy(schema, record, copy);
+    redact_record(&journal->redactor, schema, copy);
+    add(journal, kind, copy);
+    record_free(schema, copy);
 }
 
 static Microseconds elapsed(const Journal *journal)
@@ -30,27 +45,30 @@ StringList journal_redact_list(const Journal *journal, const StringList *argv)
     return redacted;
 }
 
-/* Returns the redacted name, which `test` borrows. */
-static char *redact_test(const Journal *journal, TestName *test)
+static char *redact_debug_line(const void *journal, const char *line)
 {
-    if (!test->name)
-        *test = (TestName){0};
-    return test->name = journal_redact(journal, test->name);
+    return journal_redact(journal, line);
+}
+
+static TestName named_or_none(TestName test)
+{
+    return test.name ? test : (TestName){0};
 }
 
 static void add_head(Journal *journal)
 {
-    AUTO_LIST StringList argv = journal_redact_list(journal, &journal->head->argv);
     RunHead head = *journal->head;
-    head.argv = argv;
     head.verdict = VERDICT_COUNT; /* left out: it follows from the other lines, and the baseline */
-    add(journal, EVENT_HEAD, &head);
+    add_redacted(journal, EVENT_HEAD, &head_schema, &head);
 }
 
 void journal_begin(Journal *journal)
 {
     if (journal->redacts)
         redactor_learn(&journal->redactor, journal->inherited);
+    journal->redactor.anchors[0] = journal->head->root;
+    journal->redactor.anchors[1] = journal->head->home;
+    debug_set_filter(redact_debug_line, journal);
     journal->began = clock_now();
     add_head(journal);
     log_flush(&journal->log);
@@ -62,16 +80,13 @@ CommandId journal_add_command(Journal *journal, CommandRecord record, const Stri
         journal->began = clock_now();
     if (journal->redacts)
         redactor_learn(&journal->redactor, environment);
-    AUTO_LIST StringList argv = journal_redact_list(journal, &record.argv);
-    AUTO_FREE char *test = redact_test(journal, &record.test);
     record.id = ++journal->command_count;
     record.mentions_home = mentions_home(&record.argv, journal->head->home, journal->head->root);
-    record.argv = argv;
-    record.test.name = test;
+    record.test = named_or_none(record.test);
     record.began = elapsed(journal);
     record.ended = NOT_KNOWN;
     record.exit.code = NOT_KNOWN;
-    add(journal, EVENT_STARTED, &record);
+    add_redacted(journal, EVENT_STARTED, &command_schema, &record);
     DEBUG("command", "#%u is %s in pid %d: %s", record.id, record.exe ? record.exe : "unknown",
           record.pid, command_outcome_names[record.outcome]);
     return record.id;
@@ -100,6 +115,14 @@ static bool count_effect(Journal *journal, const EffectRecord *record)
     return tally_add(&journal->effects, (Key){key->data, key->length});
 }
 
+/* A secret looks generated. A * for a part of it would show the rest, and vary with its value. */
+static bool pattern_cuts_secret(const Journal *journal, const EffectRecord *record)
+{
+    AUTO_FREE char *target = redact_path(&journal->redactor, record->target);
+    AUTO_FREE char *pattern = redact_path(&journal->redactor, record->name_pattern);
+    return strstr(path_base(target), REDACTED) && !strstr(pattern, REDACTED);
+}
+
 void journal_add_effect(Journal *journal, EffectRecord record)
 {
     if (record.seq == 0)
@@ -111,13 +134,14 @@ void journal_add_effect(Journal *journal, EffectRecord record)
         path_variables_load(&journal->variables, journal->inherited);
     journal->has_variables = true;
 
-    AUTO_FREE char *test = redact_test(journal, &record.test);
-    record.test.name = test;
+    if (record.name_pattern && pattern_cuts_secret(journal, &record))
+        record.name_pattern = NULL;
+    record.test = named_or_none(record.test);
     record.from_env = *path_variables_leading_to(&journal->variables, record.target);
     record.at = elapsed(journal);
     record.count = 1;
 
-    add(journal, record.is_escape ? EVENT_ESCAPE : EVENT_EFFECT, &record);
+    add_redacted(journal, record.is_escape ? EVENT_ESCAPE : EVENT_EFFECT, &effect_schema, &record);
     if (record.is_escape) /* so that a run that is killed still has it */
         log_flush(&journal->log);
 }
@@ -126,41 +150,40 @@ void journal_add_change(Journal *journal, const char *path, const State *before,
 {
     ChangeRecord record = {copy_text(path), state_compare(before, after), state_record_of(before),
                            .after = state_record_of(after)};
-    add(journal, EVENT_CHANGE, &record);
+    add_redacted(journal, EVENT_CHANGE, &change_schema, &record);
     record_free(&change_schema, &record);
 }
 
 void journal_add_sentinel(Journal *journal, SentinelRecord record)
 {
-    add(journal, EVENT_SENTINEL, &record);
+    add_redacted(journal, EVENT_SENTINEL, &sentinel_schema, &record);
 }
 
 void journal_add_leftover(Journal *journal, LeftoverRecord record)
 {
-    AUTO_FREE char *test = redact_test(journal, &record.test);
-    record.test.name = test;
-    add(journal, EVENT_LEFTOVER, &record);
+    record.test = named_or_none(record.test);
+    add_redacted(journal, EVENT_LEFTOVER, &leftover_schema, &record);
 }
 
-static void add_once(Journal *journal, EventKind kind, const void *record)
+static void add_once(Journal *journal, EventKind kind, const Schema *schema, const void *record)
 {
     buffer_truncate(&journal->key, 0);
     event_format(&(Event){.kind = kind, .record = record}, &journal->key);
     if (!tally_add(&journal->remarks, (Key){journal->key.data, journal->key.length}))
         return;
-    add(journal, kind, record);
+    add_redacted(journal, kind, schema, record);
     log_flush(&journal->log);
 }
 
 void journal_add_gap(Journal *journal, GapKind kind, const char *detail, CommandId command)
 {
     DEBUG("gap", "%s: %s", gap_names[kind], detail);
-    add_once(journal, EVENT_GAP, &(GapRecord){kind, detail, .command = command});
+    add_once(journal, EVENT_GAP, &gap_schema, &(GapRecord){kind, detail, .command = command});
 }
 
 void journal_add_note(Journal *journal, const char *text, CommandId command)
 {
-    add_once(journal, EVENT_NOTE, &(NoteRecord){text, .command = command});
+    add_once(journal, EVENT_NOTE, &note_schema, &(NoteRecord){text, .command = command});
 }
 
 int journal_finish(Journal *journal, Run *ret_run, Error *error)
@@ -188,6 +211,7 @@ int journal_finish(Journal *journal, Run *ret_run, Error *error)
 
 void journal_free(Journal *journal)
 {
+    debug_set_filter(NULL, NULL);
     log_close(&journal->log);
     redactor_free(&journal->redactor);
     map_free(&journal->variables, list_destroy);

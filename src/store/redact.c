@@ -1,17 +1,20 @@
 #include "store/redact.h"
 
+#include "base/pathname.h"
 #include "base/text.h"
+#include "model/effect.h"
 
 #include <ctype.h>
 #include <strings.h>
 
-#define REDACTED "[redacted]"
 #define BLANKS " \t"
 #define QUOTES "'\""
+#define INNER_QUOTE "'\\''" /* a single quote, between single quotes */
 
 enum {
     /* A shorter value would turn up in too much innocent text. */
     SHORTEST_SECRET = 8,
+    SHORTEST_TOKEN = 16, /* as a URL's user */
     LONGEST_WORD = 63,
 };
 
@@ -37,13 +40,13 @@ static bool take_word(const char **at, const char *end, Word *ret_word)
 static bool is_secret_word(const char *word)
 {
     static const char *const endings[] = {
-        "token",  "secret",    "secrets",   "password",   "passwd",     "passphrase",
-        "apikey", "accesskey", "secretkey", "privatekey", "credential", "credentials",
+        "token",     "secret",    "secrets",    "password",   "passwd",      "passphrase", "apikey",
+        "accesskey", "secretkey", "privatekey", "credential", "credentials", "cookie",
     };
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (ends_with(word, endings[i]))
             return true;
-    return same_text(word, "key");
+    return is_one_of(word, "key keypass storepass sshpass passin passout");
 }
 
 bool is_secret_name(const char *name, size_t length)
@@ -54,10 +57,11 @@ bool is_secret_name(const char *name, size_t length)
     for (size_t index = 0; take_word(&name, end, &word); index++) {
         if (index == 0 && same_text(word.text, "no"))
             return false;
-        /* DB_PASS and MYSQL_PWD hold passwords. PWD and --pass-through do not. */
-        if (is_secret_word(word.text) || (index > 0 && is_one_of(word.text, "pass pwd")))
+        /* --pass, DB_PASS and MYSQL_PWD hold passwords. PWD and --pass-through do not. */
+        if (is_secret_word(word.text) || (index > 0 && is_one_of(word.text, "pass pwd")) ||
+            (name == end && same_text(word.text, "pass")))
             is_secret = true;
-        else if (is_one_of(word.text, "file path dir stdin fd"))
+        else if (is_one_of(word.text, "file path dir stdin fd jar through"))
             is_secret = false; /* TOKEN_FILE only says where the secret is */
     }
     return is_secret;
@@ -99,10 +103,10 @@ static void mark(const Marks *marks, const char *start, size_t length)
     memset(marks->is_secret + (start - marks->text), true, length);
 }
 
-static void mark_known_values(const Marks *marks, const Redactor *redactor)
+static void mark_known_values(const Marks *marks, const Redactor *redactor, size_t from)
 {
     const size_t length = strlen(marks->text);
-    for (size_t offset = 0; offset + SHORTEST_SECRET <= length; offset++) {
+    for (size_t offset = from; offset + SHORTEST_SECRET <= length; offset++) {
         const char *const at = marks->text + offset;
         if (!redactor->is_first_byte[(unsigned char)*at])
             continue;
@@ -113,14 +117,41 @@ static void mark_known_values(const Marks *marks, const Redactor *redactor)
     }
 }
 
-static void mark_url_passwords(const Marks *marks)
+/* Returns the @ that ends a URL's user and password, or NULL. */
+static const char *end_of_login(const char *user)
 {
-    for (const char *at = strstr(marks->text, "://"); at; at = strstr(at, "://")) {
-        at += strlen("://");
-        const char *const host = memrchr(at, '@', strcspn(at, "/\n" BLANKS));
-        const char *const colon = host ? memchr(at, ':', (size_t)(host - at)) : NULL;
+    const size_t length = strcspn(user, "/\n" BLANKS);
+    const char *const end = memrchr(user, '@', length);
+    const char *const colon = memchr(user, ':', length);
+    if (end || !colon || *user == '[')
+        return end;
+    /* The slash is part of a password, unless it follows a port. */
+    const size_t digits = strspn(colon + 1, "0123456789");
+    if (colon[1] == '$' || (digits > 0 && strchr("/?#,)" QUOTES, colon[1 + digits])))
+        return NULL;
+    const char *const first = memchr(colon, '@', strcspn(colon, "\n" BLANKS));
+    return first ? memrchr(first, '@', strcspn(first, "/\n" BLANKS)) : NULL;
+}
+
+static void mark_url_logins(const Marks *marks)
+{
+    for (const char *at = strstr(marks->text, "://"); at; at = strstr(at + 1, "://")) {
+        const char *const user = at + strlen("://");
+        const char *const end = end_of_login(user);
+        if (!end)
+            continue;
+        const char *const colon = memchr(user, ':', (size_t)(end - user));
         if (colon)
-            mark(marks, colon + 1, (size_t)(host - colon - 1));
+            mark(marks, colon + 1, (size_t)(end - colon - 1));
+        /* Over HTTP, a user that needs no password is a token. */
+        const char *scheme = at;
+        while (scheme > marks->text && isalpha((unsigned char)scheme[-1]))
+            scheme--;
+        const bool is_alone = !colon || colon + 1 == end || after_prefix(colon, ":x-oauth-basic@");
+        const size_t length = (size_t)((colon ? colon : end) - user);
+        if (strcspn(user, "?#," QUOTES) >= length &&
+            (length >= SHORTEST_TOKEN || (is_alone && strncasecmp(scheme, "http", 4) == 0)))
+            mark(marks, user, length);
     }
 }
 
@@ -159,6 +190,12 @@ static const char *end_of_word(const Marks *marks, const char *word)
 /* Marks the shell word at `at`, less the quotes around it. Returns where it ends. */
 static const char *mark_word(const Marks *marks, const char *at)
 {
+    const char *const inner = after_prefix(at, INNER_QUOTE);
+    const char *const inner_end = inner ? strstr(inner, INNER_QUOTE) : NULL;
+    if (inner_end) {
+        mark(marks, inner, (size_t)(inner_end - inner));
+        return inner_end + strlen(INNER_QUOTE);
+    }
     at += after_prefix(at, "\\\"") != NULL;
     const char *const end = end_of_word(marks, at);
     const size_t length = (size_t)(end - at);
@@ -169,14 +206,24 @@ static const char *mark_word(const Marks *marks, const char *at)
     return end;
 }
 
-static const char *mark_header_value(const Marks *marks, const char *at)
+/* The length of the quote at `at`, which may be escaped, or 0. */
+static size_t quote_length(const char *at)
 {
-    at += strspn(at, BLANKS);
-    if (*at && strchr(QUOTES, *at))
-        return mark_word(marks, at);
-    const size_t length = strcspn(at, marks->is_script ? QUOTES "\r\n" : "\r\n");
-    mark(marks, at, length);
-    return at + length;
+    return after_prefix(at, "\\\"") ? 2 : *at && strchr(QUOTES, *at);
+}
+
+/* It runs to the end of the line, or of the quotation that it stands in. */
+static const char *mark_header_value(const Marks *marks, const char *value)
+{
+    if (quote_length(value))
+        return mark_word(marks, value);
+    char ends[sizeof "\r\n" QUOTES] = "\r\n";
+    for (const char *quote = QUOTES; *quote; quote++)
+        if (closes_outer_quote(marks, value, quote))
+            ends[strlen(ends)] = *quote;
+    const size_t length = span_until(value, ends);
+    mark(marks, value, length);
+    return value + length;
 }
 
 static size_t name_length(const char *text)
@@ -187,48 +234,87 @@ static size_t name_length(const char *text)
     return length;
 }
 
-static bool is_authorization(const char *name, size_t length)
+static bool name_ends_with(const char *name, size_t length, const char *ending)
 {
-    const size_t wanted = strlen("authorization");
-    return length >= wanted && strncasecmp(name + length - wanted, "authorization", wanted) == 0;
+    const size_t wanted = strlen(ending);
+    return length >= wanted && strncasecmp(name + length - wanted, ending, wanted) == 0;
 }
 
-static const char *mark_assignment(const Marks *marks, const char *name, const char *value)
+/* In code and in prose, as in sorted(names, key=len) or "PASS: x", these are hardly ever secrets.
+ */
+static bool is_common_word(const char *name, size_t length)
 {
+    return (length == strlen("key") && after_prefix(name, "key")) ||
+           (length == strlen("pass") && strncasecmp(name, "pass", length) == 0 &&
+            name[length] == ':');
+}
+
+static const char *mark_assignment(const Marks *marks, const char *name, size_t length,
+                                   const char *after)
+{
+    const char *const value = after + strspn(after, BLANKS);
+    const bool is_tight = after == name + length + 1;
     const bool begins_text = name == marks->text;
-    if (begins_text && !marks->is_script) {
+    if (begins_text && !marks->is_script && (is_tight || !quote_length(value))) {
         mark(marks, value, strlen(value));
         return value + strlen(value);
     }
-    /* In code, as in sorted(names, key=len), a bare `key` is hardly ever a secret. */
-    if (after_prefix(name, "key=") && (begins_text || !strchr("?&", name[-1])))
-        return value;
-    return mark_word(marks, value);
+    if (is_common_word(name, length) && (begins_text || !strchr("?&", name[-1])))
+        return after;
+    if (is_tight && value > after && !quote_length(value)) /* TOKEN= make */
+        return after;
+    const bool is_quoted_option = name[0] == '-' && !begins_text && quote_length(name - 1);
+    return is_quoted_option ? mark_header_value(marks, value) : mark_word(marks, value);
+}
+
+/* Tells "password: x" in YAML from prose: it is all of its line, or of its place in braces. */
+static bool is_mapping(const Marks *marks, const char *name, const char *value)
+{
+    while (name > marks->text && strchr(BLANKS "-", name[-1]))
+        name--;
+    const char *end = value + strcspn(value, BLANKS QUOTES "\r\n,}");
+    end += strspn(end, BLANKS);
+    return (name == marks->text || strchr(QUOTES "\n{,", name[-1])) &&
+           strchr(QUOTES "\r\n,}#", *end) && strchr(BLANKS, value[-1]);
 }
 
 /* Marks the value that follows a name, if it is a secret's. Returns where to go on. */
 static const char *mark_named_value(const Marks *marks, const char *name, size_t length)
 {
     const char *const end = name + length;
-    const bool is_quoted = *end && strchr(QUOTES, *end);
-    const char *const separator = end + is_quoted;
-    const bool has_colon = separator[0] == ':' && separator[1] != ':';
-    const bool has_equals = end[0] == '=' && end[1] != '=';
-    if ((has_colon || has_equals) && is_authorization(name, length))
-        return mark_header_value(marks, separator + 1);
-    if (!is_secret_name(name, length))
+    const bool is_header =
+        name_ends_with(name, length, "authorization") || name_ends_with(name, length, "cookie");
+    if (!is_header && !is_secret_name(name, length))
         return end;
-    if (has_equals)
-        return mark_assignment(marks, name, end + 1);
+    const char *const closed = end + quote_length(end);
+    const char *const index_end = closed + (closed > end && *closed == ']'); /* env["TOKEN"] */
+    const char *const sign = index_end + strspn(index_end, BLANKS);
+    if (!*sign)
+        return end;
+    if (name[0] == '-' && sign > index_end && !(strchr(":=", *sign) && strchr(BLANKS, sign[1])))
+        return after_prefix(sign + quote_length(sign), "--") ? end : mark_word(marks, sign);
+    if (!strchr(":=", *sign) || sign[1] == *sign)
+        return end;
+    const bool is_long = after_prefix(sign, ":=") || after_prefix(sign, "=> ");
+    const char *const after = sign + 1 + is_long;
+    const char *const value = after + strspn(after, BLANKS);
+    const bool is_assignment = *sign == '=' || is_long;
+    if (is_assignment && !name_ends_with(name, length, "authorization"))
+        return mark_assignment(marks, name, length, after);
+    if (closed == end && name > marks->text && name[-1] == '/') /* a path in a message */
+        return end;
     /* "password": "x" in JSON, or a header such as X-Api-Key, but not file.key:12. */
-    if (has_colon && (is_quoted || (memchr(name, '-', length) && !memchr(name, '.', length))))
-        return mark_header_value(marks, separator + 1);
-    const char *const next = end + strspn(end, BLANKS);
-    return name[0] == '-' && next > end && !after_prefix(next, "--") ? mark_word(marks, next) : end;
+    if (is_header || closed > end || (memchr(name, '-', length) && !memchr(name, '.', length)))
+        return mark_header_value(marks, value);
+    const bool is_value = quote_length(value) || is_mapping(marks, name, value);
+    return is_value && !is_common_word(name, length) ? mark_word(marks, value) : end;
 }
 
 static char *apply_marks(const Marks *marks)
 {
+    /* So that redacting a text again changes nothing. */
+    for (const char *at = marks->text; (at = strstr(at, REDACTED)); at++)
+        mark(marks, at, strlen(REDACTED));
     Buffer out = {0};
     for (size_t i = 0; marks->text[i]; i++) {
         if (!marks->is_secret[i])
@@ -243,8 +329,8 @@ static char *redact(const Redactor *redactor, const char *text, bool is_script)
 {
     AUTO_FREE bool *is_secret = allocate_zeroed(strlen(text), sizeof(bool));
     const Marks marks = {text, is_secret, is_script};
-    mark_known_values(&marks, redactor);
-    mark_url_passwords(&marks);
+    mark_known_values(&marks, redactor, 0);
+    mark_url_logins(&marks);
     for (const char *at = text; *at;) {
         const size_t length = name_length(at);
         at = length > 0 ? mark_named_value(&marks, at, length) : at + 1;
@@ -255,6 +341,24 @@ static char *redact(const Redactor *redactor, const char *text, bool is_script)
 char *redact_text(const Redactor *redactor, const char *text)
 {
     return redact(redactor, text, true);
+}
+
+char *redact_path(const Redactor *redactor, const char *target)
+{
+    if (map_count(&redactor->values) == 0)
+        return copy_text(target);
+    AUTO_FREE bool *is_secret = allocate_zeroed(strlen(target), sizeof(bool));
+    const Marks marks = {target, is_secret, false};
+    /* A value that begins the path, as that of SSH_KEY may, only says where a secret is. */
+    const char *const path = target_path(target);
+    mark_known_values(&marks, redactor, path ? (size_t)(path - target) + 1 : 0);
+    for (size_t i = 0; path && i < COUNT_OF(redactor->anchors); i++) {
+        const char *const rest =
+            redactor->anchors[i] ? path_below(path, redactor->anchors[i]) : NULL;
+        if (rest)
+            memset(is_secret, false, *rest ? (size_t)(rest - target) : strlen(target));
+    }
+    return apply_marks(&marks);
 }
 
 static bool is_secret_option(const char *argument)
@@ -278,6 +382,41 @@ void redact_arguments(const Redactor *redactor, const StringList *argv, StringLi
             list_add(redacted, REDACTED);
         else
             list_add_owned(redacted, redact(redactor, argument, introduces_script(previous)));
+    }
+}
+
+static void redact_field(const Redactor *redactor, const char *key, char **text)
+{
+    /* Readers depend on these, and a password may well be "unscathed". */
+    if (!*text || is_one_of(key, "format id mode shadow started syscall errno sha256 state runner "
+                                 "phase variable from_env"))
+        return;
+    replace_text(text, is_one_of(key, "test detail text") ? redact_text(redactor, *text)
+                                                          : redact_path(redactor, *text));
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): schemas nest a few levels, and no input changes them */
+void redact_record(const Redactor *redactor, const Schema *schema, void *record)
+{
+    for (const Field *field = schema->fields; field < schema->fields + schema->count; field++) {
+        void *const address = field_address(field, record);
+        StringList *const list = address;
+        if (field->type == FIELD_TEXT) {
+            redact_field(redactor, field->key, address);
+        } else if (field->type == FIELD_TEXTS && is_one_of(field->key, "argv added")) {
+            AUTO_LIST StringList plain = *list;
+            *list = (StringList){0};
+            redact_arguments(redactor, &plain, list);
+        } else if (field->type == FIELD_TEXTS) {
+            for (size_t i = 0; i < list->count; i++)
+                redact_field(redactor, field->key, &list->items[i]);
+        } else if (field->type == FIELD_RECORD) {
+            redact_record(redactor, field->schema, address);
+        } else if (field->type == FIELD_RECORDS) {
+            const RecordArray array = field_array(field, record);
+            for (size_t i = 0; i < array.count; i++)
+                redact_record(redactor, field->schema, array.items + i * field->schema->size);
+        }
     }
 }
 

@@ -42,6 +42,7 @@ E2E_TESTS = \
 	tests/e2e/test_limits.py \
 	tests/e2e/test_formats.py \
 	tests/e2e/test_gate.py \
+	tests/e2e/test_secrets.py \
 	tests/e2e/test_init.py \
 	tests/e2e/test_presets.py \
 	tests/e2e/test_report.py \
