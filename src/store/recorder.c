@@ -150,7 +150,7 @@ static void free_track(void *track)
 
 void recorder_free(Recorder *recorder)
 {
-    syncer_wait(&recorder->syncer);
+    syncer_stop(&recorder->syncer);
     saver_free(&recorder->saver);
     map_free(&recorder->linked, NULL);
     map_free(&recorder->tracks, free_track);

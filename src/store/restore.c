@@ -318,6 +318,7 @@ int restore_plan(Plan *plan, const char *store, const char *id, const StringList
     }
     if (has_undo) {
         /* Without its end the log still undoes the restore, though only with --force. */
+        restorer.recorder.saver.room = 0; /* what was put back came from the store */
         recorder_finish(&restorer.recorder, NULL, NULL);
         log_end(&log);
     }

@@ -3,7 +3,12 @@
 #include "base/file.h"
 #include "base/pathname.h"
 
+#include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
+
+/* Each sync holds up the file system, so one after another would halve the run's speed. */
+#define SYNC_INTERVAL (100 * MILLISECOND)
 
 enum {
     WAITED_CALLS = 256,        /* of a burst, which a second's pause ends */
@@ -17,42 +22,43 @@ static void note_result(Syncer *syncer, int result)
         syncer->failure = result;
 }
 
-/* Returns whether the request's place is free. */
-static bool collect(Syncer *syncer, size_t file, size_t place)
+static void *sync_until_stopped(void *context)
 {
-    struct aiocb *const request = &syncer->requests[file][place];
-    if (!syncer->is_requested[file][place])
-        return true;
-    const int code = aio_error(request);
-    if (code == EINPROGRESS)
-        return false;
-    aio_return(request);
-    note_result(syncer, -code);
-    syncer->is_requested[file][place] = false;
-    return true;
-}
-
-void syncer_wait(Syncer *syncer)
-{
-    for (size_t file = 0; file < SYNCED_FILES; file++)
-        for (size_t place = 0; place < QUEUED_SYNCS; place++)
-            while (!collect(syncer, file, place))
-                aio_suspend((const struct aiocb *[]){&syncer->requests[file][place]}, 1, NULL);
-}
-
-/* A file's requests run in turn, so with both places taken, one has yet to begin. */
-static void request_sync(Syncer *syncer, size_t file, int fd)
-{
-    for (size_t place = 0; place < QUEUED_SYNCS; place++) {
-        if (!collect(syncer, file, place))
+    Syncer *const syncer = context;
+    for (bool is_stopped = false; !is_stopped;) {
+        const Nanoseconds until = clock_now() + SYNC_INTERVAL;
+        is_stopped = sem_clockwait(&syncer->stop, CLOCK_MONOTONIC,
+                                   &(struct timespec){until / SECOND, until % SECOND}) == 0;
+        if (!atomic_exchange(&syncer->has_work, false))
             continue;
-        syncer->requests[file][place] =
-            (struct aiocb){.aio_fildes = fd, .aio_sigevent.sigev_notify = SIGEV_NONE};
-        syncer->is_requested[file][place] = aio_fsync(O_DSYNC, &syncer->requests[file][place]) == 0;
-        if (!syncer->is_requested[file][place])
-            note_result(syncer, or_errno(fdatasync(fd)));
-        return;
+        if (syncer->pack >= 0)
+            note_result(syncer, or_errno(fdatasync(syncer->pack)));
+        note_result(syncer, or_errno(fdatasync(syncer->log)));
     }
+    return NULL;
+}
+
+/* All signals are for the tracer's own thread. */
+static bool start_thread(Syncer *syncer, const Log *log)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    syncer->log = log->fd;
+    sem_init(&syncer->stop, 0, 0);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    syncer->has_thread = pthread_create(&syncer->thread, NULL, sync_until_stopped, syncer) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return syncer->has_thread;
+}
+
+void syncer_stop(Syncer *syncer)
+{
+    if (!syncer->has_thread)
+        return;
+    sem_post(&syncer->stop);
+    pthread_join(syncer->thread, NULL);
+    syncer->has_thread = false;
 }
 
 static void sync_directories(Syncer *syncer, const Log *log)
@@ -69,7 +75,7 @@ static void sync_directories(Syncer *syncer, const Log *log)
 
 int syncer_sync(Syncer *syncer, Objects *objects, Log *log)
 {
-    syncer_wait(syncer);
+    syncer_stop(syncer);
     note_result(syncer, objects_sync(objects));
     note_result(syncer, or_errno(fdatasync(log->fd)));
     if (!syncer->has_synced_directories)
@@ -82,10 +88,10 @@ int syncer_sync_soon(Syncer *syncer, Objects *objects, Log *log)
     if (clock_now() - syncer->last_call > SECOND)
         syncer->burst_length = 0;
     int pack = -1;
-    if (++syncer->burst_length > WAITED_CALLS && objects_only_pack_is_unsynced(objects, &pack)) {
-        if (pack >= 0)
-            request_sync(syncer, 0, pack);
-        request_sync(syncer, 1, log->fd);
+    if (++syncer->burst_length > WAITED_CALLS && objects_only_pack_is_unsynced(objects, &pack) &&
+        (syncer->has_thread || start_thread(syncer, log))) {
+        syncer->pack = pack;
+        syncer->has_work = true;
     } else {
         syncer_sync(syncer, objects, log);
     }

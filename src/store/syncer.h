@@ -5,21 +5,23 @@
 #include "store/log.h"
 #include "store/objects.h"
 
-#include <aio.h>
-
-enum {
-    SYNCED_FILES = 2, /* a pack and the log */
-    QUEUED_SYNCS = 2, /* for each: one that is under way, and one for what came since */
-};
+#include <pthread.h>
+#include <semaphore.h>
 
 /* A zeroed Syncer is a new one. */
 typedef struct {
-    struct aiocb requests[SYNCED_FILES][QUEUED_SYNCS];
-    bool is_requested[SYNCED_FILES][QUEUED_SYNCS];
     Nanoseconds last_call;
     unsigned burst_length;
     bool has_synced_directories;
-    int failure; /* it stays, since the kernel tells of lost writes only once */
+    _Atomic int failure; /* it stays, since the kernel tells of lost writes only once */
+
+    /* For the thread that syncs during a burst. */
+    bool has_thread;
+    pthread_t thread;
+    sem_t stop;
+    _Atomic bool has_work;
+    _Atomic int pack; /* or -1 */
+    int log;
 } Syncer;
 
 /* These return 0 or a negative errno. This one waits for the disk. */
@@ -28,5 +30,5 @@ int syncer_sync(Syncer *syncer, Objects *objects, Log *log);
 /* The same, but far into a burst of small files it leaves the waiting to a thread. */
 int syncer_sync_soon(Syncer *syncer, Objects *objects, Log *log);
 
-/* For that thread. Call it before the files are closed. */
-void syncer_wait(Syncer *syncer);
+/* Ends that thread. Call it before the files are closed. */
+void syncer_stop(Syncer *syncer);
