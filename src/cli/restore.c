@@ -93,7 +93,7 @@ static int choose_run(const Context *context, const StringList *operands, char *
     int result = list_runs(context->store, &ids, error);
     for (size_t i = 0; i < ids.count && result == 0; i++) {
         const char *untouched;
-        const LogSummary summary = history_summarize(context->store, ids.items[i]);
+        const LogSummary summary = log_summarize(context->store, ids.items[i]);
         /* One that cannot be read may be the one that is wanted, and loading it says why. */
         if (summary.mode[0]
                 ? !same_text(summary.mode, "watch")
@@ -331,7 +331,7 @@ static bool follows_restore(const char *store, const char *id)
     list_runs(store, &ids, &ignored);
     for (size_t i = 0; i < ids.count; i++)
         if (strcmp(ids.items[i], id) > 0 &&
-            same_text(history_summarize(store, ids.items[i]).mode, "restore"))
+            same_text(log_summarize(store, ids.items[i]).mode, "restore"))
             return true;
     return false;
 }

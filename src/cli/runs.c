@@ -63,7 +63,7 @@ static bool print_from_inventory(const char *store, const char *id)
 
 static void print_from_log(const char *store, const char *id)
 {
-    const LogSummary summary = history_summarize(store, id);
+    const LogSummary summary = log_summarize(store, id);
     const char *state = summary.has_ended ? "done" : "killed";
     if (summary.is_being_written || store_run_is_held(store, id))
         state = "running";

@@ -17,7 +17,7 @@ static int remove_run(const char *store, const char *id)
 
 static bool is_expendable(const char *store, const char *id, bool is_surplus)
 {
-    const bool is_blank = !store_has_inventory(store, id) && !history_summarize(store, id).mode[0];
+    const bool is_blank = !store_has_inventory(store, id) && !log_summarize(store, id).mode[0];
     return (is_surplus || is_blank) && !history_holds_lost_data(store, id);
 }
 
@@ -50,7 +50,7 @@ int prune_store(const char *store, int64_t age_limit, Pruned *ret_pruned, Error 
  */
 static bool is_audit_or_arm(const char *store, const char *id)
 {
-    const LogSummary summary = history_summarize(store, id);
+    const LogSummary summary = log_summarize(store, id);
     return summary.mode[0] ? is_one_of(summary.mode, "audit arm")
                            : !history_holds_lost_data(store, id);
 }

@@ -207,6 +207,18 @@ void log_reader_close(LogReader *reader)
     *reader = (LogReader){0};
 }
 
+LogSummary log_summarize(const char *store, const char *id)
+{
+    LogSummary summary = {.is_being_written = log_is_being_written(store, id)};
+    AUTO_FREE char *path = log_path(store, id);
+    AUTO_LOG_READER LogReader reader;
+    Error ignored;
+    summary.is_unreadable = log_reader_open(&reader, path, path, &ignored) < 0;
+    snprintf(summary.mode, sizeof summary.mode, "%s", reader.mode);
+    summary.has_ended = log_has_ended(store, id);
+    return summary;
+}
+
 static bool visit_started(char *line, EventVisitor *visit, void *context)
 {
     CommandRecord command;

@@ -38,6 +38,16 @@ bool log_has_ended(const char *store, const char *id);
 /* Whether it lacks its end although the run got as far as an inventory. */
 bool log_is_cut(const char *store, const char *id);
 
+typedef struct {
+    char mode[16]; /* "restore" has no inventory; "" for no log, as in a first release's audit */
+    bool is_unreadable;
+    bool is_being_written;
+    bool has_ended; /* if neither, its recorder was killed */
+} LogSummary;
+
+/* This reads only the start and the end of the log. */
+LogSummary log_summarize(const char *store, const char *id);
+
 /* A zeroed LogReader is a closed one. */
 typedef struct {
     FILE *file;

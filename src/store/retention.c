@@ -9,21 +9,9 @@
 #include <errno.h>
 #include <stdio.h>
 
-LogSummary history_summarize(const char *store, const char *id)
-{
-    LogSummary summary = {.is_being_written = log_is_being_written(store, id)};
-    AUTO_FREE char *path = log_path(store, id);
-    AUTO_LOG_READER LogReader reader;
-    Error ignored;
-    summary.is_unreadable = log_reader_open(&reader, path, path, &ignored) < 0;
-    snprintf(summary.mode, sizeof summary.mode, "%s", reader.mode);
-    summary.has_ended = log_has_ended(store, id);
-    return summary;
-}
-
 bool history_is_incomplete(const char *store, const char *id)
 {
-    const LogSummary summary = history_summarize(store, id);
+    const LogSummary summary = log_summarize(store, id);
     if (summary.mode[0])
         return !summary.has_ended && !is_one_of(summary.mode, "audit arm");
     AUTO_FREE char *inventory = store_inventory_path(store, id);
@@ -39,7 +27,7 @@ bool history_holds_lost_data(const char *store, const char *id)
 {
     if (history_is_incomplete(store, id))
         return true;
-    if (same_text(history_summarize(store, id).mode, "arm"))
+    if (same_text(log_summarize(store, id).mode, "arm"))
         return false;
     AUTO_HISTORY History history = {0};
     Error ignored;

@@ -7,16 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct {
-    char mode[16]; /* "restore" has no inventory; "" for no log, as in a first release's audit */
-    bool is_unreadable;
-    bool is_being_written;
-    bool has_ended; /* if neither, its recorder was killed */
-} LogSummary;
-
-/* This reads only the start and the end of the history. */
-LogSummary history_summarize(const char *store, const char *id);
-
 /* Whether it may have saved what its log no longer tells of: that is missing or has no end. */
 bool history_is_incomplete(const char *store, const char *id);
 

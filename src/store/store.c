@@ -7,7 +7,6 @@
 #include "store/inventory.h"
 #include "store/log.h"
 #include "store/log_run.h"
-#include "store/retention.h"
 
 #include <sys/file.h>
 
@@ -198,7 +197,7 @@ static char *find_record(const char *store, const char *id)
 {
     if (store_has_inventory(store, id))
         return store_inventory_path(store, id);
-    const LogSummary log = history_summarize(store, id);
+    const LogSummary log = log_summarize(store, id);
     const bool is_killed = log.mode[0] && !same_text(log.mode, "restore") &&
                            !log.is_being_written && !store_run_is_held(store, id);
     return is_killed ? log_path(store, id) : NULL;

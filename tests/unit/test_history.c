@@ -36,7 +36,7 @@ static void record_run(const char *mode, State before, const State *after)
     if (after)
         log_add(&log, &(Event){EVENT_FINAL, .path = "/f", .state = *after});
     ck_assert_int_eq(after ? log_end(&log) : log_flush(&log), 0);
-    ck_assert(history_summarize(STORE, RUN).is_being_written);
+    ck_assert(log_summarize(STORE, RUN).is_being_written);
     log_close(&log);
 }
 
@@ -106,7 +106,7 @@ START_TEST(only_what_really_replaced_something_is_lost_data)
     const State last = after && *after ? file_of(after) : (State){0};
     record_run(runs[_i].mode, *runs[_i].before ? file_of(runs[_i].before) : (State){0},
                after ? &last : NULL);
-    const LogSummary summary = history_summarize(STORE, RUN);
+    const LogSummary summary = log_summarize(STORE, RUN);
     ck_assert_str_eq(summary.mode, runs[_i].mode);
     ck_assert_int_eq(summary.has_ended, after != NULL);
     ck_assert(!summary.is_being_written);
