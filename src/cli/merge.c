@@ -28,7 +28,7 @@ static int write_merged(Run *shards, size_t count, const char *directory, Error 
     AUTO_RUN Run merged;
     runs_merge(shards, count, &merged);
     if (merged.head.verdict >= VERDICT_ESCAPED)
-run_settle_verdict(&merged);
+        run_settle_verdict(&merged);
     return inventory_write_file(&merged, fd, error) < 0 ? -1 : take_descriptor(&fd);
 }
 

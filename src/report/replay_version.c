@@ -42,7 +42,8 @@ static void append_state(Buffer *out, const State *state)
         buffer_printf(out, "%jd byte%s, mode %04o", (intmax_t)state->size,
                       plural((uint64_t)state->size), state->mode & ALLPERMS);
     } else {
-        buffer_printf(out, "%s, mode %04o", file_type_names[file_type_of(state->mode)], state->mode & ALLPERMS);
+        buffer_printf(out, "%s, mode %04o", file_type_names[file_type_of(state->mode)],
+                      state->mode & ALLPERMS);
     }
 }
 

@@ -220,8 +220,8 @@ int objects_add_file(Objects *objects, int fd, Digest *ret_digest, off_t *ret_si
     if (draft.fd < 0)
         return draft.fd;
     int result = clone_contents(fd, draft.fd);
-/* The disk can work while the hash is taken. Whether it did is for a later sync to say. */
-sync_file_range(draft.fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    /* The disk can work while the hash is taken. Whether it did is for a later sync to say. */
+    sync_file_range(draft.fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     if (result == 0)
         result = digest_of_file(draft.fd, ret_digest, ret_size);
     return end_draft(objects, &draft, ret_digest, result);
