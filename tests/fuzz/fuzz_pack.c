@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     input_as_scratch_file("objects/" NAME, data, size);
     AUTO_FREE char *path = path_join(scratch, "objects");
-    AUTO_CLOSE int directory = open(path, O_PATH | O_CLOEXEC);
+    AUTO_CLOSE int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     const Digest digest = digest_of_bytes(needed, strlen(needed));
     const bool was_readable = can_read(directory, &digest);
 
