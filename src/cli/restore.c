@@ -82,6 +82,14 @@ static int refuse_to_guess(const StringList *ids, const char *path, Error *error
                 ids->count, path, buffer_text(&list), ids->count > MOST_LISTED ? ", ..." : "");
 }
 
+/* One that cannot be read may be the one that is wanted, and loading it says why. */
+static bool may_be_watch(const char *store, const char *id)
+{
+    const LogSummary summary = log_summarize(store, id);
+    return summary.mode[0] ? same_text(summary.mode, "watch")
+                           : summary.is_unreadable || history_is_incomplete(store, id);
+}
+
 /* Takes the one run that changed the paths, or else the newest that touched them. */
 static int choose_run(const Context *context, const StringList *operands, char **ret_id,
                       Error *error)
@@ -93,11 +101,7 @@ static int choose_run(const Context *context, const StringList *operands, char *
     int result = list_runs(context->store, &ids, error);
     for (size_t i = 0; i < ids.count && result == 0; i++) {
         const char *untouched;
-        const LogSummary summary = log_summarize(context->store, ids.items[i]);
-        /* One that cannot be read may be the one that is wanted, and loading it says why. */
-        if (summary.mode[0]
-                ? !same_text(summary.mode, "watch")
-                : !summary.is_unreadable && !history_is_incomplete(context->store, ids.items[i]))
+        if (!may_be_watch(context->store, ids.items[i]))
             continue;
         Error fault;
         if (operands->count > 0 &&
