@@ -75,14 +75,18 @@ static void learn_name(Identities *identities, const EffectRecord *effect)
     const Key path = text_key(effect->target);
     const char *const name = path_base(effect->target);
     const bool is_current = identities->rules == IDENTITY_CURRENT;
-    const char *const given = is_current ? effect->name_pattern : NULL;
+    /* In the private TMPDIR no stack says what was generated, and a wildcard excuses nothing. */
+    const bool is_private =
+        !effect->is_escape && strstr(effect->target, "/" WORKSPACE_PREFIX) != NULL;
+    const char *const given = is_current && !is_private ? effect->name_pattern : NULL;
     const int64_t command = effect->command;
     AUTO_FREE char *pidless =
         without_pid(given ? given : name, map_get(&identities->pids, NUMBER_KEY(command)));
     AUTO_FREE char *pattern = NULL;
     if (given)
         pattern = copy_text(pidless ? pidless : given);
-    else if (!is_current && effect->is_unique_name)
+    else if ((!is_current || is_private) &&
+             (effect->is_unique_name || (is_private && effect->name_pattern)))
         pattern = without_random_part(pidless ? pidless : name);
     if (pattern && !effect->name_pattern)
         tally_add(&identities->plain, path);
