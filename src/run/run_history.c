@@ -40,18 +40,6 @@ int history_start(Session *session, bool is_real, Error *error)
     return 0;
 }
 
-static void log_command(Session *session, const Subject *subject)
-{
-    RunHistory *const history = session->history;
-    const CommandId command = command_of(subject);
-    if (map_contains(&history->logged_commands, NUMBER_KEY(command)))
-        return;
-    map_put(&history->logged_commands, NUMBER_KEY(command), NULL);
-    AUTO_LIST StringList argv = journal_redact_list(&session->journal, argv_of(subject));
-    log_add(&session->journal.log,
-            &(Event){.kind = EVENT_COMMAND, .number = command, .argv = &argv});
-}
-
 static void add_gap(Session *session, CommandId command, const SavedCall *kept)
 {
     const char *const reason =
@@ -74,8 +62,7 @@ bool history_before_call(Session *session, const Subject *subject, const Call *c
                                .syscall = call->syscall->name,
                                .test = test};
     save_changed_paths(session, subject, call, judgement, kept);
-    if (kept->call.track_count > 0)
-        log_command(session, subject);
+
     if (history->is_real && !kept->unsaved && kept->call.track_count > 0) {
         kept->failure = recorder_make_durable(&history->recorder);
         kept->unsaved = kept->failure < 0 ? copy_text(call->effects[0].target) : NULL;
@@ -134,7 +121,7 @@ void run_history_free(Session *session)
 
     recorder_free(&history->recorder);
     aliases_free(&history->aliases);
-    map_free(&history->logged_commands, NULL);
+
     free(history);
     session->history = NULL;
 }

@@ -35,16 +35,6 @@ char *journal_redact(const Journal *journal, const char *text)
     return journal->redacts && text ? redact_text(&journal->redactor, text) : copy_optional(text);
 }
 
-StringList journal_redact_list(const Journal *journal, const StringList *argv)
-{
-    StringList redacted = {0};
-    if (journal->redacts)
-        redact_arguments(&journal->redactor, argv, &redacted);
-    else
-        list_add_all(&redacted, argv);
-    return redacted;
-}
-
 static char *redact_debug_line(const void *journal, const char *line)
 {
     return journal_redact(journal, line);

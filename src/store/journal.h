@@ -46,7 +46,6 @@ void journal_add_note(Journal *journal, const char *text, CommandId command);
 
 /* Returns a copy, or NULL for NULL. */
 char *journal_redact(const Journal *journal, const char *text);
-StringList journal_redact_list(const Journal *journal, const StringList *argv);
 
 /* Logs the head again and the end mark, and opens the log as a Run. */
 int journal_finish(Journal *journal, Run *ret_run, Error *error);
