@@ -16,6 +16,13 @@ unscathed_SOURCES = src/cli/main.c
 noinst_LIBRARIES = libunscathed.a
 libunscathed_a_SOURCES =
 
+# Files that are built into the program. A source includes NAME.inc, a list of the file's bytes.
+BUILT_IN_TEXTS =
+BUILT_IN_BYTES = $(BUILT_IN_TEXTS:=.inc)
+dist_noinst_DATA = $(BUILT_IN_TEXTS)
+CLEANFILES = $(BUILT_IN_BYTES)
+
+
 include src/base/local.mk
 include src/model/local.mk
 include src/tracee/local.mk
@@ -35,6 +42,11 @@ include src/run/local.mk
 include src/survey/local.mk
 include src/cli/local.mk
 include src/manual/local.mk
+
+$(BUILT_IN_BYTES): %.inc: %
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tx1 $< >$@.hex && \
+		sed 's/[0-9a-f][0-9a-f]/0x&,/g' $@.hex >$@.tmp && rm $@.hex && mv $@.tmp $@
+$(libunscathed_a_OBJECTS): | $(BUILT_IN_BYTES)
 
 check_PROGRAMS =
 TESTS =

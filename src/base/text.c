@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -189,4 +190,14 @@ void suggestion_consider(Suggestion *suggestion, const char *candidate)
         suggestion->best = candidate;
         suggestion->distance = distance;
     }
+}
+
+bool matches_one_of(const char *word, const char *globs)
+{
+    AUTO_LIST StringList each = {0};
+    list_add_split(&each, globs, " ");
+    for (size_t i = 0; i < each.count; i++)
+        if (fnmatch(each.items[i], word, 0) == 0)
+            return true;
+    return false;
 }

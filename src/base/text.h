@@ -23,6 +23,9 @@ bool ends_with(const char *text, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 bool is_one_of(const char *word, const char *words);
 
+/* The same for globs. */
+bool matches_one_of(const char *word, const char *globs);
+
 /* Returns the length of the valid UTF-8 character at `text`, or 0 if there is none. */
 size_t utf8_decode(const char *text, uint32_t *ret_code_point);
 bool is_utf8(const char *text);

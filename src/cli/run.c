@@ -68,6 +68,7 @@ int settings_read(const Mode *mode, const Context *context, const StringList *co
         .verbosity = verbosity_of(choices),
         .redacts = !choices_last(choices, OPTION_NO_REDACT),
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
+        .uses_hooks = !choices_last(choices, OPTION_NO_HOOKS),
         .keeps = values_of(context, OPTION_KEEP),
         .stubs = values_of(context, OPTION_STUB),
         .scratches = values_of(context, OPTION_SCRATCH),

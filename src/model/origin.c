@@ -16,13 +16,24 @@ void test_name_free(TestName *test)
     *test = (TestName){0};
 }
 
+void frame_copy(const Frame *frame, Frame *ret_copy)
+{
+    *ret_copy = (Frame){copy_optional(frame->function), copy_optional(frame->module),
+                        copy_optional(frame->file), .line = frame->line};
+}
+
+void frame_free(Frame *frame)
+{
+    free(frame->function);
+    free(frame->module);
+    free(frame->file);
+    *frame = (Frame){0};
+}
+
 void stack_free(Stack *stack)
 {
-    for (size_t i = 0; i < stack->count; i++) {
-        free(stack->frames[i].function);
-        free(stack->frames[i].module);
-        free(stack->frames[i].file);
-    }
+    for (size_t i = 0; i < stack->count; i++)
+        frame_free(&stack->frames[i]);
     free(stack->frames);
     *stack = (Stack){0};
 }

@@ -33,6 +33,9 @@ typedef struct {
     char *unknown;
 } Frame;
 
+void frame_copy(const Frame *frame, Frame *ret_copy);
+void frame_free(Frame *frame);
+
 /* Innermost frame first. */
 typedef struct {
     Frame *frames;

@@ -93,6 +93,7 @@ typedef struct {
     bool is_denied;
     CommandId command;
     TestName test;
+    Frame source; /* it has no module, and its file starts at the root */
     StringList from_env;
     Stack stack;
     Microseconds at;

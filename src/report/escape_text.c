@@ -2,6 +2,7 @@
 
 #include "analysis/accept.h"
 #include "base/printable.h"
+#include "report/own_frames.h"
 #include "report/test_file.h"
 
 static void describe(EscapeText *text, const SummaryPart *part)
@@ -17,8 +18,12 @@ static void describe(EscapeText *text, const SummaryPart *part)
     text->mutant = part->name;
     replace_text(&text->test, printable_copy(effect->test.name));
     replace_text(&text->remedy, pattern ? format_text("allow %s", pattern) : NULL);
-    replace_text(&text->file, find_test_file(effect, directories->root,
-                                             command ? command->cwd : NULL, &text->line));
+    replace_text(&text->source, describe_source(&effect->source));
+    text->line = effect->source.line;
+    replace_text(&text->file, effect->source.file && text->line > 0
+                                  ? copy_text(effect->source.file)
+                                  : find_test_file(effect, directories->root,
+                                                   command ? command->cwd : NULL, &text->line));
 
     Buffer words = {0};
     append_target(&words, directories, effect->target);
@@ -53,10 +58,8 @@ bool escape_text_next(EscapeText *text)
 void escape_text_append(const EscapeText *text, const char *separator, Buffer *out)
 {
     const char *const details[][2] = {
-        {"mutant", text->mutant},
-        {"test", text->test},
-        {"by", text->command},
-        {"to accept it", text->remedy},
+        {"mutant", text->mutant}, {"test", text->test},           {"at", text->source},
+        {"by", text->command},    {"to accept it", text->remedy},
     };
     buffer_printf(out, "%s %s", text->target, text->happened);
     for (size_t i = 0; i < COUNT_OF(details); i++)
@@ -70,6 +73,7 @@ void escape_text_free(EscapeText *text)
     free(text->target);
     free(text->happened);
     free(text->test);
+    free(text->source);
     free(text->command);
     free(text->remedy);
     free(text->file);

@@ -17,9 +17,10 @@ typedef struct {
     char *target;
     char *happened; /* such as "would have been deleted" */
     char *test;
+    char *source;
     char *command;
     char *remedy; /* a line for unscathed.conf */
-    char *file;   /* the test's, relative to the root; not printable */
+    char *file;   /* the source's or else the test's, relative to the root; not printable */
     int64_t line;
 } EscapeText;
 

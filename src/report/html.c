@@ -47,13 +47,13 @@ static void describe_contents(const char *store, const ChangeRecord *change, Str
 
 /* The make rule in local.mk turns each source in html/ into a list of bytes. */
 static const unsigned char page_markup[] = {
-#include <src/report/page.html.inc>
+#include <src/report/html/page.html.inc>
     0};
 static const unsigned char page_style[] = {
-#include <src/report/page.css.inc>
+#include <src/report/html/page.css.inc>
     0};
 static const unsigned char page_script[] = {
-#include <src/report/page.js.inc>
+#include <src/report/html/page.js.inc>
     0};
 
 typedef struct {
@@ -171,6 +171,7 @@ static void write_escapes(HtmlWriter *writer)
         emit_text(json, "target", escape.target);
         emit_text(json, "happened", escape.happened);
         emit_optional_text(json, "test", escape.test);
+        emit_optional_text(json, "at", escape.source);
         emit_optional_text(json, "by", escape.command);
         emit_optional_text(json, "accept", escape.remedy);
         emit_optional_text(json, "mutant", escape.mutant);

@@ -47,19 +47,4 @@ libunscathed_a_SOURCES += \
 	src/report/unified.c \
 	src/report/unified.h
 
-# The HTML page is built into the program: html.c includes each of its sources as a list of bytes.
-PAGE_BYTES = src/report/page.css.inc src/report/page.html.inc src/report/page.js.inc
-dist_noinst_DATA = src/report/html/page.css src/report/html/page.html src/report/html/page.js
-CLEANFILES = $(PAGE_BYTES)
-
-LIST_BYTES = $(MKDIR_P) src/report && od -An -v -tx1 $? >$@.hex && \
-	sed 's/[0-9a-f][0-9a-f]/0x&,/g' $@.hex >$@.tmp && rm $@.hex && mv $@.tmp $@
-
-src/report/page.css.inc: src/report/html/page.css
-	$(AM_V_GEN)$(LIST_BYTES)
-src/report/page.html.inc: src/report/html/page.html
-	$(AM_V_GEN)$(LIST_BYTES)
-src/report/page.js.inc: src/report/html/page.js
-	$(AM_V_GEN)$(LIST_BYTES)
-
-src/report/html.$(OBJEXT): $(PAGE_BYTES)
+BUILT_IN_TEXTS += src/report/html/page.css src/report/html/page.html src/report/html/page.js

@@ -56,6 +56,7 @@ static void write_escape(const EscapeText *escape, FILE *out)
     write_detail("test", escape->test, out);
     if (escape->effect->is_known)
         return;
+    write_detail("at", escape->source, out);
     write_detail("by", escape->command, out);
     write_detail("accept", escape->remedy, out);
 }

@@ -3,16 +3,13 @@
 #include "base/pathname.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "runner/project_files.h"
 #include "store/json_read.h"
 
 enum {
     MOST_FRAMES = 3,
     FUNCTION_WIDTH = 120,
 };
-
-/* Where a checkout keeps other people's code and tools. */
-static const char third_party_directories[] = "node_modules site-packages vendor third_party _deps "
-                                              ".venv venv .tox .nox .pixi .cargo .rustup";
 
 static const char *const interpreters[] = {"python", "libpython", "pypy", "libpypy", "libnode"};
 
@@ -33,14 +30,7 @@ static bool has_any_prefix(const char *text, const char *const *prefixes, size_t
 static bool is_own_path(const RunDirectories *directories, const char *path)
 {
     const char *const rest = path && directories->root ? path_below(path, directories->root) : NULL;
-    if (!rest)
-        return false;
-    AUTO_LIST StringList names = {0};
-    list_add_split(&names, rest, "/");
-    for (size_t i = 0; i < names.count; i++)
-        if (is_one_of(names.items[i], third_party_directories))
-            return false;
-    return true;
+    return rest && !is_third_party_path(rest);
 }
 
 static bool has_own_source(const Frame *frame, const RunDirectories *directories)
@@ -63,12 +53,12 @@ static bool has_own_symbol(const Frame *frame, const RunDirectories *directories
            !has_any_prefix(function, library_prefixes, COUNT_OF(library_prefixes));
 }
 
-static char *describe(const Frame *frame, const RunDirectories *directories)
+static char *describe(const Frame *frame, const RunDirectories *directories, const char *nameless)
 {
     const char *const function = frame->function;
     const char *const file = frame->file;
     Buffer text = {0};
-    append_printable(&text, function ? function : "inlined code");
+    append_printable(&text, function ? function : nameless);
     shorten_printable(&text, FUNCTION_WIDTH);
     const ShortPath place = shorten_path(directories, file ? file : frame->module);
     buffer_printf(&text, " (%s", place.anchor);
@@ -79,17 +69,34 @@ static char *describe(const Frame *frame, const RunDirectories *directories)
     return buffer_take(&text);
 }
 
-void describe_own_frames(const Stack *stack, const RunDirectories *directories, const char *program,
+char *describe_source(const Frame *source)
+{
+    if (!source->file)
+        return NULL;
+    Buffer text = {0};
+    append_printable(&text, source->file);
+    buffer_printf(&text, ":%u", source->line);
+    return buffer_take(&text);
+}
+
+void describe_own_frames(const EffectRecord *effect, const RunDirectories *directories,
                          StringList *lines)
 {
+    const Stack *const stack = &effect->stack;
     /* A source file is the surer sign: a static program has the C library's symbols too. */
     bool has_sources = false;
     for (size_t i = 0; i < stack->count; i++)
         has_sources = has_sources || has_own_source(&stack->frames[i], directories);
+    if (effect->source.file && !has_sources) {
+        AUTO_FREE char *file = format_text("./%s", effect->source.file);
+        const Frame frame = {effect->source.function, .file = file, .line = effect->source.line};
+        list_add_owned(lines, describe(&frame, directories, "unnamed code"));
+        return;
+    }
     for (size_t i = 0; i < stack->count && lines->count < MOST_FRAMES; i++) {
         const Frame *const frame = &stack->frames[i];
         if (has_sources ? has_own_source(frame, directories)
-                        : has_own_symbol(frame, directories, program))
-            list_add_owned(lines, describe(frame, directories));
+                        : has_own_symbol(frame, directories, effect->test.scope))
+            list_add_owned(lines, describe(frame, directories, "inlined code"));
     }
 }

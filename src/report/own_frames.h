@@ -1,10 +1,13 @@
-/* The part of a native stack that the user wrote. */
+/* The code behind an effect that the user wrote. */
 #pragma once
 
 #include "analysis/run_directories.h"
 #include "base/list.h"
 #include "model/origin.h"
 
-/* Adds a printable line for each of the first few. `program` is the test's own, or NULL. */
-void describe_own_frames(const Stack *stack, const RunDirectories *directories, const char *program,
+/* Adds a printable line for each of the first few native frames, or else one for the source. */
+void describe_own_frames(const EffectRecord *effect, const RunDirectories *directories,
                          StringList *lines);
+
+/* Printable "FILE:LINE", or NULL for a source that is not known. */
+char *describe_source(const Frame *source);

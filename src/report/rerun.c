@@ -92,12 +92,8 @@ static bool add_runner(const RerunRow *row, const RanCommand *invocation, const 
 
 static const RerunRow *find_row(const char *runner)
 {
-    for (size_t i = 0; runner && i < runner_count; i++) {
-        const RerunRow *const row = &runners[i]->rerun;
-        if (same_optional(runners[i]->name, runner) && (row->programs || row->select))
-            return row;
-    }
-    return NULL;
+    const Runner *const found = runner_named(runner);
+    return found && (found->rerun.programs || found->rerun.select) ? &found->rerun : NULL;
 }
 
 bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)

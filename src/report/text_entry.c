@@ -117,9 +117,11 @@ static void print_culprits(Page *page, const Finding *finding)
             list_add(&shown, buffer_text(&command));
         }
         AUTO_LIST StringList frames = {0};
-        if (i == 0)
-            describe_own_frames(&culprit->stack, &page->directories, culprit->test.scope, &frames);
-        for (size_t depth = 0; depth < frames.count; depth++)
+        describe_own_frames(culprit, &page->directories, &frames);
+        if (frames.count == 0 || list_contains(&shown, frames.items[0]))
+            continue;
+        list_add(&shown, frames.items[0]);
+        for (size_t depth = 0; depth < (i == 0 ? frames.count : 1); depth++)
             page_detail(page, depth == 0 ? "at" : "in", frames.items[depth]);
     }
     if (finding->has_more_culprits)

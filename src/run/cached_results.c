@@ -1,19 +1,9 @@
 #include "run/cached_results.h"
 
 #include "base/pathname.h"
+#include "base/text.h"
 
 #include <errno.h>
-#include <fnmatch.h>
-
-static bool matches_any(const char *name, const char *globs)
-{
-    AUTO_LIST StringList each = {0};
-    list_add_split(&each, globs, " ");
-    for (size_t i = 0; i < each.count; i++)
-        if (fnmatch(each.items[i], name, 0) == 0)
-            return true;
-    return false;
-}
 
 static char *apply(const Runner *runner, const Tracee *tracee, const CacheBypass *bypass,
                    StringList *added)
@@ -42,7 +32,7 @@ char *defeat_result_cache(Session *session, const Tracee *tracee, const Invocati
         const Runner *const runner = runners[i];
         AUTO_LIST StringList argv = {0};
         if (!runner->bypass_cache ||
-            !matches_any(path_base(invocation->exe), runner->cache_programs) ||
+            !matches_one_of(path_base(invocation->exe), runner->cache_programs) ||
             startup_read_arguments(tracee->pid, &argv) < 0)
             continue;
         CacheBypass bypass = {.invocation = *invocation,

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "run/cached_results.h"
 #include "run/exec_rules.h"
+#include "run/hooks.h"
 #include "run/leftovers.h"
 #include "run/privileges.h"
 #include "run/process_record.h"
@@ -17,7 +18,7 @@ static void on_process_started(void *context, const Subject *parent, const Subje
     Session *const session = context;
     ProcessRecord *const record = NEW(ProcessRecord);
     record->namer = namer_fork(&session->naming, parent ? namer_of(parent) : NULL,
-                               parent ? &parent->tracee : NULL);
+                               parent ? &parent->tracee : NULL, child->tracee.tid);
     if (parent) {
         const ProcessRecord *const inherited = record_of(parent);
         record->command = inherited->command;
@@ -136,6 +137,7 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     replace_text(&record->exe, apparent_link(session, subject, "exe"));
     const Invocation invocation = invocation_of(session, record, request, record->exe);
     namer_exec(record->namer, &invocation);
+    hooks_load(session, subject, &invocation);
     AUTO_FREE char *cache_gap =
         defeat_result_cache(session, &subject->tracee, &invocation, &record->added);
     record->command = add_command(session, subject, request,
@@ -167,6 +169,12 @@ static void on_marked(void *context, const Subject *subject, const char *name)
 {
     (void)context;
     namer_mark(namer_of(subject), subject->tracee.tid, name);
+}
+
+static long on_notice_placed(void *context, const Subject *subject, const NoticePlace *place)
+{
+    (void)context;
+    return namer_place_notice(namer_of(subject), subject->tracee.tid, place);
 }
 
 static void on_thread_ended(void *context, const Subject *subject)
@@ -230,6 +238,7 @@ void commands_observe(Observer *observer)
     observer->executing = on_executing;
     observer->executed = on_executed;
     observer->marked = on_marked;
+    observer->notice_placed = on_notice_placed;
     observer->thread_started = on_thread_started;
     observer->thread_ended = on_thread_ended;
     observer->process_ended = on_process_ended;

@@ -69,6 +69,25 @@ static void debug_verdict(const Subject *subject, const Call *call, const Effect
                 verdict->rule ? verdict->rule : "none");
 }
 
+static void find_origin(Session *session, const Subject *subject, const Call *call,
+                        Judgement *judgement)
+{
+    Namer *const namer = namer_of(subject);
+    const bool is_protected = judgement->worst == RULING_PROTECTED;
+    /* The stack also tells whether mkstemp made a name. */
+    if (wants_stack(session, judgement->worst) || needs_maker(call, judgement))
+        namer_stack(namer, &subject->tracee, &judgement->stack);
+    namer_identify(&session->naming, namer, call, &judgement->stack, &judgement->test,
+                   is_protected ? &judgement->source : NULL);
+    const char *const version = is_protected ? namer_unknown_version(namer) : NULL;
+    if (!version)
+        return;
+    AUTO_FREE char *note = format_text(
+        "unscathed cannot read the frames of %s, so an escape may lack its line or its test",
+        version);
+    journal_add_note(&session->journal, note, NO_COMMAND);
+}
+
 Judgement *judge_call(Session *session, const Subject *subject, const Call *call)
 {
     Judgement *const judgement = NEW(Judgement);
@@ -86,19 +105,15 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
     if (judgement->worst == RULING_ALLOWED)
         judge_hard_links(session, subject, call, judgement);
     /* Now, because by the time that the call ends, the next test may have begun. */
-    if (is_recorded(&call->effects[0], judgement->worst)) {
-        namer_current(&session->naming, namer_of(subject), &subject->tracee, &judgement->stack,
-                      &judgement->test);
-        /* The stack also tells whether mkstemp made a name. */
-        if (wants_stack(session, judgement->worst) || needs_maker(call, judgement))
-            namer_stack(namer_of(subject), &subject->tracee, &judgement->stack);
-    }
+    if (is_recorded(&call->effects[0], judgement->worst))
+        find_origin(session, subject, call, judgement);
     return judgement;
 }
 
 void judgement_free(Judgement *judgement)
 {
     test_name_free(&judgement->test);
+    frame_free(&judgement->source);
     stack_free(&judgement->stack.stack);
     hard_links_free(&judgement->hard_links);
     free(judgement->verdicts);
@@ -172,6 +187,7 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     record.rule = verdict->rule;
     record.is_denied = verdict->is_denied;
     record.test = judgement->test;
+    record.source = judgement->source;
     record.stack = wants_stack(session, verdict->ruling) ? judgement->stack.stack : (Stack){0};
     /* Rust makes its temp directories with any mode. */
     const bool may_be_generated =

@@ -8,6 +8,7 @@ typedef struct {
     ProtectedHardLinks hard_links; /* of the first effect */
     Ruling worst;
     TestName test;
+    Frame source;
     LazyStack stack;
     struct SavedCall *kept; /* run_history.c's, between its before and after */
 } Judgement;

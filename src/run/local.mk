@@ -19,6 +19,8 @@ libunscathed_a_SOURCES += \
 	src/run/generated_name.h \
 	src/run/hard_links.c \
 	src/run/hard_links.h \
+	src/run/hooks.c \
+	src/run/hooks.h \
 	src/run/inheritance.c \
 	src/run/inheritance.h \
 	src/run/judgement.c \

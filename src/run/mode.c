@@ -1,5 +1,6 @@
 #include "run/mode.h"
 
+#include "run/hooks.h"
 #include "run/process_record.h"
 #include "syscall/socket.h"
 #include "tracee/registers.h"
@@ -96,6 +97,8 @@ static int on_confine(void *context, Error *error)
 static Decision on_decide(void *context, const Subject *subject, Call *call)
 {
     Session *const session = context;
+    if (hooks_are_target_of(session, call))
+        return (Decision){.result = -EROFS};
     call->maker = command_of(subject);
     return session->settings->mode->decide(session, subject, call,
                                            judge_call(session, subject, call));

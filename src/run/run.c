@@ -157,6 +157,8 @@ static int set_up(GuardedRun *run, Error *error)
     const RunSettings *const settings = session->settings;
     environment_inherit(&run->inherited);
     session->naming.inherited = &run->inherited;
+    session->naming.files.root = settings->root;
+    session->naming.takes_native_stacks = settings->stacks != STACKS_NONE;
     struct timespec started;
     clock_gettime(CLOCK_REALTIME, &started);
     if (descriptors_raise_limit(error) < 0 || check_proc(error) < 0 ||
@@ -272,7 +274,8 @@ static void tear_down(GuardedRun *run)
     destination_close(&run->destination);
     free(run->started);
     resources_free(&run->session.resources);
-    programs_free(&run->session.naming.programs);
+    naming_free(&run->session.naming);
+    map_free(&run->session.hook_directories, NULL);
     landlock_free(&run->session.landlock);
     absent_sockets_free(&run->session);
     linked_files_free(&run->session.linked_files);

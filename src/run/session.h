@@ -17,10 +17,11 @@ typedef struct {
     Naming naming;
     LandlockRuleset landlock;
     LinkedFiles linked_files;
-    Map absent_sockets;  /* absent_sockets.c's */
-    Tally refused_names; /* the paths that the run was not let make */
-    RunHead head;        /* it borrows its texts, and owns `live` and `kept` */
-    const char *id;      /* in the store, or NULL if the store cannot be written */
+    Map hook_directories; /* hooks.c's */
+    Map absent_sockets;   /* absent_sockets.c's */
+    Tally refused_names;  /* the paths that the run was not let make */
+    RunHead head;         /* it borrows its texts, and owns `live` and `kept` */
+    const char *id;       /* in the store, or NULL if the store cannot be written */
     const char *workspace;
     struct RunHistory *history;
     struct Sentinel *sentinels;

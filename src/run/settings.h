@@ -39,6 +39,7 @@ typedef struct {
     bool redacts;
     bool has_color; /* on standard error */
     bool uses_landlock;
+    bool uses_hooks;
     bool checks;              /* a mode that only records fails on an escape too */
     off_t largest_saved_file; /* in a watch */
     const char *shadow;

@@ -3,6 +3,7 @@
 #include "base/pathname.h"
 #include "base/text.h"
 #include "stack/elf.h"
+#include "stack/loaded_file.h"
 #include "tracee/memory.h"
 #include "tracee/proc.h"
 
@@ -17,45 +18,14 @@ enum {
     LONGEST_VARIABLE = 128 * 1024
 };
 
-/* `line` is one of /proc/PID/maps, for the start of a file. */
-static uint64_t find_in_mapping(const char *line, const char *file_path)
-{
-    ElfFile file;
-    if (!elf_open(file_path, &file))
-        return 0;
-    const uint64_t address = elf_symbol_address(&file, "environ");
-    const uint64_t shift = strtoull(line, NULL, 16) - file.first_address;
-    elf_close(&file);
-    return address ? address + shift : 0;
-}
-
-/* A program that uses `environ` itself has the real one, and libc's own copy lies unused. */
 static uint64_t find_environ(pid_t tid)
 {
-    AUTO_BUFFER Buffer maps = {0};
-    AUTO_LIST StringList lines = {0};
-    AUTO_FREE char *exe = proc_link(tid, "exe");
-    if (!exe || proc_read(tid, "maps", &maps) < 0)
+    LoadedFile file;
+    if (!loaded_file_open(tid, "libc.so* libc-* ld-musl*", "environ", &file))
         return NOT_FOUND;
-    list_add_split(&lines, buffer_text(&maps), "\n");
-    uint64_t in_library = 0;
-    for (size_t i = 0; i < lines.count; i++) {
-        const char *const line = lines.items[i];
-        const char *const path = strchr(line, '/');
-        if (!path || !strstr(line, "p 00000000 "))
-            continue;
-        const uint64_t in_program =
-            same_text(path, exe) ? find_in_mapping(line, proc_path(tid, "exe").text) : 0;
-        if (in_program)
-            return in_program;
-        const char *const base = path_base(path);
-        if (!in_library && (after_prefix(base, "libc.so") || after_prefix(base, "libc-") ||
-                            after_prefix(base, "ld-musl"))) {
-            AUTO_FREE char *seen = format_text("/proc/%d/root%s", tid, path);
-            in_library = find_in_mapping(line, seen);
-        }
-    }
-    return in_library ? in_library : NOT_FOUND;
+    const uint64_t address = loaded_file_symbol(&file, "environ");
+    loaded_file_close(&file);
+    return address;
 }
 
 static char *value_of(const char *variable, const char *name)

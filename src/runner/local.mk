@@ -12,16 +12,25 @@ libunscathed_a_SOURCES += \
 	src/runner/jest.c \
 	src/runner/live_environment.c \
 	src/runner/live_environment.h \
+	src/runner/markers.c \
+	src/runner/markers.h \
 	src/runner/naming.c \
 	src/runner/naming.h \
 	src/runner/node.c \
+	src/runner/notices.c \
+	src/runner/notices.h \
 	src/runner/nx.c \
 	src/runner/program.c \
 	src/runner/program.h \
+	src/runner/project_files.c \
+	src/runner/project_files.h \
 	src/runner/prove.c \
 	src/runner/pytest.c \
+	src/runner/python.c \
 	src/runner/runner.c \
 	src/runner/runner.h \
 	src/runner/turbo.c \
 	src/runner/unittest.c \
 	src/runner/vitest.c
+
+BUILT_IN_TEXTS += src/runner/hooks/naming.py src/runner/hooks/sitecustomize.py

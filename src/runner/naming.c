@@ -1,19 +1,11 @@
 #include "runner/naming.h"
 
 #include "base/memory.h"
+#include "base/pathname.h"
 #include "base/text.h"
+#include "runner/markers.h"
+#include "runner/notices.h"
 #include "stack/stack.h"
-
-/* The name that a thread has given itself by opening /dev/null/unscathed/NAME. */
-typedef struct {
-    pid_t tid;  /* 0 once the thread has ended */
-    char *name; /* NULL once it was cleared */
-} ThreadMarker;
-
-typedef struct {
-    ThreadMarker *items;
-    size_t count;
-} Markers;
 
 typedef struct {
     pid_t creator;
@@ -24,71 +16,24 @@ typedef struct {
 struct Namer {
     TestName given; /* by the parent at the fork, or by this process's arguments */
     bool is_given_file;
+    Frame given_source; /* the line that started the process, under that name */
     TestName before_exec;
+    Frame source_before_exec;
     const Runner *launcher;
     const Runner *hooked;
     Markers markers;
+    Notices notices;
 
     /* About the present program image. */
     bool is_fork; /* it shares it with its parent, as each of Check's tests does */
     bool is_examined;
     Program *program;
     const Runner *runner; /* whose tests it runs, or NULL */
+    Runtime *runtime;
     EnvironmentMemo memo;
     Unwinder *unwinder;
     Map threads;
 };
-
-static void markers_remove(Markers *markers, pid_t tid)
-{
-    for (size_t i = markers->count; i-- > 0;) {
-        if (markers->items[i].tid == tid) {
-            free(markers->items[i].name);
-            markers->items[i] = markers->items[--markers->count];
-        }
-    }
-}
-
-static void markers_set(Markers *markers, pid_t tid, const char *name)
-{
-    markers_remove(markers, 0);
-    markers_remove(markers, tid);
-    APPEND(markers->items, markers->count, (ThreadMarker){tid, *name ? copy_text(name) : NULL});
-}
-
-static void markers_end_thread(Markers *markers, pid_t tid)
-{
-    /* A runtime may open files on a thread of its own, so a lone marker outlives its thread. */
-    if (markers->count == 1 && markers->items[0].tid == tid)
-        markers->items[0].tid = 0;
-    else
-        markers_remove(markers, tid);
-}
-
-/* A thread that set none shares the name of the one thread that has one. Otherwise NULL. */
-static const char *markers_get(const Markers *markers, pid_t tid)
-{
-    const char *shared = NULL;
-    size_t named = 0;
-    for (size_t i = 0; i < markers->count; i++) {
-        const ThreadMarker *const marker = &markers->items[i];
-        if (marker->tid == tid)
-            return marker->name;
-        if (marker->name) {
-            shared = marker->name;
-            named++;
-        }
-    }
-    return named == 1 ? shared : NULL;
-}
-
-static void markers_free(Markers *markers)
-{
-    for (size_t i = 0; i < markers->count; i++)
-        free(markers->items[i].name);
-    free(markers->items);
-    *markers = (Markers){0};
-}
 
 static void free_thread(void *value)
 {
@@ -112,6 +57,7 @@ static const Runner *runner_of(Naming *naming, Namer *namer, const Tracee *trace
         return namer->runner;
     namer->is_examined = true;
     namer->program = program_of(&naming->programs, tracee->tid);
+    namer->runtime = namer->program ? runtime_new(namer->program->path) : NULL;
     for (size_t i = 0; namer->program && !namer->runner && i < runner_count; i++)
         if (runners[i]->recognises && runners[i]->recognises(namer->program))
             namer->runner = runners[i];
@@ -129,6 +75,7 @@ static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, Lazy
         .tracee = *tracee,
         .program = namer->program,
         .stack = runner->needs_stack ? namer_stack(namer, tracee, stack) : NULL,
+        .runtime = namer->runtime,
         .is_started_by_main = thread && thread->creator == tracee->pid && !thread->test.name,
         .memo = &namer->memo,
         .inherited = naming->inherited,
@@ -156,38 +103,125 @@ static void name_by_marker(const Namer *namer, const char *name, TestName *ret_t
                            .scope = has_file ? copy_optional(namer->given.name) : NULL};
 }
 
-bool namer_current(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
-                   TestName *ret_test)
+/* All that a test starts is that test's doing, even another test runner. */
+static bool is_settled(const Namer *namer)
+{
+    return namer->given.name && !namer->is_given_file;
+}
+
+static void name_by_notice(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
+                           const Notice *notice, TestName *ret_test)
+{
+    const Runner *const runner = runner_named(notice->test.runner);
+    /* `named_by` goes on saying "environment" where that would have been enough. */
+    if (runner && runner == runner_of(naming, namer, tracee) &&
+        ask_program(naming, namer, tracee, stack, ret_test)) {
+        if (same_text(ret_test->name, notice->test.name) && ret_test->phase == notice->test.phase)
+            return;
+        test_name_free(ret_test);
+    }
+    test_name_copy(&notice->test, ret_test);
+    ret_test->runner = runner ? runner->name : NULL;
+    const char *const scope = ret_test->scope;
+    if (scope && scope[0] == '/' && path_strictly_below(scope, naming->files.root))
+        replace_text(&ret_test->scope, copy_text(path_strictly_below(scope, naming->files.root)));
+}
+
+/* Returns true if the name is only a file's. */
+static bool find_test(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
+                      const Notice *notice, TestName *ret_test)
 {
     const char *const marker = markers_get(&namer->markers, tracee->tid);
-    if (marker) {
+    *ret_test = (TestName){0};
+    if (marker)
         name_by_marker(namer, marker, ret_test);
-        return false;
-    }
-    /* All that a test starts is that test's doing, even another test runner. */
-    const bool is_settled = namer->given.name && !namer->is_given_file;
-    if (!is_settled && ask_program(naming, namer, tracee, stack, ret_test))
+    else if (notice->test.name)
+        name_by_notice(naming, namer, tracee, stack, notice, ret_test);
+    else if (!notice->is_given && !is_settled(namer))
+        ask_program(naming, namer, tracee, stack, ret_test);
+    if (ret_test->name || (notice->is_given && is_settled(namer)))
         return false;
     test_name_copy(&namer->given, ret_test);
     return namer->is_given_file;
 }
 
-static bool find_name(Naming *naming, Namer *namer, const Tracee *tracee, TestName *ret_test)
+typedef struct {
+    ProjectFiles *files;
+    pid_t tid;
+    Frame *source;
+} SourceSearch;
+
+static bool consider_frame(void *context, const Frame *frame)
+{
+    const SourceSearch *const search = context;
+    return !project_source(search->files, search->tid, frame, search->source);
+}
+
+static void consider_stack(SourceSearch *search, const Stack *stack)
+{
+    for (size_t i = 0; i < stack->count && !search->source->file; i++)
+        consider_frame(search, &stack->frames[i]);
+}
+
+/* From the innermost: native code, the interpreter's, whoever handed the work over, the parent. */
+static void find_source(Naming *naming, Namer *namer, const Tracee *tracee, const LazyStack *stack,
+                        const Notice *notice, const TestName *test, Frame *ret_source)
+{
+    SourceSearch search = {&naming->files, tracee->tid, ret_source};
+    *ret_source = (Frame){0};
+    runner_of(naming, namer, tracee);
+    consider_stack(&search, &stack->stack);
+    if (!ret_source->file)
+        runtime_walk(namer->runtime, tracee, consider_frame, &search);
+    consider_stack(&search, &notice->frames);
+    if (!ret_source->file && same_optional(test->name, namer->given.name))
+        frame_copy(&namer->given_source, ret_source);
+}
+
+void namer_identify(Naming *naming, Namer *namer, const Call *call, LazyStack *stack,
+                    TestName *ret_test, Frame *ret_source)
+{
+    AUTO_NOTICE Notice notice;
+    notices_read(&namer->notices, call->tracee.tid, call, &notice);
+    find_test(naming, namer, &call->tracee, stack, &notice, ret_test);
+    if (ret_source)
+        find_source(naming, namer, &call->tracee, stack, &notice, ret_test, ret_source);
+}
+
+static bool runs_own_program(Naming *naming, Namer *namer, const Tracee *tracee)
+{
+    runner_of(naming, namer, tracee);
+    return namer->program && !namer->runtime &&
+           project_file(&naming->files, tracee->tid, namer->program->path);
+}
+
+/* Who is starting a program. Returns true if the name is only a file's. */
+static bool find_starter(Naming *naming, Namer *namer, const Tracee *tracee, TestName *ret_test,
+                         Frame *ret_source)
 {
     LazyStack stack = {0};
-    const bool is_file = namer_current(naming, namer, tracee, &stack, ret_test);
+    AUTO_NOTICE Notice notice;
+    notices_read(&namer->notices, tracee->tid, NULL, &notice);
+    const bool is_file = find_test(naming, namer, tracee, &stack, &notice, ret_test);
+    if (ret_source && naming->takes_native_stacks && runs_own_program(naming, namer, tracee))
+        namer_stack(namer, tracee, &stack);
+    if (ret_source)
+        find_source(naming, namer, tracee, &stack, &notice, ret_test, ret_source);
     stack_free(&stack.stack);
     return is_file;
 }
 
-Namer *namer_fork(Naming *naming, Namer *parent, const Tracee *forking)
+Namer *namer_fork(Naming *naming, Namer *parent, const Tracee *forking, pid_t pid)
 {
     Namer *const namer = NEW(Namer);
     if (!parent) {
         namer->is_examined = true; /* it is still this program */
         return namer;
     }
-    namer->is_given_file = find_name(naming, parent, forking, &namer->given);
+    namer->is_given_file =
+        find_starter(naming, parent, forking, &namer->given, &namer->given_source);
+    notices_fork(&parent->notices, forking->tid, pid, &namer->notices);
+    namer->runtime = runtime_share(parent->runtime);
     namer->launcher = parent->launcher;
     namer->hooked = parent->hooked;
     namer->is_fork = true;
@@ -201,13 +235,19 @@ Namer *namer_fork(Naming *naming, Namer *parent, const Tracee *forking)
 void namer_prepare_exec(Naming *naming, Namer *namer, const Tracee *tracee)
 {
     test_name_free(&namer->before_exec);
-    if (find_name(naming, namer, tracee, &namer->before_exec))
+    frame_free(&namer->source_before_exec);
+    /* A process that was forked in order to exec has the line already. */
+    if (find_starter(naming, namer, tracee, &namer->before_exec,
+                     namer->is_fork ? NULL : &namer->source_before_exec))
         test_name_free(&namer->before_exec);
 }
 
 static void forget_image(Namer *namer)
 {
     markers_free(&namer->markers);
+    notices_free(&namer->notices);
+    runtime_release(namer->runtime);
+    namer->runtime = NULL;
     map_free(&namer->threads, free_thread);
     unwinder_free(namer->unwinder);
     namer->unwinder = NULL;
@@ -220,6 +260,8 @@ static void forget_image(Namer *namer)
 
 static void set_given(Namer *namer, TestName *test, bool is_file)
 {
+    if (!same_optional(test->name, namer->given.name))
+        frame_free(&namer->given_source);
     test_name_free(&namer->given);
     namer->given = *test;
     namer->is_given_file = is_file;
@@ -239,6 +281,11 @@ void namer_exec(Namer *namer, const Invocation *invocation)
     forget_image(namer);
     if (namer->before_exec.name)
         set_given(namer, &namer->before_exec, false);
+    if (namer->source_before_exec.file) {
+        frame_free(&namer->given_source);
+        namer->given_source = namer->source_before_exec;
+        namer->source_before_exec = (Frame){0};
+    }
     TestName test = {0};
     if (namer->launcher && namer->launcher->name_launched(invocation, &test))
         set_given_if_finer(namer, namer->launcher, &test);
@@ -275,6 +322,7 @@ void namer_start_thread(Naming *naming, Namer *namer, const Tracee *creator, pid
 void namer_end_thread(Namer *namer, pid_t tid)
 {
     markers_end_thread(&namer->markers, tid);
+    notices_end_thread(&namer->notices, tid);
     free_thread(map_remove(&namer->threads, NUMBER_KEY(tid)));
 }
 
@@ -283,6 +331,17 @@ void namer_mark(Namer *namer, pid_t tid, const char *name)
     markers_set(&namer->markers, tid, name);
     if (*name == '\0' && namer->given.name && namer->given.named_by == NAMED_BY_MARKER)
         test_name_free(&namer->given);
+}
+
+bool namer_place_notice(Namer *namer, pid_t tid, const NoticePlace *place)
+{
+    notices_add(&namer->notices, tid, place);
+    return is_settled(namer);
+}
+
+const char *namer_unknown_version(const Namer *namer)
+{
+    return runtime_unknown_version(namer->runtime);
 }
 
 const TestName *namer_given(const Namer *namer)
@@ -295,5 +354,13 @@ void namer_free(Namer *namer)
     forget_image(namer);
     test_name_free(&namer->given);
     test_name_free(&namer->before_exec);
+    frame_free(&namer->given_source);
+    frame_free(&namer->source_before_exec);
     free(namer);
+}
+
+void naming_free(Naming *naming)
+{
+    programs_free(&naming->programs);
+    project_files_free(&naming->files);
 }

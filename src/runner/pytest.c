@@ -45,13 +45,6 @@ static bool select_test(Rerun *rerun)
     return true;
 }
 
-static const Preset preset = {
-    .name = "python",
-    .in_project =
-        "__pycache__/ .pytest_cache/ pytest-cache-files-*/ .coverage .coverage.* .hypothesis/",
-    .dispensable = "/__pycache__/",
-};
-
 const Runner pytest_runner = {
     .name = "pytest",
     .recognises = recognises,
@@ -61,27 +54,4 @@ const Runner pytest_runner = {
               .kept_flags = "--doctest-modules",
               .kept_options = "-c -p -o --rootdir --import-mode",
               .select = select_test},
-    .preset = &preset,
 };
-
-static const Preset uv_preset = {
-    .name = "uv",
-    .programs = "uv",
-    .markers = {{"uv.lock", NULL}},
-    .in_project = ".venv/.lock .venv/.tmp" RANDOM_SUFFIX,
-    .caches = {{{{"UV_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "uv"}},
-                "~/.cache/uv",
-                "CACHEDIR.TAG .gitignore .lock .tmp" RANDOM_SUFFIX "/ interpreter-v[0-9]*/ "
-                "sdists-v[0-9]*/.git sdists-v[0-9]*/.gitignore"}},
-};
-
-static const Preset tox_preset = {
-    .name = "tox",
-    .programs = "tox",
-    .markers = {{"tox.ini", NULL}, {"tox.toml", NULL}, {"pyproject.toml", "[tool.tox"}},
-    .in_project = ".tox/",
-    .caches = {{{{"XDG_CACHE_HOME", ""}}, "~/.cache", "virtualenv/"}},
-};
-
-const Runner uv_runner = {.preset = &uv_preset};
-const Runner tox_runner = {.preset = &tox_preset};

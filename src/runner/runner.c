@@ -9,6 +9,14 @@ const size_t runner_count = COUNT_OF(runners);
 
 static const char separator[] = " > ";
 
+const Runner *runner_named(const char *name)
+{
+    for (size_t i = 0; name && i < runner_count; i++)
+        if (same_optional(runners[i]->name, name))
+            return runners[i];
+    return NULL;
+}
+
 const Preset *runner_preset_at(size_t index)
 {
     for (size_t i = 0; i < runner_count; i++)

@@ -7,6 +7,7 @@
 #include "policy/presets.h"
 #include "runner/live_environment.h"
 #include "runner/program.h"
+#include "stack/interpreter.h"
 #include "tracee/startup.h"
 #include "tracee/tracee.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     Tracee tracee;
     Program *program;
     const Stack *stack; /* for a runner that needs one */
+    Runtime *runtime;   /* or NULL */
     bool is_started_by_main;
     EnvironmentMemo *memo;
     const StringList *inherited; /* the environment that the run started with */
@@ -37,6 +39,24 @@ typedef struct {
     Additions additions;   /* these two are filled in */
     const char *obstacle;  /* set if no addition will do: what the user has to change */
 } CacheBypass;
+
+typedef struct {
+    const char *name; /* NULL ends a list */
+    const char *text;
+} HookFile;
+
+/* Code that a runtime loads as it starts, by way of a variable. doc/hooks.md has its duties. */
+typedef struct {
+    const char *programs; /* globs for the runtime's executable */
+    const HookFile *files;
+    const char *variable;
+    /*
+     * Returns the value that makes the runtime load the files in `directory`, or NULL if it would
+     * not. `old` may be NULL. The invocation's arguments are those after any #! line.
+     */
+    char *(*value)(const Invocation *invocation, Program *program, const char *directory,
+                   const char *old);
+} BuiltInHook;
 
 typedef struct {
     const TestName *test;
@@ -79,6 +99,9 @@ typedef struct {
     const char *cache_programs;
     void (*bypass_cache)(CacheBypass *bypass);
 
+    /* It serves all the runners of its runtime, and one of them holds it. */
+    const BuiltInHook *built_in_hook;
+
     /* Whether markers set by this program, and by its descendants, come from this runner's hook. */
     bool (*takes_hook)(const Invocation *invocation);
     const char *hook;
@@ -87,14 +110,21 @@ typedef struct {
 /* X(NAME) for each NAME_runner. Where two could claim a program or a path, the first does. */
 /* clang-format off */
 #define RUNNERS(X) \
-    X(pytest) X(unittest) X(uv) X(tox) X(bats) X(jest) X(vitest) X(node) X(yarn) X(cargo) X(go) \
-    X(check) X(cmocka) X(gtest) X(prove) X(automake) X(ctest) X(bazel) X(gradle) X(nx) X(turbo)
+        X(python) X(pytest) X(unittest) X(unittest_main) X(django) X(uv) X(tox) \
+    X(bats) \
+    X(jest) X(vitest) X(node) X(yarn) \
+    X(cargo) X(go) X(check) X(cmocka) X(gtest) \
+    X(prove) X(automake) X(ctest) \
+    X(bazel) X(gradle) X(nx) X(turbo)
 /* clang-format on */
 #define DECLARE_RUNNER(name) extern const Runner name##_runner;
 RUNNERS(DECLARE_RUNNER)
 
 extern const Runner *const runners[];
 extern const size_t runner_count;
+
+/* Takes NULL too. Returns NULL for a name that no runner has. */
+const Runner *runner_named(const char *name);
 
 /* The runners' presets in order, and then NULL. */
 const Preset *runner_preset_at(size_t index);

@@ -1,4 +1,5 @@
-/* unittest keeps the name to itself, so it needs the hook. */
+/* unittest, however it is started. Python's hook names its tests. */
+#include "base/text.h"
 #include "runner/runner.h"
 
 static bool takes_hook(const Invocation *invocation)
@@ -50,5 +51,25 @@ const Runner unittest_runner = {
               .usual = "python3 -m unittest",
               .kept_flags = "discover",
               .kept_options = "-s -t -p",
+              .select = select_test},
+};
+
+static bool select_in_script(Rerun *rerun)
+{
+    const char *const name = after_prefix(rerun->test->name, "__main__.");
+    if (name)
+        list_add(&rerun->words, name);
+    return name != NULL;
+}
+
+/* A test file that is run as a script. */
+const Runner unittest_main_runner = {.name = "unittest.main", .rerun.select = select_in_script};
+
+const Runner django_runner = {
+    .name = "django",
+    .rerun = {.programs = "manage.py django-admin django",
+              .usual = "python3 manage.py",
+              .subcommand = "test",
+              .kept_options = "--settings --pythonpath",
               .select = select_test},
 };

@@ -8,8 +8,13 @@ libunscathed_a_SOURCES += \
 	src/stack/elf.h \
 	src/stack/go_table.c \
 	src/stack/go_table.h \
+	src/stack/interpreter.c \
+	src/stack/interpreter.h \
+	src/stack/loaded_file.c \
+	src/stack/loaded_file.h \
 	src/stack/module.c \
 	src/stack/module.h \
+	src/stack/python.c \
 	src/stack/stack.c \
 	src/stack/stack.h \
 	src/stack/walk.h \

@@ -46,6 +46,7 @@ void call_free(Call *call)
     free(call->effects);
     free(call->gap_detail);
     free(call->marker);
+    free(call->notice.path);
     exec_request_free(&call->exec);
     free(call->group.own.pids);
     free(call->group.outside.pids);

@@ -11,6 +11,7 @@ typedef enum {
     CALL_UNSEEN,   /* the same, and it is a gap */
     CALL_EXEC,
     CALL_MARKER, /* it names the current test, and returns `answer` */
+    CALL_NOTICE, /* a built-in hook says where a notice is */
 
     /* Calls that the tracer must help along if it is to go unnoticed. */
     CALL_UNTRACED_CLONE,
@@ -34,6 +35,17 @@ typedef struct {
 } ExecRequest;
 
 void exec_request_free(ExecRequest *request);
+
+/* A hook makes this call: readv(NOTICE_DESCRIPTOR, {notice, path}). No descriptor is as high. */
+enum {
+    NOTICE_DESCRIPTOR = 0x7ffffff5
+};
+
+typedef struct {
+    uint64_t address;
+    size_t size;
+    char *path; /* of a call that another thread will make; NULL for the caller's own notice */
+} NoticePlace;
 
 /* A signal to a group that reaches beyond the run, so that it must be delivered one by one. */
 typedef struct {
@@ -100,6 +112,7 @@ struct Call {
     bool opens_nameless_file;
     bool is_core_dump; /* no call at all, and so it has no arguments */
     char *marker;
+    NoticePlace notice;
     ExecRequest exec;
     GroupSignal group;
 

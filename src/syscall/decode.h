@@ -81,6 +81,7 @@ void decode_prctl(Call *call);
 void decode_seccomp(Call *call);
 void decode_timed_wait(Call *call);
 void decode_wait(Call *call);
+void decode_notice(Call *call);
 void decode_unavailable(Call *call);
 void decode_unknown(Call *call);
 

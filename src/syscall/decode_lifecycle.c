@@ -3,8 +3,10 @@
 
 #include "tracee/memory.h"
 
+#include <limits.h>
 #include <linux/seccomp.h>
 #include <sched.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -75,6 +77,21 @@ void decode_timed_wait(Call *call)
 void decode_wait(Call *call)
 {
     call->kind = CALL_WAIT_FOR_TRACEE;
+}
+
+void decode_notice(Call *call)
+{
+    uint64_t buffers[2][2]; /* each is an address and a size */
+    if (call_int(call, ARG(2)) != COUNT_OF(buffers) ||
+        memory_read_words(call->tracee.tid, call->raw.abi, call_word(call, ARG(1)), buffers[0],
+                          sizeof buffers / sizeof **buffers) < 0)
+        return; /* and the kernel answers EBADF */
+    AUTO_FREE char *path = NULL;
+    if (memory_read_string(call->tracee.tid, buffers[1][0], MIN(buffers[1][1], PATH_MAX), &path) <
+        0)
+        return;
+    call->kind = CALL_NOTICE;
+    call->notice = (NoticePlace){buffers[0][0], buffers[0][1], *path ? take_text(&path) : NULL};
 }
 
 void decode_unavailable(Call *call)

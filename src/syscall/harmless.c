@@ -217,7 +217,7 @@ const Syscall harmless_syscalls[] = {
     {"readlink", .numbers = {89, 85, NONE}, INSPECTS(LINK), LINK_PATH, .subject = ARG(1)},
     {"readlinkat", .numbers = {267, 305, 78}, INSPECTS(LINK), AT_PATH, .last = LAST_KEPT,
      .subject = ARG(2)},
-    {"readv", .numbers = {19, 145, 65}},
+
     {"recvfrom", .numbers = {45, 371, 207}, .flags = ARG(3), .receives = true, .piece = "recvfrom",
      INTERRUPTIBLE_IF(ANY_BITS, 3, MSG_WAITALL)},
     {"recvmmsg", .numbers = {299, 337, 243}},

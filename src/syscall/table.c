@@ -45,6 +45,7 @@ static const uint32_t everyday_ioctls[] = {
 };
 static const uint32_t owner_commands[] = {F_SETOWN, F_SETOWN_EX};
 static const uint32_t followed_options[] = {PR_GET_DUMPABLE, PR_SET_DUMPABLE, PR_SET_NO_NEW_PRIVS};
+static const uint32_t notice_descriptors[] = {NOTICE_DESCRIPTOR};
 static const uint32_t tracer_wait_options[] = {__WALL};
 static const uint32_t raw_families[] = {AF_NETLINK, AF_PACKET, AF_XDP, AF_CAN, AF_KEY};
 
@@ -164,6 +165,7 @@ const Syscall syscalls[] = {
     {"prctl", .numbers = {157, 172, 167}, decode_prctl, ONE_OF(0, followed_options)},
     {"seccomp", .numbers = {317, 354, 277}, decode_seccomp,
      ANY_BITS(1, SECCOMP_FILTER_FLAG_NEW_LISTENER)},
+    {"readv", .numbers = {19, 145, 65}, decode_notice, ONE_OF(0, notice_descriptors)},
     {"wait4", .numbers = {61, 114, 260}, decode_wait, ONE_OF(2, tracer_wait_options)},
     {"epoll_wait", .numbers = {232, 256, NONE}, decode_timed_wait, POSITIVE(3)},
     {"epoll_pwait", .numbers = {281, 319, 22}, decode_timed_wait, POSITIVE(3),

@@ -56,6 +56,9 @@ typedef struct {
     /* It named its current test, or with "" said that there is none. */
     void (*marked)(void *context, const Subject *subject, const char *name);
 
+    /* A hook said where a notice is. Returns the call's result. */
+    long (*notice_placed)(void *context, const Subject *subject, const NoticePlace *place);
+
     void (*lost_sight)(void *context, const Subject *subject, GapKind kind, const char *detail);
     void (*noticed)(void *context, const Subject *subject, const char *note);
 } Observer;

@@ -177,6 +177,9 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
         observer->marked(observer->context, &subject, call->marker);
         task_answer(task, call->answer);
         break;
+    case CALL_NOTICE:
+        task_answer(task, observer->notice_placed(observer->context, &subject, &call->notice));
+        break;
     case CALL_EXEC:
         handle_exec(tracer, task, slot);
         break;

@@ -1,6 +1,8 @@
 libunscathed_a_SOURCES += \
 	src/tracee/memory.c \
 	src/tracee/memory.h \
+	src/tracee/memory_reader.c \
+	src/tracee/memory_reader.h \
 	src/tracee/proc.c \
 	src/tracee/proc.h \
 	src/tracee/registers.h \

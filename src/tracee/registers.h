@@ -34,6 +34,9 @@ static inline bool is_restart(long result)
 int registers_read(pid_t tid, Registers *ret_registers);
 int registers_write(pid_t tid, const Registers *registers);
 
+/* The register that leads to a thread's own storage, or 0. */
+uint64_t registers_thread_pointer(pid_t tid);
+
 /* At a call's entry: which it is. */
 RawCall registers_call(const Registers *registers, Abi abi);
 

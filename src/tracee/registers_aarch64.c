@@ -110,3 +110,10 @@ void registers_set_stack(Registers *registers, uint64_t address)
 {
     registers->raw.sp = address;
 }
+
+uint64_t registers_thread_pointer(pid_t tid)
+{
+    uint64_t pointer = 0;
+    exchange(PTRACE_GETREGSET, tid, NT_ARM_TLS, (struct iovec){&pointer, sizeof pointer});
+    return pointer;
+}

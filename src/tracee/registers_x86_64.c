@@ -104,3 +104,9 @@ void registers_set_stack(Registers *registers, uint64_t address)
 {
     registers->raw.rsp = address;
 }
+
+uint64_t registers_thread_pointer(pid_t tid)
+{
+    Registers registers;
+    return registers_read(tid, &registers) < 0 ? 0 : registers.raw.fs_base;
+}

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "tracee/memory.h"
+#include "tracee/memory_reader.h"
 #include "tracee/proc.h"
 #include "tracee/registers.h"
 #include "tracee/tracee.h"
@@ -15,6 +16,7 @@
 
 typedef struct {
     pid_t tid;
+    MemoryReader reader;
     uint64_t next; /* the address of the old stack's next word */
     Buffer words;
     int failure;
@@ -32,9 +34,9 @@ int startup_read_arguments(pid_t pid, StringList *argv)
 /* Gives 0 after a failure, which ends every list. */
 static uint64_t take_word(StackCopy *copy)
 {
-    uint64_t word = 0;
-    if (copy->failure == 0)
-        copy->failure = memory_read(copy->tid, copy->next, &word, sizeof word);
+    const uint64_t word = copy->failure == 0 ? reader_u64(&copy->reader, copy->next) : 0;
+    if (copy->failure == 0 && copy->reader.has_failed)
+        copy->failure = memory_read(copy->tid, copy->next, &(uint64_t){0}, sizeof word) ?: -EFAULT;
     copy->next += sizeof word;
     return word;
 }
@@ -45,26 +47,47 @@ static uint64_t put_word(StackCopy *copy, uint64_t word)
     return word;
 }
 
-/* Writes the strings below *top, which it lowers, and puts their addresses into the copy. */
-static void put_strings(StackCopy *copy, const StringList *strings, uint64_t *top)
+/* Writes the string below *top, which it lowers, and puts its address into the copy. */
+static void put_string(StackCopy *copy, const char *string, uint64_t *top)
 {
-    for (size_t i = 0; copy->failure == 0 && i < strings->count; i++) {
-        const size_t size = strlen(strings->items[i]) + 1;
-        *top -= size;
-        copy->failure = memory_write(copy->tid, put_word(copy, *top), strings->items[i], size);
-    }
+    const size_t size = strlen(string) + 1;
+    *top -= size;
+    if (copy->failure == 0)
+        copy->failure = memory_write(copy->tid, put_word(copy, *top), string, size);
 }
 
-static bool is_replaced(pid_t tid, uint64_t address, const StringList *variables)
+/* The index of the variable that takes the place of the one at `address`, or else their count. */
+static size_t find_replacement(MemoryReader *reader, uint64_t address, const StringList *variables)
 {
     for (size_t i = 0; i < variables->count; i++) {
-        const size_t length = strcspn(variables->items[i], "=") + 1;
-        AUTO_FREE char *start = allocate_zeroed(length, 1);
-        if (memory_read(tid, address, start, length) == 0 &&
-            memcmp(start, variables->items[i], length) == 0)
-            return true;
+        const char *const variable = variables->items[i];
+        const size_t length = strcspn(variable, "=");
+        size_t same = 0;
+        while (same < length && (char)reader_u8(reader, address + same) == variable[same])
+            same++;
+        if (same == length && reader_u8(reader, address + same) == '=')
+            return i;
     }
-    return false;
+    return variables->count;
+}
+
+/* A variable keeps its place in the list, since programs show them in that order. */
+static void copy_variables(StackCopy *copy, const StringList *variables, uint64_t *top)
+{
+
+    AUTO_FREE bool *is_put = allocate_zeroed(variables->count + 1, sizeof(bool));
+    for (uint64_t old; (old = take_word(copy));) {
+        const size_t index = find_replacement(&copy->reader, old, variables);
+        if (index == variables->count)
+            put_word(copy, old);
+        else if (strchr(variables->items[index], '='))
+            put_string(copy, variables->items[index], top);
+        is_put[index] = true;
+    }
+    for (size_t i = 0; i < variables->count; i++)
+        if (!is_put[i] && strchr(variables->items[i], '='))
+            put_string(copy, variables->items[i], top);
+    put_word(copy, 0);
 }
 
 static void copy_stack(StackCopy *copy, const Additions *additions, uint64_t *top)
@@ -72,16 +95,13 @@ static void copy_stack(StackCopy *copy, const Additions *additions, uint64_t *to
     const uint64_t count = take_word(copy);
     put_word(copy, count + additions->arguments.count);
     for (uint64_t i = 0; i <= count && copy->failure == 0; i++) {
-        if (i == MIN(additions->position, count))
-            put_strings(copy, &additions->arguments, top);
+        for (size_t j = 0; i == MIN(additions->position, count) && j < additions->arguments.count;
+             j++)
+            put_string(copy, additions->arguments.items[j], top);
         put_word(copy, take_word(copy));
     }
 
-    for (uint64_t variable; (variable = take_word(copy));)
-        if (!is_replaced(copy->tid, variable, &additions->variables))
-            put_word(copy, variable);
-    put_strings(copy, &additions->variables, top);
-    put_word(copy, 0);
+    copy_variables(copy, &additions->variables, top);
 
     for (uint64_t type = AT_IGNORE; type != AT_NULL;) {
         type = put_word(copy, take_word(copy));
@@ -103,7 +123,7 @@ int startup_add(pid_t tid, const Additions *additions)
         return result < 0 ? result : -ENOEXEC;
 
     uint64_t top = info.stack_pointer;
-    StackCopy copy = {.tid = tid, .next = top};
+    StackCopy copy = {.tid = tid, .reader.tid = tid, .next = top};
     copy_stack(&copy, additions, &top);
     top = (top - copy.words.length) & ~(uint64_t)(ALIGNMENT - 1);
     result = copy.failure < 0 ? copy.failure

@@ -9,7 +9,7 @@
 typedef struct {
     StringList arguments;
     size_t position;      /* in argv, at which they go in */
-    StringList variables; /* each NAME=VALUE replaces any other value */
+    StringList variables; /* each NAME=VALUE replaces any other value, and a bare NAME unsets */
 } Additions;
 
 /* Reads the arguments as they are after any #! line. Errors are negative, here and below. */

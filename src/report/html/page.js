@@ -69,12 +69,14 @@ function foldable(title, makeBody, isOpen) {
 // Escapes
 
 const matchingEscapes = () =>
-  data.escapes.filter((escape) => matches(escape.target, escape.test, escape.by, escape.mutant));
+    data.escapes.filter((escape) =>
+    matches(escape.target, escape.test, escape.at, escape.by, escape.mutant));
 
 function describeEscape(escape) {
   return facts([
     [escape.known ? "known" : "escape", `${escape.target} ${escape.happened}`],
-    ["mutant", escape.mutant], ["test", escape.test], ["by", escape.by], ["accept", escape.accept],
+    ["mutant", escape.mutant], ["test", escape.test], ["at", escape.at], ["by", escape.by],
+    ["accept", escape.accept],
   ]);
 }
 
