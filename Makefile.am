@@ -22,7 +22,6 @@ BUILT_IN_BYTES = $(BUILT_IN_TEXTS:=.inc)
 dist_noinst_DATA = $(BUILT_IN_TEXTS)
 CLEANFILES = $(BUILT_IN_BYTES)
 
-
 include src/base/local.mk
 include src/model/local.mk
 include src/tracee/local.mk

@@ -14,9 +14,11 @@
 /* Modes are set outright: a test of root's may be another user, whatever the umask. */
 static int write_files(const BuiltInHook *hook, const char *directory)
 {
-    int result = or_errno(mkdir(directory, 0755));
+    AUTO_FREE char *first = path_join(directory, hook->files[0].name);
+    AUTO_FREE char *parent = path_parent(first);
+    int result = make_directories(parent, 0755);
     if (result == 0)
-        result = or_errno(chmod(directory, 0755));
+        result = or_errno(chmod(directory, 0755) < 0 ? -1 : chmod(parent, 0755));
     for (const HookFile *file = hook->files; result == 0 && file->name; file++) {
         AUTO_FREE char *path = path_join(directory, file->name);
         AUTO_CLOSE int fd = or_errno(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444));

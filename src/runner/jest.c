@@ -1,4 +1,4 @@
-/* jest keeps the name to itself, so it needs the hook. */
+/* jest. Node's hook names its tests "FILE > FULL NAME"; the one below is for --no-hooks. */
 #include "runner/runner.h"
 
 static bool takes_hook(const Invocation *invocation)
@@ -30,7 +30,7 @@ static const char hook[] =
 static bool select_test(Rerun *rerun)
 {
     list_add(&rerun->words, "--runTestsByPath");
-    return rerun_select_in_file(rerun, NULL);
+    return rerun_select_in_file(rerun, "-t", NULL);
 }
 
 const Runner jest_runner = {

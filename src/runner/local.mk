@@ -1,5 +1,6 @@
 libunscathed_a_SOURCES += \
 	src/runner/automake.c \
+	src/runner/ava.c \
 	src/runner/bats.c \
 	src/runner/bazel.c \
 	src/runner/cargo.c \
@@ -14,9 +15,11 @@ libunscathed_a_SOURCES += \
 	src/runner/live_environment.h \
 	src/runner/markers.c \
 	src/runner/markers.h \
+	src/runner/mocha.c \
 	src/runner/naming.c \
 	src/runner/naming.h \
 	src/runner/node.c \
+	src/runner/node_hook.c \
 	src/runner/notices.c \
 	src/runner/notices.h \
 	src/runner/nx.c \
@@ -33,4 +36,11 @@ libunscathed_a_SOURCES += \
 	src/runner/unittest.c \
 	src/runner/vitest.c
 
-BUILT_IN_TEXTS += src/runner/hooks/naming.py src/runner/hooks/sitecustomize.py
+BUILT_IN_TEXTS += \
+	src/runner/hooks/node_calls.js \
+	src/runner/hooks/node_frames.js \
+	src/runner/hooks/node_owners.js \
+	src/runner/hooks/node_runners.js \
+	src/runner/hooks/node_start.cjs \
+	src/runner/hooks/python_naming.py \
+	src/runner/hooks/python_start.py

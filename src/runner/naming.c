@@ -116,7 +116,8 @@ static void name_by_notice(Naming *naming, Namer *namer, const Tracee *tracee, L
     /* `named_by` goes on saying "environment" where that would have been enough. */
     if (runner && runner == runner_of(naming, namer, tracee) &&
         ask_program(naming, namer, tracee, stack, ret_test)) {
-        if (same_text(ret_test->name, notice->test.name) && ret_test->phase == notice->test.phase)
+        if (same_text(ret_test->name, notice->test.name) &&
+            same_optional(ret_test->phase, notice->test.phase))
             return;
         test_name_free(ret_test);
     }

@@ -1,4 +1,4 @@
-/* node --test runs each file in a process of its own. The hook names the tests in it. */
+/* node --test runs each file in a process of its own. A hook names the tests in it. */
 #include "runner/runner.h"
 
 #include "base/environment.h"
@@ -50,12 +50,32 @@ static const char hook[] =
     "  });\n"
     "}\n";
 
-/* A subtest runs only if its parent does. */
+/* Node 20 matches a test's own name, and later ones also that behind the names of its suites. */
+static void add_pattern_with_suites(Rerun *rerun)
+{
+    const char *const name = rerun->test->name;
+    const char *own = name;
+    for (const char *next; (next = strstr(own, " > "));)
+        own = next + strlen(" > ");
+    AUTO_FREE char *suites = copy_prefix(name, (size_t)(own - name));
+    Buffer pattern = {0};
+    buffer_append_text(&pattern, *suites ? "^(" : "^");
+    append_literal_pattern(&pattern, suites, " (> )?");
+    buffer_append_text(&pattern, *suites ? ")?" : "");
+    append_literal_pattern(&pattern, own, NULL);
+    buffer_append_byte(&pattern, '$');
+    list_add(&rerun->words, "--test-name-pattern");
+    list_add_owned(&rerun->words, buffer_take(&pattern));
+}
+
+/* A subtest runs only if its parent does. A test that has a phase is known not to be one. */
 static bool select_test(Rerun *rerun)
 {
     const TestName *const test = rerun->test;
     AUTO_FREE char *outermost = outermost_name(test->name);
-    if (test->scope)
+    if (test->scope && test->phase)
+        add_pattern_with_suites(rerun);
+    else if (test->scope)
         rerun_add_pattern(rerun, "--test-name-pattern", outermost, NULL);
     rerun_add_path(rerun, test->scope ? test->scope : test->name);
     return true;
@@ -79,6 +99,7 @@ const Runner node_runner = {
     .name_launched = name_launched,
     .takes_hook = is_launcher,
     .hook = hook,
+    .built_in_hook = &node_built_in_hook,
     .rerun = {.programs = "node nodejs",
               .usual = "node",
               .subcommand = "--test",

@@ -4,10 +4,10 @@
 #include "runner/runner.h"
 
 static const unsigned char start_text[] = {
-#include <src/runner/hooks/sitecustomize.py.inc>
+#include <src/runner/hooks/python_start.py.inc>
     0};
 static const unsigned char naming_text[] = {
-#include <src/runner/hooks/naming.py.inc>
+#include <src/runner/hooks/python_naming.py.inc>
     0};
 
 /* With -E, -I or -S it would not load the hook, and with -v or importtime it would show that. */

@@ -70,30 +70,35 @@ void rerun_add_path(Rerun *rerun, const char *path)
     list_add_owned(&rerun->words, path_seen_from(rerun->directory, whole));
 }
 
+void append_literal_pattern(Buffer *pattern, const char *text, const char *for_separator)
+{
+    for (; *text; text++) {
+        if (for_separator && after_prefix(text, separator)) {
+            buffer_append_text(pattern, for_separator);
+            text += strlen(separator) - 1;
+        } else {
+            buffer_printf(pattern, "%s%c", strchr("\\^$.|?*+()[]{}", *text) ? "\\" : "", *text);
+        }
+    }
+}
+
 void rerun_add_pattern(Rerun *rerun, const char *option, const char *name,
                        const char *for_separator)
 {
     Buffer pattern = {0};
     buffer_append_byte(&pattern, '^');
-    for (; *name; name++) {
-        if (for_separator && after_prefix(name, separator)) {
-            buffer_append_text(&pattern, for_separator);
-            name += strlen(separator) - 1;
-        } else {
-            buffer_printf(&pattern, "%s%c", strchr("\\^$.|?*+()[]{}", *name) ? "\\" : "", *name);
-        }
-    }
+    append_literal_pattern(&pattern, name, for_separator);
     buffer_append_byte(&pattern, '$');
     list_add(&rerun->words, option);
     list_add_owned(&rerun->words, buffer_take(&pattern));
 }
 
-bool rerun_select_in_file(Rerun *rerun, const char *for_separator)
+bool rerun_select_in_file(Rerun *rerun, const char *option, const char *for_separator)
 {
     const char *const name = strstr(rerun->test->name, separator);
     if (!name)
         return false;
     list_add_owned(&rerun->words, outermost_name(rerun->test->name));
-    rerun_add_pattern(rerun, "-t", name + strlen(separator), for_separator);
+    rerun_add_pattern(rerun, option, name + strlen(separator), for_separator);
     return true;
 }

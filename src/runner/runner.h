@@ -1,6 +1,7 @@
 /* All that is known of a test runner. Each has one file in this folder. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/list.h"
 #include "base/memory.h"
 #include "model/origin.h"
@@ -112,13 +113,15 @@ typedef struct {
 #define RUNNERS(X) \
         X(python) X(pytest) X(unittest) X(unittest_main) X(django) X(uv) X(tox) \
     X(bats) \
-    X(jest) X(vitest) X(node) X(yarn) \
+    X(jest) X(vitest) X(mocha) X(ava) X(node) X(yarn) \
     X(cargo) X(go) X(check) X(cmocka) X(gtest) \
     X(prove) X(automake) X(ctest) \
     X(bazel) X(gradle) X(nx) X(turbo)
 /* clang-format on */
 #define DECLARE_RUNNER(name) extern const Runner name##_runner;
 RUNNERS(DECLARE_RUNNER)
+
+extern const BuiltInHook node_built_in_hook;
 
 extern const Runner *const runners[];
 extern const size_t runner_count;
@@ -149,9 +152,12 @@ char *outermost_name(const char *name) NEVER_NULL;
 /* Adds a path that the inventory gives from the root. */
 void rerun_add_path(Rerun *rerun, const char *path);
 
-/* Adds an option, with a regular expression for `name`. `for_separator` may replace " > ". */
+/* Appends a regular expression for just this text. `for_separator` may replace " > ". */
+void append_literal_pattern(Buffer *pattern, const char *text, const char *for_separator);
+
+/* Adds an option, with such an expression for the whole of `name`. */
 void rerun_add_pattern(Rerun *rerun, const char *option, const char *name,
                        const char *for_separator);
 
-/* Adds "FILE -t PATTERN" for a test named "FILE > TEST". */
-bool rerun_select_in_file(Rerun *rerun, const char *for_separator);
+/* Adds "FILE OPTION PATTERN" for a test named "FILE > TEST". */
+bool rerun_select_in_file(Rerun *rerun, const char *option, const char *for_separator);

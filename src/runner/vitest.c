@@ -1,4 +1,4 @@
-/* vitest keeps the name to itself, so it needs the hook. */
+/* vitest. Node's hook names its tests "FILE > SUITE > TEST"; the one below is for --no-hooks. */
 #include "runner/runner.h"
 
 static bool takes_hook(const Invocation *invocation)
@@ -27,7 +27,12 @@ static const char hook[] =
 /* It reports a suite and its test with a ">" between them, and may match them without. */
 static bool select_test(Rerun *rerun)
 {
-    return rerun_select_in_file(rerun, " (> )?");
+    if (!rerun_select_in_file(rerun, "-t", " (> )?"))
+        return false;
+    /* Version 1 puts a blank in front. */
+    char **const pattern = &rerun->words.items[rerun->words.count - 1];
+    replace_text(pattern, format_text("^ ?%s", *pattern + 1));
+    return true;
 }
 
 const Runner vitest_runner = {
@@ -37,6 +42,7 @@ const Runner vitest_runner = {
     .rerun = {.programs = "vitest vitest.mjs",
               .usual = "npx vitest",
               .subcommand = "run",
-              .kept_options = "-c --config --root",
+              .kept_flags = "--globals --no-isolate",
+              .kept_options = "-c --config --root --dir --project --pool --environment",
               .select = select_test},
 };

@@ -4,6 +4,8 @@ E2E_TESTS = \
 	tests/e2e/test_cached_results.py \
 	tests/e2e/test_naming_native.py \
 	tests/e2e/test_naming.py \
+	tests/e2e/test_sources_node.py \
+	tests/e2e/test_sources_python.py \
 	tests/e2e/test_survey.py \
 	tests/e2e/test_stacks.py \
 	tests/e2e/test_faults.py \

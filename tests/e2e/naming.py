@@ -50,3 +50,18 @@ def assert_reruns_alone(world, result, name, **how):
     assert " blocked; the suite itself passed" in again.stderr
     assert re.findall(r"\n  (\S+)   would", again.stderr) == [f"~/by-{name}"]
     return line
+
+
+def origins(result):
+    """The test and the place, as "FILE:LINE", of the escape on each ~/by-NAME."""
+    return {
+        name: (e["test"], e["source"] and f"{e['source']['file']}:{e['source']['line']}")
+        for name, e in marks(result).items()
+    }
+
+
+def line_with(world, file, text):
+    """The place of the one line that holds `text`."""
+    lines = world.path(file).read_text().splitlines()
+    (number,) = (number for number, line in enumerate(lines, 1) if text in line)
+    return f"{file}:{number}"

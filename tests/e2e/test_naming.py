@@ -58,11 +58,11 @@ def test_pytest_names_children_threads_and_phases(world):
     (touch,) = (c for c in result.inventory["commands"] if c["argv"][0] == "/usr/bin/touch")
     assert touch["test"] == "test_app.py::test_child"
     assert details(result, "teardown", "test") == ["test_app.py::test_fixture (in teardown)"]
-    assert details(result, "thread", "test", "at") == ["test_app.py::test_thread"]
-    assert details(result, "child", "at") == details(result, "import", "rerun") == []
+    assert details(result, "thread", "test", "at") == ["test_app.py::test_thread", "leave (./test_app.py:5)"]
+    assert details(result, "import", "rerun") == []
 
 
-def test_a_wiped_environment_gives_no_name(user_world):
+def test_without_hooks_a_wiped_environment_gives_no_name(user_world):
     write_pytest_suite(
         user_world,
         """
@@ -73,7 +73,7 @@ def test_a_wiped_environment_gives_no_name(user_world):
         def test_after(): leave("after")
         """,
     )
-    assert blamed(user_world.audit(*PYTEST)) == {
+    assert blamed(user_world.audit(*PYTEST, options=["--no-hooks"])) == {
         "before": "test_app.py::test_before",
         "wiped": None,
         "after": "test_app.py::test_after",
@@ -240,7 +240,7 @@ def save_hook(world, runner, name):
 
 
 def test_an_unknown_hook_is_refused(user_world):
-    user_world.unscathed("hook", "mocha").expect_refusal("usage", "mocha", "jest", "unittest")
+    user_world.unscathed("hook", "tape").expect_refusal("usage", "tape", "jest", "unittest")
 
 
 @pytest.mark.parametrize(
@@ -276,12 +276,12 @@ describe("settings", () => {
 NODE_IMPORTS = 'const fs = require("fs"), { test, describe } = require("node:test");'
 
 
-def test_node_names_files(own_world):
+def test_without_hooks_node_names_files(own_world):
     need(own_world, "node")
     for name in "one", "two":
         body = f'test("x", () => fs.writeFile(process.env.HOME + "/by-{name}", "", () => 0));'
         own_world.write(f"{name}.test.js", NODE_IMPORTS + body)
-    result = own_world.audit("node", "--test")
+    result = own_world.audit("node", "--test", options=["--no-hooks"])
     assert blamed(result) == {"one": "one.test.js", "two": "two.test.js"}
     assert details(result, "one", "at") == []
     assert_reruns_alone(own_world, result, "one")

@@ -69,7 +69,7 @@ function foldable(title, makeBody, isOpen) {
 // Escapes
 
 const matchingEscapes = () =>
-    data.escapes.filter((escape) =>
+  data.escapes.filter((escape) =>
     matches(escape.target, escape.test, escape.at, escape.by, escape.mutant));
 
 function describeEscape(escape) {

@@ -1,0 +1,28 @@
+/* ava. Node's hook names its tests "FILE > TITLE". */
+#include "base/text.h"
+#include "runner/runner.h"
+
+static bool select_test(Rerun *rerun)
+{
+    AUTO_FREE char *file = outermost_name(rerun->test->name);
+    const char *const title = after_prefix(rerun->test->name + strlen(file), " > ");
+    if (!title)
+        return false;
+    Buffer option = {0};
+    buffer_append_text(&option, "--match=");
+    /* A leading ! would choose all other tests, and cannot be escaped. */
+    for (const char *at = title; *at; at++)
+        buffer_append(&option, at == title && *at == '!' ? "*" : at, 1);
+    list_add(&rerun->words, file);
+    list_add_owned(&rerun->words, buffer_take(&option));
+    return true;
+}
+
+const Runner ava_runner = {
+    .name = "ava",
+    .rerun = {.programs = "ava",
+              .usual = "npx ava",
+              .kept_flags = "--no-worker-threads",
+              .kept_options = "--config --node-arguments -T --timeout",
+              .select = select_test},
+};
