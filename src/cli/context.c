@@ -161,7 +161,7 @@ static int apply_choice(const Context *context, const Choice *choice, Policy *po
     }
 }
 
-Policy *context_make_policy(const Context *context, Error *error)
+Policy *context_make_policy(const Context *context, const StringList *command, Error *error)
 {
     AUTO_LIST StringList environment = {0};
     environment_inherit(&environment);
@@ -171,6 +171,7 @@ Policy *context_make_policy(const Context *context, Error *error)
         .working_directory = context->working_directory,
         .store = context->store,
         .environment = &environment,
+        .command = command,
         .preset_at = runner_preset_at,
     });
     for (size_t i = 0; i < context->choices.count; i++) {

@@ -22,8 +22,8 @@ int context_open(Context *context, const Choices *flags, Error *error);
 /* Also finds the root and reads the config file. */
 int context_open_project(Context *context, const Choices *flags, Error *error);
 
-/* Returns NULL, with an error, if a rule or a preset is bad. */
-Policy *context_make_policy(const Context *context, Error *error);
+/* Returns NULL, with an error, if a rule or a preset is bad. `command` may be NULL. */
+Policy *context_make_policy(const Context *context, const StringList *command, Error *error);
 
 /* The directory at which a choice's relative value starts. */
 const char *context_anchor_of(const Context *context, const Choice *choice);

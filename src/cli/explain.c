@@ -131,7 +131,7 @@ int command_explain(const Arguments *arguments, Error *error)
         read_seconds(&context.choices, OPTION_LINGER, &timeout, error) < 0 ||
         read_word(&context.choices, OPTION_LEAKS, &(size_t){0}, error) < 0)
         return -1;
-    explainer.policy = context_make_policy(&context, error);
+    explainer.policy = context_make_policy(&context, NULL, error);
     int status = explainer.policy ? 0 : -1;
     for (size_t i = 0; status == 0 && i < targets->count; i++)
         status = explain_one(&explainer, targets->items[i], error);

@@ -88,7 +88,7 @@ int settings_read(const Mode *mode, const Context *context, const StringList *co
     is_debugging = choices_last(choices, OPTION_DEBUG) != NULL;
     settings->stacks = (StackChoice)stacks;
     settings->leaks = (LeakChoice)leaks;
-    settings->policy = context_make_policy(context, error);
+    settings->policy = context_make_policy(context, command, error);
     return settings->policy ? 0 : -1;
 }
 

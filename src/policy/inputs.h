@@ -12,6 +12,7 @@ typedef struct {
     const char *working_directory;
     const char *store;
     const StringList *environment;            /* as inherited */
+    const StringList *command;                /* that is to be run, or NULL */
     const Preset *(*preset_at)(size_t index); /* in the order they apply, and then NULL */
 } PolicyInputs;
 

@@ -20,6 +20,7 @@ typedef enum {
     HOLDS_ALWAYS,
     HOLDS_IF_MADE_BY_RUN,
     HOLDS_FOR_HARNESS,
+    HOLDS_IN_BUILD_TREE, /* one outside the root, whose marker has been seen */
 } Condition;
 
 typedef struct {
@@ -62,15 +63,15 @@ static StringList split_words(const char *text)
     return words;
 }
 
-static void add_cache_rules(Presets *presets, PresetState *state, const PresetCache *cache,
-                            const PolicyInputs *inputs)
+static void add_cache_rules(Presets *presets, PresetState *state, Condition condition,
+                            const char *directory, const char *list)
 {
-    AUTO_FREE char *directory = locate(cache, inputs);
-    AUTO_LIST StringList patterns = split_words(cache->patterns);
+    AUTO_LIST StringList patterns = split_words(list);
     for (size_t i = 0; directory && i < patterns.count; i++) {
         const char *const text = patterns.items[i];
         AUTO_FREE char *shown = path_join(directory, text);
         PresetRule rule = {.state = state,
+                           .condition = condition,
                            .description = format_text("preset %s: %s", state->preset->name, shown)};
         Error error;
         if (pattern_parse(text, (Anchor){directory, directory}, &rule.pattern, &error) < 0)
@@ -104,6 +105,55 @@ static bool is_installed(const Preset *preset, const StringList *environment)
     return false;
 }
 
+static bool is_marker(const View *view, const char *path, const char *text)
+{
+    enum {
+        HEAD_SIZE = 65536
+    };
+    struct stat info;
+    AUTO_CLOSE int file = view_open_following(view, path, O_PATH);
+    if (file < 0 || fstat(file, &info) < 0 || !S_ISREG(info.st_mode))
+        return false;
+    if (!text)
+        return true;
+    AUTO_BUFFER Buffer head = {0};
+    const int result = read_file_at(AT_FDCWD, descriptor_path(file).text, HEAD_SIZE, &head);
+    return (result >= 0 || result == -EFBIG) && strstr(buffer_text(&head), text);
+}
+
+static bool holds_marker(const View *view, const Preset *preset, const char *directory)
+{
+    for (size_t i = 0; i < COUNT_OF(preset->markers) && preset->markers[i].name; i++) {
+        AUTO_FREE char *path = path_join(directory, preset->markers[i].name);
+        if (is_marker(view, path, preset->markers[i].text))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * The directories outside the root that the command names, also inside a script for a shell.
+ * Landlock must know them before the run starts, so they cannot wait for a write to show them.
+ */
+static StringList find_named_directories(const PolicyInputs *inputs)
+{
+    AUTO_LIST StringList words = {0};
+    list_add(&words, ".");
+    for (size_t i = 0; inputs->command && i < inputs->command->count; i++) {
+        list_add(&words, inputs->command->items[i]);
+        list_add_split(&words, inputs->command->items[i], " \t\n\"'=;&|()");
+    }
+    StringList directories = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        const char *const attached = after_prefix(words.items[i], "-C");
+        AUTO_FREE char *path =
+            path_canonical(inputs->working_directory, attached ? attached : words.items[i], true);
+        if (!path_below(path, inputs->root) && !list_contains(&directories, path))
+            list_add(&directories, path);
+    }
+    return directories;
+}
+
 Presets *presets_new(const PolicyInputs *inputs)
 {
     Presets *const presets = NEW(Presets);
@@ -111,6 +161,7 @@ Presets *presets_new(const PolicyInputs *inputs)
     presets->is_automatic = true;
     while (inputs->preset_at(presets->count))
         presets->count++;
+    AUTO_LIST StringList named = find_named_directories(inputs);
     presets->states = allocate_zeroed(presets->count, sizeof(PresetState));
     for (size_t i = 0; i < presets->count; i++) {
         PresetState *const state = &presets->states[i];
@@ -122,8 +173,14 @@ Presets *presets_new(const PolicyInputs *inputs)
         add_project_rules(presets, state, HOLDS_ALWAYS, preset->in_project);
         add_project_rules(presets, state, HOLDS_IF_MADE_BY_RUN, preset->if_made_by_run);
         add_project_rules(presets, state, HOLDS_FOR_HARNESS, preset->for_harness);
-        for (size_t j = 0; j < COUNT_OF(preset->caches); j++)
-            add_cache_rules(presets, state, &preset->caches[j], inputs);
+        for (size_t j = 0; j < COUNT_OF(preset->caches); j++) {
+            AUTO_FREE char *directory = locate(&preset->caches[j], inputs);
+            add_cache_rules(presets, state, HOLDS_ALWAYS, directory, preset->caches[j].patterns);
+        }
+        for (size_t j = 0; preset->is_for_build_trees && j < named.count; j++)
+            if (holds_marker(host_view(), preset, named.items[j]))
+                add_cache_rules(presets, state, HOLDS_IN_BUILD_TREE, named.items[j],
+                                preset->in_project);
     }
     return presets;
 }
@@ -172,32 +229,6 @@ void presets_drop_automatic(Presets *presets)
 static bool is_on(const Presets *presets, const PresetState *state)
 {
     return presets->is_automatic || state->is_forced;
-}
-
-static bool is_marker(const View *view, const char *path, const char *text)
-{
-    enum {
-        HEAD_SIZE = 65536
-    };
-    struct stat info;
-    AUTO_CLOSE int file = view_open_following(view, path, O_PATH);
-    if (file < 0 || fstat(file, &info) < 0 || !S_ISREG(info.st_mode))
-        return false;
-    if (!text)
-        return true;
-    AUTO_BUFFER Buffer head = {0};
-    const int result = read_file_at(AT_FDCWD, descriptor_path(file).text, HEAD_SIZE, &head);
-    return (result >= 0 || result == -EFBIG) && strstr(buffer_text(&head), text);
-}
-
-static bool holds_marker(const View *view, const Preset *preset, const char *directory)
-{
-    for (size_t i = 0; i < COUNT_OF(preset->markers) && preset->markers[i].name; i++) {
-        AUTO_FREE char *path = path_join(directory, preset->markers[i].name);
-        if (is_marker(view, path, preset->markers[i].text))
-            return true;
-    }
-    return false;
 }
 
 static bool applies_in(PresetState *state, const View *view, const char *directory)
@@ -272,7 +303,8 @@ PresetFinding presets_find(Presets *presets, const PresetQuery *query)
         const PresetRule *const rule = &presets->cache_rules[i];
         const GlobMatch match = pattern_match(&rule->pattern, query->path);
         if ((match.covers || match.is_on_the_way) && is_on(presets, rule->state) &&
-            applies_to_actor(presets, rule->state, query))
+            (rule->condition == HOLDS_IN_BUILD_TREE ||
+             applies_to_actor(presets, rule->state, query)))
             take_match(&finding, match, rule->description);
     }
     return finding;
@@ -293,10 +325,11 @@ const char *presets_find_dispensable(const Presets *presets, const char *path)
 static bool cache_may_be_used(const Presets *presets, const PresetRule *rule)
 {
     const PresetState *const state = rule->state;
-    return is_on(presets, state) && (state->is_forced || state->is_installed ||
-                                     holds_marker(host_view(), state->preset, presets->root) ||
-                                     (state->preset->markers[0].name &&
-                                      path_exists_in(rule->pattern.prefixes.items[0], "")));
+    return is_on(presets, state) &&
+           (state->is_forced || state->is_installed || rule->condition == HOLDS_IN_BUILD_TREE ||
+            holds_marker(host_view(), state->preset, presets->root) ||
+            (state->preset->markers[0].name &&
+             path_exists_in(rule->pattern.prefixes.items[0], "")));
 }
 
 void presets_list_containers(const Presets *presets, StringList *paths)

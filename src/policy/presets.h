@@ -28,6 +28,7 @@ struct Preset {
     const char *in_project;
     const char *if_made_by_run; /* directories directly beside the marker */
     const char *for_harness;    /* for make's own commands, and not for a test */
+    bool is_for_build_trees; /* `in_project` holds outside the root too, where the command points */
 
     PresetCache caches[3];
     const char *dispensable; /* "/NAME/" of a directory whose other writes are refused quietly */

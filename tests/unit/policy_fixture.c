@@ -18,7 +18,7 @@ const char *at(const char *path)
     return absolute;
 }
 
-static void start_policy(void)
+static void start_policy(const StringList *command)
 {
     policy_free(world.policy);
     world.policy = policy_new(&(PolicyInputs){.root = at("repo"),
@@ -26,13 +26,22 @@ static void start_policy(void)
                                               .working_directory = at("repo"),
                                               .store = at("home/state/store"),
                                               .environment = &world.environment,
+                                              .command = command,
                                               .preset_at = runner_preset_at});
+}
+
+void set_command(const char *script)
+{
+    AUTO_LIST StringList command = {0};
+    list_add_split(&command, "sh -c", " ");
+    list_add(&command, script);
+    start_policy(&command);
 }
 
 void set_path_variable(const char *name, const char *path)
 {
     environment_set(&world.environment, name, at(path));
-    start_policy();
+    start_policy(NULL);
 }
 
 static void set_up(void)

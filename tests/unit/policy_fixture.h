@@ -23,6 +23,9 @@ TCase *add_world_case(Suite *suite, const char *name);
 /* Starts the policy afresh, with a variable that names a path. */
 void set_path_variable(const char *name, const char *path);
 
+/* Starts the policy afresh, for a run of a shell with this script. */
+void set_command(const char *script);
+
 const char *at(const char *path);
 
 /* Makes a file with its parents, or a directory if the path ends in a slash. */

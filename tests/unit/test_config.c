@@ -116,7 +116,7 @@ START_TEST(flags_add_to_the_file_and_each_has_its_own_anchor)
     ck_assert_str_eq(context.root, at("repo"));
     ck_assert_str_eq(choices_last(&context.choices, OPTION_TIMEOUT)->value, "2");
     policy_free(world.policy);
-    world.policy = context_make_policy(&context, &error);
+    world.policy = context_make_policy(&context, NULL, &error);
     ck_assert_str_eq(verdict_on(OP_CREATE, "repo/a").rule, "allow a (unscathed.conf:1)");
     ck_assert(allows(OP_CREATE, "repo/sub/b") && !allows(OP_CREATE, "repo/b"));
     context_free(&context);
