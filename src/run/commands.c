@@ -59,6 +59,7 @@ static Invocation invocation_of(const Session *session, const ProcessRecord *rec
         .exe = exe,
         .cwd = record->next_cwd,
         .root = session->settings->root,
+        .view = session->view,
     };
 }
 

@@ -2,6 +2,7 @@ libunscathed_a_SOURCES += \
 	src/runner/automake.c \
 	src/runner/ava.c \
 	src/runner/bats.c \
+	src/runner/bats.h \
 	src/runner/bazel.c \
 	src/runner/cargo.c \
 	src/runner/check.c \

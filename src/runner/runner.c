@@ -1,5 +1,6 @@
 #include "runner/runner.h"
 
+#include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
 
@@ -40,6 +41,20 @@ char *invocation_path(const Invocation *invocation, const char *path)
     AUTO_FREE char *absolute = path_canonical(invocation->cwd ? invocation->cwd : "/", path, false);
     const char *const relative = path_strictly_below(absolute, invocation->root);
     return relative ? copy_text(relative) : take_text(&absolute);
+}
+
+char *read_runners_file(const View *view, const char *path)
+{
+    enum {
+        LARGEST_FILE = 64 << 20
+    };
+    struct stat info;
+    AUTO_CLOSE int file = view_open_following(view, path, O_PATH);
+    AUTO_BUFFER Buffer text = {0};
+    if (file < 0 || fstat(file, &info) < 0 || !S_ISREG(info.st_mode) ||
+        read_file_at(AT_FDCWD, descriptor_path(file).text, LARGEST_FILE, &text) < 0)
+        return NULL;
+    return buffer_take(&text);
 }
 
 bool name_in_program(const StoppedThread *stopped, char *name, NamedBy named_by, TestName *ret_test)

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/list.h"
 #include "base/memory.h"
+#include "fs/view.h"
 #include "model/origin.h"
 #include "policy/presets.h"
 #include "runner/live_environment.h"
@@ -12,6 +13,8 @@
 #include "tracee/startup.h"
 #include "tracee/tracee.h"
 
+typedef struct TestList TestList;
+
 /* A program that has just started. */
 typedef struct {
     const StringList *argv;
@@ -19,6 +22,8 @@ typedef struct {
     const char *exe; /* these two may be NULL */
     const char *cwd;
     const char *root;
+    const View *view;
+    TestList *listed_tests; /* its launcher's, for `name_launched` */
 } Invocation;
 
 /* A stopped thread of a program that runs tests. */
@@ -30,6 +35,7 @@ typedef struct {
     bool is_started_by_main;
     EnvironmentMemo *memo;
     const StringList *inherited; /* the environment that the run started with */
+    const char *root;
 } StoppedThread;
 
 /* A runner that would replay an old result in place of running a test, as it starts. */
@@ -71,10 +77,11 @@ typedef struct {
     const char *programs; /* what it is called on a command line; NULL for the test's program */
     const char *usual;    /* how to start it if the run does not show that; NULL likewise */
     const char *subcommand;
-    const char *kept_flags;   /* the options of the run that say how, and not what, to test */
-    const char *kept_options; /* the same, for those that take a value */
+    const char *kept_flags;   /* globs for the run's options that say how, not what, to test */
+    const char *kept_options; /* the names of those that take a value */
     /* Adds the words that pick the test. If NULL, the test is a command that the runner starts. */
     bool (*select)(Rerun *rerun);
+    bool (*is_selectable)(const TestName *test); /* one that is not is such a command too */
 } RerunRow;
 
 /* Each function may be NULL. Those that fill in a name return whether they are sure of one. */
@@ -138,6 +145,9 @@ size_t invocation_find(const Invocation *invocation, const char *names, size_t l
 
 /* A path among the arguments, relative to the root if it lies there. */
 char *invocation_path(const Invocation *invocation, const char *path);
+
+/* The text of a file that says what a runner's tests are, or NULL. */
+char *read_runners_file(const View *view, const char *path);
 
 /* Fills in a test that the stopped program holds, and returns true. It takes `name` over. */
 bool name_in_program(const StoppedThread *stopped, char *name, NamedBy named_by,

@@ -1,3 +1,4 @@
 tests_unit_unit_SOURCES += \
+	tests/unit/test_bats.c \
 	tests/unit/test_demangle.c \
 	tests/unit/test_go_table.c
