@@ -9,7 +9,7 @@
 static bool is_launcher(const char *word)
 {
     const char *const name = path_base(word);
-    return after_prefix(name, "python") ||
+    return after_prefix(name, "python") || matches_one_of(name, "php php[0-9]*") ||
            is_one_of(name, "uv uvx poetry pdm pipenv hatch pixi conda coverage npx bunx pnpm yarn "
                            "node perl bash env nice timeout xvfb-run");
 }
@@ -51,7 +51,7 @@ static Ancestry find_ancestry(const CommandTree *command_tree, CommandId command
 
 static bool is_listed(const char *word, const char *list)
 {
-    return list && is_one_of(word, list);
+    return list && matches_one_of(word, list);
 }
 
 static void add_kept_options(const RerunRow *row, const StringList *argv, size_t from,
@@ -105,7 +105,8 @@ bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
         return false;
     const char *const programs = row->programs ? row->programs : path_base(test->scope);
     const Ancestry ancestry = find_ancestry(&page->command_tree, culprit->command, programs);
-    const RanCommand *const invocation = row->select ? ancestry.runner : ancestry.test;
+    const bool selects = row->select && (!row->is_selectable || row->is_selectable(test));
+    const RanCommand *const invocation = selects ? ancestry.runner : ancestry.test;
     const char *const start = ancestry.first ? ancestry.first->cwd : NULL;
     Rerun rerun = {.test = test,
                    .root = page->directories.root,
@@ -118,9 +119,9 @@ bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
         list_add_owned(&rerun.words, path_seen_from(start, rerun.directory));
     }
     const bool is_possible =
-        row->select ? add_runner(row, invocation, programs, &rerun) && row->select(&rerun)
-                    : invocation && !invocation->is_cut;
-    if (is_possible && !row->select)
+        selects ? add_runner(row, invocation, programs, &rerun) && row->select(&rerun)
+                : invocation && !invocation->is_cut;
+    if (is_possible && !selects)
         list_add_all(&rerun.words, &invocation->argv);
     if (is_possible)
         append_shell_words(out, &rerun.words);

@@ -24,6 +24,7 @@ libunscathed_a_SOURCES += \
 	src/runner/notices.c \
 	src/runner/notices.h \
 	src/runner/nx.c \
+	src/runner/phpunit.c \
 	src/runner/program.c \
 	src/runner/program.h \
 	src/runner/project_files.c \

@@ -79,6 +79,7 @@ static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, Lazy
         .is_started_by_main = thread && thread->creator == tracee->pid && !thread->test.name,
         .memo = &namer->memo,
         .inherited = naming->inherited,
+        .root = naming->files.root,
     };
     namer->program->tid = tracee->tid;
     if (runner->name_thread(&stopped, ret_test)) {

@@ -118,8 +118,8 @@ typedef struct {
 /* X(NAME) for each NAME_runner. Where two could claim a program or a path, the first does. */
 /* clang-format off */
 #define RUNNERS(X) \
-        X(python) X(pytest) X(unittest) X(unittest_main) X(django) X(uv) X(tox) \
-    X(bats) \
+    X(python) X(pytest) X(unittest) X(unittest_main) X(django) X(uv) X(tox) \
+    X(bats) X(phpunit) \
     X(jest) X(vitest) X(mocha) X(ava) X(node) X(yarn) \
     X(cargo) X(go) X(check) X(cmocka) X(gtest) \
     X(prove) X(automake) X(ctest) \

@@ -14,6 +14,8 @@ libunscathed_a_SOURCES += \
 	src/stack/loaded_file.h \
 	src/stack/module.c \
 	src/stack/module.h \
+	src/stack/php.c \
+	src/stack/php.h \
 	src/stack/python.c \
 	src/stack/stack.c \
 	src/stack/stack.h \
