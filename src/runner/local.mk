@@ -6,6 +6,8 @@ libunscathed_a_SOURCES += \
 	src/runner/bazel.c \
 	src/runner/cargo.c \
 	src/runner/check.c \
+	src/runner/cmake_script.c \
+	src/runner/cmake_script.h \
 	src/runner/cmocka.c \
 	src/runner/ctest.c \
 	src/runner/go.c \
@@ -17,6 +19,7 @@ libunscathed_a_SOURCES += \
 	src/runner/markers.c \
 	src/runner/markers.h \
 	src/runner/mocha.c \
+	src/runner/meson.c \
 	src/runner/naming.c \
 	src/runner/naming.h \
 	src/runner/node.c \
@@ -34,6 +37,8 @@ libunscathed_a_SOURCES += \
 	src/runner/python.c \
 	src/runner/runner.c \
 	src/runner/runner.h \
+	src/runner/test_list.c \
+	src/runner/test_list.h \
 	src/runner/turbo.c \
 	src/runner/unittest.c \
 	src/runner/vitest.c

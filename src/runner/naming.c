@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "runner/markers.h"
 #include "runner/notices.h"
+#include "runner/test_list.h"
 #include "stack/stack.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ struct Namer {
     TestName before_exec;
     Frame source_before_exec;
     const Runner *launcher;
+    TestList *listed_tests;
     const Runner *hooked;
     Markers markers;
     Notices notices;
@@ -225,6 +227,8 @@ Namer *namer_fork(Naming *naming, Namer *parent, const Tracee *forking, pid_t pi
     notices_fork(&parent->notices, forking->tid, pid, &namer->notices);
     namer->runtime = runtime_share(parent->runtime);
     namer->launcher = parent->launcher;
+    if (parent->launcher)
+        namer->listed_tests = test_list_share(&parent->listed_tests, forking->pid);
     namer->hooked = parent->hooked;
     namer->is_fork = true;
     namer->is_examined = parent->is_examined;
@@ -289,8 +293,12 @@ void namer_exec(Namer *namer, const Invocation *invocation)
         namer->source_before_exec = (Frame){0};
     }
     TestName test = {0};
-    if (namer->launcher && namer->launcher->name_launched(invocation, &test))
+    Invocation launched = *invocation;
+    launched.listed_tests = namer->listed_tests;
+    if (namer->launcher && namer->launcher->name_launched(&launched, &test))
         set_given_if_finer(namer, namer->launcher, &test);
+    test_list_release(namer->listed_tests);
+    namer->listed_tests = NULL;
     namer->launcher = NULL;
     for (size_t i = runner_count; i-- > 0;) {
         const Runner *const runner = runners[i];
@@ -354,6 +362,7 @@ const TestName *namer_given(const Namer *namer)
 void namer_free(Namer *namer)
 {
     forget_image(namer);
+    test_list_release(namer->listed_tests);
     test_name_free(&namer->given);
     test_name_free(&namer->before_exec);
     frame_free(&namer->given_source);

@@ -122,7 +122,7 @@ typedef struct {
     X(bats) X(phpunit) \
     X(jest) X(vitest) X(mocha) X(ava) X(node) X(yarn) \
     X(cargo) X(go) X(check) X(cmocka) X(gtest) \
-    X(prove) X(automake) X(ctest) \
+    X(prove) X(automake) X(ctest) X(meson) X(ninja) \
     X(bazel) X(gradle) X(nx) X(turbo)
 /* clang-format on */
 #define DECLARE_RUNNER(name) extern const Runner name##_runner;

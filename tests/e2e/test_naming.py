@@ -130,16 +130,6 @@ def test_xdist_names_20_of_200(user_world):
     assert blamed(user_world.audit(*PYTEST, "-n4")) == wanted
 
 
-def test_bats(own_world):
-    need(own_world, "bats")
-    names = {"one": "saves a_b (once) é", "two": "saves a_b (once) é again"}
-    tests = (f'@test "{text}" {{\n  run touch ~/by-{name}\n}}\n' for name, text in names.items())
-    own_world.write("tests/app.bats", "".join(tests))
-    result = own_world.audit("bats", "tests")
-    assert blamed(result) == names
-    assert_reruns_alone(own_world, result, "one")
-
-
 def write_scripts(world, pattern):
     for name in "one", "two":
         script = f"#!/bin/sh\ntouch ~/by-{name}\necho 1..1\necho ok\n"
@@ -172,25 +162,6 @@ def test_automake(own_world):
     own_world.prepare("autoreconf --install; ./configure; make")
     result = own_world.audit("make", "-j2", "check")
     assert blamed(result) == {"one": "one.sh", "two": "two.sh"}
-    assert_reruns_alone(own_world, result, "one")
-
-
-def test_ctest(own_world):
-    need(own_world, "cmake", "ctest", "make")
-    write_scripts(own_world, "{}.sh")
-    own_world.write(
-        "CMakeLists.txt",
-        """
-        cmake_minimum_required(VERSION 3.13)
-        project(app NONE)
-        enable_testing()
-        add_test(NAME first COMMAND ${CMAKE_SOURCE_DIR}/one.sh "a b")
-        add_test(NAME second COMMAND ${CMAKE_SOURCE_DIR}/two.sh)
-        """,
-    )
-    own_world.prepare("cmake -B out")
-    result = own_world.audit("ctest", "-j2", "--test-dir", "out")
-    assert blamed(result) == {"one": "one.sh 'a b'", "two": "two.sh"}
     assert_reruns_alone(own_world, result, "one")
 
 

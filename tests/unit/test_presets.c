@@ -22,6 +22,11 @@ static const struct {
     {"repo/go.mod", "home/.cache/go-build/00/f", "home/.cache/f"},
     {"repo/go.mod", "home/.config/go/telemetry/local/weekends", "home/.config/go/env"},
     {"repo/b/CTestTestfile.cmake", "repo/b/Testing/f", "repo/b/f"},
+    {"repo/b/meson-private/coredata.dat", "repo/b/meson-logs/f", "repo/b/meson-private/f"},
+    {"repo/b/meson-private/coredata.dat", "repo/b/meson-private/meson.lock", "repo/meson-logs/f"},
+    {"repo/b/meson-private/coredata.dat", "repo/b/app.xml", "repo/b/data/app.xml"},
+    {"repo/b/build.ninja", "repo/b/.ninja_log", "repo/b/build.ninja"},
+    {"repo/b/build.ninja", "repo/b/.ninja_lock", "repo/.ninja_lock"},
 };
 
 START_TEST(a_marker_opens_its_rows_and_no_more)
@@ -42,6 +47,32 @@ START_TEST(bytecode_outside_the_root_is_refused_quietly)
     ck_assert(allows(OP_CREATE, "repo/a/__pycache__/m.pyc"));
     ck_assert_int_eq(verdict_on(OP_MKDIR, "home/lib/__pycache__").ruling, RULING_REFUSED_QUIETLY);
     ck_assert_int_eq(verdict_on(OP_MKDIR, "home/.pytest_cache").ruling, RULING_PROTECTED);
+}
+END_TEST
+
+START_TEST(phpunits_caches_are_allowed_anywhere_in_the_root)
+{
+    ck_assert(allows(OP_CREATE, "repo/.phpunit.result.cache"));
+    ck_assert(allows(OP_CREATE, "repo/a/.phpunit.cache/test-results"));
+    ck_assert(!allows(OP_CREATE, "repo/phpunit.xml"));
+    ck_assert(!allows(OP_CREATE, "home/.phpunit.result.cache"));
+}
+END_TEST
+
+START_TEST(a_build_tree_outside_the_root_counts_if_the_command_names_it)
+{
+    make("home/named/CTestTestfile.cmake");
+    make("home/other/CTestTestfile.cmake");
+    make("home/plain/");
+    set_command("cd ../home/named&&ctest ../home/plain");
+    policy_make_temp_strict(world.policy);
+    ck_assert(allows(OP_CREATE, "home/named/Testing/f"));
+    ck_assert(is_in_writable_tree("home/named/Testing/f"));
+    ck_assert(!allows(OP_CREATE, "home/named/f"));
+    ck_assert(!allows(OP_CREATE, "home/other/Testing/f"));
+    ck_assert(!allows(OP_CREATE, "home/plain/Testing/f"));
+    policy_drop_automatic_presets(world.policy);
+    ck_assert(!allows(OP_CREATE, "home/named/Testing/f"));
 }
 END_TEST
 
@@ -145,6 +176,8 @@ static Suite *presets_suite(void)
     TCase *const tcase = add_world_case(suite, "presets");
     tcase_add_loop_test(tcase, a_marker_opens_its_rows_and_no_more, 0, COUNT_OF(rows));
     tcase_add_test(tcase, bytecode_outside_the_root_is_refused_quietly);
+    tcase_add_test(tcase, phpunits_caches_are_allowed_anywhere_in_the_root);
+    tcase_add_test(tcase, a_build_tree_outside_the_root_counts_if_the_command_names_it);
     tcase_add_test(tcase, a_forced_preset_needs_no_marker);
     tcase_add_test(tcase, a_home_cache_follows_the_actor);
     tcase_add_test(tcase, a_variable_moves_a_cache_but_opens_nothing_else);
