@@ -51,6 +51,49 @@ static Tally redacted_keys(const Baseline *baseline, const Redactor *redactor)
     return keys;
 }
 
+/* The first release gave such a test no name, or that of its file, or a misspelled one. */
+static bool is_newly_named(const TestName *test)
+{
+    return test->name && test->runner &&
+           (test->named_by == NAMED_BY_MARKER ||
+            !is_one_of(test->runner, "pytest cargo go gtest check cmocka prove automake"));
+}
+
+static char *key_without_test(Escape escape)
+{
+    escape.test = NULL;
+    return escape_key(&escape);
+}
+
+/* An old entry with no test, or with one that this run does not have, stands for such a test. */
+static void excuse_newly_named(const Baseline *baseline, const Identities *identities, Run *run,
+                               bool *is_known, bool *was_seen)
+{
+    Tally offered = {0};
+    Tally taken = {0};
+    for (size_t i = 0; i < baseline->escapes.count; i++) {
+        AUTO_FREE char *key = key_without_test(baseline->escapes.items[i]);
+        if (!was_seen[i] || !baseline->escapes.items[i].test)
+            tally_add(&offered, text_key(key));
+    }
+    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
+    for (const EffectRecord *effect; (effect = next_escape(&cursor, identities));) {
+        AUTO_ESCAPE Escape escape = escape_of(identities, effect);
+        AUTO_FREE char *key = key_without_test(escape);
+        if (is_known[cursor.position - 1] || !is_newly_named(&effect->test) ||
+            tally_find(&offered, text_key(key)) == NOT_TALLIED)
+            continue;
+        is_known[cursor.position - 1] = run->head.has_loose_baseline = true;
+        tally_add(&taken, text_key(key));
+    }
+    for (size_t i = 0; i < baseline->escapes.count; i++) {
+        AUTO_FREE char *key = key_without_test(baseline->escapes.items[i]);
+        was_seen[i] |= tally_find(&taken, text_key(key)) != NOT_TALLIED;
+    }
+    tally_free(&offered);
+    tally_free(&taken);
+}
+
 /* This waits until the run is over, because a later call can show that a name is random. */
 void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run)
 {
@@ -74,6 +117,8 @@ void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run
         is_known[cursor.position - 1] = true;
         head->has_loose_baseline |= identity_is_loose(&identities, effect);
     }
+    if (baseline->rules == IDENTITY_FIRST_RELEASE)
+        excuse_newly_named(baseline, &identities, run, is_known, was_seen);
     run->is_known = is_known;
     run->effect_count = identities.effect_count;
 

@@ -69,10 +69,11 @@ void print_known(Page *page, const RunEscapes *escapes)
     }
     if (page->run->head.has_loose_baseline) {
         page_heading(page, STYLE_STRONG, "note: ");
-        buffer_append_text(&page->line,
-                           "the baseline is from an earlier release, in which an append excuses an "
-                           "overwrite and a plain name can excuse another; recording it again with "
-                           "'unscathed report --format baseline' would tighten it");
+        buffer_append_text(
+            &page->line,
+            "the baseline is from an earlier release, in which an append excuses an "
+            "overwrite, and one file or test can excuse another; recording it again with "
+            "'unscathed report --format baseline' would tighten it");
         page_end_line(page);
     }
 }

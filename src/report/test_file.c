@@ -10,8 +10,9 @@
 static bool is_source(const char *path)
 {
     const char *const dot = strrchr(path_base(path), '.');
-    return dot && is_one_of(dot + 1, "bash bats c cc cjs cpp cts cxx go h hpp js jsx mjs mts pl py "
-                                     "rb rs sh t test ts tsx");
+    return dot &&
+           is_one_of(dot + 1, "bash bats c cc cjs cpp cts cxx go h hpp js jsx mjs mts php pl py "
+                              "rb rs sh t test ts tsx");
 }
 
 static bool climbs(const char *path)

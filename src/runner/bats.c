@@ -3,16 +3,13 @@
  * "test_" and the description, with "_" for a blank and "-HEX" for other signs. That cannot be
  * undone, as "-2192" is both an arrow and "!92", so the description is looked up in the file.
  */
-#include "runner/bats.h"
 
 #include "base/pathname.h"
 #include "base/text.h"
 #include "runner/runner.h"
 
 #include <ctype.h>
-#include <locale.h>
 #include <sys/param.h>
-#include <wctype.h>
 
 #define BLANKS " \t"
 
@@ -65,28 +62,6 @@ static char *decode_bytes(const char *code)
         }
     }
     return buffer_take(&text);
-}
-
-char *bats_first_release_name(const char *name)
-{
-    const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    AUTO_BUFFER Buffer once = {0};
-    AUTO_BUFFER Buffer twice = {0};
-    bool has_other_signs = false;
-    for (size_t length = 0; *name; name += length) {
-        uint32_t sign = (unsigned char)*name;
-        length = MAX(utf8_decode(name, &sign), 1);
-        if (length > 1 ? utf8 && iswalnum_l(sign, utf8) : is_ascii_alphanumeric(*name)) {
-            buffer_append(&once, name, length);
-        } else {
-            buffer_printf(&once, "-%02x", sign);
-            has_other_signs |= !strchr(" _-", *name);
-        }
-        buffer_append(&twice, *name == '_' ? "-5f" : name, *name == '_' ? strlen("-5f") : length);
-    }
-    if (utf8)
-        freelocale(utf8);
-    return has_other_signs ? decode_bytes(buffer_text(&once)) : buffer_take(&twice);
 }
 
 static const char *skip_blanks_back(const char *start, const char *end)

@@ -2,7 +2,6 @@ libunscathed_a_SOURCES += \
 	src/runner/automake.c \
 	src/runner/ava.c \
 	src/runner/bats.c \
-	src/runner/bats.h \
 	src/runner/bazel.c \
 	src/runner/cargo.c \
 	src/runner/check.c \
@@ -18,8 +17,8 @@ libunscathed_a_SOURCES += \
 	src/runner/live_environment.h \
 	src/runner/markers.c \
 	src/runner/markers.h \
-	src/runner/mocha.c \
 	src/runner/meson.c \
+	src/runner/mocha.c \
 	src/runner/naming.c \
 	src/runner/naming.h \
 	src/runner/node.c \

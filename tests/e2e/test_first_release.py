@@ -5,7 +5,7 @@ import shutil
 import pytest
 from surveying import parse_survey
 from watching import gc, restore
-from world import ESCAPED, SOURCE, parse_inventory, sh
+from world import ESCAPED, PYTHON, SOURCE, parse_inventory, sh
 
 HOME = "/absent/dev"
 SUITE = "rm ~/diary; echo x >> ~/.app/settings"
@@ -59,6 +59,21 @@ def test_a_baseline_excuses_what_it_did(world, name):
     gate = "arm", "--check", "--baseline", name, "--"
     assert "2 known escapes" in world.unscathed(*gate, *sh(SUITE)).expect(0).stderr
     world.unscathed(*gate, *sh(SUITE + "; rm ~/.app/cache/one")).expect(ESCAPED)
+
+
+def test_an_entry_without_a_test_excuses_a_test_that_now_has_a_name(world):
+    suite = """
+        import os, unittest
+        class T(unittest.TestCase):
+            def test_removes(self): os.system(os.environ["SUITE"])
+        """
+    world.write("test_it.py", suite)
+    gate = "arm", "--check", "--baseline", "baseline.json", "--", PYTHON, "-m", "unittest"
+    world.env["SUITE"] = SUITE
+    report = world.unscathed(*gate).expect(0).stderr
+    assert "2 known escapes" in report and "gone" not in report and "earlier release" in report
+    world.env["SUITE"] = SUITE + "; rm ~/.app/cache/one"
+    world.unscathed(*gate).expect(ESCAPED)
 
 
 def test_a_store_replays_and_restores_beside_new_runs_and_after_gc(world):

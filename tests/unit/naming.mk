@@ -1,5 +1,4 @@
 tests_unit_unit_SOURCES += \
-	tests/unit/test_bats.c \
 	tests/unit/test_cmake_script.c \
 	tests/unit/test_demangle.c \
 	tests/unit/test_go_table.c

@@ -252,16 +252,8 @@ function followVitestState(state) {
 let lastContext;
 function followVitest() {
   // In its vm pools no formatter of stacks has the maps.
-  const vm = require('vm');
-  function keep(code, { filename }) {
+  wrap(require('vm'), 'runInContext', (_, [code, , { filename }]) => {
     if (!filename.includes('/node_modules/')) hook.compiled.set(filename, code);
-  }
-  wrap(vm, 'runInContext', (_, [code, , options]) => keep(code, options));
-  vm.Script = new Proxy(vm.Script, {
-    construct: (Script, args, target) => (
-      quietly(keep, ...args),
-      Reflect.construct(Script, args, target)
-    ),
   });
   let last;
   owners().atEachStep(() => {
