@@ -28,6 +28,7 @@ static size_t launcher_length(const StringList *argv, const char *programs)
 typedef struct {
     const RanCommand *first;
     const RanCommand *runner; /* the outermost that starts the runner, or NULL */
+    const RanCommand *inner;  /* likewise the innermost */
     const RanCommand *test;   /* the one that the innermost such command started, or NULL */
 } Ancestry;
 
@@ -41,6 +42,7 @@ static Ancestry find_ancestry(const CommandTree *command_tree, CommandId command
             break;
         if (launcher_length(&invocation->argv, programs) > 0) {
             ancestry.test = ancestry.runner ? ancestry.test : ancestry.first;
+            ancestry.inner = ancestry.inner ? ancestry.inner : invocation;
             ancestry.runner = invocation;
         }
         ancestry.first = invocation;
@@ -96,6 +98,11 @@ static const RerunRow *find_row(const char *runner)
     return found && (found->rerun.programs || found->rerun.select) ? &found->rerun : NULL;
 }
 
+static const StringList *whole_argv(const RanCommand *command)
+{
+    return command && !command->is_cut ? &command->argv : NULL;
+}
+
 bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
 {
     const TestName *const test = &culprit->test;
@@ -110,7 +117,9 @@ bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
     const char *const start = ancestry.first ? ancestry.first->cwd : NULL;
     Rerun rerun = {.test = test,
                    .root = page->directories.root,
-                   .directory = invocation && invocation->cwd ? invocation->cwd : start};
+                   .directory = invocation && invocation->cwd ? invocation->cwd : start,
+                   .outer_argv = whole_argv(ancestry.runner),
+                   .inner_argv = whole_argv(ancestry.inner)};
     list_add(&rerun.words, "unscathed");
     list_add(&rerun.words, mode);
     list_add(&rerun.words, "--");

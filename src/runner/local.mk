@@ -13,12 +13,20 @@ libunscathed_a_SOURCES += \
 	src/runner/gradle.c \
 	src/runner/gtest.c \
 	src/runner/jest.c \
+	src/runner/junit.c \
+	src/runner/junit_frames.c \
+	src/runner/junit_frames.h \
+	src/runner/junit_rerun.c \
+	src/runner/junit_rerun.h \
+	src/runner/jvm_sources.c \
+	src/runner/jvm_sources.h \
 	src/runner/live_environment.c \
 	src/runner/live_environment.h \
 	src/runner/markers.c \
 	src/runner/markers.h \
 	src/runner/meson.c \
 	src/runner/mocha.c \
+	src/runner/maven.c \
 	src/runner/naming.c \
 	src/runner/naming.h \
 	src/runner/node.c \

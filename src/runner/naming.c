@@ -12,6 +12,7 @@ typedef struct {
     pid_t creator;
     pid_t test_thread; /* the thread that ran the test which started this one */
     TestName test;
+    void *birth;
 } Thread;
 
 struct Namer {
@@ -40,8 +41,10 @@ struct Namer {
 static void free_thread(void *value)
 {
     Thread *const thread = value;
-    if (thread)
-        test_name_free(&thread->test);
+    if (!thread)
+        return;
+    test_name_free(&thread->test);
+    free(thread->birth);
     free(thread);
 }
 
@@ -79,6 +82,7 @@ static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, Lazy
         .stack = runner->needs_stack ? namer_stack(namer, tracee, stack) : NULL,
         .runtime = namer->runtime,
         .is_started_by_main = thread && thread->creator == tracee->pid && !thread->test.name,
+        .birth = thread ? thread->birth : NULL,
         .memo = &namer->memo,
         .inherited = naming->inherited,
         .root = naming->files.root,
@@ -314,7 +318,7 @@ void namer_exec(Namer *namer, const Invocation *invocation)
 void namer_start_thread(Naming *naming, Namer *namer, const Tracee *creator, pid_t tid)
 {
     const Runner *const runner = runner_of(naming, namer, creator);
-    if (!runner || !runner->threads_inherit_name)
+    if (!runner || (!runner->threads_inherit_name && !runner->note_birth))
         return;
     const Thread *const parent = map_get(&namer->threads, NUMBER_KEY(creator->tid));
     Thread *const thread = NEW(Thread);
@@ -323,7 +327,10 @@ void namer_start_thread(Naming *naming, Namer *namer, const Tracee *creator, pid
     /* A main thread that runs one test after another never ends, so the name would never expire. */
     const bool is_one_test = thread->test_thread != creator->pid || namer->is_fork;
     LazyStack stack = {0};
-    if (is_one_test)
+    if (runner->note_birth)
+        thread->birth = runner->note_birth(&(StoppedThread){
+            .tracee = *creator, .runtime = namer->runtime, .birth = parent ? parent->birth : NULL});
+    else if (is_one_test)
         ask_program(naming, namer, creator, &stack, &thread->test);
     stack_free(&stack.stack);
     free_thread(map_put(&namer->threads, NUMBER_KEY(tid), thread));

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "model/origin.h"
+#include "runner/jvm_sources.h"
 
 #include <sys/types.h>
 
@@ -10,6 +11,7 @@
 typedef struct {
     const char *root;
     Map answers;
+    JvmSources jvm_sources;
 } ProjectFiles;
 
 /* Whether a path that starts at the root leads through a directory for other people's code. */

@@ -33,6 +33,7 @@ typedef struct {
     const Stack *stack; /* for a runner that needs one */
     Runtime *runtime;   /* or NULL */
     bool is_started_by_main;
+    const void *birth; /* what `note_birth` gave for this thread, or NULL */
     EnvironmentMemo *memo;
     const StringList *inherited; /* the environment that the run started with */
     const char *root;
@@ -70,6 +71,8 @@ typedef struct {
     const char *root;      /* these two may be NULL */
     const char *directory; /* where the runner starts */
     StringList words;
+    /* The outermost and the innermost command that start the runner, if they are known whole. */
+    const StringList *outer_argv, *inner_argv;
 } Rerun;
 
 /* The lists are of words between blanks. Each field may be NULL. */
@@ -102,6 +105,8 @@ typedef struct {
     /* From a running program. */
     bool (*recognises)(Program *program);
     bool (*name_thread)(const StoppedThread *stopped, TestName *ret_test);
+    /* For a thread that `creator` is starting. Returns one allocated block, or NULL. */
+    void *(*note_birth)(const StoppedThread *creator);
 
     /* For a program whose file's name matches one of the globs in `cache_programs`. */
     const char *cache_programs;
@@ -122,6 +127,7 @@ typedef struct {
     X(bats) X(phpunit) \
     X(jest) X(vitest) X(mocha) X(ava) X(node) X(yarn) \
     X(cargo) X(go) X(check) X(cmocka) X(gtest) \
+    X(junit) X(maven) \
     X(prove) X(automake) X(ctest) X(meson) X(ninja) \
     X(bazel) X(gradle) X(nx) X(turbo)
 /* clang-format on */

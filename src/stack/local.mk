@@ -10,6 +10,17 @@ libunscathed_a_SOURCES += \
 	src/stack/go_table.h \
 	src/stack/interpreter.c \
 	src/stack/interpreter.h \
+	src/stack/jvm.c \
+	src/stack/jvm_class.c \
+	src/stack/jvm_class.h \
+	src/stack/jvm_compiled.c \
+	src/stack/jvm_compiled.h \
+	src/stack/jvm_frames.c \
+	src/stack/jvm_frames.h \
+	src/stack/jvm_layout.c \
+	src/stack/jvm_layout.h \
+	src/stack/jvm_object.c \
+	src/stack/jvm_object.h \
 	src/stack/loaded_file.c \
 	src/stack/loaded_file.h \
 	src/stack/module.c \

@@ -2,6 +2,7 @@
 E2E_TESTS = \
 	tests/e2e/test_runners.py \
 	tests/e2e/test_cached_results.py \
+	tests/e2e/test_sources_jvm.py \
 	tests/e2e/test_naming_native.py \
 	tests/e2e/test_naming.py \
 	tests/e2e/test_sources_node.py \
