@@ -55,7 +55,8 @@ static bool name_by_birth(const Jvm *jvm, const Birth *birth, TestName *ret_test
     return true;
 }
 
-/* The code says which method it is, but only the birth can say which of the classes that have it. */
+/* The code says which method it is, but only the birth can say which of the classes that have it.
+ */
 static bool name_by_code(const Jvm *jvm, const JunitFrames *frames, const Birth *trusted,
                          TestName *ret_test)
 {
@@ -89,7 +90,8 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
         return false;
     /* Tests that run side by side may share any thread that JUnit did not make for one of them. */
     const Birth *const birth = stopped->birth;
-    const bool is_trusted = birth && !frames.runs_any_task && (!birth->is_parallel || frames.has_timeout);
+    const bool is_trusted =
+        birth && !frames.runs_any_task && (!birth->is_parallel || frames.has_timeout);
     const Birth *const trusted = is_trusted ? birth : NULL;
     const bool is_named = frames.written_in ? name_by_code(&jvm, &frames, trusted, ret_test)
                                             : trusted && name_by_birth(&jvm, trusted, ret_test);

@@ -116,8 +116,9 @@ static const char test_annotations[] =
 
 static bool is_framework(const char *name)
 {
-    return after_prefix(name, "java.") || after_prefix(name, "jdk.") || after_prefix(name, "sun.") ||
-           after_prefix(name, "org.junit.") || after_prefix(name, "junit.");
+    return after_prefix(name, "java.") || after_prefix(name, "jdk.") ||
+           after_prefix(name, "sun.") || after_prefix(name, "org.junit.") ||
+           after_prefix(name, "junit.");
 }
 
 /* The JDK generates classes for method handles and reflection, and drops them again. */
@@ -126,7 +127,8 @@ static bool is_lasting(const char *name)
     return is_framework(name) && !strstr(name, ".LambdaForm$") && !strstr(name, ".Generated");
 }
 
-static Found read_holder(const Jvm *jvm, const JvmFrame *frame, const char *name, TestName *ret_test)
+static Found read_holder(const Jvm *jvm, const JvmFrame *frame, const char *name,
+                         TestName *ret_test)
 {
     for (size_t i = 0; i < COUNT_OF(holders); i++) {
         if (!same_text(name, holders[i].method))
@@ -142,8 +144,10 @@ static Found read_holder(const Jvm *jvm, const JvmFrame *frame, const char *name
 typedef struct {
     const Jvm *jvm;
     JunitFrames *frames;
-    uint64_t other_methods[MOST_OTHER_METHODS]; /* a ring of the outermost that are no framework's */
+    uint64_t
+        other_methods[MOST_OTHER_METHODS]; /* a ring of the outermost that are no framework's */
     size_t other_count;
+    size_t others_in_test; /* how many of them lie inside the running test's frame */
 } Reading;
 
 static void consider_junit_frame(Reading *reading, const JvmFrame *frame, const char *name)
@@ -154,19 +158,20 @@ static void consider_junit_frame(Reading *reading, const JvmFrame *frame, const 
             frames->phase = phases[i].phase;
     frames->has_timeout |= after_prefix(name, STATEMENTS "FailOnTimeout$") ||
                            after_prefix(name, "org.junit.jupiter.api.AssertTimeout");
+    /* An outer test counts only if its own code led here, as when it runs JUnit itself. */
+    if (frames->running.name && reading->other_count == reading->others_in_test)
+        return;
     TestName test = {0};
     const Found found = read_holder(reading->jvm, frame, name, &test);
     frames->is_outside_tests |= found == FOUND_CONTAINER;
     if (found != FOUND_TEST)
         return;
-    /* The outermost counts, as a test may run JUnit itself. A case and its method have one name. */
-    test.phase =
-        same_optional(test.name, frames->running.name) ? frames->running.phase : frames->phase;
-    frames->phase = NULL;
-    const bool is_first = !same_optional(test.name, frames->running.name);
     test_name_free(&frames->running);
     frames->running = test;
-    frames->place = is_first ? frame->place : frames->place;
+    frames->running.phase = frames->phase;
+    frames->phase = NULL;
+    frames->place = frame->place;
+    reading->others_in_test = reading->other_count;
 }
 
 static bool consider_frame(void *context, const JvmFrame *frame)
@@ -181,7 +186,8 @@ static bool consider_frame(void *context, const JvmFrame *frame)
     else if (after_prefix(name, "org.junit.") || after_prefix(name, "junit."))
         consider_junit_frame(reading, frame, name);
     const char *const concurrent = after_prefix(name, "java.util.concurrent.");
-    /* A thread that waits in a ForkJoinPool runs other tasks meanwhile, on top of its own frames. */
+    /* A thread that waits in a ForkJoinPool runs other tasks meanwhile, on top of its own frames.
+     */
     const bool is_boundary = (concurrent && after_prefix(concurrent, "ForkJoinPool")) ||
                              after_prefix(name, "jdk.internal.vm.Continuation.enter");
     frames->runs_any_task |= is_boundary || after_prefix(name, "java.util.TimerThread.") ||

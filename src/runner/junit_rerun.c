@@ -50,7 +50,8 @@ static bool select_in_maven(Rerun *rerun, size_t from)
     return true;
 }
 
-/* Only the task that has the test will do. The worker's directory is PROJECT/build/tmp/TASK/work. */
+/* Only the task that has the test will do. The worker's directory is PROJECT/build/tmp/TASK/work.
+ */
 static bool select_in_gradle(Rerun *rerun, size_t from)
 {
     const char *work = NULL;
@@ -64,8 +65,8 @@ static bool select_in_gradle(Rerun *rerun, size_t from)
                     "-D -P -g --gradle-user-home", ""});
     AUTO_FREE char *project = copy_prefix(work, (size_t)(build - work));
     const char *const task = build + strlen("/build/tmp/");
-    const bool is_top =
-        path_exists_in(project, "settings.gradle") || path_exists_in(project, "settings.gradle.kts");
+    const bool is_top = path_exists_in(project, "settings.gradle") ||
+                        path_exists_in(project, "settings.gradle.kts");
     if (!same_optional(project, rerun->directory)) {
         list_add(&rerun->words, "-p");
         list_add_owned(&rerun->words, path_seen_from(rerun->directory, project));
@@ -75,8 +76,9 @@ static bool select_in_gradle(Rerun *rerun, size_t from)
     list_add(&rerun->words, "--tests");
     const char *const name = rerun->test->name;
     const int class_length = (int)strcspn(name, "#");
-    list_add_owned(&rerun->words, format_text("%.*s.%s%s", class_length, name, strchr(name, '#') + 1,
-                                              has_cases(rerun->test) ? "[*]" : ""));
+    list_add_owned(&rerun->words,
+                   format_text("%.*s.%s%s", class_length, name, strchr(name, '#') + 1,
+                               has_cases(rerun->test) ? "[*]" : ""));
     return true;
 }
 
@@ -84,9 +86,10 @@ static bool select_in_gradle(Rerun *rerun, size_t from)
 static size_t find_main(const StringList *argv, size_t at)
 {
     while (at < argv->count && strchr("-@", argv->items[at][0]))
-        at += 1 + is_one_of(argv->items[at],
-                            "-cp -classpath --class-path -p --module-path --add-modules --add-opens "
-                            "--add-exports --add-reads --patch-module");
+        at +=
+            1 + is_one_of(argv->items[at],
+                          "-cp -classpath --class-path -p --module-path --add-modules --add-opens "
+                          "--add-exports --add-reads --patch-module");
     return at;
 }
 

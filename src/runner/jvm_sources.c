@@ -151,7 +151,8 @@ bool jvm_source(JvmSources *sources, const char *root, bool (*is_foreign)(const 
     if (!sources->is_listed) {
         Listing listing = {&sources->paths_by_name, is_foreign, 0};
         /* A part of the list could hide that a file has a twin. */
-        if (walk_tree(AT_FDCWD, root, &(TreeVisitor){.enter = list_entry, .context = &listing}) != 0)
+        if (walk_tree(AT_FDCWD, root, &(TreeVisitor){.enter = list_entry, .context = &listing}) !=
+            0)
             map_free(&sources->paths_by_name, list_destroy);
         sources->is_listed = true;
     }

@@ -62,7 +62,8 @@ const char *project_file(ProjectFiles *files, pid_t tid, const char *path)
 bool project_source(ProjectFiles *files, pid_t tid, const Frame *frame, Frame *ret_source)
 {
     if (is_jvm_frame(frame))
-        return jvm_source(&files->jvm_sources, files->root, is_third_party_path, tid, frame, ret_source);
+        return jvm_source(&files->jvm_sources, files->root, is_third_party_path, tid, frame,
+                          ret_source);
     const char *const file =
         frame->file && frame->line > 0 ? project_file(files, tid, frame->file) : NULL;
     if (file)

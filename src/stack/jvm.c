@@ -1,4 +1,5 @@
-/* HotSpot, the JVM of OpenJDK. A frame's file is only what its class knows, as in "pkg/File.java". */
+/* HotSpot, the JVM of OpenJDK. A frame's file is only what its class knows, as in "pkg/File.java".
+ */
 #include "stack/interpreter.h"
 
 #include "stack/jvm_class.h"

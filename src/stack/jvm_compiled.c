@@ -9,7 +9,8 @@ enum {
     FREE_SEGMENT = 0xff,
 };
 
-/* A map has a byte for each segment, which says how far to go back toward the start of its block. */
+/* A map has a byte for each segment, which says how far to go back toward the start of its block.
+ */
 static uint64_t find_in_heap(const Jvm *jvm, uint64_t heap, uint64_t pc)
 {
     const uint64_t memory = heap + jvm_fact(jvm, JVM_HEAP_MEMORY);
@@ -61,8 +62,9 @@ static uint64_t notes_address(const Jvm *jvm, uint64_t blob, JvmFact offset)
 uint32_t jvm_find_scope(const Jvm *jvm, uint64_t blob, uint64_t pc)
 {
     const bool *const has = jvm->layout->has;
-    const uint64_t code = has[JVM_BLOB_CODE_ADDRESS] ? jvm_u64(jvm, blob, JVM_BLOB_CODE_ADDRESS)
-                                                     : blob + jvm_u32(jvm, blob, JVM_BLOB_CODE_OFFSET);
+    const uint64_t code = has[JVM_BLOB_CODE_ADDRESS]
+                              ? jvm_u64(jvm, blob, JVM_BLOB_CODE_ADDRESS)
+                              : blob + jvm_u32(jvm, blob, JVM_BLOB_CODE_OFFSET);
     const uint64_t sites = notes_address(jvm, blob, JVM_COMPILED_SITES);
     const uint64_t end = notes_address(
         jvm, blob,
@@ -125,7 +127,8 @@ static uint64_t object_at(const Jvm *jvm, uint32_t location, uint64_t sp, uint64
     if ((!is_narrow && type != jvm_fact(jvm, JVM_LOCATION_REFERENCE)) ||
         (is_register && number != FRAME_POINTER))
         return 0;
-    const uint64_t value = is_register ? fp : reader_u64(jvm->reader, sp + number * sizeof(uint32_t));
+    const uint64_t value =
+        is_register ? fp : reader_u64(jvm->reader, sp + number * sizeof(uint32_t));
     return is_narrow ? jvm_widen_reference(jvm, (uint32_t)value) : value;
 }
 
@@ -146,7 +149,8 @@ uint64_t jvm_compiled_local(const Jvm *jvm, uint64_t locals, unsigned index, uin
         if (kind == LOCATION && i == index)
             return object_at(jvm, detail, sp, fp);
         /* The other kinds are longer, and no caller asks for a variable behind one. */
-        if (kind != LOCATION && kind != INTEGER && kind != CONSTANT_OBJECT && kind != REMOVED_OBJECT)
+        if (kind != LOCATION && kind != INTEGER && kind != CONSTANT_OBJECT &&
+            kind != REMOVED_OBJECT)
             break;
     }
     return 0;

@@ -106,8 +106,9 @@ static Cursor cursor_at_anchor(const Jvm *jvm, uint64_t anchor)
     const uint64_t pc = jvm_u64(jvm, anchor, JVM_ANCHOR_PC);
     if (!sp)
         return (Cursor){0};
-    return (Cursor){
-        {.sp = sp}, jvm_u64(jvm, anchor, JVM_ANCHOR_FP), pc ? pc : reader_u64(jvm->reader, sp - WORD)};
+    return (Cursor){{.sp = sp},
+                    jvm_u64(jvm, anchor, JVM_ANCHOR_FP),
+                    pc ? pc : reader_u64(jvm->reader, sp - WORD)};
 }
 
 static bool show(Walk *walk, const JvmFrame *frame)
@@ -119,12 +120,13 @@ static bool show(Walk *walk, const JvmFrame *frame)
 static Cursor pass_interpreted(Walk *walk, const Cursor *cursor)
 {
     const Jvm *const jvm = walk->jvm;
-    const JvmFrame frame = {
-        .method = read_slot(jvm, cursor->fp, SLOT_METHOD), .place = cursor->place, .fp = cursor->fp};
+    const JvmFrame frame = {.method = read_slot(jvm, cursor->fp, SLOT_METHOD),
+                            .place = cursor->place,
+                            .fp = cursor->fp};
     if (!show(walk, &frame))
         return (Cursor){0};
-    return cursor_at_place(jvm,
-                           (JvmPlace){read_slot(jvm, cursor->fp, SLOT_CALLER_SP), cursor->fp + WORD});
+    return cursor_at_place(
+        jvm, (JvmPlace){read_slot(jvm, cursor->fp, SLOT_CALLER_SP), cursor->fp + WORD});
 }
 
 static bool show_scopes(Walk *walk, const Cursor *cursor, uint64_t blob)
@@ -133,7 +135,8 @@ static bool show_scopes(Walk *walk, const Cursor *cursor, uint64_t blob)
     uint64_t pc = cursor->pc;
     /* A frame whose code was thrown away returns to a stub, and keeps the true address. */
     if (pc >= blob + jvm_u32(jvm, blob, JVM_COMPILED_STUBS))
-        pc = reader_u64(jvm->reader, cursor->place.sp + jvm_u32(jvm, blob, JVM_COMPILED_ORIGINAL_PC));
+        pc = reader_u64(jvm->reader,
+                        cursor->place.sp + jvm_u32(jvm, blob, JVM_COMPILED_ORIGINAL_PC));
     uint32_t next = jvm_find_scope(jvm, blob, pc);
     bool goes_on = next != 0;
     while (next && goes_on) {

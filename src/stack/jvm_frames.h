@@ -24,7 +24,8 @@ typedef bool JvmFrameVisitor(void *context, const JvmFrame *frame);
 /* Walks the reader's thread. A virtual thread may have left its outer frames on the heap. */
 void jvm_walk_thread(const Jvm *jvm, JvmFrameVisitor *visit, void *context);
 
-/* Walks from a frame that was seen earlier, in any thread. If that has returned, anything is seen. */
+/* Walks from a frame that was seen earlier, in any thread. If that has returned, anything is seen.
+ */
 void jvm_walk_from(const Jvm *jvm, JvmPlace place, JvmFrameVisitor *visit, void *context);
 
 /* These two give 0 if they cannot tell. */

@@ -24,12 +24,12 @@ static const JvmObjectFormat *object_format(const Jvm *jvm)
         const uint64_t name_address = jvm_u64(jvm, flag, JVM_FLAG_NAME);
         AUTO_FREE char *name = name_address ? reader_string(jvm->reader, name_address) : NULL;
         bool *const setting =
-            !name                                            ? NULL
-            : same_text(name, "UseCompressedOops")           ? &format->has_narrow_references
-            : same_text(name, "UseCompressedClassPointers")  ? &format->has_narrow_classes
-            : same_text(name, "UseCompactObjectHeaders")     ? &format->has_compact_headers
-            : is_one_of(name, "UseZGC UseShenandoahGC")      ? &format->has_concurrent_moves
-                                                             : NULL;
+            !name                                           ? NULL
+            : same_text(name, "UseCompressedOops")          ? &format->has_narrow_references
+            : same_text(name, "UseCompressedClassPointers") ? &format->has_narrow_classes
+            : same_text(name, "UseCompactObjectHeaders")    ? &format->has_compact_headers
+            : is_one_of(name, "UseZGC UseShenandoahGC")     ? &format->has_concurrent_moves
+                                                            : NULL;
         if (setting && reader_u8(jvm->reader, jvm_u64(jvm, flag, JVM_FLAG_VALUE)))
             *setting = true;
     }
@@ -96,8 +96,9 @@ static Field take_stream_field(const Jvm *jvm, uint64_t *position)
 static uint32_t declared_field_offset(const Jvm *jvm, uint64_t class, const char *name)
 {
     const bool is_stream = jvm->layout->has[JVM_CLASS_FIELD_STREAM];
-    uint64_t position = JVM_ARRAY_OF_NUMBERS +
-                        jvm_u64(jvm, class, is_stream ? JVM_CLASS_FIELD_STREAM : JVM_CLASS_FIELD_TABLE);
+    uint64_t position =
+        JVM_ARRAY_OF_NUMBERS +
+        jvm_u64(jvm, class, is_stream ? JVM_CLASS_FIELD_STREAM : JVM_CLASS_FIELD_TABLE);
     const uint32_t count =
         is_stream ? jvm_take_number(jvm, &position) : jvm_u16(jvm, class, JVM_CLASS_FIELD_COUNT);
     if (is_stream) /* the count of the fields that the JVM adds */
@@ -170,9 +171,11 @@ char *jvm_object_text(const Jvm *jvm, uint64_t object, const char *name)
     const uint64_t array = jvm_object_field(jvm, string, "value");
     if (!array)
         return NULL;
-    const bool is_wide = version == 8 || reader_u8(jvm->reader, field_address(jvm, string, "coder"));
+    const bool is_wide =
+        version == 8 || reader_u8(jvm->reader, field_address(jvm, string, "coder"));
     const uint64_t class_size = format->has_narrow_classes ? sizeof(uint32_t) : sizeof(uint64_t);
-    const uint64_t length_address = array + MARK_SIZE + (format->has_compact_headers ? 0 : class_size);
+    const uint64_t length_address =
+        array + MARK_SIZE + (format->has_compact_headers ? 0 : class_size);
     const size_t size = (size_t)reader_u32(jvm->reader, length_address) << (version == 8);
     const uint64_t padding = !format->has_narrow_classes && version < 23 ? sizeof(uint32_t) : 0;
     AUTO_FREE char *units =

@@ -167,9 +167,11 @@ def test_junit_5(user_world, java):
     result = user_world.audit(java, *options, CONSOLE, "--scan-classpath", "out")
     assert_pinned(result, wanted)
     assert marks(result)["nested"]["source"]["function"] == "app.KindsTest$Inner.deep"
-    if java == "java":
-        assert rerun(user_world, result, "each") == {"each"}
-        assert rerun(user_world, result, "nested") == {"nested"}
+    # The report would fold so many marks into one entry.
+    chosen = "-c", "app.KindsTest$Inner", "-m", marks(result)["each"]["test_scope"]
+    result = user_world.audit(java, *options, CONSOLE, *chosen)
+    assert rerun(user_world, result, "each") == {"each"}
+    assert rerun(user_world, result, "nested") == {"nested"}
 
 
 @pytest.mark.parametrize("java", JAVAS)
@@ -341,8 +343,10 @@ def test_maven_with_modules(user_world):
             }}
             """,
         )
-    world.env["MAVEN_OPTS"] = f"-XX:TieredStopAtLevel=1 -Duser.home={world.home}"
-    result = world.audit("mvn", "-o", "-q", f"-Dmaven.repo.local={MAVEN_REPOSITORY}", "test")
+    world.env["MAVEN_OPTS"] = f"-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Duser.home={world.home}"
+    # Debian's Surefire would wait ten seconds for each JVM to end.
+    options = "-DargLine=-XX:-UsePerfData", "-Dsurefire.exitTimeout=1"
+    result = world.audit("mvn", "-o", "-q", f"-Dmaven.repo.local={MAVEN_REPOSITORY}", *options, "test")
     assert_pinned(result, wanted)
     assert result.escaped_targets == world.paths(*(f"~/by-{name}" for name in wanted))
     assert rerun(world, result, "two") == {"two"}

@@ -21,6 +21,8 @@ static const struct {
     {"repo/Cargo.toml", "home/.cargo/.package-cache", "home/.cargo/bin/cargo"},
     {"repo/go.mod", "home/.cache/go-build/00/f", "home/.cache/f"},
     {"repo/go.mod", "home/.config/go/telemetry/local/weekends", "home/.config/go/env"},
+    {"repo/a/pom.xml", "repo/a/target/surefire-reports/f", "repo/target/f"},
+    {"repo/pom.xml", "repo/target/classes/f", "home/.m2/settings.xml"},
     {"repo/b/CTestTestfile.cmake", "repo/b/Testing/f", "repo/b/f"},
     {"repo/b/meson-private/coredata.dat", "repo/b/meson-logs/f", "repo/b/meson-private/f"},
     {"repo/b/meson-private/coredata.dat", "repo/b/meson-private/meson.lock", "repo/meson-logs/f"},
@@ -73,6 +75,10 @@ START_TEST(a_build_tree_outside_the_root_counts_if_the_command_names_it)
     ck_assert(!allows(OP_CREATE, "home/plain/Testing/f"));
     policy_drop_automatic_presets(world.policy);
     ck_assert(!allows(OP_CREATE, "home/named/Testing/f"));
+START_TEST(surefire_may_write_only_its_output)
+{
+    ck_assert(allows(OP_WRITE, "/tmp/surefire-ann/stdout-1_2deferred"));
+    ck_assert(!allows(OP_WRITE, "/tmp/surefire-ann/notes"));
 }
 END_TEST
 
@@ -178,6 +184,7 @@ static Suite *presets_suite(void)
     tcase_add_test(tcase, bytecode_outside_the_root_is_refused_quietly);
     tcase_add_test(tcase, phpunits_caches_are_allowed_anywhere_in_the_root);
     tcase_add_test(tcase, a_build_tree_outside_the_root_counts_if_the_command_names_it);
+    tcase_add_test(tcase, surefire_may_write_only_its_output);
     tcase_add_test(tcase, a_forced_preset_needs_no_marker);
     tcase_add_test(tcase, a_home_cache_follows_the_actor);
     tcase_add_test(tcase, a_variable_moves_a_cache_but_opens_nothing_else);
