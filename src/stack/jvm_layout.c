@@ -217,7 +217,7 @@ void *jvm_layout_open(MemoryReader *reader, char **ret_unknown_version)
     layout.version = layout.has[JVM_RELEASE] ? read_version(&(Jvm){&layout, reader}) : 0;
     if (!layout.version)
         *ret_unknown_version = copy_text("a JVM other than HotSpot");
-    else if (ABI_NATIVE != ABI_X86_64) /* the tables do not describe the frames themselves */
+    else if (!abi_is_present(ABI_X86_64)) /* the tables do not describe the frames themselves */
         *ret_unknown_version = format_text("Java %u on this processor", layout.version);
     else if (!is_readable(&layout))
         *ret_unknown_version = format_text("Java %u", layout.version);

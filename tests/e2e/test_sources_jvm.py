@@ -278,6 +278,11 @@ def test_only_a_sure_file_is_a_source(user_world):
         "Moved": "b/Moved.java",
         "Library": "Main.java",
     }
+    # In a module's directory, its own file is the one.
+    user_world.write("a/pom.xml")
+    user_world.path("a/Twin.java").rename(user_world.mkdir("a/src") / "Twin.java")
+    result = user_world.audit("env", "-C", "a", "java", options[0], "-cp", "../out", "app.Main")
+    assert marks(result)["Twin"]["source"]["file"] == "a/src/Twin.java"
 
 
 def test_another_jvm_gets_a_note(user_world):
@@ -297,12 +302,17 @@ def test_another_jvm_gets_a_note(user_world):
     assert "cannot read the frames of a JVM other than HotSpot" in result.stderr
 
 
+def elements(**children):
+    return "".join(f"<{name}>{text}</{name}>" for name, text in children.items())
+
+
 def newest_plugin(name):
-    versions = MAVEN_REPOSITORY.glob(f"org/apache/maven/plugins/maven-{name}-plugin/[0-9]*")
-    version = max((path.name for path in versions), key=lambda v: [*map(int, v.split("."))], default="")
-    if not version:
-        pytest.skip(f"Maven's {name} plugin is not installed")
-    return f"<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
+    artifact = f"maven-{name}-plugin"
+    found = MAVEN_REPOSITORY.glob(f"org/apache/maven/plugins/{artifact}/[0-9]*")
+    versions = sorted((path.name for path in found), key=lambda v: [*map(int, v.split("."))])
+    if not versions:
+        pytest.skip(f"{artifact} is not installed")
+    return elements(plugin=elements(artifactId=artifact, version=versions[-1]))
 
 
 def write_project(world, directory, name, body):
@@ -330,23 +340,23 @@ def test_maven_with_modules(user_world):
         ("one", "junit", "junit", "4.x", "org.junit"),
         ("two", "org.junit.jupiter", "junit-jupiter-engine", "debian", "org.junit.jupiter.api"),
     ):
-        needs = f"<groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version>"
-        write_project(world, module, module, f"<dependencies><dependency>{needs}</dependency></dependencies>")
+        needed = elements(dependency=elements(groupId=group, artifactId=artifact, version=version))
+        write_project(world, module, module, elements(dependencies=needed))
         wanted |= write_source(
             world,
-            f"{module}/src/test/java/app/AppTest.java",
+            f"{module}/src/test/java/app/{module}Test.java",
             f"""
             package app;
-            public class AppTest {{
-                @{package}.Test public void {module}() {{ LEAVE({module}); }} // AppTest#{module}
-                @{package}.Test public void other() {{ LEAVE({module}_other); }} // AppTest#other
+            public class {module}Test {{
+                @{package}.Test public void a() {{ LEAVE({module}); }} // {module}Test#a
+                @{package}.Test public void b() {{ LEAVE({module}_b); }} // {module}Test#b
             }}
             """,
         )
     world.env["MAVEN_OPTS"] = f"-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Duser.home={world.home}"
-    # Debian's Surefire would wait ten seconds for each JVM to end.
-    options = "-DargLine=-XX:-UsePerfData", "-Dsurefire.exitTimeout=1"
-    result = world.audit("mvn", "-o", "-q", f"-Dmaven.repo.local={MAVEN_REPOSITORY}", *options, "test")
+    # Debian's Surefire would wait ten seconds for each JVM that it forks.
+    options = "-o", "-q", f"-Dmaven.repo.local={MAVEN_REPOSITORY}", "-DforkCount=0"
+    result = world.audit("mvn", *options, "test")
     assert_pinned(result, wanted)
     assert result.escaped_targets == world.paths(*(f"~/by-{name}" for name in wanted))
     assert rerun(world, result, "two") == {"two"}
