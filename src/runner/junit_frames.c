@@ -59,7 +59,8 @@ static Found read_description(const Jvm *jvm, uint64_t description, TestName *re
         return FOUND_NOTHING;
     text[strlen(text) - 1] = '\0';
     *bracket = '\0';
-    AUTO_FREE char *method = copy_prefix(text, strcspn(text, "[("));
+    /* Kotlin allows ( in a name, but not [. */
+    AUTO_FREE char *method = copy_prefix(text, strcspn(text, strchr(text, '[') ? "[(" : ""));
     const char *const rest = text + strlen(method);
     return *method ? give_name(bracket + 1, method, *rest == '[' ? rest : "", ret_test)
                    : FOUND_NOTHING;

@@ -35,13 +35,15 @@ static bool has_cases(const TestName *test)
 
 static bool select_in_maven(Rerun *rerun, size_t from)
 {
+    const char *const name = rerun->test->name;
+    if (strpbrk(name, ",+")) /* they separate patterns, and cannot be quoted */
+        return false;
     list_add(&rerun->words, "test");
     add_kept(rerun, from,
              (Kept){"-o --offline -q --quiet -B --batch-mode -am --also-make -D?* -P?* --file=* "
                     "--settings=* --projects=* --activate-profiles=*",
                     "-D --define -P --activate-profiles -f --file -s --settings -gs -pl --projects",
-                    "-Dtest=* test=*"});
-    const char *const name = rerun->test->name;
+                    "-Dtest=* test=* *failIfNo*Tests=*"});
     list_add_owned(&rerun->words,
                    format_text("-Dtest=%s%s", name, has_cases(rerun->test) ? "[*]" : ""));
     /* The other modules do not have it. Surefire 3 renamed the property. */
@@ -119,7 +121,11 @@ static bool select_in_launcher(Rerun *rerun, size_t from)
              (Kept){"-cp=* --classpath=* --class-path=* --config=* --config-resource=*",
                     "-cp --classpath --class-path --config --config-resource", ""});
     list_add(&rerun->words, "-m");
-    list_add(&rerun->words, test->scope && !has_cases(test) ? test->scope : test->name);
+    if (test->scope && !has_cases(test))
+        list_add(&rerun->words, test->scope);
+    else /* the end of a Kotlin name could be taken for parameters */
+        list_add_owned(&rerun->words,
+                       format_text("%s%s", test->name, ends_with(test->name, ")") ? "()" : ""));
     return true;
 }
 
