@@ -1,7 +1,7 @@
 """The test and the line behind each escape of a JVM's suite.
 
-In a source, `LEAVE(NAME)` makes ~/by-NAME. The comment on its line has the test that is to be blamed,
-or "nobody", and then the phase if that matters. UNSCATHED_JAVAS may list more `java` programs to try.
+In a source, `LEAVE(NAME)` makes ~/by-NAME. The comment on its line has the test to blame, or
+"nobody", and then the phase if that matters. UNSCATHED_JAVAS may list more `java` programs to try.
 """
 import glob
 import os
@@ -52,8 +52,8 @@ def write_source(world, file, text):
 def compile_sources(world, class_path):
     need(world, "java", "javac")
     world.prepare(
-        f"javac -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData --release 8 -proc:none -cp {class_path} "
-        "-d out $(find . -name '*.java')"
+        f"javac -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData --release 8 -proc:none "
+        f"-cp {class_path} -d out $(find . -name '*.java')"
     )
     return "-XX:-UsePerfData", "-cp", f"out:{class_path}"
 
@@ -107,7 +107,8 @@ JUPITER = """
         @ParameterizedTest @ValueSource(ints = {1, 2})
         void each(int number, TestInfo info) { LEAVE(each); } // KindsTest#each call
         @TestFactory Stream<DynamicTest> factory() {
-            return Stream.of(DynamicTest.dynamicTest("one", () -> LEAVE(dynamic))); // KindsTest#factory
+            return Stream.of(DynamicTest.dynamicTest("one",
+                () -> LEAVE(dynamic))); // KindsTest#factory
         }
         @Test void gr\\u00f6\\u00dfe() { LEAVE(latin); } // KindsTest#größe
         @Test void \\u4fdd\\u5b58() { LEAVE(wide); } // KindsTest#保存
@@ -267,8 +268,8 @@ def test_only_a_sure_file_is_a_source(user_world):
     code = "package app; class {0} {{ static void go() {{ LEAVE({0}); }} }} // nobody"
     for file in "a/Twin", "b/Moved", "third_party/Library":
         write_source(user_world, f"{file}.java", code.format(Path(file).name))
-    main = "class Main { public static void main(String[] a) {\nTwin.go(); Moved.go(); Library.go(); } }"
-    user_world.write("Main.java", f"package app; {main}")
+    main = "public static void main(String[] a) { Twin.go(); Moved.go(); Library.go(); }"
+    user_world.write("Main.java", f"package app; class Main {{ {main} }}")
     options = compile_sources(user_world, ".")
     user_world.write("b/Twin.java", user_world.path("a/Twin.java").read_text())
     user_world.write("app/Moved.java", "/* package app; */ package other;")
