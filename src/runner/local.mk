@@ -24,9 +24,9 @@ libunscathed_a_SOURCES += \
 	src/runner/live_environment.h \
 	src/runner/markers.c \
 	src/runner/markers.h \
+	src/runner/maven.c \
 	src/runner/meson.c \
 	src/runner/mocha.c \
-	src/runner/maven.c \
 	src/runner/naming.c \
 	src/runner/naming.h \
 	src/runner/node.c \

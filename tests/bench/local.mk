@@ -13,4 +13,8 @@ EXTRA_DIST += tests/bench/history.py
 bench-history: unscathed tests/bench/floor
 	$(PYTHON) -B $(srcdir)/tests/bench/history.py .
 
-.PHONY: bench-history bench bench-scale
+EXTRA_DIST += tests/bench/naming.py
+bench-naming: unscathed
+	PATH='$(abs_top_srcdir)/build/runners/bin':$$PATH $(PYTHON) -B $(srcdir)/tests/bench/naming.py .
+
+.PHONY: bench-naming bench-history bench bench-scale

@@ -211,7 +211,7 @@ LOOK = """
     print(os.environ, sys.path, sys.meta_path[0], list(sys.path_importer_cache), sorted(sys.modules), flush=True)
     print(getattr(sys.modules.get("sitecustomize"), "__file__", None), flush=True)
     subprocess.run("env")
-    concurrent.futures.ThreadPoolExecutor().submit(int, "x").result()
+    raise concurrent.futures.ThreadPoolExecutor().submit(int, "x").exception()
     """
 
 
