@@ -29,7 +29,7 @@ typedef struct {
 } Interpreter;
 
 /* X(NAME) for each NAME_interpreter. */
-#define INTERPRETERS(X) X(python) X(php) X(jvm)
+#define INTERPRETERS(X) X(python) X(ruby) X(php) X(jvm)
 #define DECLARE_INTERPRETER(name) extern const Interpreter name##_interpreter;
 INTERPRETERS(DECLARE_INTERPRETER)
 

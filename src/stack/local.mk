@@ -28,6 +28,7 @@ libunscathed_a_SOURCES += \
 	src/stack/php.c \
 	src/stack/php.h \
 	src/stack/python.c \
+	src/stack/ruby.c \
 	src/stack/stack.c \
 	src/stack/stack.h \
 	src/stack/walk.h \
