@@ -52,6 +52,7 @@ static RanCommand *summarize(const CommandRecord *record)
     RanCommand *const command = NEW(RanCommand);
     command->parent = record->parent;
     command->cwd = copy_optional(record->cwd);
+    command->is_of_hooked_test = record->test.name && record->test.named_by == NAMED_BY_MARKER;
     command->is_cut = argv.count > MOST_KEPT_WORDS;
     for (size_t i = 0; i < argv.count && i < MOST_KEPT_WORDS; i++)
         list_add(&command->argv, argv.items[i]);

@@ -16,8 +16,9 @@ typedef struct {
     CommandId parent;
     char *cwd; /* or NULL */
     StringList argv;
-    bool is_cut; /* only its first words are kept */
-    char *name;  /* these two are printable, and shortened */
+    bool is_cut;            /* only its first words are kept */
+    bool is_of_hooked_test; /* a test that a hook named started it */
+    char *name;             /* these two are printable, and shortened */
     char *words;
 } RanCommand;
 

@@ -30,6 +30,7 @@ typedef struct {
     const RanCommand *runner; /* the outermost that starts the runner, or NULL */
     const RanCommand *inner;  /* likewise the innermost */
     const RanCommand *test;   /* the one that the innermost such command started, or NULL */
+    const RanCommand *host;   /* the innermost that no test started, or NULL */
 } Ancestry;
 
 static Ancestry find_ancestry(const CommandTree *command_tree, CommandId command,
@@ -45,6 +46,8 @@ static Ancestry find_ancestry(const CommandTree *command_tree, CommandId command
             ancestry.inner = ancestry.inner ? ancestry.inner : invocation;
             ancestry.runner = invocation;
         }
+        if (!ancestry.host && !invocation->is_of_hooked_test)
+            ancestry.host = invocation;
         ancestry.first = invocation;
         command = invocation->parent;
     }
@@ -92,6 +95,20 @@ static bool add_runner(const RerunRow *row, const RanCommand *invocation, const 
     return true;
 }
 
+static bool add_host(const RerunRow *row, const CommandTree *command_tree, const RanCommand *host,
+                     Rerun *rerun)
+{
+    AUTO_LIST StringList all_words = {0};
+    const RanCommand *command = host;
+    for (size_t step = 0; command && step < LONGEST_COMMAND_TREE; step++) {
+        list_add_all(&all_words, &command->argv);
+        command = command_tree_find(command_tree, command->parent);
+    }
+    if (host)
+        row->add_start(rerun, &host->argv, &all_words);
+    return host != NULL;
+}
+
 static const RerunRow *find_row(const char *runner)
 {
     const Runner *const found = runner_named(runner);
@@ -113,7 +130,9 @@ bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
     const char *const programs = row->programs ? row->programs : path_base(test->scope);
     const Ancestry ancestry = find_ancestry(&page->command_tree, culprit->command, programs);
     const bool selects = row->select && (!row->is_selectable || row->is_selectable(test));
-    const RanCommand *const invocation = selects ? ancestry.runner : ancestry.test;
+    const RanCommand *const invocation = !selects         ? ancestry.test
+                                         : row->add_start ? ancestry.host
+                                                          : ancestry.runner;
     const char *const start = ancestry.first ? ancestry.first->cwd : NULL;
     Rerun rerun = {.test = test,
                    .root = page->directories.root,
@@ -127,9 +146,11 @@ bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
         list_add_split(&rerun.words, "env -C", " ");
         list_add_owned(&rerun.words, path_seen_from(start, rerun.directory));
     }
+    const bool is_started =
+        selects && (row->add_start ? add_host(row, &page->command_tree, invocation, &rerun)
+                                   : add_runner(row, invocation, programs, &rerun));
     const bool is_possible =
-        selects ? add_runner(row, invocation, programs, &rerun) && row->select(&rerun)
-                : invocation && !invocation->is_cut;
+        selects ? is_started && row->select(&rerun) : whole_argv(invocation) != NULL;
     if (is_possible && !selects)
         list_add_all(&rerun.words, &invocation->argv);
     if (is_possible)

@@ -26,6 +26,7 @@ libunscathed_a_SOURCES += \
 	src/runner/markers.h \
 	src/runner/maven.c \
 	src/runner/meson.c \
+	src/runner/minitest.c \
 	src/runner/mocha.c \
 	src/runner/naming.c \
 	src/runner/naming.h \
@@ -42,6 +43,9 @@ libunscathed_a_SOURCES += \
 	src/runner/prove.c \
 	src/runner/pytest.c \
 	src/runner/python.c \
+	src/runner/rspec.c \
+	src/runner/ruby.c \
+	src/runner/ruby.h \
 	src/runner/runner.c \
 	src/runner/runner.h \
 	src/runner/test_list.c \
@@ -57,4 +61,11 @@ BUILT_IN_TEXTS += \
 	src/runner/hooks/node_runners.js \
 	src/runner/hooks/node_start.cjs \
 	src/runner/hooks/python_naming.py \
-	src/runner/hooks/python_start.py
+	src/runner/hooks/python_start.py \
+	src/runner/hooks/ruby_loops.rb \
+	src/runner/hooks/ruby_minitest.rb \
+	src/runner/hooks/ruby_notices.rb \
+	src/runner/hooks/ruby_rspec.rb \
+	src/runner/hooks/ruby_start.rb \
+	src/runner/hooks/ruby_threads.rb \
+	src/runner/hooks/rubygems.rb

@@ -85,6 +85,11 @@ typedef struct {
     /* Adds the words that pick the test. If NULL, the test is a command that the runner starts. */
     bool (*select)(Rerun *rerun);
     bool (*is_selectable)(const TestName *test); /* one that is not is such a command too */
+    /*
+     * In place of the lists, where no word shows the runner. `argv` is that of the process which
+     * ran the test, and `all_words` also has those of the commands that led to it.
+     */
+    void (*add_start)(Rerun *rerun, const StringList *argv, const StringList *all_words);
 } RerunRow;
 
 /* Each function may be NULL. Those that fill in a name return whether they are sure of one. */
@@ -126,6 +131,7 @@ typedef struct {
     X(python) X(pytest) X(unittest) X(unittest_main) X(django) X(uv) X(tox) \
     X(bats) X(phpunit) \
     X(jest) X(vitest) X(mocha) X(ava) X(node) X(yarn) \
+    X(ruby) X(rspec) X(minitest) \
     X(cargo) X(go) X(check) X(cmocka) X(gtest) \
     X(junit) X(maven) \
     X(prove) X(automake) X(ctest) X(meson) X(ninja) \

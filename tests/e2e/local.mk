@@ -9,6 +9,7 @@ E2E_TESTS = \
 	tests/e2e/test_sources_python.py \
 	tests/e2e/test_sources_build_tools.py \
 	tests/e2e/test_sources_php.py \
+	tests/e2e/test_sources_ruby.py \
 	tests/e2e/test_survey.py \
 	tests/e2e/test_stacks.py \
 	tests/e2e/test_faults.py \

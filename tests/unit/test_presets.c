@@ -23,6 +23,10 @@ static const struct {
     {"repo/go.mod", "home/.config/go/telemetry/local/weekends", "home/.config/go/env"},
     {"repo/a/pom.xml", "repo/a/target/surefire-reports/f", "repo/target/f"},
     {"repo/pom.xml", "repo/target/classes/f", "home/.m2/settings.xml"},
+    {"repo/Gemfile", "repo/Gemfile.lock", "repo/Gemfile"},
+    {"repo/a/Rakefile", "repo/a/coverage/index.html", "repo/coverage/index.html"},
+    {"repo/.rspec", "repo/.rspec_status", "repo/.rspec"},
+    {"repo/spec/spec_helper.rb", "repo/spec/examples.txt", "repo/spec/fixtures/examples.txt"},
     {"repo/b/CTestTestfile.cmake", "repo/b/Testing/f", "repo/b/f"},
     {"repo/b/meson-private/coredata.dat", "repo/b/meson-logs/f", "repo/b/meson-private/f"},
     {"repo/b/meson-private/coredata.dat", "repo/b/meson-private/meson.lock", "repo/meson-logs/f"},
@@ -75,123 +79,123 @@ START_TEST(a_build_tree_outside_the_root_counts_if_the_command_names_it)
     ck_assert(!allows(OP_CREATE, "home/plain/Testing/f"));
     policy_drop_automatic_presets(world.policy);
     ck_assert(!allows(OP_CREATE, "home/named/Testing/f"));
-START_TEST(surefire_may_write_only_its_output)
-{
-    ck_assert(allows(OP_WRITE, "/tmp/surefire-ann/stdout-1_2deferred"));
-    ck_assert(!allows(OP_WRITE, "/tmp/surefire-ann/notes"));
-}
-END_TEST
+    START_TEST(surefire_may_write_only_its_output)
+    {
+        ck_assert(allows(OP_WRITE, "/tmp/surefire-ann/stdout-1_2deferred"));
+        ck_assert(!allows(OP_WRITE, "/tmp/surefire-ann/notes"));
+    }
+    END_TEST
 
-START_TEST(a_forced_preset_needs_no_marker)
-{
-    Error error;
-    policy_drop_automatic_presets(world.policy);
-    ck_assert_int_eq(policy_force_preset(world.policy, "cargo", &error), 0);
-    ck_assert(allows(OP_CREATE, "repo/a/target/f"));
-    ck_assert(!allows(OP_CREATE, "repo/.coverage"));
-    ck_assert_int_eq(policy_force_preset(world.policy, "rust", &error), -1);
-    ck_assert_ptr_nonnull(strstr(error.message, "cargo"));
-}
-END_TEST
+    START_TEST(a_forced_preset_needs_no_marker)
+    {
+        Error error;
+        policy_drop_automatic_presets(world.policy);
+        ck_assert_int_eq(policy_force_preset(world.policy, "cargo", &error), 0);
+        ck_assert(allows(OP_CREATE, "repo/a/target/f"));
+        ck_assert(!allows(OP_CREATE, "repo/.coverage"));
+        ck_assert_int_eq(policy_force_preset(world.policy, "rust", &error), -1);
+        ck_assert_ptr_nonnull(strstr(error.message, "cargo"));
+    }
+    END_TEST
 
-START_TEST(a_home_cache_follows_the_actor)
-{
-    make("repo/a/go.mod");
-    ck_assert(!allows(OP_MKDIR, "home/.cache"));
-    world.actor.cwd = at("repo/a/b");
-    ck_assert(allows(OP_MKDIR, "home/.cache"));
-    world.actor = (Actor){.exe = at("bin/go")};
-    ck_assert(allows(OP_MKDIR, "home/.cache"));
-}
-END_TEST
+    START_TEST(a_home_cache_follows_the_actor)
+    {
+        make("repo/a/go.mod");
+        ck_assert(!allows(OP_MKDIR, "home/.cache"));
+        world.actor.cwd = at("repo/a/b");
+        ck_assert(allows(OP_MKDIR, "home/.cache"));
+        world.actor = (Actor){.exe = at("bin/go")};
+        ck_assert(allows(OP_MKDIR, "home/.cache"));
+    }
+    END_TEST
 
-START_TEST(a_variable_moves_a_cache_but_opens_nothing_else)
-{
-    make("repo/go.mod");
-    set_path_variable("GOCACHE", "home/work");
-    ck_assert(allows(OP_CREATE, "home/work/db/db0123456789-a"));
-    ck_assert(!allows(OP_CREATE, "home/work/db/users.sqlite"));
-    set_path_variable("GOCACHE", "home");
-    ck_assert(!allows(OP_CREATE, "home/README"));
-}
-END_TEST
+    START_TEST(a_variable_moves_a_cache_but_opens_nothing_else)
+    {
+        make("repo/go.mod");
+        set_path_variable("GOCACHE", "home/work");
+        ck_assert(allows(OP_CREATE, "home/work/db/db0123456789-a"));
+        ck_assert(!allows(OP_CREATE, "home/work/db/users.sqlite"));
+        set_path_variable("GOCACHE", "home");
+        ck_assert(!allows(OP_CREATE, "home/README"));
+    }
+    END_TEST
 
-START_TEST(cargos_first_target_must_be_the_runs_own)
-{
-    make("repo/Cargo.toml");
-    make("repo/target_files/f");
-    ck_assert(!allows(OP_DELETE, "repo/target_files/f"));
-    perform(OP_MKDIR, "repo/targetAb12Cd");
-    perform(OP_CREATE, "repo/targetAb12Cd/CACHEDIR.TAG");
-    ck_assert(allows_move("repo/targetAb12Cd", "repo/target", false));
-}
-END_TEST
+    START_TEST(cargos_first_target_must_be_the_runs_own)
+    {
+        make("repo/Cargo.toml");
+        make("repo/target_files/f");
+        ck_assert(!allows(OP_DELETE, "repo/target_files/f"));
+        perform(OP_MKDIR, "repo/targetAb12Cd");
+        perform(OP_CREATE, "repo/targetAb12Cd/CACHEDIR.TAG");
+        ck_assert(allows_move("repo/targetAb12Cd", "repo/target", false));
+    }
+    END_TEST
 
-START_TEST(automake_logs_are_for_the_harness_of_a_generated_makefile)
-{
-    world.actor.role = ROLE_TEST_DRIVER;
-    make_with_text("repo/Makefile", "check:\n");
-    ck_assert(!allows(OP_CREATE, "repo/tests/a.log"));
-    make_with_text("repo/Makefile", "# Makefile.in generated by automake 1.16.5\n");
-    ck_assert(allows(OP_CREATE, "repo/tests/a.log"));
-    world.actor.role = ROLE_OTHER;
-    ck_assert(!allows(OP_CREATE, "repo/tests/a.log"));
-}
-END_TEST
+    START_TEST(automake_logs_are_for_the_harness_of_a_generated_makefile)
+    {
+        world.actor.role = ROLE_TEST_DRIVER;
+        make_with_text("repo/Makefile", "check:\n");
+        ck_assert(!allows(OP_CREATE, "repo/tests/a.log"));
+        make_with_text("repo/Makefile", "# Makefile.in generated by automake 1.16.5\n");
+        ck_assert(allows(OP_CREATE, "repo/tests/a.log"));
+        world.actor.role = ROLE_OTHER;
+        ck_assert(!allows(OP_CREATE, "repo/tests/a.log"));
+    }
+    END_TEST
 
-static const struct {
-    const char *exe;
-    const char *argv;
-    Role parent;
-    Role role;
-} roles[] = {
-    {"/bin/make", "make check", ROLE_OTHER, ROLE_MAKE},
-    {"/bin/bash", "/bin/bash -c x", ROLE_MAKE, ROLE_RECIPE},
-    {"/bin/dash", "./a.sh", ROLE_MAKE, ROLE_OTHER},
-    {"/bin/dash", "/bin/sh -c x", ROLE_RECIPE, ROLE_OTHER},
-    {"/bin/bash", "/bin/bash ../aux/test-driver --test-name a", ROLE_RECIPE, ROLE_TEST_DRIVER},
-    {"/bin/mawk", "awk x", ROLE_TEST_DRIVER, ROLE_HARNESS_TOOL},
-    {"/bin/busybox", "rm -f a.log", ROLE_RECIPE, ROLE_HARNESS_TOOL},
-    {"/bin/dash", "./a.sh", ROLE_TEST_DRIVER, ROLE_OTHER},
-    {"/bin/rm", "rm a.log", ROLE_OTHER, ROLE_OTHER},
-};
+    static const struct {
+        const char *exe;
+        const char *argv;
+        Role parent;
+        Role role;
+    } roles[] = {
+        {"/bin/make", "make check", ROLE_OTHER, ROLE_MAKE},
+        {"/bin/bash", "/bin/bash -c x", ROLE_MAKE, ROLE_RECIPE},
+        {"/bin/dash", "./a.sh", ROLE_MAKE, ROLE_OTHER},
+        {"/bin/dash", "/bin/sh -c x", ROLE_RECIPE, ROLE_OTHER},
+        {"/bin/bash", "/bin/bash ../aux/test-driver --test-name a", ROLE_RECIPE, ROLE_TEST_DRIVER},
+        {"/bin/mawk", "awk x", ROLE_TEST_DRIVER, ROLE_HARNESS_TOOL},
+        {"/bin/busybox", "rm -f a.log", ROLE_RECIPE, ROLE_HARNESS_TOOL},
+        {"/bin/dash", "./a.sh", ROLE_TEST_DRIVER, ROLE_OTHER},
+        {"/bin/rm", "rm a.log", ROLE_OTHER, ROLE_OTHER},
+    };
 
-START_TEST(a_role_follows_from_the_parents)
-{
-    AUTO_LIST StringList argv = {0};
-    list_add_split(&argv, roles[_i].argv, " ");
-    ck_assert_int_eq(policy_role_of(roles[_i].parent, roles[_i].exe, &argv), roles[_i].role);
-}
-END_TEST
+    START_TEST(a_role_follows_from_the_parents)
+    {
+        AUTO_LIST StringList argv = {0};
+        list_add_split(&argv, roles[_i].argv, " ");
+        ck_assert_int_eq(policy_role_of(roles[_i].parent, roles[_i].exe, &argv), roles[_i].role);
+    }
+    END_TEST
 
-START_TEST(a_runner_that_is_not_installed_widens_no_tree)
-{
-    policy_make_temp_strict(world.policy);
-    ck_assert(is_in_writable_tree("repo/f"));
-    ck_assert(!is_in_writable_tree("home/.cargo/.package-cache"));
-    make("bin/cargo");
-    set_path_variable("PATH", "bin");
-    policy_make_temp_strict(world.policy);
-    ck_assert(is_in_writable_tree("home/.cargo/.package-cache"));
-}
-END_TEST
+    START_TEST(a_runner_that_is_not_installed_widens_no_tree)
+    {
+        policy_make_temp_strict(world.policy);
+        ck_assert(is_in_writable_tree("repo/f"));
+        ck_assert(!is_in_writable_tree("home/.cargo/.package-cache"));
+        make("bin/cargo");
+        set_path_variable("PATH", "bin");
+        policy_make_temp_strict(world.policy);
+        ck_assert(is_in_writable_tree("home/.cargo/.package-cache"));
+    }
+    END_TEST
 
-static Suite *presets_suite(void)
-{
-    Suite *const suite = suite_create("presets");
-    TCase *const tcase = add_world_case(suite, "presets");
-    tcase_add_loop_test(tcase, a_marker_opens_its_rows_and_no_more, 0, COUNT_OF(rows));
-    tcase_add_test(tcase, bytecode_outside_the_root_is_refused_quietly);
-    tcase_add_test(tcase, phpunits_caches_are_allowed_anywhere_in_the_root);
-    tcase_add_test(tcase, a_build_tree_outside_the_root_counts_if_the_command_names_it);
-    tcase_add_test(tcase, surefire_may_write_only_its_output);
-    tcase_add_test(tcase, a_forced_preset_needs_no_marker);
-    tcase_add_test(tcase, a_home_cache_follows_the_actor);
-    tcase_add_test(tcase, a_variable_moves_a_cache_but_opens_nothing_else);
-    tcase_add_test(tcase, cargos_first_target_must_be_the_runs_own);
-    tcase_add_test(tcase, automake_logs_are_for_the_harness_of_a_generated_makefile);
-    tcase_add_loop_test(tcase, a_role_follows_from_the_parents, 0, COUNT_OF(roles));
-    tcase_add_test(tcase, a_runner_that_is_not_installed_widens_no_tree);
-    return suite;
-}
-REGISTER_SUITE(presets_suite)
+    static Suite *presets_suite(void)
+    {
+        Suite *const suite = suite_create("presets");
+        TCase *const tcase = add_world_case(suite, "presets");
+        tcase_add_loop_test(tcase, a_marker_opens_its_rows_and_no_more, 0, COUNT_OF(rows));
+        tcase_add_test(tcase, bytecode_outside_the_root_is_refused_quietly);
+        tcase_add_test(tcase, phpunits_caches_are_allowed_anywhere_in_the_root);
+        tcase_add_test(tcase, a_build_tree_outside_the_root_counts_if_the_command_names_it);
+        tcase_add_test(tcase, surefire_may_write_only_its_output);
+        tcase_add_test(tcase, a_forced_preset_needs_no_marker);
+        tcase_add_test(tcase, a_home_cache_follows_the_actor);
+        tcase_add_test(tcase, a_variable_moves_a_cache_but_opens_nothing_else);
+        tcase_add_test(tcase, cargos_first_target_must_be_the_runs_own);
+        tcase_add_test(tcase, automake_logs_are_for_the_harness_of_a_generated_makefile);
+        tcase_add_loop_test(tcase, a_role_follows_from_the_parents, 0, COUNT_OF(roles));
+        tcase_add_test(tcase, a_runner_that_is_not_installed_widens_no_tree);
+        return suite;
+    }
+    REGISTER_SUITE(presets_suite)
