@@ -8,7 +8,7 @@ CLASS_OF = Kernel.instance_method(:class)
 
 CLASS_FILES = {}.compare_by_identity
 FILE_CLASSES = {}
-NAMESAKES = {}.compare_by_identity
+CLASS_FACTS = {}.compare_by_identity
 REAL_PATHS = {} # of the test files, by the path that they were loaded by
 FOLLOWED_METHODS = {}.compare_by_identity
 
@@ -44,29 +44,46 @@ def note_class(test_class)
   (FILE_CLASSES[file] ||= []) << test_class
 end
 
-# Another test file may have opened the class again.
-def file_of_test(test_class, name)
+# The file of a method that another test file has added to the class, or nil.
+def reopening_file(test_class, name)
   method = test_class.instance_method(name)
   path = method.source_location&.first if method.owner.equal?(test_class)
-  return CLASS_FILES[test_class] if !path || test_class.respond_to?(:desc)
-
-  REAL_PATHS[path] = (COMPILED[path]&.absolute_path if path.b.match?(TEST_FILE)) unless REAL_PATHS.key?(path)
-  REAL_PATHS[path] || CLASS_FILES[test_class]
+  REAL_PATHS.fetch(path) do
+    REAL_PATHS[path] = (COMPILED[path]&.absolute_path if path&.b&.match?(TEST_FILE))
+  end
 end
 
-def earlier_namesakes(test_class)
-  NAMESAKES[test_class] ||= FILE_CLASSES.fetch(CLASS_FILES[test_class], [])
-                                        .take_while { |other| !other.equal?(test_class) }
-                                        .select { |other| other.name == test_class.name }
+# The fields before and after a method's name.
+def fields_around(test_class, file, earlier)
+  title = "#{plain(test_class.to_s) if test_class.name}#"
+  return ["test=#{title}", "\x1frunner=minitest\x1f"] unless file
+
+  ["test=#{short_path(file)}#{"[#{earlier + 1}]" if earlier > 0} > #{title}",
+   "\x1frunner=minitest\x1fscope=#{plain(file)}\x1f"]
+end
+
+# What holds for most of a class's tests.
+class ClassFacts
+  attr_accessor :file, :is_spec, :namesakes, :fields
+end
+
+def facts_of(test_class)
+  CLASS_FACTS[test_class] ||= ClassFacts.new.tap do |facts|
+    facts.file = CLASS_FILES[test_class]
+    facts.is_spec = test_class.respond_to?(:desc)
+    earlier = FILE_CLASSES.fetch(facts.file, []).take_while { |other| !other.equal?(test_class) }
+    facts.namesakes = earlier.select { |other| other.name == test_class.name }
+    facts.fields = fields_around(test_class, facts.file, 0)
+  end
 end
 
 def minitest_fields(test)
   test_class = CLASS_OF.bind_call(test)
   name = INSTANCE_VARIABLE.bind_call(test, :@NAME).to_s
-  title = "#{plain(test_class.to_s) if test_class.name}##{plain(name)}"
-  file = file_of_test(test_class, name)
-  return test_fields("minitest", nil, title, nil) unless file
-
-  earlier = earlier_namesakes(test_class).count { |other| other.method_defined?(name) }
-  test_fields("minitest", "#{short_path(file)}#{"[#{earlier + 1}]" if earlier > 0}", title, plain(file))
+  facts = facts_of(test_class)
+  file = (reopening_file(test_class, name) unless facts.is_spec) || facts.file
+  earlier = facts.namesakes.count { |other| other.method_defined?(name) }
+  is_usual = file == facts.file && earlier == 0
+  before, after = is_usual ? facts.fields : fields_around(test_class, file, earlier)
+  "#{before}#{plain(name)}#{after}"
 end

@@ -22,11 +22,18 @@ NO_INTERRUPTS = {Object => :never}.freeze
 # One test as it runs. `text` holds its fields, and `depth` counts the methods that it is in.
 class Run
   attr_accessor :text, :fiber, :depth
+
+  def initialize(text, fiber)
+    @text = text
+    @fiber = fiber
+    @depth = 1
+  end
 end
 
 class Notice
   # `owner` is the Run that started the thread, and `runs` has those that the thread itself is in.
-  attr_accessor :memory, :is_placed, :owner, :runs, :is_runner, :interleaves, :block, :last_seen
+  attr_accessor :owner, :is_placed, :is_runner, :interleaves, :block, :last_seen
+  attr_reader :memory, :text, :runs
 
   def initialize(memory)
     @memory = memory
@@ -35,12 +42,17 @@ class Notice
     say(NO_TEST)
   end
 
-  attr_reader :text
-
   # Bytes replace as many bytes, so the string stays where it is.
   def say(text)
     @text = text.bytesize < NOTICE_SIZE ? text : NO_TEST
     @memory[0, @text.bytesize + 1] = "#{@text}\0"
+  end
+
+  # Cuts a test's fields short after "test=", which costs far less than `say`.
+  def say_no_test
+    @text = NO_TEST
+    @memory.setbyte(5, 0x1f)
+    @memory.setbyte(6, 0)
   end
 end
 
@@ -83,16 +95,12 @@ def own_notice
 end
 
 def plain(text)
-  text = text.b
-  text.match?(/[\0\x1f]/) ? text.tr("\0\x1f", "?") : text
-end
-
-def test_fields(runner, place, title, scope)
-  "test=#{place}#{" > " if place}#{title}\x1frunner=#{runner}\x1fscope=#{scope}\x1f"
+  text = text.b unless text.ascii_only?
+  text.include?("\x1f") || text.include?("\0") ? text.tr("\0\x1f", "?") : text
 end
 
 def short_path(path)
-  plain(path).delete_prefix(START_DIRECTORY)
+  plain(path).b.delete_prefix(START_DIRECTORY)
 end
 
 # An error costs only a name. One that another thread raises in this one must not be taken for it.
@@ -119,7 +127,13 @@ def current_fiber
 end
 
 def announce(notice, run)
-  notice.say(!run ? NO_TEST : ONLY_MAIN_STAYS || notice.interleaves ? run.text : "#{run.text}runs\x1f")
+  return notice.say(NO_TEST) unless run
+
+  notice.say(ONLY_MAIN_STAYS || notice.interleaves ? run.text : "#{run.text}runs\x1f")
+end
+
+def run_in(notice, fiber)
+  notice.runs.values.find { |run| run.fiber.equal?(fiber) }
 end
 
 # This costs time at each switch, so it waits until tests take turns in one thread.
@@ -127,7 +141,7 @@ def follow_fibers(notice)
   notice.interleaves = true
   @fiber_switches ||= trace(:fiber_switch) do
     own = NOTICES[CURRENT_THREAD.call]
-    announce(own, own.runs.values.find { |run| run.fiber.equal?(current_fiber) }) if own&.interleaves
+    announce(own, run_in(own, current_fiber)) if own&.interleaves
   end
 end
 
@@ -135,7 +149,7 @@ end
 def inside_test?(notice, fiber)
   return notice.owner && notice.owner.depth > 0 if notice.runs.empty?
 
-  notice.runs.values.any? { |run| run.fiber.equal?(fiber) }
+  !run_in(notice, fiber).nil?
 end
 
 def begin_test(test)
@@ -146,10 +160,7 @@ def begin_test(test)
   return if inside_test?(notice, fiber)
 
   review_threads if @has_new_threads
-  run = Run.new
-  run.text = yield
-  run.fiber = fiber
-  run.depth = 1
+  run = Run.new(yield(test), fiber)
   follow_fibers(notice) unless notice.runs.empty?
   notice.runs[test] = run
   notice.is_runner = true
@@ -164,22 +175,20 @@ def end_test(test)
   run.fiber = nil
   notice.runs.delete(test)
   notice.interleaves = false if notice.runs.empty?
-  notice.say(NO_TEST)
+  notice.say_no_test
   review_threads unless OTHER_THREADS.empty?
 end
 
 # The method runs one test, which is its receiver. The block gives that test's fields.
-def follow_tests(method)
+def follow_tests(method, &fields)
   trace(:call, :return, target: method) do |point|
-    test = point.self
-    point.event == :call ? begin_test(test) { yield test } : end_test(test)
+    point.event == :call ? begin_test(point.self, &fields) : end_test(point.self)
   end
 end
 
 def start
-  @has_new_threads = @fiber_switches = nil
+  @has_new_threads = @fiber_switches = @names_tests = nil
   notice = notice_of(CURRENT_THREAD.call)
-  @names_tests = false
   @names_tests = !place(notice)
   notice.say("") unless @names_tests
   follow_threads if @names_tests

@@ -2,6 +2,7 @@
 
 # An example is "FILE > DESCRIPTION". Where that would not tell it from another, FILE is its id.
 DESCRIPTION_COUNTS = {} # by file
+SPEC_PATHS = {}
 
 def follow_rspec(code)
   # It holds the example's hooks, but not the reporters.
@@ -28,11 +29,20 @@ def description_counts(file)
   DESCRIPTION_COUNTS[file] ||= Hash.new(0)
 end
 
+# As the name has it, and in full.
+def spec_paths(file)
+  SPEC_PATHS[file] ||= begin
+    short = plain(file).delete_prefix("./")
+    [short, short.start_with?("/") ? short : "#{START_DIRECTORY}#{short}"]
+  end
+end
+
 def example_fields(metadata)
-  file, description = metadata.values_at(:rerun_file_path, :full_description)
+  file = metadata[:rerun_file_path]
+  description = metadata[:full_description]
   is_distinct = description_counts(file)[description] == 1 && !metadata[:description].empty?
-  file = plain(file).delete_prefix("./")
-  id = "#{file}[#{metadata[:scoped_id]}]"
-  scope = id.start_with?("/") ? id : "#{START_DIRECTORY}#{id}"
-  test_fields("rspec", is_distinct ? file : id, plain(description).rstrip, scope)
+  short, full = spec_paths(file)
+  id = "[#{metadata[:scoped_id]}]"
+  "test=#{short}#{id unless is_distinct} > #{plain(description).rstrip}\x1f" \
+    "runner=rspec\x1fscope=#{full}#{id}\x1f"
 end

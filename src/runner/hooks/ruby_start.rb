@@ -8,6 +8,10 @@ if saved
 
   begin
     is_listed = true
+    is_library = lambda do |path|
+      prefix = RbConfig::CONFIG["rubylibprefix"] if defined?(RbConfig::CONFIG)
+      prefix && path.start_with?(prefix + "/") && $LOADED_FEATURES.last != __FILE__
+    end
     # They are read now, since the process may be unable to later.
     sources = %w[notices loops threads rspec minitest].map do |part|
       File.binread(File.join(directory, "ruby_#{part}.rb"))
@@ -18,13 +22,14 @@ if saved
 
     TracePoint.new(:script_compiled) do |point|
       begin
-        # Ruby lists a file only once it has run, and this one last.
-        if is_listed
+        code = point.instruction_sequence
+        # Ruby lists a file only once it has run, and this one last. Each change makes it index
+        # the list again, so that waits while its own libraries load.
+        if is_listed && !is_library.call(code.path)
           $LOADED_FEATURES.delete(File.join(directory, "rubygems.rb"))
           is_listed = !$LOADED_FEATURES.delete(__FILE__)
         end
         next if point.eval_script
-        code = point.instruction_sequence
         compiled[code.path] = code
         next unless code.path.end_with?(*runner_files)
         unless naming

@@ -58,9 +58,11 @@ end
 
 # The test that a thread is working for now.
 def run_of(notice)
-  runs = notice.text.equal?(SHARED) ? NOTICES.values.flat_map { |other| other.runs.values } : notice.runs.values
-  runs = runs.select { |run| run.fiber.equal?(current_fiber) } if notice.interleaves
-  runs.size == 1 ? runs[0] : notice.owner
+  return run_in(notice, current_fiber) if notice.interleaves
+  return notice.runs.values[0] || notice.owner unless notice.text.equal?(SHARED)
+
+  runs = NOTICES.values.flat_map { |other| other.runs.values }
+  runs[0] if runs.size == 1
 end
 
 def adopt(thread, block)
