@@ -12,7 +12,7 @@ static bool add_interpreter(Rerun *rerun, const StringList *argv, size_t script)
         has_code |= after_prefix(word, "-e") != NULL;
         if (same_text(word, "-e"))
             i++;
-        else if (!matches_one_of(word, "-e* --"))
+        else if (!matches_one_of(word, "-e* -x* -S --")) /* these are about the old script */
             list_add(&rerun->words, word);
     }
     return has_code;

@@ -137,6 +137,10 @@ def test_rspec(ruby):
             $late = Thread.start { $gate.pop; leave("late"); Thread.new { leave("later") }.join }
             $fiber = Fiber.new { Fiber.yield; leave("fiber") }.tap(&:resume)
             $worker.ask("job1")
+            $poller = Thread.new { sleep 0.001 until $released; leave("poller") }
+            $jobs, $done = ["first-polled"], Queue.new
+            Thread.new { loop { (name = $jobs.shift) ? $done << leave(name) : sleep(0.001) } }
+            $done.pop
             Thread.new(home("frameless"), "", &File.method(:write)).join rescue nil
           end
           it "releases" do
@@ -144,6 +148,10 @@ def test_rspec(ruby):
             $late.join
             $fiber.resume
             $worker.ask("job2")
+            $released = true
+            $poller.join
+            $jobs << "polled"
+            $done.pop
           end
           context "with a server" do
             before(:all) do
@@ -163,7 +171,8 @@ def test_rspec(ruby):
     assert ", 0 failures" in result.stdout
     app = "spec/app_spec.rb > App "
     assert blamed(result) == {
-        **dict.fromkeys(["load", "before-all", "after-all", "unowned"]),
+        **dict.fromkeys(["load", "before-all", "after-all", "unowned", "polled"]),
+        "first-polled": app + "starts",
         **dict.fromkeys(["around-in", "around-out", "before", "after"], app + "with hooks runs"),
         "twin1": "spec/app_spec.rb[1:2] > App is a twin",
         "twin2": "spec/app_spec.rb[1:3] > App is a twin",
@@ -171,7 +180,7 @@ def test_rspec(ruby):
         "shared": app + "behaves like a store stores",
         "cleared": app + "clears ENV",
         "fork": app + "forks",
-        **dict.fromkeys(["late", "later", "job1", "frameless"], app + "starts"),
+        **dict.fromkeys(["late", "later", "job1", "frameless", "poller"], app + "starts"),
         **dict.fromkeys(["fiber", "job2"], app + "releases"),
         "job3": app + "with a server asks",
         "mocked": app + "mocks",
@@ -219,7 +228,8 @@ def test_minitest(ruby):
           def first; Fiber.yield; leave("turn1"); end
           def second; Fiber.yield; leave("turn2"); end
         end
-        %w[first second].map { |name| Fiber.new { Turns.new(name).run } }.each(&:resume).each(&:resume)
+        fibers = %w[first second].map { |name| Fiber.new { Turns.new(name).run } }
+        2.times { fibers.each(&:resume) }
         describe("Spec") { it("saves") { leave("spec1") } }
         describe("Spec") { it("saves") { leave("spec2") } }
         """,
@@ -260,7 +270,7 @@ def test_reruns_behind_make_bundler_and_rake(ruby):
             require "minitest/autorun"
             require "app"
             describe "GET /a/b" do
-              it("isn't [slow]") {{ system("ruby", "-e", "File.write(ARGV[0], '')", home("{name}")) }}
+              it("isn't [slow]") {{ system("ruby", "-e", "open(*ARGV)", home("{name}"), "w") }}
               it("is /a/ too") {{ leave("{name}-too") }}
             end
             """,
@@ -275,9 +285,11 @@ def test_reruns_behind_make_bundler_and_rake(ruby):
 
 LOOK = """
     def look
-      p ENV.to_a.select { |name, _| name =~ /RUBY|UNSCATHED_S/ }, ARGV, $LOAD_PATH, $LOADED_FEATURES, $VERBOSE, Object.constants.sort
-      p Thread.ancestors, Thread.current.keys, global_variables.sort, Dir.children("/proc/self/fd").size
-      p Bundler.original_env.select { |name, _| name =~ /RUBY|UNSCATHED_S/ } if defined?(Bundler.original_env)
+      [ENV, *([Bundler.original_env] if defined?(Bundler.original_env))].each do |variables|
+        p variables.to_a.select { |name, _| name =~ /RUBY|UNSCATHED_S/ }
+      end
+      p ARGV, $LOAD_PATH, $LOADED_FEATURES, $VERBOSE, Object.constants.sort, global_variables.sort
+      p Thread.ancestors, Thread.current.keys, Dir.children("/proc/self/fd").size
       puts caller, Thread.new { caller }.value
     end
     """
@@ -285,7 +297,7 @@ LOOK = """
 
 def test_a_suite_cannot_tell(ruby):
     ruby.write("lib/look.rb", LOOK)
-    ruby.write("lib/early.rb", 'p ENV["RUBYOPT"], $LOADED_FEATURES.grep(/hook/), $LOAD_PATH.first(3)')
+    ruby.write("lib/early.rb", 'p ENV["RUBYOPT"], $LOADED_FEATURES, $LOAD_PATH')
     ruby.write("Gemfile")
     ruby.prepare("ruby -rbundler/setup -e 1")
     ruby.write("spec/a_spec.rb", 'require "look"\ndescribe("a") { it("b") { look; Thread.new } }')
@@ -297,8 +309,10 @@ def test_a_suite_cannot_tell(ruby):
         class A < Minitest::Test
           def test_fails; unused = look; Thread.start; end
           def test_ractor
+            return unless defined?(Ractor)
             Warning[:experimental] = false
-            Ractor.new { Thread.new { 1 }.value }.then { |r| r.respond_to?(:value) ? r.value : r.take } if defined?(Ractor)
+            ractor = Ractor.new { Thread.new { 1 }.value }
+            p ractor.respond_to?(:value) ? ractor.value : ractor.take
           end
         end
         """,
@@ -333,7 +347,7 @@ def test_a_healthy_suite_is_clean(ruby):
         require "simplecov"
         SimpleCov.start
         require "app"
-        RSpec.configure { |config| config.example_status_persistence_file_path = "spec/examples.txt" }
+        RSpec.configure { |c| c.example_status_persistence_file_path = "spec/examples.txt" }
         RSpec.describe("a") { it("b") {} }
         """,
     )

@@ -159,7 +159,7 @@ def begin_test(test)
   fiber = current_fiber
   return if inside_test?(notice, fiber)
 
-  review_threads if @has_new_threads
+  review_threads if @needs_review
   run = Run.new(yield(test), fiber)
   follow_fibers(notice) unless notice.runs.empty?
   notice.runs[test] = run
@@ -187,7 +187,7 @@ def follow_tests(method, &fields)
 end
 
 def start
-  @has_new_threads = @fiber_switches = @names_tests = nil
+  @needs_review = @fiber_switches = @names_tests = nil
   notice = notice_of(CURRENT_THREAD.call)
   @names_tests = !place(notice)
   notice.say("") unless @names_tests

@@ -41,8 +41,9 @@ def example_fields(metadata)
   file = metadata[:rerun_file_path]
   description = metadata[:full_description]
   is_distinct = description_counts(file)[description] == 1 && !metadata[:description].empty?
+  description = description.b.rstrip unless is_distinct
   short, full = spec_paths(file)
   id = "[#{metadata[:scoped_id]}]"
-  "test=#{short}#{id unless is_distinct} > #{plain(description).rstrip}\x1f" \
+  "test=#{short}#{id unless is_distinct} > #{plain(description)}\x1f" \
     "runner=rspec\x1fscope=#{full}#{id}\x1f"
 end

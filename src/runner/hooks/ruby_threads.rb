@@ -75,7 +75,7 @@ def adopt(thread, block)
   # Tests that run side by side can share a worker before any of them has ended.
   return notice.say(SHARED) if (!run || !in_main_thread?) && worker_block?(block)
 
-  @has_new_threads = true unless run
+  @needs_review = true unless run
   notice.owner = run
   notice.block = block
   notice.say("#{run ? run.text : NO_TEST}#{creator_frames}")
@@ -88,7 +88,7 @@ def sweep_threads
 end
 
 def review_threads
-  @has_new_threads = false
+  @needs_review = false
   OTHER_THREADS.to_a.each do |thread, notice|
     next OTHER_THREADS.delete(thread) if notice.is_runner || !thread.alive?
 
@@ -111,6 +111,7 @@ def review(thread, notice)
     release(notice, SHARED)
   elsif loops.any? || !(calls & MAY_WAIT_FOR_WORK).empty? || notice.text.equal?(SHARED)
     release(notice, NO_TEST) # it may still have work from a test that has ended
+    @needs_review = true
   end
 end
 
