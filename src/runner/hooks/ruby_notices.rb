@@ -16,6 +16,7 @@ ONLY_MAIN_STAYS = ENV["RUBY_MN_THREADS"].to_i != 0
 CURRENT_THREAD = Thread.method(:current)
 MAIN_THREAD = Thread.method(:main)
 HANDLE_INTERRUPT = Thread.method(:handle_interrupt)
+PASS = Thread.method(:pass)
 SYSCALL = Kernel.method(:syscall)
 NO_INTERRUPTS = {Object => :never}.freeze
 

@@ -7,10 +7,12 @@ MAY_WAIT_FOR_WORK = %w[wait wait_readable stop gets readline read readpartial sy
 DEEPEST_REVIEW = 64
 DEEPEST_CREATOR = 32
 MOST_FRAMES = 4
+MOST_PASSES = 100
 LIBRARY = %r{\A<|/gems/|/lib/ruby/}.freeze
 SHARED = ""
 
 OTHER_THREADS = {}.compare_by_identity # the notices of those that run no tests
+CREATORS = {}.compare_by_identity # the threads that are starting one now
 
 # No event tells who starts a thread, so these get a body that a TracePoint can follow. It is plain
 # `def`, which other Ractors can call too. An error gets the backtrace that it would have had.
@@ -30,14 +32,34 @@ def wrap_starter(holder, name)
     end
     ruby2_keywords :#{name}
   RUBY
-  trace(:return, target: holder.instance_method(name)) do |point|
+  trace(:call, :return, target: holder.instance_method(name)) { |point| follow_starter(point) }
+end
+
+def follow_starter(point)
+  return CREATORS[CURRENT_THREAD.call] = true if point.event == :call
+
+  begin
     adopt(point.return_value, point.binding.local_variable_get(:block)) if point.return_value
+  ensure
+    CREATORS.delete(CURRENT_THREAD.call)
+  end
+end
+
+# The creator's time can run out before it has named the new thread.
+def await_creator
+  MOST_PASSES.times do
+    break if OTHER_THREADS.key?(CURRENT_THREAD.call) || CREATORS.keys.none?(&:alive?)
+
+    PASS.call
   end
 end
 
 def follow_threads
   @sweep_size = 0
-  trace(:thread_begin) { own_notice }
+  trace(:thread_begin) do
+    await_creator
+    own_notice
+  end
   verbose = $VERBOSE
   begin
     $VERBOSE = nil
