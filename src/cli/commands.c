@@ -200,10 +200,9 @@ const Subcommand subcommands[] = {
     {
         .name = "hook",
         .operands = "RUNNER",
-        .summary = "print the few lines that let a runner's tests be named",
+        .summary = "print a few lines that name a runner's tests under --no-hooks",
         .details = "RUNNER is node, jest, vitest or unittest. The first lines of the hook say\n"
-                   "where to put it. pytest, bats, cargo, go, Check, GoogleTest, cmocka, prove,\n"
-                   "Automake and CTest need none.\n",
+                   "where to put it. Without --no-hooks, no runner needs one.\n",
         .examples = "  unscathed hook node > unscathed-hook.cjs\n"
                     "  unscathed audit -- node --require ./unscathed-hook.cjs --test\n",
         .groups = GROUP_COMMON,
