@@ -1,9 +1,8 @@
 #include "analysis/accept.h"
 
-#include "analysis/harm.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "store/json_read.h"
+#include "store/redact.h"
 
 #include <ctype.h>
 
@@ -27,63 +26,19 @@ static void append_name(Buffer *out, const char *text, size_t length)
     append_literal(out, text, length, "*?[]\\${");
 }
 
-NameSpan random_part(const char *name)
-{
-    const size_t fixed = strlen("tmp");
-    NameSpan last = last_long_word(name);
-    if (after_prefix(name + last.start, "tmp") && last.end - last.start >= fixed + RANDOM_LETTERS)
-        last.start += fixed;
-    return last;
-}
-
-static bool has_fixed_part(const char *name, NameSpan random)
-{
-    for (size_t i = 0; name[i]; i++)
-        if ((i < random.start || i >= random.end) && isalnum((unsigned char)name[i]))
-            return true;
-    return false;
-}
-
-static void append_wild_name(Buffer *out, const char *name, NameSpan wild)
-{
-    append_name(out, name, wild.start);
-    buffer_append_byte(out, '*');
-    append_name(out, name + wild.end, strlen(name + wild.end));
-}
-
-static void append_unique_name(Buffer *out, const RunDirectories *directories, const char *path)
-{
-    const char *const name = path_base(path);
-    AUTO_FREE char *parent = path_parent(path);
-    const NameSpan random = random_part(name);
-    /* ~/.myproject is made as mkdtemp makes its names, and must not give the pattern `.*`. */
-    if (random.end == 0 ||
-        (!has_fixed_part(name, random) && is_shared_directory(directories, parent))) {
-        append_name(out, name, strlen(name));
-        return;
-    }
-    append_wild_name(out, name, random);
-}
-
 static void append_path(Buffer *out, const RunDirectories *directories, const char *target,
-                        AcceptShape shape, NameSpan wild)
+                        const char *name_glob)
 {
     const ShortPath path = shorten_path(directories, target);
+    const char *const name = path_base(path.rest);
+    const char *const first = name_glob && name == path.rest ? name_glob : path.rest;
     const bool reads_as_path =
-        (isalnum((unsigned char)path.rest[0]) || path.rest[0] == '.') && !strchr(path.rest, ':');
+        (isalnum((unsigned char)first[0]) || strchr(".*", first[0])) && !strchr(path.rest, ':');
     if (!same_text(path.anchor, "./") || !reads_as_path)
         buffer_append_text(out, path.anchor);
-    if (shape == ACCEPT_UNIQUE_FILE || shape == ACCEPT_UNIQUE_TREE) {
-        append_name(out, path.rest, (size_t)(path_base(path.rest) - path.rest));
-        append_unique_name(out, directories, target);
-    } else if (wild.end > 0) {
-        append_name(out, path.rest, (size_t)(path_base(path.rest) - path.rest));
-        append_wild_name(out, path_base(target), wild);
-    } else {
-        append_name(out, path.rest, strlen(path.rest));
-    }
-    if (shape == ACCEPT_TREE || shape == ACCEPT_UNIQUE_TREE)
-        buffer_append_byte(out, '/');
+    append_name(out, path.rest, name_glob ? (size_t)(name - path.rest) : strlen(path.rest));
+    if (name_glob)
+        append_literal(out, name_glob, strlen(name_glob), "${");
 }
 
 /* Whether a * in place of each secret would stand for a whole name, and so allow too much. */
@@ -103,8 +58,7 @@ static bool has_wholly_secret_name(const char *target)
     return false;
 }
 
-static bool is_fit_to_allow(const RunDirectories *directories, const char *target,
-                            AcceptShape shape)
+static bool is_fit_to_allow(const RunDirectories *directories, const char *target, bool is_tree)
 {
     if (has_wholly_secret_name(target))
         return false;
@@ -112,31 +66,22 @@ static bool is_fit_to_allow(const RunDirectories *directories, const char *targe
         return strchr(target, ':') && !after_prefix(target, "pid:");
     if (sentinel_holding(directories, target))
         return false;
-    const bool is_file = shape == ACCEPT_EXACTLY || shape == ACCEPT_UNIQUE_FILE;
-    return is_file ? !holds_root_or_home(directories, target)
-                   : !is_shared_directory(directories, target);
+    return is_tree ? !is_shared_directory(directories, target)
+                   : !holds_root_or_home(directories, target);
 }
 
-AcceptShape accept_shape_of(const EffectRecord *effect)
+char *accept_pattern(const RunDirectories *directories, const char *target, const char *name_glob,
+                     bool is_tree)
 {
-    if (effect->name_pattern)
-        return acts_on_directory(effect) ? ACCEPT_UNIQUE_TREE : ACCEPT_UNIQUE_FILE;
-    if (acts_on_directory(effect))
-        return ACCEPT_TREE;
-    return effect->type != TYPE_NONE || effect->op == OP_CREATE ? ACCEPT_EXACTLY : ACCEPT_UNKNOWN;
-}
-
-char *accept_wild_pattern(const RunDirectories *directories, const char *target, AcceptShape shape,
-                          NameSpan wild)
-{
-    if (!is_fit_to_allow(directories, target, shape))
+    if (!is_fit_to_allow(directories, target, is_tree))
         return NULL;
     AUTO_BUFFER Buffer pattern = {0};
     if (target[0] == '/') {
-        append_path(&pattern, directories, target, shape, wild);
+        append_path(&pattern, directories, target, name_glob);
+        buffer_append_text(&pattern, is_tree ? "/" : "");
     } else if (after_prefix(target, "unix:/")) {
         buffer_append_text(&pattern, "unix:");
-        append_path(&pattern, directories, target + strlen("unix:"), ACCEPT_EXACTLY, wild);
+        append_path(&pattern, directories, target + strlen("unix:"), NULL);
     } else {
         append_literal(&pattern, target, strlen(target), "*\\${");
     }
@@ -148,9 +93,4 @@ char *accept_wild_pattern(const RunDirectories *directories, const char *target,
     append_printable(&out, buffer_text(&pattern)); /* a pattern reads \xNN as that byte */
     buffer_append_text(&out, quote);
     return buffer_take(&out);
-}
-
-char *accept_pattern(const RunDirectories *directories, const char *target, AcceptShape shape)
-{
-    return accept_wild_pattern(directories, target, shape, (NameSpan){0});
 }

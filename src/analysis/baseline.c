@@ -1,5 +1,7 @@
 #include "analysis/baseline.h"
 
+#include "analysis/run_directories.h"
+#include "base/pathname.h"
 #include "base/text.h"
 
 #include <fnmatch.h>
@@ -16,6 +18,44 @@ static char *keep_target(Baseline *baseline, const char *target)
     return obstack_copy0(baseline->targets, target, strlen(target));
 }
 #pragma GCC diagnostic pop
+
+static void add_parents(Baseline *baseline, const char *target)
+{
+    for (const char *end = strrchr(target, '/');
+         end && end > target &&
+         tally_add(&baseline->parents, (Key){target, (size_t)(end - target)});)
+        end = memrchr(target, '/', (size_t)(end - target));
+}
+
+static void add_directory(Baseline *baseline, const char *target)
+{
+    AUTO_FREE char *inside = format_text("%s/", target);
+    if (tally_find(&baseline->parents, text_key(target)) == NOT_TALLIED)
+        list_add(&baseline->directories, target);
+    add_parents(baseline, inside);
+}
+
+bool finds_directory_in_home(const RunHead *head, const EffectRecord *effect)
+{
+    const RunDirectories directories = {.root = head->root, .home = head->home};
+    return effect->op == OP_MKDIR && effect->type == TYPE_DIRECTORY && !effect->is_escape &&
+           !effect->is_made_by_run && same_optional(effect->rule, "default") &&
+           same_text(shorten_path(&directories, effect->target).anchor, "~/") &&
+           !holds_root_or_home(&directories, effect->target);
+}
+
+static void add_found_directories(Baseline *baseline, const Identities *identities, Run *run)
+{
+    for (size_t i = 0; i < run->head.directories.count; i++)
+        add_directory(baseline, run->head.directories.items[i]);
+    FOR_EACH (EffectRecord, effect, run) {
+        AUTO_FREE char *target = finds_directory_in_home(&run->head, effect)
+                                     ? identity_of_target(identities, effect->target)
+                                     : NULL;
+        if (target)
+            add_directory(baseline, target);
+    }
+}
 
 void baseline_add_run(Baseline *baseline, Run *run)
 {
@@ -35,7 +75,9 @@ void baseline_add_run(Baseline *baseline, Run *run)
         kept.target = keep_target(baseline, escape.target);
         kept.test = escape.test ? (char *)map_intern(&baseline->tests, escape.test) : NULL;
         APPEND(baseline->escapes.items, baseline->escapes.count, kept);
+        add_parents(baseline, escape.target);
     }
+    add_found_directories(baseline, &identities, run);
 }
 
 /* The keys that redaction gives to the entries that it changes. */
@@ -94,6 +136,59 @@ static void excuse_newly_named(const Baseline *baseline, const Identities *ident
     tally_free(&taken);
 }
 
+static size_t find_escape(const Baseline *baseline, Escape escape)
+{
+    AUTO_FREE char *key = escape_key(&escape);
+    return tally_find(&baseline->keys, text_key(key));
+}
+
+/* Where a file is missing, a program creates it. Where it is there, it opens it or touches it. */
+static size_t find_counterpart(const Baseline *baseline, Escape escape)
+{
+    const bool opens = escape.op == OP_WRITE && !escape.truncates;
+    if (escape.appends || (!opens && escape.op != OP_CREATE && escape.op != OP_TIMES))
+        return NOT_TALLIED;
+    if (escape.op != OP_CREATE)
+        return find_escape(baseline, (Escape){OP_CREATE, .test = escape.test, escape.target});
+    const size_t index =
+        find_escape(baseline, (Escape){OP_WRITE, .test = escape.test, escape.target});
+    return index != NOT_TALLIED
+               ? index
+               : find_escape(baseline, (Escape){OP_TIMES, .test = escape.test, escape.target});
+}
+
+/* Returns the place of the entry that excuses it, or NOT_TALLIED. */
+static size_t find_entry(const Baseline *baseline, const Escape *escape)
+{
+    const size_t index = find_escape(baseline, *escape);
+    return index != NOT_TALLIED ? index : find_counterpart(baseline, *escape);
+}
+
+/* A missing parent is made by whichever test comes first, which may then set its mode. */
+static bool comes_with_entry(const Baseline *baseline, const Escape *escape, bool is_made_by_run)
+{
+    const bool sets_up =
+        is_made_by_run && (op_changes_file_itself(escape->op) || escape->op == OP_RMDIR);
+    return (escape->op == OP_MKDIR || sets_up) &&
+           tally_find(&baseline->parents, text_key(escape->target)) != NOT_TALLIED;
+}
+
+/* The run had no need to make that directory, or to set it up. */
+static bool is_about_present_directory(const Baseline *baseline, const Escape *escape,
+                                       const RunHead *head)
+{
+    const char *const in_home = head->home ? after_prefix(escape->target, "~/") : NULL;
+    const char *const in_root = head->root ? after_prefix(escape->target, "./") : NULL;
+    AUTO_FREE char *path = in_home   ? path_join(head->home, in_home)
+                           : in_root ? path_join(head->root, in_root)
+                                     : copy_text(escape->target);
+    struct stat info;
+    return (escape->op == OP_MKDIR || op_changes_file_itself(escape->op)) &&
+           find_escape(baseline, (Escape){OP_MKDIR, .test = escape->test, escape->target}) !=
+               NOT_TALLIED &&
+           path[0] == '/' && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
 /* This waits until the run is over, because a later call can show that a name is random. */
 void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run)
 {
@@ -106,13 +201,19 @@ void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run
     RunHead *const head = &run->head;
     AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
     for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));) {
-        AUTO_FREE char *identity = identity_of_effect(&identities, effect);
-        const size_t index = tally_find(&baseline->keys, text_key(identity));
+        AUTO_ESCAPE Escape escape = escape_of(&identities, effect);
+        AUTO_FREE char *identity = escape_key(&escape);
+        size_t index = find_entry(baseline, &escape);
+        if (index == NOT_TALLIED) {
+            AUTO_ESCAPE Escape literal = literal_escape_of(&identities, effect);
+            index = find_entry(baseline, &literal);
+        }
         if (index != NOT_TALLIED)
             was_seen[index] = true;
         if (tally_find(&redacted, text_key(identity)) != NOT_TALLIED)
             tally_add(&seen_redacted, text_key(identity));
-        else if (index == NOT_TALLIED)
+        else if (index == NOT_TALLIED &&
+                 !comes_with_entry(baseline, &escape, effect->is_made_by_run))
             continue;
         is_known[cursor.position - 1] = true;
         head->has_loose_baseline |= identity_is_loose(&identities, effect);
@@ -123,7 +224,7 @@ void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run
     run->effect_count = identities.effect_count;
 
     for (size_t i = 0; i < baseline->escapes.count; i++) {
-        if (was_seen[i])
+        if (was_seen[i] || is_about_present_directory(baseline, &baseline->escapes.items[i], head))
             continue;
         AUTO_ESCAPE Escape escape = escape_redacted(&baseline->escapes.items[i], redactor);
         AUTO_FREE char *key = escape_key(&escape);
@@ -150,8 +251,8 @@ static bool stands_for(const Escape *loose, const Escape *exact)
 
 static bool has_escape(const Baseline *baseline, const Escape *escape, IdentityRules its_rules)
 {
-    AUTO_FREE char *key = escape_key(escape);
-    bool is_found = tally_find(&baseline->keys, text_key(key)) != NOT_TALLIED;
+    bool is_found =
+        find_entry(baseline, escape) != NOT_TALLIED || comes_with_entry(baseline, escape, false);
     for (size_t i = 0; !is_found && its_rules != baseline->rules && i < baseline->escapes.count;
          i++) {
         const Escape *const own = &baseline->escapes.items[i];
@@ -174,6 +275,7 @@ const Escapes *baseline_sorted(Baseline *baseline)
 {
     tally_free(&baseline->keys); /* which makes room for the sorting */
     sort_escapes(&baseline->escapes);
+    list_sort(&baseline->directories);
     return &baseline->escapes;
 }
 
@@ -185,4 +287,6 @@ void baseline_free(Baseline *baseline)
     free(baseline->escapes.items);
     tally_free(&baseline->keys);
     map_free(&baseline->tests, NULL);
+    tally_free(&baseline->parents);
+    list_free(&baseline->directories);
 }

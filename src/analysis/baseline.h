@@ -11,6 +11,8 @@ typedef struct {
     const Redactor *redactor; /* for what it gets from the first release, which redacted less */
     Escapes escapes;
     Tally keys;
+    Tally parents;          /* the directories above their targets */
+    StringList directories; /* in the home: the run would have made them, had they been missing */
     /* The escapes' texts. There can be a million, so they are packed, and each test is kept once.
      */
     struct obstack *targets;
@@ -27,7 +29,10 @@ void baseline_add_run(Baseline *baseline, Run *run);
  */
 void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run);
 
-/* Sorts its escapes, after which it can only be freed. */
+/* Whether the effect is an escape only in an emptier home, which lacks that directory. */
+bool finds_directory_in_home(const RunHead *head, const EffectRecord *effect);
+
+/* Sorts its escapes and directories, after which it can only be written or freed. */
 const Escapes *baseline_sorted(Baseline *baseline);
 
 /* Returns, sorted, those that `other` lacks. They are borrowed: free only `items`. */

@@ -1,7 +1,6 @@
 /* The escapes are read twice: to count and fold them all, and then to describe the worst. */
 #include "analysis/findings.h"
 
-#include "analysis/accept.h"
 #include "analysis/fold.h"
 #include "base/pathname.h"
 #include "base/text.h"
@@ -54,17 +53,17 @@ static void finding_add_cause(Finding *finding, const EffectRecord *effect)
 }
 
 /* Takes in an escape of the finding's own target. A zeroed Finding gets its target that way. */
-static void finding_add_effect(Finding *finding, const RunDirectories *directories,
-                               const EffectRecord *effect)
+static void finding_add_effect(Finding *finding, const EffectRecord *effect)
 {
     if (!finding->target) {
         finding->target = copy_text(effect->target);
-        finding->accept = accept_pattern(directories, effect->target, accept_shape_of(effect));
         list_add_all(&finding->from_env, &effect->from_env);
     }
     if (!finding->denial)
         finding->denial = copy_optional(denial_of(effect));
 
+    finding->was_removed =
+        effect->is_made_by_run && (effect->op == OP_DELETE || effect->op == OP_RMDIR);
     finding_add_cause(finding, effect);
     const int order = severity_compare(severity_of(effect), severity_of(&finding->culprits[0]));
     if (order < 0) {
@@ -87,7 +86,7 @@ void finding_free(Finding *finding)
     list_free(&finding->from_env);
     list_free(&finding->examples);
     free(finding->target);
-    free(finding->accept);
+    list_free(&finding->accepts);
     free(finding->denial);
     free(finding->net_change);
     free(finding);
@@ -101,7 +100,6 @@ enum {
 typedef struct {
     Finding *head;
     Finding *members; /* their sum, or NULL. A container's head is one of them */
-    bool do_accepts_differ;
 } PartialFinding;
 
 typedef struct {
@@ -137,24 +135,17 @@ static void plan_partials(Gathering *gathering, Findings *findings)
 }
 
 /* A container keeps only what holds for all of the files that lie side by side in it. */
-static void narrow_container(PartialFinding *partial, const RunDirectories *directories,
-                             const EffectRecord *effect)
+static void narrow_container(Finding *container, const EffectRecord *member)
 {
-    Finding *const container = partial->members;
-    Finding *const member = NEW(Finding);
-    finding_add_effect(member, directories, effect);
     if (!container->target) {
         container->target = path_parent(member->target);
-        container->accept = copy_optional(member->accept);
         list_add_all(&container->from_env, &member->from_env);
     }
     while (!path_strictly_below(member->target, container->target) && path_climb(container->target))
         continue;
-    partial->do_accepts_differ |= !same_optional(container->accept, member->accept);
     for (size_t i = container->from_env.count; i > 0; i--)
         if (!list_contains(&member->from_env, container->from_env.items[i - 1]))
             list_remove(&container->from_env, i - 1);
-    finding_free(member);
 }
 
 static void add_member(PartialFinding *partial, const Gathering *gathering,
@@ -170,19 +161,33 @@ static void add_member(PartialFinding *partial, const Gathering *gathering,
     if (members->examples.count < MOST_EXAMPLES)
         list_add_owned(&members->examples, copy_text(effect->target));
     if (entry->is_container)
-        narrow_container(partial, gathering->query->directories, effect);
+        narrow_container(members, effect);
+}
+
+static void add_accept(Finding *finding, SuggestedRules *suggested, const EffectRecord *effect)
+{
+    if (!suggested || finding->has_more_accepts)
+        return;
+    AUTO_FREE char *pattern = suggested_rule(suggested, effect).pattern;
+    finding->lacks_accept |= !pattern;
+    if (!pattern || list_contains(&finding->accepts, pattern))
+        return;
+    finding->has_more_accepts = finding->accepts.count == MOST_ACCEPT_LINES;
+    if (!finding->has_more_accepts)
+        list_add(&finding->accepts, pattern);
 }
 
 static void add_to_entry(const Gathering *gathering, const EffectRecord *effect)
 {
-    const RunDirectories *const directories = gathering->query->directories;
     TargetNode *const node = &gathering->tree.nodes[gathering->chosen];
     const FoldedEntry *const entry = &gathering->entries[node->entry];
     PartialFinding *const partial = &gathering->partials[node->entry];
+    if (!partial->head)
+        partial->head = NEW(Finding);
+    if (!node->is_described || gathering->chosen == entry->head)
+        add_accept(partial->head, gathering->query->suggested, effect);
     if (gathering->chosen == entry->head) {
-        if (!partial->head)
-            partial->head = NEW(Finding);
-        finding_add_effect(partial->head, directories, effect);
+        finding_add_effect(partial->head, effect);
         if (!entry->is_container)
             return;
     }
@@ -195,14 +200,9 @@ static void add_to_entry(const Gathering *gathering, const EffectRecord *effect)
 }
 
 /* The head speaks for the others, less what is true of it alone. */
-static void make_container(Finding *head, PartialFinding *partial,
-                           const RunDirectories *directories)
+static void make_container(Finding *head, Finding *members)
 {
-    Finding *const members = partial->members;
     replace_text(&head->target, take_text(&members->target));
-    replace_text(&head->accept, partial->do_accepts_differ
-                                    ? accept_pattern(directories, head->target, ACCEPT_TREE)
-                                    : take_text(&members->accept));
     list_free(&head->from_env);
     list_add_all(&head->from_env, &members->from_env);
     replace_text((char **)&head->culprits[0].other, NULL);
@@ -215,11 +215,14 @@ static void finish_partial(const Gathering *gathering, size_t index, Findings *f
     PartialFinding *const partial = &gathering->partials[index];
     Finding *const finding = partial->head;
     const Finding *const members = partial->members;
-    if (!finding) /* the second reading failed */
+    if (!finding || !finding->target) { /* the second reading failed */
+        if (finding)
+            finding_free(finding);
         return;
+    }
     finding->culprits[0].outcome = gathering->tree.nodes[entry->head].worst.outcome;
     if (entry->is_container)
-        make_container(finding, partial, gathering->query->directories);
+        make_container(finding, partial->members);
     if (members) {
         finding->files = members->files;
         finding->directories = members->directories;
@@ -230,6 +233,18 @@ static void finish_partial(const Gathering *gathering, size_t index, Findings *f
     APPEND(findings->items, findings->count, finding);
 }
 
+static void drop_repeated_accepts(const Findings *findings)
+{
+    Tally seen = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        StringList *const accepts = &findings->items[i]->accepts;
+        for (size_t at = accepts->count; at > 0; at--)
+            if (!tally_add(&seen, text_key(accepts->items[at - 1])))
+                list_remove(accepts, at - 1);
+    }
+    tally_free(&seen);
+}
+
 static void finish_gathering(Gathering *gathering, Findings *findings)
 {
     for (size_t i = 0; i < gathering->partial_count; i++) {
@@ -237,6 +252,7 @@ static void finish_gathering(Gathering *gathering, Findings *findings)
         if (gathering->partials[i].members)
             finding_free(gathering->partials[i].members);
     }
+    drop_repeated_accepts(findings);
     tree_free(&gathering->tree);
     free(gathering->effect_nodes);
     free(gathering->entries);

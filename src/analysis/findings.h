@@ -3,11 +3,12 @@
 
 #include "analysis/escapes.h"
 #include "analysis/harm.h"
-#include "analysis/run_directories.h"
+#include "analysis/suggested_rules.h"
 #include "base/list.h"
 
 enum {
-    MOST_CULPRITS = 3
+    MOST_CULPRITS = 3,
+    MOST_ACCEPT_LINES = 200,
 };
 
 /* What a report has to tell of one target, or of a folded tree of them. */
@@ -17,10 +18,13 @@ typedef struct {
     size_t culprit_count;
     bool has_more_culprits;
     Details details;
-    uint32_t ops;     /* a bit for each Op */
-    char *accept;     /* the pattern to suggest, or NULL */
-    char *denial;     /* the rule that denies it, or NULL */
-    char *net_change; /* printable, or NULL if the inventory lists none */
+    uint32_t ops;       /* a bit for each Op */
+    StringList accepts; /* the patterns to suggest, less those that an earlier finding has */
+    bool has_more_accepts;
+    bool lacks_accept; /* for some target, no rule would do */
+    bool was_removed;  /* the run made the target, and its last act was to remove it */
+    char *denial;      /* the rule that denies it, or NULL */
+    char *net_change;  /* printable, or NULL if the inventory lists none */
     StringList from_env;
 
     /* What was folded into a directory. */
@@ -52,6 +56,7 @@ typedef struct {
     const RunDirectories *directories;
     size_t most;
     Excuse excuse;
+    SuggestedRules *suggested; /* NULL for no `accepts` */
 } FindingsQuery;
 
 void findings_gather(Run *run, const FindingsQuery *query, Findings *ret_findings);

@@ -42,6 +42,8 @@ Harm harm_of(const EffectRecord *effect)
 {
     if (effect->exchanges)
         return HARM_MOVES;
+    if (effect->is_made_by_run)
+        return HARM_CREATES;
     if ((effect->op == OP_WRITE && effect->truncates) ||
         (effect->op == OP_RENAME_TO && effect->type != TYPE_NONE))
         return HARM_OVERWRITES;
@@ -97,6 +99,12 @@ static const char *participle(const EffectRecord *effect, const Details *details
 {
     if (effect->exchanges)
         return "swapped";
+    if (effect->is_made_by_run && (effect->op == OP_DELETE || effect->op == OP_RMDIR))
+        return "made and removed again";
+    if (effect->is_made_by_run && effect->op == OP_RENAME_FROM)
+        return "made and moved";
+    if (effect->is_made_by_run && effect->op != OP_LINK_FROM)
+        return "made and then changed";
     if (harm_of(effect) == HARM_OVERWRITES && effect->op != OP_TRUNCATE)
         return effect->op == OP_WRITE ? "overwritten" : "replaced";
     if (effect->appends && effect->op == OP_WRITE)

@@ -1,5 +1,6 @@
 #include "analysis/identity.h"
 
+#include "analysis/name_form.h"
 #include "base/pathname.h"
 #include "base/text.h"
 #include "model/effect.h"
@@ -14,6 +15,7 @@
 enum {
     SHORTEST_PID = 3, /* shorter numbers are in names for many other reasons */
     FIRST_EPHEMERAL_PORT = 32768,
+    RANDOM_LETTERS = 6, /* as many as mkstemp and mkdtemp choose */
 };
 
 static void put_text(Map *map, Key key, char *text)
@@ -38,24 +40,19 @@ static char *with_wildcard(const char *name, size_t start, size_t end)
     return format_text("%.*s*%s", (int)start, name, name + end);
 }
 
-NameSpan last_long_word(const char *name)
+/* Where mkstemp's letters would be: the last long run of letters, digits and underscores. */
+static char *without_random_part(const char *name)
 {
-    NameSpan last = {0};
+    char *pattern = NULL;
     for (size_t start = 0, end = 0; name[start]; start = end + (name[end] != '\0')) {
         end = start;
         while (isalnum((unsigned char)name[end]) || name[end] == '_' ||
                after_prefix(name + end, REDACTED))
             end += name[end] == '[' ? strlen(REDACTED) : 1;
         if (end - start >= RANDOM_LETTERS)
-            last = (NameSpan){start, end};
+            replace_text(&pattern, with_wildcard(name, start, end));
     }
-    return last;
-}
-
-static char *without_random_part(const char *name)
-{
-    const NameSpan random = last_long_word(name);
-    return random.end > 0 ? with_wildcard(name, random.start, random.end) : NULL;
+    return pattern;
 }
 
 static char *without_pid(const char *name, const char *pid)
@@ -70,36 +67,69 @@ static char *without_pid(const char *name, const char *pid)
     return NULL;
 }
 
-static void learn_name(Identities *identities, const EffectRecord *effect)
+static void set_varying(Identities *identities, const char *path, const char *pattern)
 {
-    const Key path = text_key(effect->target);
-    const char *const name = path_base(effect->target);
-    const bool is_current = identities->rules == IDENTITY_CURRENT;
-    /* In the private TMPDIR no stack says what was generated, and a wildcard excuses nothing. */
-    const bool is_private =
-        !effect->is_escape && strstr(effect->target, "/" WORKSPACE_PREFIX) != NULL;
-    const char *const given = is_current && !is_private ? effect->name_pattern : NULL;
-    const int64_t command = effect->command;
-    AUTO_FREE char *pidless =
-        without_pid(given ? given : name, map_get(&identities->pids, NUMBER_KEY(command)));
-    AUTO_FREE char *pattern = NULL;
-    if (given)
-        pattern = copy_text(pidless ? pidless : given);
-    else if ((!is_current || is_private) &&
-             (effect->is_unique_name || (is_private && effect->name_pattern)))
-        pattern = without_random_part(pidless ? pidless : name);
-    if (pattern && !effect->name_pattern)
-        tally_add(&identities->plain, path);
-    if (!pattern && pidless && tally_find(&identities->varying, path) == NOT_TALLIED)
-        pattern = take_text(&pidless);
-    if (!pattern)
-        return;
-
     size_t count = identities->varying.count;
-    const size_t index = tally_place(&identities->varying, path);
+    const size_t index = tally_place(&identities->varying, text_key(path));
     if (index == count)
         APPEND(identities->patterns, count, NULL);
     identities->patterns[index] = map_intern(&identities->pattern_texts, pattern);
+}
+
+const char *varying_name(const Identities *identities, const char *path)
+{
+    const size_t index = tally_find(&identities->varying, text_key(path));
+    return index == NOT_TALLIED ? NULL : identities->patterns[index];
+}
+
+/* The first release's rules. They also serve in temp space, where a wildcard excuses nothing. */
+static void guess_name(Identities *identities, const EffectRecord *effect)
+{
+    const char *const name = path_base(effect->target);
+    const int64_t command = effect->command;
+    AUTO_FREE char *pidless = without_pid(name, map_get(&identities->pids, NUMBER_KEY(command)));
+    AUTO_FREE char *pattern =
+        effect->is_unique_name ? without_random_part(pidless ? pidless : name) : NULL;
+    if (pattern && !effect->name_pattern)
+        tally_add(&identities->plain, text_key(effect->target));
+    if (pattern || (pidless && !varying_name(identities, effect->target)))
+        set_varying(identities, effect->target, pattern ? pattern : pidless);
+}
+
+/*
+ * A cache's entry has a hash for a name. Where the run makes it, that varies, and so it must where
+ * the run finds it there. The checkout is the same everywhere.
+ */
+static void learn_hashes(Identities *identities, const EffectRecord *effect, const char *root)
+{
+    AUTO_FREE char *path = copy_text(effect->target);
+    if (root && path_below(path, root))
+        return;
+    do {
+        AUTO_FREE char *name = copy_text(path_base(path));
+        mask_hashes(name);
+        AUTO_FREE char *pattern = pattern_of_masked(name);
+        if (pattern && !varying_name(identities, path))
+            set_varying(identities, path, pattern);
+    } while (path_climb(path));
+}
+
+static bool is_private(const char *path)
+{
+    return strstr(path, "/" WORKSPACE_PREFIX) != NULL;
+}
+
+static void learn_name(Identities *identities, const EffectRecord *effect, const RunHead *head)
+{
+    if (identities->rules != IDENTITY_CURRENT || (!effect->is_escape && is_private(effect->target)))
+        guess_name(identities, effect);
+    else if (effect->name_pattern)
+        set_varying(identities, effect->target, effect->name_pattern);
+    else if (!effect->is_escape && !effect->is_unique_name && effect->outcome != OUTCOME_FAILED)
+        guess_name(identities, effect);
+    const bool writes = op_can_add_name(effect->op) || effect->op == OP_WRITE;
+    if (identities->rules == IDENTITY_CURRENT && effect->is_escape && writes && head->mode)
+        learn_hashes(identities, effect, head->root);
 }
 
 void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)
@@ -121,7 +151,7 @@ void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)
     FOR_EACH (EffectRecord, effect, run) {
         APPEND(ret_identities->is_escape, ret_identities->effect_count, effect->is_escape);
         if (effect->target[0] == '/')
-            learn_name(ret_identities, effect);
+            learn_name(ret_identities, effect, head);
     }
 }
 
@@ -222,6 +252,16 @@ Escape escape_of(const Identities *identities, const EffectRecord *effect)
     };
 }
 
+Escape literal_escape_of(const Identities *identities, const EffectRecord *effect)
+{
+    Escape escape = escape_of(identities, effect);
+    const char *const slash = strrchr(escape.target, '/');
+    if (slash && varying_name(identities, effect->target))
+        replace_text(&escape.target, format_text("%.*s/%s", (int)(slash - escape.target),
+                                                 escape.target, path_base(effect->target)));
+    return escape;
+}
+
 Escape escape_redacted(const Escape *escape, const Redactor *redactor)
 {
     Escape copy;
@@ -241,8 +281,11 @@ void escape_free(Escape *escape)
 char *escape_key(const Escape *escape)
 {
     const char *const test = escape->test ? escape->test : "";
-    return format_text("%s%s%s %zu:%s %s", op_names[escape->op], escape->appends ? "+" : "",
-                       escape->truncates ? "!" : "", strlen(test), test, escape->target);
+    const bool creates = escape->op == OP_CREATE;
+    const bool empties = escape->truncates || (creates && !escape->appends);
+    return format_text("%s%s%s %zu:%s %s", op_names[creates ? OP_WRITE : escape->op],
+                       escape->appends ? "+" : "", empties ? "!" : "", strlen(test), test,
+                       escape->target);
 }
 
 bool identity_is_loose(const Identities *identities, const EffectRecord *effect)

@@ -5,18 +5,6 @@
 #include "model/run.h"
 #include "store/redact.h"
 
-enum {
-    RANDOM_LETTERS = 6 /* as many as mkstemp and mkdtemp choose */
-};
-
-typedef struct {
-    size_t start;
-    size_t end; /* both 0 if there is none */
-} NameSpan;
-
-/* Where mkstemp's letters would be: the last long run of letters, digits and underscores. */
-NameSpan last_long_word(const char *name);
-
 /* What was peculiar to one run. */
 typedef struct {
     IdentityRules rules;
@@ -39,10 +27,16 @@ void identities_free(Identities *identities);
 /* For a cursor in the run's effects. Returns NULL past the last. */
 const EffectRecord *next_escape(Cursor *cursor, const Identities *identities);
 
+/* Returns the path's last name with a * for each part that varies, or NULL if none does. */
+const char *varying_name(const Identities *identities, const char *path);
+
 /* Such as "./out/tmp*.json", "~/.app", "$WORKSPACE/state", "pid:*" or "tcp:127.0.0.1:*". */
 char *identity_of_target(const Identities *identities, const char *target) NEVER_NULL;
 
 Escape escape_of(const Identities *identities, const EffectRecord *effect);
+
+/* The same with the target's last name as it is, for one that only seems to be generated. */
+Escape literal_escape_of(const Identities *identities, const EffectRecord *effect);
 
 /* A copy, as it would be had the redactor seen its effect. The redactor may be NULL. */
 Escape escape_redacted(const Escape *escape, const Redactor *redactor);
@@ -53,7 +47,7 @@ void escape_free(Escape *escape);
 /* Whether the current rules would give it a narrower identity than these do. */
 bool identity_is_loose(const Identities *identities, const EffectRecord *effect);
 
-/* Two of a kind are the same if these texts are equal. */
+/* Two of a kind are the same if these texts are equal. To create a file is to overwrite it. */
 char *escape_key(const Escape *escape) NEVER_NULL;
 char *identity_of_effect(const Identities *identities, const EffectRecord *effect) NEVER_NULL;
 char *identity_of_change(const Identities *identities, const ChangeRecord *change) NEVER_NULL;

@@ -1,6 +1,8 @@
 libunscathed_a_SOURCES += \
 	src/analysis/accept.c \
 	src/analysis/accept.h \
+	src/analysis/advice.c \
+	src/analysis/advice.h \
 	src/analysis/baseline.c \
 	src/analysis/baseline.h \
 	src/analysis/checkout.c \
@@ -17,7 +19,11 @@ libunscathed_a_SOURCES += \
 	src/analysis/harm.h \
 	src/analysis/identity.c \
 	src/analysis/identity.h \
+	src/analysis/name_form.c \
+	src/analysis/name_form.h \
 	src/analysis/run_directories.c \
 	src/analysis/run_directories.h \
 	src/analysis/suggested_rules.c \
-	src/analysis/suggested_rules.h
+	src/analysis/suggested_rules.h \
+	src/analysis/varying_names.c \
+	src/analysis/varying_names.h

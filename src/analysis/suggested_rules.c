@@ -2,27 +2,50 @@
 
 #include "analysis/accept.h"
 #include "analysis/harm.h"
+#include "analysis/name_form.h"
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "store/json_read.h"
+#include "base/tree.h"
+#include "store/redact.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
 
 enum {
-    FEWEST_FOR_A_GLOB = 3
+    FEWEST_FOR_A_GLOB = 3,
+    MOST_TARGETS = 100000, /* any further one gets a rule for itself alone */
+    MOST_GLOBS = 100,      /* in one directory */
 };
 
-static const NameSpan no_wildcard;
+typedef enum {
+    IS_TARGET = 1,
+    IS_NEW = 2,
+    IS_DIRECTORY = 4,
+    IS_REMOVED = 8,
+    IS_MOVED = 16,
+} TargetFact;
 
 typedef struct {
-    bool is_new;
-    bool is_directory;
-    NameSpan varying; /* the part of its name that differs in each run */
-} Output;
+    char *glob;
+    TargetFact fact; /* what every name on the host that it matches must have */
+    size_t members;
+    bool is_checked;
+    bool is_safe;
+} SharedGlob;
 
-static bool is_on_host(const char *path)
+typedef ARRAY_OF(SharedGlob) SharedGlobs;
+
+/* The globs that could stand for several names in one directory. */
+typedef struct {
+    SharedGlobs by_extension;
+    SharedGlobs by_form;
+} Siblings;
+
+static unsigned facts_of(const SuggestedRules *suggested, const char *path)
 {
-    struct stat info;
-    return lstat(path, &info) == 0 || errno != ENOENT;
+    const size_t index = tally_find(&suggested->targets, text_key(path));
+    return index == NOT_TALLIED ? 0 : suggested->facts[index];
 }
 
 /* A new file anywhere else is on some other machine an old one, and that run overwrites it. */
@@ -30,226 +53,309 @@ static bool is_place_for_output(const SuggestedRules *suggested, const char *pat
 {
     const RunDirectories *const directories = suggested->directories;
     const ShortPath place = shorten_path(directories, path);
+    if (strstr(path, REDACTED)) /* the host cannot be asked what else its * would cover */
+        return false;
     if (same_text(place.anchor, "~/"))
         return after_prefix(place.rest, ".cache/") != NULL;
     AUTO_FREE char *names = format_text("/%s/", place.rest);
-    return same_text(place.anchor, "./") && !holds_root_or_home(directories, path) &&
-           !is_shared_directory(directories, path) &&
+    return same_text(place.anchor, "./") && !is_shared_directory(directories, path) &&
            !same_text(directories->home, directories->root) && !after_prefix(names, "/.git/") &&
            !same_text(names, "/unscathed.conf/") &&
            !map_contains(&suggested->checkout.tracked, text_key(path));
 }
 
-static bool writes(const EffectRecord *effect)
+/* With `is_narrow`, each wildcard has the form of what it stands for in this name. */
+static char *glob_of_pattern(const char *name, const char *pattern, bool is_narrow)
 {
-    const Harm harm = harm_of(effect);
-    return effect->outcome == OUTCOME_SHADOWED &&
-           (harm == HARM_CREATES || harm == HARM_OVERWRITES || harm == HARM_WRITES);
+    Buffer glob = {0};
+    for (;;) {
+        const size_t fixed = strcspn(pattern, "*");
+        append_glob_literal(&glob, pattern, fixed);
+        if (!pattern[fixed])
+            return buffer_take(&glob);
+        name += strnlen(name, fixed);
+        pattern += fixed + 1;
+        AUTO_FREE char *next = copy_prefix(pattern, strcspn(pattern, "*"));
+        const char *const end = strchr(pattern, '*')    ? strstr(name, next)
+                                : ends_with(name, next) ? name + strlen(name) - strlen(next)
+                                                        : NULL;
+        if (is_narrow && end && end > name)
+            append_glob_of_form(&glob, name, (size_t)(end - name));
+        else
+            buffer_append_byte(&glob, '*');
+        name = end ? end : name;
+    }
 }
 
-/* A pid, or a generated part. */
-static NameSpan varying_part(const SuggestedRules *suggested, const char *path, bool is_unique)
+static void count_member(SharedGlobs *globs, char *new_glob, TargetFact fact)
 {
+    AUTO_FREE char *glob = new_glob;
+    for (size_t i = 0; i < globs->count; i++) {
+        if (same_text(globs->items[i].glob, glob) && globs->items[i].fact == fact) {
+            globs->items[i].members++;
+            return;
+        }
+    }
+    if (globs->count < MOST_GLOBS)
+        APPEND(globs->items, globs->count, (SharedGlob){take_text(&glob), fact, .members = 1});
+}
+
+static void add_sibling(SuggestedRules *suggested, const char *path, TargetFact fact)
+{
+    const RunDirectories *const directories = suggested->directories;
+    AUTO_FREE char *parent = path_parent(path);
+    if (!map_contains(&suggested->siblings, text_key(parent)))
+        map_put(&suggested->siblings, text_key(parent), NEW(Siblings));
+    Siblings *const siblings = map_get(&suggested->siblings, text_key(parent));
     const char *const name = path_base(path);
-    if (is_unique)
-        return random_part(name);
-    AUTO_FREE char *identity = identity_of_target(&suggested->identities, path);
-    const size_t start = strcspn(path_base(identity), "*");
-    if (strchr(name, '*') || !strchr(path_base(identity), '*') || start >= strlen(name))
-        return no_wildcard;
-    return (NameSpan){start, start + strspn(name + start, "0123456789")};
-}
-
-static void note_output(SuggestedRules *suggested, const EffectRecord *effect)
-{
-    const char *const path = effect->target;
-    AUTO_FREE char *ignored = checkout_ignored_top(&suggested->checkout, path);
-    const bool is_new = !is_on_host(path);
-    if (!is_new && !ignored)
+    const char *const pattern = fact == IS_NEW ? varying_name(suggested->identities, path) : NULL;
+    if (pattern) {
+        if (has_fixed_stem(pattern))
+            count_member(&siblings->by_form, glob_of_pattern(name, pattern, false), fact);
+        count_member(&siblings->by_form, glob_of_pattern(name, pattern, true), fact);
         return;
-    Output *const output = NEW(Output);
-    const Output *const source =
-        effect->other ? map_get(&suggested->outputs, text_key(effect->other)) : NULL;
-    *output = (Output){
-        .is_new = is_new,
-        .is_directory = acts_on_directory(effect) || (source && source->is_directory),
-        .varying = varying_part(suggested, path, effect->name_pattern != NULL),
-    };
-    map_put(&suggested->outputs, text_key(path), output);
-}
-
-static bool is_allowed(const SuggestedRules *suggested, const char *path)
-{
-    AUTO_FREE char *above = copy_text(path);
-    while (!map_contains(&suggested->allowed, text_key(above)))
-        if (!path_climb(above))
-            return false;
-    return true;
-}
-
-static void allow(SuggestedRules *suggested, const char *path, AcceptShape shape, NameSpan wild)
-{
-    /* The host cannot be asked what else its * would cover. */
-    if (strstr(path, REDACTED))
+    }
+    /* On another machine, a glob in a directory such as the home covers the user's own files. */
+    if (is_shared_directory(directories, parent) &&
+        (!same_optional(parent, directories->root) || same_optional(parent, directories->home)))
         return;
-    char *const pattern = accept_wild_pattern(suggested->directories, path, shape, wild);
-    if (!pattern)
-        return;
-    list_add_owned(&suggested->patterns, pattern);
-    map_put(&suggested->allowed, text_key(path), suggested);
-    AUTO_FREE char *above = copy_text(path);
-    while (path_climb(above))
-        map_put(&suggested->parents, text_key(above), suggested);
+    const char *const extension = name[0] ? strrchr(name + 1, '.') : NULL;
+    Buffer glob = {0};
+    buffer_append_byte(&glob, '*');
+    append_glob_literal(&glob, extension ? extension : "", extension ? strlen(extension) : 0);
+    count_member(&siblings->by_extension, buffer_take(&glob), fact);
 }
 
 /* In each ignored directory, the deepest one that holds all of its output. */
-static void allow_build_directories(SuggestedRules *suggested)
+static void add_build_output(SuggestedRules *suggested, const char *path, bool is_directory)
 {
-    Map deepest = {0};
-    for (const MapEntry *entry = map_first(&suggested->outputs); entry; entry = map_next(entry)) {
-        const char *const path = map_key_text(entry);
-        AUTO_FREE char *top = checkout_ignored_top(&suggested->checkout, path);
-        if (!top)
-            continue;
-        const Output *const output = map_value(entry);
-        char *common = map_get(&deepest, text_key(top));
-        if (!common) {
-            const bool is_enough = output->is_directory && output->varying.end == 0;
-            common = is_enough || same_text(path, top) ? copy_text(path) : path_parent(path);
-            map_put(&deepest, text_key(top), common);
-        }
-        while (!path_below(path, common) || (strstr(common, REDACTED) && !same_text(common, top)))
-            path_climb(common);
+    AUTO_FREE char *top = checkout_ignored_top(&suggested->checkout, path);
+    if (!top || !is_place_for_output(suggested, top))
+        return;
+    char *common = map_get(&suggested->build_directories, text_key(top));
+    if (!common) {
+        const bool is_enough = is_directory && !varying_name(suggested->identities, path);
+        common = is_enough || same_text(path, top) ? copy_text(path) : path_parent(path);
+        map_put(&suggested->build_directories, text_key(top), common);
     }
-    for (const MapEntry *entry = map_first(&deepest); entry; entry = map_next(entry))
-        allow(suggested, map_value(entry), ACCEPT_TREE, no_wildcard);
-    map_free(&deepest, free);
+    while (!path_below(path, common) || (strstr(common, REDACTED) && !same_text(common, top)))
+        path_climb(common);
 }
 
-/* Whether a directory has, on the host, a name that starts and ends so. */
-static bool has_name_like(const char *directory, const char *start, size_t length, const char *end)
+static void add_facts(SuggestedRules *suggested, const char *path, unsigned facts)
 {
-    AUTO_LIST StringList names = {0};
-    const int result = list_directory_at(AT_FDCWD, directory, &names);
-    for (size_t i = 0; i < names.count; i++)
-        if (strncmp(names.items[i], start, length) == 0 && ends_with(names.items[i], end))
-            return true;
-    return result < 0 && result != -ENOENT;
+    const size_t index = tally_find(&suggested->targets, text_key(path));
+    if (index != NOT_TALLIED)
+        suggested->facts[index] |= (uint8_t)facts;
 }
 
-/* If a wildcard would cover something old, no rule will do, and it stays an escape. */
-static void allow_varying(SuggestedRules *suggested, const char *path, const Output *output)
-{
-    const char *const name = path_base(path);
-    AUTO_FREE char *directory = path_parent(path);
-    if (!has_name_like(directory, name, output->varying.start, name + output->varying.end))
-        allow(suggested, path, output->is_directory ? ACCEPT_TREE : ACCEPT_EXACTLY,
-              output->varying);
-}
-
-/* Its directory and its extension, or NULL if it has none. */
-static char *family_of(const char *path)
-{
-    const char *const name = path_base(path);
-    const char *const extension = strrchr(name, '.');
-    if (!extension || extension == name)
-        return NULL;
-    return format_text("%.*s%s", (int)(name - path), path, extension);
-}
-
-/* Files that share a directory and an extension get one glob, if it covers nothing old. */
-static void allow_files(SuggestedRules *suggested, const StringList *paths)
-{
-    const char *const extension = strrchr(path_base(paths->items[0]), '.');
-    AUTO_FREE char *directory = path_parent(paths->items[0]);
-    const bool is_glob =
-        paths->count >= FEWEST_FOR_A_GLOB && !has_name_like(directory, "", 0, extension);
-    for (size_t i = 0; i < paths->count; i++) {
-        const size_t stem = is_glob ? strlen(path_base(paths->items[i])) - strlen(extension) : 0;
-        allow(suggested, paths->items[i], ACCEPT_EXACTLY, (NameSpan){0, stem});
-    }
-}
-
-static void add_to_family(Map *families, const char *path)
-{
-    AUTO_FREE char *family = family_of(path);
-    AUTO_FREE char *key = format_text("%d%s", family != NULL, family ? family : path);
-    if (!map_contains(families, text_key(key)))
-        map_put(families, text_key(key), NEW(StringList));
-    list_add(map_get(families, text_key(key)), path);
-}
-
-static bool lies_below_varying_name(const SuggestedRules *suggested, const char *path)
-{
-    AUTO_FREE char *above = copy_text(path);
-    while (path_climb(above)) {
-        const Output *const output = map_get(&suggested->outputs, text_key(above));
-        if (output && output->varying.end > 0)
-            return true;
-    }
-    return false;
-}
-
-/* A directory was made before what is in it, so its rule is there by the time that comes up. */
-static void allow_new_output(SuggestedRules *suggested)
-{
-    Map families = {0};
-    for (const MapEntry *entry = map_first(&suggested->outputs); entry; entry = map_next(entry)) {
-        const char *const path = map_key_text(entry);
-        const Output *const output = map_value(entry);
-        AUTO_FREE char *parent = path_parent(path);
-        if (!output->is_new || is_allowed(suggested, path) ||
-            lies_below_varying_name(suggested, path))
-            continue;
-        if (is_on_host(parent) && is_place_for_output(suggested, parent) &&
-            !has_name_like(parent, "", 0, ""))
-            allow(suggested, parent, ACCEPT_TREE, no_wildcard);
-        else if (output->varying.end > 0)
-            allow_varying(suggested, path, output);
-        else if (output->is_directory)
-            allow(suggested, path, ACCEPT_TREE, no_wildcard);
-        else
-            add_to_family(&families, path);
-    }
-    for (const MapEntry *entry = map_first(&families); entry; entry = map_next(entry))
-        allow_files(suggested, map_value(entry));
-    map_free(&families, list_destroy);
-}
-
-void suggested_gather(SuggestedRules *suggested, Run *run)
-{
-    checkout_read(&suggested->checkout, suggested->directories->root);
-    identities_load(run, IDENTITY_CURRENT, &suggested->identities);
-    FOR_EACH (EffectRecord, effect, run)
-        if (effect->is_escape && !effect->is_denied && writes(effect) &&
-            !map_contains(&suggested->outputs, text_key(effect->target)) &&
-            is_place_for_output(suggested, effect->target))
-            note_output(suggested, effect);
-    allow_build_directories(suggested);
-    allow_new_output(suggested);
-    AUTO_LIST StringList all = suggested->patterns;
-    suggested->patterns = (StringList){0};
-    list_sort(&all);
-    for (size_t i = 0; i < all.count; i++)
-        if (i == 0 || !same_text(all.items[i], all.items[i - 1]))
-            list_add(&suggested->patterns, all.items[i]);
-}
-
-bool suggested_covers(const SuggestedRules *suggested, const EffectRecord *effect)
+static void add_target(SuggestedRules *suggested, const EffectRecord *effect)
 {
     const char *const path = effect->target;
-    if (path[0] != '/' || effect->is_denied)
+    const Harm harm = harm_of(effect);
+    const bool is_directory =
+        acts_on_directory(effect) ||
+        (effect->other && (facts_of(suggested, effect->other) & IS_DIRECTORY));
+    size_t count = suggested->targets.count;
+    if (count < MOST_TARGETS && tally_add(&suggested->targets, text_key(path))) {
+        APPEND(suggested->facts, count, record_adds_name(effect) ? IS_TARGET | IS_NEW : IS_TARGET);
+        AUTO_FREE char *parent = path_parent(path);
+        add_facts(suggested, parent, IS_DIRECTORY);
+        if (!(facts_of(suggested, parent) & IS_NEW) &&
+            (!is_directory || varying_name(suggested->identities, path)))
+            add_sibling(suggested, path, record_adds_name(effect) ? IS_NEW : IS_TARGET);
+    }
+    add_facts(suggested, path,
+              (is_directory ? IS_DIRECTORY : 0U) | (effect->op == OP_RMDIR ? IS_REMOVED : 0U) |
+                  (effect->op == OP_RENAME_FROM || effect->op == OP_RENAME_TO ? IS_MOVED : 0U));
+    if (effect->outcome != OUTCOME_FAILED &&
+        (harm == HARM_CREATES || harm == HARM_OVERWRITES || harm == HARM_WRITES))
+        add_build_output(suggested, path, is_directory);
+}
+
+static void load(SuggestedRules *suggested)
+{
+    suggested->is_loaded = true;
+    if (suggested->directories->root)
+        checkout_read(&suggested->checkout, suggested->directories->root);
+    AUTO_CURSOR Cursor cursor = {.run = suggested->run, .section = SECTION_EFFECTS};
+    for (const EffectRecord *effect; (effect = next_escape(&cursor, suggested->identities));)
+        if (effect->target[0] == '/' && !effect->is_denied)
+            add_target(suggested, effect);
+}
+
+/* A name that varies needs a glob, also where its directory is only on some other machine. */
+static bool is_safe(const SuggestedRules *suggested, const char *directory, SharedGlob *shared,
+                    bool may_be_absent)
+{
+    if (shared->is_checked)
+        return shared->is_safe;
+    AUTO_LIST StringList names = {0};
+    const int result = list_directory_at(AT_FDCWD, directory, &names);
+    shared->is_checked = true;
+    shared->is_safe = result >= 0 || (result == -ENOENT && may_be_absent);
+    for (size_t i = 0; i < names.count && shared->is_safe; i++) {
+        AUTO_FREE char *path = path_join(directory, names.items[i]);
+        shared->is_safe = fnmatch(shared->glob, names.items[i], 0) != 0 ||
+                          (facts_of(suggested, path) & shared->fact);
+    }
+    return shared->is_safe;
+}
+
+/* Of those that fit, the shortest, since it covers the others. */
+static const SharedGlob *find_glob(const SuggestedRules *suggested, const char *path,
+                                   bool is_by_form)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    const Siblings *const siblings = map_get(&suggested->siblings, text_key(parent));
+    if (!siblings)
+        return NULL;
+    const SharedGlobs *const globs = is_by_form ? &siblings->by_form : &siblings->by_extension;
+    const SharedGlob *best = NULL;
+    for (size_t i = 0; i < globs->count; i++) {
+        SharedGlob *const each = &globs->items[i];
+        if ((is_by_form || each->members >= FEWEST_FOR_A_GLOB) &&
+            (!best || strlen(each->glob) < strlen(best->glob)) &&
+            fnmatch(each->glob, path_base(path), 0) == 0 &&
+            is_safe(suggested, parent, each, is_by_form))
+            best = each;
+    }
+    return best;
+}
+
+typedef struct {
+    const SuggestedRules *suggested;
+    const char *top;
+    TargetFact fact;
+} TreeCheck;
+
+static int check_entry(const TreeEntry *entry, void *context)
+{
+    const TreeCheck *const check = context;
+    AUTO_FREE char *path = path_join(check->top, entry->path);
+    return facts_of(check->suggested, path) & check->fact ? WALK_CONTINUE : WALK_STOP;
+}
+
+/* Whether all that the host has in a directory has that fact. One that is gone has nothing. */
+static bool holds_only(SuggestedRules *suggested, const char *directory, TargetFact fact)
+{
+    AUTO_FREE char *key = format_text("%d%s", fact, directory);
+    if (!map_contains(&suggested->tree_verdicts, text_key(key))) {
+        TreeCheck check = {suggested, directory, fact};
+        const int result =
+            walk_tree(AT_FDCWD, directory, &(TreeVisitor){.enter = check_entry, .context = &check});
+        const bool holds = result == 0 || (result == -ENOENT && fact == IS_TARGET);
+        map_put(&suggested->tree_verdicts, text_key(key), holds ? suggested : NULL);
+    }
+    return map_get(&suggested->tree_verdicts, text_key(key)) != NULL;
+}
+
+static bool is_build_directory(const SuggestedRules *suggested, const char *directory)
+{
+    AUTO_FREE char *top = map_count(&suggested->build_directories) > 0
+                              ? checkout_ignored_top(&suggested->checkout, directory)
+                              : NULL;
+    return top && same_optional(map_get(&suggested->build_directories, text_key(top)), directory);
+}
+
+static SuggestedRule rule_for_name(const SuggestedRules *suggested, const char *path, bool is_tree)
+{
+    const bool is_new = facts_of(suggested, path) & IS_NEW;
+    const bool varies = is_new && varying_name(suggested->identities, path);
+    const SharedGlob *shared = is_tree ? NULL : find_glob(suggested, path, false);
+    if (!shared && (varies || !is_tree))
+        shared = find_glob(suggested, path, true);
+    if (varies && !shared)
+        return (SuggestedRule){0};
+    return (SuggestedRule){
+        accept_pattern(suggested->directories, path, shared ? shared->glob : NULL, is_tree),
+        is_new && (!shared || shared->fact == IS_NEW) && is_place_for_output(suggested, path)};
+}
+
+/* Returns whether one rule is to stand for the directory and all in it. `next` is on the way down.
+ */
+static bool find_tree_rule(SuggestedRules *suggested, const char *directory, const char *next,
+                           SuggestedRule *ret_rule)
+{
+    const unsigned facts = facts_of(suggested, directory);
+    if (is_shared_directory(suggested->directories, directory))
         return false;
-    return is_allowed(suggested, path) ||
-           (effect->op == OP_MKDIR && map_contains(&suggested->parents, text_key(path)));
+    const bool is_output =
+        is_build_directory(suggested, directory) ||
+        (next && !(facts & IS_NEW) && (facts_of(suggested, next) & IS_NEW) &&
+         is_place_for_output(suggested, directory) && holds_only(suggested, directory, IS_NEW));
+    if (is_output) {
+        *ret_rule =
+            (SuggestedRule){accept_pattern(suggested->directories, directory, NULL, true), true};
+        return true;
+    }
+    const bool is_whole = (facts & (IS_NEW | IS_MOVED)) ||
+                          ((facts & IS_REMOVED) && holds_only(suggested, directory, IS_TARGET));
+    if ((facts & IS_DIRECTORY) && is_whole)
+        *ret_rule = rule_for_name(suggested, directory, true);
+    return (facts & IS_DIRECTORY) && is_whole;
+}
+
+/* A literal pattern covers all below it, and a glob only what it matches. */
+static char *pattern_for_directory_alone(const SuggestedRules *suggested, const char *path)
+{
+    const char *const name = path_base(path);
+    size_t at = strlen(name);
+    while (at > 0 && !isalnum((unsigned char)name[at - 1]))
+        at--;
+    if (at == 0 || strstr(name, REDACTED) || is_shared_directory(suggested->directories, path))
+        return NULL;
+    AUTO_BUFFER Buffer glob = {0};
+    append_glob_literal(&glob, name, at - 1);
+    buffer_printf(&glob, "[%c]", name[at - 1]);
+    append_glob_literal(&glob, name + at, strlen(name + at));
+    return accept_pattern(suggested->directories, path, buffer_text(&glob), false);
+}
+
+SuggestedRule suggested_rule(SuggestedRules *suggested, const EffectRecord *effect)
+{
+    const char *const path = effect->target;
+    if (effect->is_denied)
+        return (SuggestedRule){0};
+    if (path[0] != '/')
+        return (SuggestedRule){.pattern =
+                                   accept_pattern(suggested->directories, path, NULL, false)};
+    if (!suggested->is_loaded)
+        load(suggested);
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        AUTO_FREE char *directory = copy_prefix(path, (size_t)(end - path));
+        AUTO_FREE char *next =
+            *end ? copy_prefix(path, (size_t)(strchrnul(end + 1, '/') - path)) : NULL;
+        SuggestedRule rule;
+        if (find_tree_rule(suggested, directory, next, &rule))
+            return rule;
+    }
+    if (acts_on_directory(effect))
+        return (SuggestedRule){.pattern = pattern_for_directory_alone(suggested, path)};
+    const bool may_be_shared = effect->type == TYPE_NONE && effect->op != OP_CREATE &&
+                               is_shared_directory(suggested->directories, path);
+    return may_be_shared ? (SuggestedRule){0} : rule_for_name(suggested, path, false);
+}
+
+static void free_siblings(void *item)
+{
+    Siblings *const siblings = item;
+    for (size_t i = 0; i < siblings->by_extension.count; i++)
+        free(siblings->by_extension.items[i].glob);
+    for (size_t i = 0; i < siblings->by_form.count; i++)
+        free(siblings->by_form.items[i].glob);
+    free(siblings->by_extension.items);
+    free(siblings->by_form.items);
+    free(siblings);
 }
 
 void suggested_free(SuggestedRules *suggested)
 {
-    identities_free(&suggested->identities);
     checkout_free(&suggested->checkout);
-    map_free(&suggested->outputs, free);
-    map_free(&suggested->allowed, NULL);
-    map_free(&suggested->parents, NULL);
-    list_free(&suggested->patterns);
+    tally_free(&suggested->targets);
+    free(suggested->facts);
+    map_free(&suggested->build_directories, free);
+    map_free(&suggested->siblings, free_siblings);
+    map_free(&suggested->tree_verdicts, NULL);
 }

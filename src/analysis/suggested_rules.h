@@ -1,28 +1,33 @@
 /*
- * Which of the escapes of a run in the shadow are only a build's output, and the fewest narrow
- * rules that allow those. It compares with the host, which must be as the run found it.
+ * The rule to suggest for an escape, in a report and in `init` alike. It holds in the next run too,
+ * covers nothing on the host that the run left alone, and no other suggested rule covers it.
  */
 #pragma once
 
 #include "analysis/checkout.h"
 #include "analysis/identity.h"
 #include "analysis/run_directories.h"
-#include "base/list.h"
 
-/* Set `directories` and zero the rest. */
+/* Set `directories`, `identities` and `run`, and zero the rest. They are read at the first use. */
 typedef struct {
     const RunDirectories *directories;
-    Identities identities;
+    const Identities *identities;
+    Run *run;
+    bool is_loaded;
     Checkout checkout;
-    Map outputs;         /* from a path to what is known of it */
-    Map allowed;         /* paths that a rule covers, with all below them */
-    Map parents;         /* the directories above those, which a rule lets a run make */
-    StringList patterns; /* sorted, each once */
+    Tally targets;
+    uint8_t *facts;        /* for each target, its TargetFact bits */
+    Map build_directories; /* from an ignored directory to the deepest one that has its output */
+    Map siblings;          /* from a directory to the Siblings in it */
+    Map tree_verdicts;
 } SuggestedRules;
 
-void suggested_gather(SuggestedRules *suggested, Run *run);
+typedef struct {
+    char *pattern;  /* as in unscathed.conf; NULL if no rule would do */
+    bool is_output; /* it allows only new files and build directories, so nobody need be asked */
+} SuggestedRule;
 
-/* Whether the patterns make an effect no escape. */
-bool suggested_covers(const SuggestedRules *suggested, const EffectRecord *effect);
+SuggestedRule suggested_rule(SuggestedRules *suggested, const EffectRecord *effect);
 
 void suggested_free(SuggestedRules *suggested);
+#define AUTO_SUGGESTED_RULES __attribute__((cleanup(suggested_free)))

@@ -1,9 +1,12 @@
+#include "analysis/name_form.h"
+#include "analysis/varying_names.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
+#include "policy/config_line.h"
 #include "report/proposal.h"
 #include "store/inventory.h"
 #include "store/redact.h"
@@ -24,17 +27,118 @@ static int check_destination(const Context *context, const char *path, Error *er
     return 0;
 }
 
-/* Leaves the inventory in `fd`, and returns the suite's status. */
-static int run_in_shadow(const Choices *flags, const StringList *command, int fd, Error *error)
+/* One run in the shadow. `run` stays closed if the suite never started. */
+typedef struct {
+    int status;
+    Run run;
+} Attempt;
+
+/* Each of the `values`, which are as in a config file, is given to `option`. */
+static int run_in_shadow(const Context *context, const StringList *command, OptionId option,
+                         const StringList *values, Attempt *attempt, Error *error)
 {
+    AUTO_CLOSE int fd = memfd_create("inventory", MFD_CLOEXEC);
+    if (fd < 0)
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot keep the inventory");
     Arguments arguments = {.operands = *command};
     AUTO_FREE char *output = format_text("/dev/fd/%d", fd);
     choices_add(&arguments.flags, OPTION_QUIET, NULL, NULL);
-    choices_add_all(&arguments.flags, flags);
+    choices_add_all(&arguments.flags, &context->choices);
     choices_add(&arguments.flags, OPTION_OUTPUT, output, NULL);
-    const int status = command_arm(&arguments, error);
+    for (size_t i = 0; i < values->count; i++) {
+        AUTO_FREE char *rest = format_text(" %s", values->items[i]);
+        AUTO_FREE char *value = NULL;
+        if (config_line_value(options[option].name, rest, &value, error) < 0)
+            continue;
+        const bool is_relative = option == OPTION_GENERATED && !strchr("/~", value[0]);
+        Buffer full = {0};
+        if (is_relative)
+            append_glob_literal(&full, context->root, strlen(context->root));
+        buffer_printf(&full, "%s%s", is_relative ? "/" : "", value);
+        choices_add(&arguments.flags, option, buffer_text(&full), NULL);
+        buffer_free(&full);
+    }
+    run_close(&attempt->run);
+    attempt->status = command_arm(&arguments, error);
     choices_free(&arguments.flags);
-    return status;
+    if (attempt->status < 0)
+        return -1;
+    if (lseek(fd, 0, SEEK_END) > 0 && inventory_open(fd, "the inventory", &attempt->run, error) < 0)
+        return -1;
+    if (attempt->run.source && !run_has_started(&attempt->run))
+        run_close(&attempt->run);
+    return 0;
+}
+
+static void announce(const char *purpose)
+{
+    fflush(stdout);
+    fprintf(stderr, "unscathed: running the tests again, %s\n", purpose);
+}
+
+/* Fills in the proposal's `scratch` if the suite passes with those lines, and prints what came of
+ * it. */
+static int try_scratch(const Context *context, const StringList *command, const Proposal *first,
+                       Proposal *proposal, Buffer *outcome, Error *error)
+{
+    const StringList *const variables = &first->advice.scratch;
+    AUTO_BUFFER Buffer lines = {0};
+    for (size_t i = 0; i < variables->count; i++)
+        buffer_printf(&lines, "%s'scratch %s'", i > 0 ? " and " : "", variables->items[i]);
+    AUTO_FREE char *purpose = format_text("with %s", buffer_text(&lines));
+    announce(purpose);
+    Attempt trial = {0};
+    AUTO_PROPOSAL Proposal left = {0};
+    const int result = run_in_shadow(context, command, OPTION_SCRATCH, variables, &trial, error);
+    if (trial.run.source)
+        proposal_make(&trial.run, &left);
+    run_close(&trial.run);
+    if (result < 0)
+        return -1;
+    if (trial.status != 0) {
+        buffer_printf(outcome, "unscathed: %s is no cure: the suite then fails with status %d\n",
+                      buffer_text(&lines), trial.status);
+    } else if (left.escape_count < first->escape_count) {
+        list_add_all(&proposal->scratch, variables);
+        buffer_printf(outcome,
+                      "unscathed: with %s the suite passes, and %zu of %zu escape%s left; the "
+                      "config has that in a comment\n",
+                      buffer_text(&lines), left.escape_count, first->escape_count,
+                      first->escape_count == 1 ? " is" : "s are");
+    }
+    AUTO_LIST StringList sentences = {0};
+    advice_describe(&(Advice){.found_again = left.advice.found_again}, &sentences);
+    for (size_t i = 0; i < sentences.count; i++)
+        buffer_printf(outcome, "unscathed: %s\n", sentences.items[i]);
+    return 0;
+}
+
+/*
+ * Runs the suite again where that can tell more. `*attempt` ends as the last run, which had no
+ * scratch directory, since that is the one that `report` then finds.
+ */
+static int learn_more(const Context *context, const StringList *command, Attempt *attempt,
+                      Proposal *proposal, Buffer *outcome, Error *error)
+{
+    AUTO_PROPOSAL Proposal first = {0};
+    proposal_make(&attempt->run, &first);
+    const bool tries_scratch = first.advice.scratch.count > 0;
+    if (tries_scratch && try_scratch(context, command, &first, proposal, outcome, error) < 0)
+        return -1;
+    if (!tries_scratch && !run_makes_names(&attempt->run))
+        return 0;
+
+    announce("to see which names differ");
+    AUTO_RUN Run before = attempt->run;
+    attempt->run = (Run){0};
+    if (run_in_shadow(context, command, OPTION_GENERATED, &proposal->generated, attempt, error) < 0)
+        return -1;
+    if (attempt->run.source)
+        find_varying_names(&before, &attempt->run, &proposal->generated);
+    if (proposal->generated.count == 0)
+        return 0;
+    announce("with those names known");
+    return run_in_shadow(context, command, OPTION_GENERATED, &proposal->generated, attempt, error);
 }
 
 static int save(const Buffer *text, const char *path, Error *error)
@@ -77,17 +181,22 @@ static void print_run(const char *start, const Choices *flags, unsigned groups,
 
 static void print_gate(const Proposal *proposal, const Choices *flags, const StringList *command)
 {
-    if (proposal->escape_count == 0) {
+    if (proposal->escape_count + proposal->directory_count == 0) {
         puts("\nNothing else escaped. The gate:\n");
         print_run("audit", flags, 0, command);
         return;
     }
     AUTO_BUFFER Buffer common = {0};
     append_options(&common, flags, GROUP_COMMON);
-    printf("\n%zu escape%s left, and listed there in comments. Record %s as known, and commit both "
-           "files:\n\n",
-           proposal->escape_count, proposal->escape_count == 1 ? " is" : "s are",
-           proposal->escape_count == 1 ? "it" : "them");
+    if (proposal->escape_count == 0)
+        puts("\nThe tests make directories in a home that lacks them. Record those as known, and "
+             "commit both files:\n");
+    else
+        printf("\n%zu escape%s left, and listed there in comments. Record %s as known, and commit "
+               "both "
+               "files:\n\n",
+               proposal->escape_count, proposal->escape_count == 1 ? " is" : "s are",
+               proposal->escape_count == 1 ? "it" : "them");
     print_run("arm -q", flags, GROUP_SHADOW, command);
     printf("  unscathed report%s --format baseline > " BASELINE_NAME "\n", buffer_text(&common));
     puts("\nThe gate, which fails only on a new escape:\n");
@@ -110,32 +219,44 @@ static void print_outcome(const Proposal *proposal, const char *path, int status
                gaps, plural(gaps));
 }
 
+static int write_proposal(const Context *context, const char *path, Attempt *attempt,
+                          Proposal *proposal, const Buffer *outcome, Error *error)
+{
+    Run *const run = &attempt->run;
+    proposal->is_partial = attempt->status != 0;
+    proposal_make(run, proposal);
+    const size_t gaps = run_count(run, SECTION_GAPS);
+    if (run_check(run, error) < 0 || save(&proposal->text, path, error) < 0)
+        return -1;
+    print_outcome(proposal, path, attempt->status, gaps);
+    fputs(buffer_text(outcome), stdout);
+    /* What was tried has been told of. */
+    Advice untried = proposal->advice;
+    untried.scratch.count = outcome->length > 0 ? 0 : untried.scratch.count;
+    AUTO_LIST StringList sentences = {0};
+    advice_describe(&untried, &sentences);
+    for (size_t i = 0; i < sentences.count; i++)
+        printf("unscathed: %s\n", sentences.items[i]);
+    print_gate(proposal, &context->choices, &run->head.argv);
+    return 0;
+}
+
 static int propose(const Context *context, const StringList *command, Error *error)
 {
     AUTO_FREE char *path = path_join(context->root, CONFIG_NAME);
     if (check_destination(context, path, error) < 0)
         return -1;
-    AUTO_CLOSE int fd = memfd_create("inventory", MFD_CLOEXEC);
-    if (fd < 0)
-        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot keep the inventory");
-    const int status = run_in_shadow(&context->choices, command, fd, error);
-    if (status < 0 || lseek(fd, 0, SEEK_END) <= 0)
-        return status;
-    AUTO_RUN Run run = {0};
-    if (inventory_open(fd, "the inventory", &run, error) < 0)
-        return -1;
-    if (!run_has_started(&run))
-        return status;
-    Proposal proposal = {0};
-    proposal_make(&run, status != 0, &proposal);
-    const size_t gaps = run_count(&run, SECTION_GAPS);
-    const bool is_saved = run_check(&run, error) == 0 && save(&proposal.text, path, error) == 0;
-    if (is_saved) {
-        print_outcome(&proposal, path, status, gaps);
-        print_gate(&proposal, &context->choices, &run.head.argv);
-    }
-    buffer_free(&proposal.text);
-    return is_saved ? status : -1;
+    AUTO_PROPOSAL Proposal proposal = {0};
+    AUTO_BUFFER Buffer outcome = {0};
+    Attempt attempt = {0};
+    int result =
+        run_in_shadow(context, command, OPTION_GENERATED, &proposal.generated, &attempt, error);
+    if (result == 0 && attempt.run.source && attempt.status == 0)
+        result = learn_more(context, command, &attempt, &proposal, &outcome, error);
+    if (result == 0 && attempt.run.source)
+        result = write_proposal(context, path, &attempt, &proposal, &outcome, error);
+    run_close(&attempt.run);
+    return result < 0 ? -1 : attempt.status;
 }
 
 int command_init(const Arguments *arguments, Error *error)

@@ -74,6 +74,7 @@ int settings_read(const Mode *mode, const Context *context, const StringList *co
         .scratches = values_of(context, OPTION_SCRATCH),
         .sentinels = values_of(context, OPTION_SENTINEL),
         .unsets = values_of(context, OPTION_UNSET),
+        .generated = values_of(context, OPTION_GENERATED),
     };
     size_t stacks = 0;
     size_t leaks = 0;
@@ -104,6 +105,7 @@ void settings_free(RunSettings *settings)
     free(settings->scratches.items);
     free(settings->sentinels.items);
     free(settings->unsets.items);
+    free(settings->generated.items);
 }
 
 static int run_in_mode(const Mode *mode, const Arguments *arguments, Error *error)

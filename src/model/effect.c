@@ -47,18 +47,7 @@ const char *target_path(const char *target)
 
 bool effect_adds_name(const Effect *effect)
 {
-    switch (effect->op) {
-    case OP_CREATE:
-    case OP_RENAME_TO:
-    case OP_LINK_TO:
-    case OP_SYMLINK:
-    case OP_MKDIR:
-    case OP_MKNOD:
-    case OP_BIND:
-        return effect->place.presence == PLACE_VACANT;
-    default:
-        return false;
-    }
+    return op_can_add_name(effect->op) && effect->place.presence == PLACE_VACANT;
 }
 
 bool effect_removes_name(const Effect *effect)

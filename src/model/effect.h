@@ -85,6 +85,12 @@ static inline bool op_starts_pair(Op op)
     return op == OP_RENAME_FROM || op == OP_LINK_FROM;
 }
 
+static inline bool op_can_add_name(Op op)
+{
+    return op == OP_CREATE || op == OP_RENAME_TO || op == OP_LINK_TO || op == OP_SYMLINK ||
+           op == OP_MKDIR || op == OP_MKNOD || op == OP_BIND;
+}
+
 /* Whether it changes the file and not a name, and so shows under each of the file's hard links. */
 static inline bool op_changes_file_itself(Op op)
 {

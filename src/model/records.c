@@ -87,6 +87,7 @@ static const Field effect_fields[] = {
     FIELD(BOOLEAN, "exchanges", exchanges, EMPTY_IS_OMITTED),
     FIELD(BOOLEAN, "unique_name", is_unique_name, EMPTY_IS_OMITTED),
     FIELD(TEXT, "name_pattern", name_pattern, EMPTY_IS_OMITTED),
+    FIELD(BOOLEAN, "made_by_run", is_made_by_run, EMPTY_IS_OMITTED),
     FIELD(BOOLEAN, "escape", is_escape, EMPTY_IS_WRITTEN),
     CHOICE("outcome", outcome, outcome_names, OUTCOME_COUNT),
     FIELD(TEXT, "errno", error, EMPTY_IS_OMITTED),
@@ -203,6 +204,7 @@ static const Field head_fields[] = {
     FIELD(TEXT, "shadow", shadow, EMPTY_IS_NULL),
     FIELD(TEXTS, "live", live, EMPTY_IS_WRITTEN),
     FIELD(TEXTS, "kept", kept, EMPTY_IS_WRITTEN),
+    FIELD(TEXTS, "scratch", scratch, EMPTY_IS_OMITTED),
     FIELD(TEXTS, "argv", argv, EMPTY_IS_WRITTEN),
     FIELD(TEXT, "root", root, EMPTY_IS_NULL),
     FIELD(TEXT, "home", home, EMPTY_IS_NULL),
@@ -216,6 +218,7 @@ static const Field head_fields[] = {
     FIELD(INTEGER, "escape_count", escape_count, EMPTY_IS_WRITTEN),
     FIELD(BOOLEAN, "loose_baseline", has_loose_baseline, EMPTY_IS_OMITTED),
     FIELD(RECORDS, "gone", gone, EMPTY_IS_OMITTED, .schema = &escape_schema),
+    FIELD(TEXTS, "directories", directories, EMPTY_IS_OMITTED),
     FIELD(RECORDS, "shards", shards, EMPTY_IS_OMITTED, .schema = &shard_schema),
     UNKNOWN_KEYS,
 };

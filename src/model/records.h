@@ -86,6 +86,7 @@ typedef struct {
     bool exchanges;
     bool is_unique_name;
     const char *name_pattern;
+    bool is_made_by_run;
     bool is_escape;
     Outcome outcome;
     const char *error;
@@ -180,6 +181,7 @@ typedef struct {
     const char *shadow;
     StringList live;
     StringList kept;
+    StringList scratch;
     StringList argv;
     const char *root;
     const char *home;
@@ -192,7 +194,8 @@ typedef struct {
     RunVerdict verdict;
     int64_t escape_count;
     bool has_loose_baseline;
-    Escapes gone; /* missing without a baseline */
+    Escapes gone;           /* missing without a baseline */
+    StringList directories; /* only in a baseline file */
     ARRAY_OF(ShardRecord) shards;
     char *unknown;
 } RunHead;
@@ -239,6 +242,12 @@ const char *errno_name(int error);
 
 /* The part of a record that the effect itself tells. It borrows the effect's texts. */
 EffectRecord effect_record_of(const Effect *effect);
+
+/* As `effect_adds_name`. */
+static inline bool record_adds_name(const EffectRecord *effect)
+{
+    return op_can_add_name(effect->op) && effect->type == TYPE_NONE && effect->target[0] == '/';
+}
 
 /* The result owns its texts. */
 StateRecord state_record_of(const State *state);

@@ -1,6 +1,5 @@
 #include "report/escape_text.h"
 
-#include "analysis/accept.h"
 #include "base/printable.h"
 #include "report/own_frames.h"
 #include "report/test_file.h"
@@ -11,10 +10,11 @@ static void describe(EscapeText *text, const SummaryPart *part)
     const RunDirectories *const directories = &text->summary->directories;
     const CommandTree *const tree = &text->summary->command_tree;
     const RanCommand *const command = command_tree_find(tree, effect->command);
+    if (!part->mutant && !text->suggested.run)
+        text->suggested =
+            (SuggestedRules){directories, &part->escapes.identities, .run = part->escapes.run};
     AUTO_FREE char *pattern =
-        part->mutant || effect->is_denied
-            ? NULL
-            : accept_pattern(directories, effect->target, accept_shape_of(effect));
+        part->mutant ? NULL : suggested_rule(&text->suggested, effect).pattern;
     text->mutant = part->name;
     replace_text(&text->test, printable_copy(effect->test.name));
     replace_text(&text->remedy, pattern ? format_text("allow %s", pattern) : NULL);
@@ -69,6 +69,7 @@ void escape_text_append(const EscapeText *text, const char *separator, Buffer *o
 
 void escape_text_free(EscapeText *text)
 {
+    suggested_free(&text->suggested);
     cursor_close(&text->cursor);
     free(text->target);
     free(text->happened);

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "analysis/suggested_rules.h"
 #include "report/summary.h"
 
 /* Set `summary` and perhaps the `rank` to start at, and zero the rest. */
@@ -10,6 +11,7 @@ typedef struct {
     Rank rank;
     size_t part;
     Cursor cursor;
+    SuggestedRules suggested;
 
     /* The current escape. A text is printable, and NULL if it is unknown or does not apply. */
     const EffectRecord *effect;

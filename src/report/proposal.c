@@ -1,27 +1,57 @@
 #include "report/proposal.h"
 
+#include "analysis/baseline.h"
 #include "analysis/findings.h"
-#include "analysis/suggested_rules.h"
+#include "base/pathname.h"
 #include "base/text.h"
 
 enum {
     MOST_ENTRIES = 50
 };
 
-static bool is_covered(const EffectRecord *effect, const void *suggested)
+/* The rules that `init` writes without asking. */
+typedef struct {
+    SuggestedRules *suggested;
+    Map patterns;
+    Tally parents; /* the directories above their targets, which a rule lets a run make */
+} OutputRules;
+
+static void gather_output(OutputRules *rules)
 {
-    return suggested_covers(suggested, effect);
+    FOR_EACH (EffectRecord, effect, rules->suggested->run) {
+        if (!effect->is_escape || effect->outcome != OUTCOME_SHADOWED)
+            continue;
+        const SuggestedRule rule = suggested_rule(rules->suggested, effect);
+        AUTO_FREE char *pattern = rule.pattern;
+        if (!pattern || !rule.is_output)
+            continue;
+        map_intern(&rules->patterns, pattern);
+        AUTO_FREE char *above = copy_text(effect->target);
+        while (path_climb(above) && tally_add(&rules->parents, text_key(above)))
+            continue;
+    }
+}
+
+static bool is_covered(const EffectRecord *effect, const void *context)
+{
+    const OutputRules *const rules = context;
+    AUTO_FREE char *pattern = suggested_rule(rules->suggested, effect).pattern;
+    return (pattern && map_contains(&rules->patterns, text_key(pattern))) ||
+           (effect->op == OP_MKDIR && !effect->is_denied &&
+            tally_find(&rules->parents, text_key(effect->target)) != NOT_TALLIED);
 }
 
 /* Files with random names are one entry, as they are one rule. */
-static void join_alike(Findings *findings)
+static void join_alike(Findings *findings, const Identities *identities)
 {
     Map firsts = {0};
     size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++) {
         Finding *const finding = findings->items[i];
-        AUTO_FREE char *key =
-            format_text("%u %s", finding->ops, finding->accept ? finding->accept : finding->target);
+        AUTO_FREE char *target = finding->target[0] == '/'
+                                     ? identity_of_target(identities, finding->target)
+                                     : copy_text(finding->target);
+        AUTO_FREE char *key = format_text("%u %s", finding->ops, target);
         Finding *const first = map_get(&firsts, text_key(key));
         if (!first) {
             map_put(&firsts, text_key(key), finding);
@@ -29,6 +59,7 @@ static void join_alike(Findings *findings)
             continue;
         }
         finding_add_culprits(first, finding);
+        list_add_all(&first->accepts, &finding->accepts);
         finding_free(finding);
     }
     findings->count = kept;
@@ -56,10 +87,10 @@ static void append_finding(Buffer *out, const RunDirectories *directories, const
         last = test;
     }
     /* Only `live` lets the arm through to a socket, and it lets the audit through too. */
-    if (finding->accept && !finding->denial)
+    for (size_t i = 0; i < finding->accepts.count; i++)
         buffer_printf(out, "\n# %s %s",
                       harm_of(finding->culprits) == HARM_COMMUNICATES ? "live" : "allow",
-                      finding->accept);
+                      finding->accepts.items[i]);
     buffer_append_byte(out, '\n');
 }
 
@@ -76,33 +107,71 @@ static void append_findings(Buffer *out, const RunDirectories *directories,
                       findings->count - MOST_ENTRIES);
 }
 
-static void append_rules(Buffer *out, const StringList *patterns, bool is_partial)
+static void append_lines(Buffer *out, const char *comment, const char *option,
+                         const StringList *values)
 {
-    buffer_append_text(out, "# What the tests may change. All else but temp space is protected.\n"
-                            "# 'unscathed explain PATH' tells which line applies to a path.\n");
-    if (is_partial)
-        buffer_append_text(out, "\n# PARTIAL: the suite failed, so some of it may not have run.\n");
-    if (patterns->count > 0)
-        buffer_append_text(out, "\n# Output\n");
-    for (size_t i = 0; i < patterns->count; i++)
-        buffer_printf(out, "allow %s\n", patterns->items[i]);
+    if (values->count > 0)
+        buffer_printf(out, "\n# %s\n", comment);
+    for (size_t i = 0; i < values->count; i++)
+        buffer_printf(out, "%s %s\n", option, values->items[i]);
 }
 
-void proposal_make(Run *run, bool is_partial, Proposal *proposal)
+static void append_rules(Proposal *proposal, const Map *patterns)
+{
+    Buffer *const out = &proposal->text;
+    AUTO_LIST StringList sorted = {0};
+    for (const MapEntry *entry = map_first(patterns); entry; entry = map_next(entry))
+        list_add(&sorted, map_key_text(entry));
+    list_sort(&sorted);
+    buffer_append_text(out, "# What the tests may change. All else but temp space is protected.\n"
+                            "# 'unscathed explain PATH' tells which line applies to a path.\n");
+    if (proposal->is_partial)
+        buffer_append_text(out, "\n# PARTIAL: the suite failed, so some of it may not have run.\n");
+    append_lines(out, "Output", "allow", &sorted);
+    append_lines(out, "These names differ from one run to the next. This allows nothing.",
+                 "generated", &proposal->generated);
+    append_lines(out,
+                 "The tests also pass with an empty directory here. That cures the escapes below "
+                 "it,\n# but only under unscathed.",
+                 "# scratch", &proposal->scratch);
+}
+
+void proposal_make(Run *run, Proposal *proposal)
 {
     const RunDirectories directories = {.root = run->head.root, .home = run->head.home};
-    SuggestedRules suggested = {.directories = &directories};
-    const FindingsQuery query = {
-        .directories = &directories, .most = SIZE_MAX, .excuse = {is_covered, &suggested}};
+    AUTO_IDENTITIES Identities identities;
+    identities_load(run, IDENTITY_CURRENT, &identities);
+    AUTO_SUGGESTED_RULES SuggestedRules suggested = {&directories, &identities, .run = run};
+    OutputRules rules = {.suggested = &suggested};
+    gather_output(&rules);
+
+    const FindingsQuery query = {&directories, SIZE_MAX, {is_covered, &rules}, &suggested};
     AUTO_FINDINGS Findings findings;
     AUTO_RUN_ESCAPES RunEscapes escapes;
-    suggested_gather(&suggested, run);
+    CommandTree commands = {0};
     run_escapes_load(run, query.excuse, &escapes);
     findings_gather(run, &query, &findings);
-    join_alike(&findings);
-    append_rules(&proposal->text, &suggested.patterns, is_partial);
+    join_alike(&findings, &identities);
+    command_tree_load(&commands, run);
+    advice_gather(run, &identities, &commands, query.excuse, &proposal->advice);
+    FOR_EACH (EffectRecord, effect, run)
+        proposal->directory_count +=
+            finds_directory_in_home(&run->head, effect) &&
+            tally_find(&rules.parents, text_key(effect->target)) == NOT_TALLIED;
+
+    append_rules(proposal, &rules.patterns);
     append_findings(&proposal->text, &directories, &findings);
-    proposal->rule_count = suggested.patterns.count;
+    proposal->rule_count = map_count(&rules.patterns);
     proposal->escape_count = escapes.new_count;
-    suggested_free(&suggested);
+    command_tree_free(&commands);
+    map_free(&rules.patterns, NULL);
+    tally_free(&rules.parents);
+}
+
+void proposal_free(Proposal *proposal)
+{
+    list_free(&proposal->generated);
+    list_free(&proposal->scratch);
+    buffer_free(&proposal->text);
+    advice_free(&proposal->advice);
 }

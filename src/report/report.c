@@ -102,7 +102,7 @@ static int write_run(ReportFormat format, int fd, const char *path, const Report
         baseline_add_run(&baseline, &run);
 
         if (!run.has_failed)
-            baseline_write(baseline_sorted(&baseline), baseline.rules, out);
+            baseline_write(baseline_sorted(&baseline), &baseline.directories, baseline.rules, out);
         break;
     case FORMAT_OUTPUT:
         return write_kept_output(path, out, error);

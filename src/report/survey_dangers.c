@@ -11,7 +11,7 @@ void survey_findings(const Survey *survey, const SurveyResult *result, Excuse ex
     const RunDirectories directories = {.root = survey->root, .home = survey->home};
     AUTO_RUN Run run;
     survey_open_run(survey, result, &run);
-    findings_gather(&run, &(FindingsQuery){&directories, SIZE_MAX, excuse}, ret_findings);
+    findings_gather(&run, &(FindingsQuery){&directories, SIZE_MAX, excuse, NULL}, ret_findings);
 }
 
 void append_harm(Buffer *out, const RunDirectories *directories, const Finding *finding)

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "analysis/advice.h"
 #include "analysis/findings.h"
 #include "report/comparison.h"
 #include "report/formats.h"
@@ -118,7 +119,7 @@ static void print_entries(Page *page, const Findings *findings)
 static bool suggests_a_rule(const Findings *findings)
 {
     for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i]->accept && !findings->items[i]->denial)
+        if (findings->items[i]->accepts.count > 0)
             return true;
     return false;
 }
@@ -129,13 +130,22 @@ static void print_footer(Page *page, const Findings *findings, const RunEscapes 
     const char *const full_report = page->options->shows_all ? NULL : page->options->full_report;
     const bool explains_accept = suggests_a_rule(findings);
     const char *const replay = counts.changes > 0 ? page->options->replay : NULL;
-    if (counts.notes > 0 || explains_accept || replay || full_report)
+    AUTO_ADVICE Advice advice = {0};
+    if (counts.escapes > 0)
+        advice_gather(page->run, &escapes->identities, &page->command_tree, (Excuse){0}, &advice);
+    AUTO_LIST StringList tips = {0};
+    advice_describe(&advice, &tips);
+    if (counts.notes > 0 || explains_accept || tips.count > 0 || replay || full_report)
         page_end_line(page);
     print_known(page, escapes);
     print_notes(page);
     if (explains_accept) {
         buffer_append_text(&page->line,
                            "unscathed: if one is intended, add its allow line to unscathed.conf");
+        page_end_line(page);
+    }
+    for (size_t i = 0; i < tips.count; i++) {
+        buffer_printf(&page->line, "unscathed: %s", tips.items[i]);
         page_end_line(page);
     }
     if (replay) {
@@ -189,7 +199,10 @@ void write_text_report(Run *run, const ReportOptions *options, FILE *out)
         return;
     }
 
+    AUTO_SUGGESTED_RULES SuggestedRules suggested = {&page.directories, &escapes.identities,
+                                                     .run = run};
     const FindingsQuery query = {.directories = &page.directories,
+                                 .suggested = &suggested,
                                  .most = options->shows_all ? SIZE_MAX : MOST_ENTRIES};
     AUTO_FINDINGS Findings findings = {0};
     counts.escapes = escapes.new_count;

@@ -5,6 +5,10 @@
 #include "report/own_frames.h"
 #include "report/rerun.h"
 
+enum {
+    MOST_SHOWN_ACCEPTS = 20
+};
+
 static void append_contents(Buffer *out, const Finding *finding)
 {
     if (finding->files > 0)
@@ -28,6 +32,8 @@ static void append_what_happened(Buffer *out, const Page *page, const Finding *f
         buffer_append_text(out, " in it");
     } else {
         describe_effect(out, worst, &finding->details);
+        if (finding->was_removed && record_adds_name(worst))
+            buffer_append_text(out, " and removed again");
         if (worst->op == OP_RMDIR && worst->outcome == OUTCOME_BLOCKED &&
             holds_root_or_home(&page->directories, finding->target))
             buffer_append_text(out, " if it was empty");
@@ -159,13 +165,24 @@ static void print_remedy(Page *page, const Finding *finding)
     if (finding->denial) {
         append_printable(&text, finding->denial);
         page_detail(page, "rule", buffer_text(&text));
-    } else if (finding->accept) {
-        buffer_printf(&text, "allow %s", finding->accept);
-        page_detail(page, "accept", buffer_text(&text));
-    } else if (finding->culprits[0].op == OP_MKDIR &&
-               is_shared_directory(&page->directories, finding->target)) {
-        page_detail(page, "fix", "allow only what the test needs in it; that lets it be made too");
+        return;
     }
+    const size_t count = finding->accepts.count;
+    const size_t shown = page_shown_count(page, count, MOST_SHOWN_ACCEPTS);
+    for (size_t i = 0; i < shown; i++) {
+        AUTO_FREE char *line = format_text("allow %s", finding->accepts.items[i]);
+        page_detail(page, "accept", line);
+    }
+    if (shown < count || finding->has_more_accepts)
+        page_detail(page, "and", "more such lines; a baseline would be shorter");
+    if (count > 0 || !finding->lacks_accept)
+        return;
+    if (finding->culprits[0].op == OP_MKDIR &&
+        is_shared_directory(&page->directories, finding->target))
+        page_detail(page, "fix", "allow only what the test needs in it; that lets it be made too");
+    else if (finding->culprits[0].name_pattern)
+        page_detail(page, "fix",
+                    "its name varies, and a wildcard would cover old files too; use a baseline");
 }
 
 /* In the order in which they are shown. Each prints nothing if it has nothing to say. */

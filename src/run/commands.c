@@ -22,6 +22,9 @@ static void on_process_started(void *context, const Subject *parent, const Subje
     if (parent) {
         const ProcessRecord *const inherited = record_of(parent);
         record->command = inherited->command;
+        record->ancestors[0] = parent->tracee.pid;
+        memcpy(&record->ancestors[1], inherited->ancestors,
+               sizeof record->ancestors - sizeof(pid_t));
         list_add_all(&record->argv, &inherited->argv);
         record->exe = copy_optional(inherited->exe);
         record->cwd = copy_optional(inherited->cwd);

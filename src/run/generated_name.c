@@ -23,8 +23,6 @@
 enum {
     C_LETTERS = 6,
     PYTHON_LETTERS = 8,
-    FEWEST_DIGITS = 7, /* Go and Java write a random number in decimal */
-    SHORTEST_DIGEST = 32,
     LARGEST_HEAP = 1 << 30, /* a larger mapping is only reserved, as by a sanitizer */
 };
 
@@ -34,65 +32,9 @@ typedef struct {
     size_t length;
 } Span;
 
-/* For each letter, those that commonly follow it in English or in the names of programs. */
-static const char *const followers[] = {"bcdefghiklmnprstuvwxyz",
-                                        "abeilorstuy",
-                                        "acefhiklmorstuy",
-                                        "abcdegijlmnorsuvwy",
-                                        "abcdefghijklmnopqrstuvwxyz",
-                                        "aefgilorstuy",
-                                        "aeghilmnorsuyz",
-                                        "abeilmnorstuwy",
-                                        "abcdefgklmnopqrstuvxz",
-                                        "aeiosu",
-                                        "aeilnosy",
-                                        "abcdefgiklmnopstuvyz",
-                                        "abdeilmnopsuy",
-                                        "abcdefghijklmnopqrstuvwy",
-                                        "abcdefghiklmnoprstuvwxyz",
-                                        "adeghikloprstuy",
-                                        "lu",
-                                        "abcdefghiklmnoprstuvwy",
-                                        "abcefhiklmnopqstuvwy",
-                                        "abcefhilmnoprstuwxyz",
-                                        "abcdefgilmnoprstz",
-                                        "aeiou",
-                                        "adehilnors",
-                                        "aceimpt",
-                                        "abcdeilmnoprstw",
-                                        "aeiloz"};
-
-static bool is_common_pair(const char *at)
+static size_t oddities_in(const char *name, Span span)
 {
-    return strchr(followers[tolower((unsigned char)at[0]) - 'a'], tolower((unsigned char)at[1])) !=
-           NULL;
-}
-
-/* What tells against a chosen name in the step from the character at `at` to the next. */
-static unsigned oddities_at(const char *word, const char *at)
-{
-    const unsigned char first = (unsigned char)at[0];
-    const unsigned char second = (unsigned char)at[1];
-    if (first == '_' || second == '_')
-        return first == second;
-    if (isdigit(first))
-        return !isdigit(second);
-    if (isdigit(second))
-        return isalpha((unsigned char)at[2]) != 0;
-    if (islower(first) && isupper(second)) /* camelCase goes on in lower case */
-        return islower((unsigned char)at[2]) && islower((unsigned char)at[3]) ? 0 : 2;
-    const bool ends_capitals =
-        at > word && isupper((unsigned char)at[-1]) && isupper(first) && islower(second);
-    return (unsigned)ends_capitals + !is_common_pair(at);
-}
-
-static size_t count_oddities(const char *name, Span span)
-{
-    AUTO_FREE char *word = copy_prefix(name + span.start, span.length);
-    size_t count = 0;
-    for (const char *at = word; at[0] && at[1]; at++)
-        count += oddities_at(word, at);
-    return count;
+    return count_oddities(name + span.start, span.length);
 }
 
 static bool is_in_c_library(const Frame *frame)
@@ -164,11 +106,10 @@ static void search_python_heap(const char *name, pid_t tid, uint64_t at, uint64_
             if (!found || strspn(found, LOWER_CASE DIGITS "_") < PYTHON_LETTERS)
                 continue;
             const Span span = {(size_t)(found - name), PYTHON_LETTERS};
-            const size_t oddities = count_oddities(name, span);
+            const size_t oddities = oddities_in(name, span);
             /* With no prefix, it may as well be a plain name that the program has read somewhere.
              */
-            if (best->length ? oddities > count_oddities(name, *best)
-                             : oddities > 0 || found > name)
+            if (best->length ? oddities > oddities_in(name, *best) : oddities > 0 || found > name)
                 *best = span;
         }
     }
@@ -217,12 +158,6 @@ static Span find_in_word(const char *name, Span all, Maker maker, const NameMaki
         return (Span){end - C_LETTERS, C_LETTERS};
 
     const bool is_hex = strspn(word, DIGITS "abcdef") == all.length;
-    size_t digits = 0;
-    while (digits < all.length && isdigit((unsigned char)name[end - digits - 1]))
-        digits++;
-    if (digits >= FEWEST_DIGITS && strtoull(name + end - digits, NULL, 10) != getuid() &&
-        !(is_hex && all.length >= SHORTEST_DIGEST))
-        return (Span){end - digits, digits};
 
     const size_t fixed =
         after_prefix(word, "tmp") && all.length >= strlen("tmp") + C_LETTERS ? strlen("tmp") : 0;
@@ -235,7 +170,7 @@ static Span find_in_word(const char *name, Span all, Maker maker, const NameMaki
     size_t needed = is_hex ? 3 : MAX(3, MIN(5, (all.length + 2) / 3));
     if (maker != MAKER_OTHER || strcasestr(name, "tmp"))
         needed = maker == MAKER_LIKE_TEMPFILE ? 0 : 2;
-    return count_oddities(name, all) >= needed ? span : (Span){0};
+    return oddities_in(name, all) >= needed ? span : (Span){0};
 }
 
 static Span find_by_words(const char *name, Maker maker, const NameMaking *making)
@@ -246,7 +181,7 @@ static Span find_by_words(const char *name, Maker maker, const NameMaking *makin
             strspn(name + start, maker == MAKER_C_LIBRARY ? C_CHARACTERS : C_CHARACTERS "_");
         const Span span = find_in_word(name, (Span){start, length}, maker, making);
         /* Of several, the last is taken, unless it is a plain suffix behind a random one. */
-        if (span.length && count_oddities(name, span) >= MIN(2, count_oddities(name, best)))
+        if (span.length && oddities_in(name, span) >= MIN(2, oddities_in(name, best)))
             best = span;
         start += MAX(length, 1);
     }
@@ -258,8 +193,8 @@ static Span find_generated(const char *name, const NameMaking *making)
     const char *const program = making->exe ? path_base(making->exe) : "";
     const bool is_directory = making->open_flags == 0;
     const bool is_like_mkstemp = is_opened_as_by_mkstemp(making);
-    if (making->argv->count > 0 && same_text(path_base(making->argv->items[0]), "mktemp"))
-        return find_by_template(name, making->argv);
+    if (!making->is_exclusive)
+        return find_by_words(name, MAKER_OTHER, making);
     if ((is_directory || is_like_mkstemp) && is_made_by_c_library(making->stack))
         return find_by_words(name, MAKER_C_LIBRARY, making);
     if (!after_prefix(program, "python"))
@@ -276,8 +211,29 @@ static Span find_generated(const char *name, const NameMaking *making)
 
 char *generated_name_pattern(const char *name, const NameMaking *making)
 {
-    const Span span = find_generated(name, making);
-    return span.length
-               ? format_text("%.*s*%s", (int)span.start, name, name + span.start + span.length)
-               : NULL;
+    AUTO_FREE char *masked = copy_text(name);
+    if (!is_typed(name, making->run_argv))
+        mask_formed_parts(masked, &making->clues);
+    const bool is_mktemp = making->is_exclusive && making->argv->count > 0 &&
+                           same_text(path_base(making->argv->items[0]), "mktemp");
+    const Span span =
+        is_mktemp ? find_by_template(name, making->argv) : find_generated(masked, making);
+    memset(masked + span.start, MASKED, span.length);
+    return pattern_of_masked(masked);
+}
+
+char *declared_name_pattern(const char *name, const char *glob, const StringList *run_argv)
+{
+    AUTO_BUFFER Buffer masked = {0};
+    for (const char *at = glob; *at; at++) {
+        const char *const end_of_class = *at == '[' ? strchr(at + 1, ']') : NULL;
+        const bool is_wild = end_of_class || *at == '*' || *at == '?';
+        at = end_of_class ? end_of_class : at + (*at == '\\' && at[1]);
+        buffer_append_byte(&masked, is_wild ? (char)MASKED : *at);
+    }
+    AUTO_FREE char *pattern = pattern_of_masked(buffer_text(&masked));
+    /* ????????.json also matches settings.json. */
+    const bool is_plain = pattern && !has_fixed_stem(pattern) && !strpbrk(name, DIGITS) &&
+                          count_oddities(name, strlen(name)) == 0;
+    return is_plain || is_typed(name, run_argv) ? NULL : take_text(&pattern);
 }

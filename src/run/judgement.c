@@ -120,10 +120,19 @@ void judgement_free(Judgement *judgement)
     free(judgement);
 }
 
+/* Returns NULL for a name that is the same in each run, or of which nobody will ask that. */
 static char *name_pattern_of(const Session *session, const Subject *subject, const Call *call,
-                             const Judgement *judgement)
+                             const Judgement *judgement, const Effect *effect,
+                             const Verdict *verdict)
 {
+    /* Rust makes its temp directories with any mode. */
+    const bool is_exclusive =
+        effect->is_unique_name || (verdict->is_shared_temp && effect->op == OP_MKDIR);
+    if (!is_exclusive && !(verdict->ruling == RULING_PROTECTED && effect_adds_name(effect)))
+        return NULL;
+    const pid_t *const above = record_of(subject)->ancestors;
     const NameMaking making = {
+        .is_exclusive = is_exclusive,
         .open_flags = call->flags,
         .mode = call->mode,
         .tid = needs_maker(call, judgement) ? subject->tracee.tid : 0,
@@ -131,8 +140,10 @@ static char *name_pattern_of(const Session *session, const Subject *subject, con
         .argv = argv_of(subject),
         .stack = &judgement->stack.stack,
         .run_argv = &session->settings->command,
+        .clues = {time(NULL),
+                  {subject->tracee.tid, subject->tracee.pid, above[0], above[1], above[2]}},
     };
-    return generated_name_pattern(path_base(call->effects[0].target), &making);
+    return made_paths_name_pattern(&session->made_paths, effect->target, making);
 }
 
 static bool is_escape(const Policy *policy, const Call *call, const Effect *effect, Outcome outcome,
@@ -147,16 +158,23 @@ static bool is_escape(const Policy *policy, const Call *call, const Effect *effe
            call_needs_only_writable_mount(call);
 }
 
-/* As when `touch` sets the times of a file that it was not let make: that is one escape, not two.
- */
-static bool only_follows_refusal(Session *session, const Effect *effect, Outcome outcome)
+/* As when `touch` sets the times of a file that it was not let make. That is one escape. */
+static bool only_follows_refusal(const Session *session, const Effect *effect, Outcome outcome)
 {
-    const Key path = text_key(effect->target);
-    if (outcome == OUTCOME_BLOCKED && effect_adds_name(effect))
-        tally_add(&session->refused_names, path);
     return outcome == OUTCOME_FAILED && op_changes_file_itself(effect->op) &&
            effect->place.error == ENOENT &&
-           tally_find(&session->refused_names, path) != NOT_TALLIED;
+           made_paths_was_refused(&session->made_paths, effect->target);
+}
+
+static void note_made_path(Session *session, const Judgement *judgement, EffectRecord *record)
+{
+    MadePaths *const made = &session->made_paths;
+    const bool brings_old_file = record->op == OP_RENAME_TO && record->other &&
+                                 judgement->verdicts[0].ruling == RULING_PROTECTED &&
+                                 !made_paths_has(made, record->other);
+    record->is_made_by_run =
+        record->type != TYPE_NONE && !record->exchanges && made_paths_has(made, record->target);
+    made_paths_note(made, record, brings_old_file);
 }
 
 /* `index` is that of one of the call's effects, or counts on through its protected hard links. */
@@ -189,18 +207,16 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     record.test = judgement->test;
     record.source = judgement->source;
     record.stack = wants_stack(session, verdict->ruling) ? judgement->stack.stack : (Stack){0};
-    /* Rust makes its temp directories with any mode. */
-    const bool may_be_generated =
-        effect->is_unique_name || (verdict->is_shared_temp && effect->op == OP_MKDIR);
-    AUTO_FREE char *pattern =
-        may_be_generated ? name_pattern_of(session, subject, call, judgement) : NULL;
-    record.name_pattern = effect->is_unique_name ? pattern : NULL;
+    AUTO_FREE char *pattern = name_pattern_of(session, subject, call, judgement, effect, verdict);
+    record.name_pattern = pattern;
+    if (verdict->ruling == RULING_PROTECTED)
+        note_made_path(session, judgement, &record);
     if (pattern && verdict->is_shared_temp)
         policy_note_generated(session->settings->policy, effect->target);
     DEBUG(session->head.mode, "%s %s: %s%s%s, %s", op_names[effect->op], effect->target,
           outcome_names[outcome], record.error ? " with " : "", record.error ? record.error : "",
           record.is_escape                      ? "an escape"
-          : verdict->ruling == RULING_PROTECTED ? "no escape, as it would fail on any machine"
+          : verdict->ruling == RULING_PROTECTED ? "no escape, as it fails and adds no harm"
                                                 : "no escape");
     if (record.is_escape && effect->has_no_victim && effect->kind == TARGET_SOCKET &&
         !verdict->is_denied)

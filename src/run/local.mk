@@ -31,6 +31,8 @@ libunscathed_a_SOURCES += \
 	src/run/landlock.h \
 	src/run/leftovers.c \
 	src/run/leftovers.h \
+	src/run/made_paths.c \
+	src/run/made_paths.h \
 	src/run/mode.c \
 	src/run/mode.h \
 	src/run/mount_proxy.c \

@@ -5,7 +5,8 @@
 #include "run/stubs.h"
 
 typedef struct {
-    CommandId command; /* its parent's, until it execs */
+    CommandId command;  /* its parent's, until it execs */
+    pid_t ancestors[3]; /* the nearest first, and 0 above COMMAND */
     StringList argv;
     char *exe;
     char *cwd;

@@ -136,6 +136,10 @@ static int begin_journal(GuardedRun *run, time_t started, Error *error)
         .exit.code = NOT_KNOWN,
         .leaks = settings->leaks,
     };
+    for (size_t i = 0; i < settings->scratches.count; i++) {
+        const char *const request = settings->scratches.items[i].text;
+        list_add_owned(&session->head.scratch, copy_prefix(request, strcspn(request, "=")));
+    }
     Journal *const journal = &session->journal;
     *journal = (Journal){NO_LOG, &session->head, &run->inherited, .redacts = settings->redacts};
     if (session->head.id &&
@@ -161,7 +165,8 @@ static int set_up(GuardedRun *run, Error *error)
     session->naming.takes_native_stacks = settings->stacks != STACKS_NONE;
     struct timespec started;
     clock_gettime(CLOCK_REALTIME, &started);
-    if (descriptors_raise_limit(error) < 0 || check_proc(error) < 0 ||
+    if (made_paths_declare(&session->made_paths, settings, error) < 0 ||
+        descriptors_raise_limit(error) < 0 || check_proc(error) < 0 ||
         destination_open(settings, started, &run->destination, error) < 0 ||
         workspace_make(&run->inherited, &run->workspace, error) < 0)
         return -1;
@@ -279,10 +284,11 @@ static void tear_down(GuardedRun *run)
     landlock_free(&run->session.landlock);
     absent_sockets_free(&run->session);
     linked_files_free(&run->session.linked_files);
-    tally_free(&run->session.refused_names);
+    made_paths_free(&run->session.made_paths);
 
     list_free(&run->session.head.live);
     list_free(&run->session.head.kept);
+    list_free(&run->session.head.scratch);
     list_free(&run->inherited);
     list_free(&run->environment);
 }

@@ -3,6 +3,7 @@
 
 #include "run/hard_links.h"
 #include "run/landlock.h"
+#include "run/made_paths.h"
 #include "run/settings.h"
 #include "runner/naming.h"
 #include "shadow/shadow.h"
@@ -19,9 +20,9 @@ typedef struct {
     LinkedFiles linked_files;
     Map hook_directories; /* hooks.c's */
     Map absent_sockets;   /* absent_sockets.c's */
-    Tally refused_names;  /* the paths that the run was not let make */
-    RunHead head;         /* it borrows its texts, and owns `live` and `kept` */
-    const char *id;       /* in the store, or NULL if the store cannot be written */
+    MadePaths made_paths;
+    RunHead head;   /* it borrows its texts, and owns its lists but for `argv` */
+    const char *id; /* in the store, or NULL if the store cannot be written */
     const char *workspace;
     struct RunHistory *history;
     struct Sentinel *sentinels;

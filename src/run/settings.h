@@ -48,6 +48,7 @@ typedef struct {
     AnchoredList scratches;
     AnchoredList sentinels;
     AnchoredList unsets;
+    AnchoredList generated;
 
     /* In a survey, which prunes the store itself. */
     bool is_in_survey;

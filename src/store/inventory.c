@@ -276,7 +276,8 @@ int inventory_write_file(Run *run, int fd, Error *error)
     return result;
 }
 
-void baseline_write(const Escapes *escapes, IdentityRules rules, FILE *out)
+void baseline_write(const Escapes *escapes, const StringList *directories, IdentityRules rules,
+                    FILE *out)
 {
     AUTO_BUFFER Buffer json = {0};
     emit_raw(&json, NULL, "{");
@@ -284,6 +285,8 @@ void baseline_write(const Escapes *escapes, IdentityRules rules, FILE *out)
     emit_integer(&json, "version", BASELINE_VERSION);
     if (rules != IDENTITY_FIRST_RELEASE)
         emit_integer(&json, "identity", rules);
+    if (directories->count > 0)
+        emit_texts(&json, "directories", directories);
     emit_raw(&json, "escapes", "[");
     for (size_t i = 0; i < escapes->count; i++) {
         emit_raw(&json, NULL, "\n  {");

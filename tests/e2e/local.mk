@@ -35,6 +35,8 @@ E2E_TESTS = \
 	tests/e2e/test_syscalls.py \
 	tests/e2e/test_random_damage.py \
 	tests/e2e/test_packs.py \
+	tests/e2e/test_advice.py \
+	tests/e2e/test_steady_gate.py \
 	tests/e2e/test_watch.py \
 	tests/e2e/test_restore.py \
 	tests/e2e/test_replay.py \

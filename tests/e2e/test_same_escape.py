@@ -49,7 +49,7 @@ def test_plain_names_are_kept(world, make):
 @pytest.mark.parametrize("make, target", [
     ("os.mkdir('oauth2client', 0o700)", "oauth2client"),
     ("os.system('mkdir -m 700 .OAuth2Tokens')", ".OAuth2Tokens"),
-    ("os.system('cp settings backup_20240101.db')", "backup_*.db"),
+    ("os.system('cp settings backup_20240101.db')", "backup_20240101.db"),
 ])
 def test_chosen_part_of_an_odd_name_is_kept(world, make, target):
     result = record(world, "run", *script(world, make))

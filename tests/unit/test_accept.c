@@ -5,38 +5,39 @@
 
 static const struct {
     const char *target;
-    AcceptShape shape;
+    const char *name_glob;
+    bool is_tree;
     const char *pattern;
 } cases[] = {
-    {"/home/me/.app/config.toml", ACCEPT_EXACTLY, "~/.app/config.toml"},
-    {"/home/me/app/out", ACCEPT_TREE, "out/"},
-    {"/srv/team/a", ACCEPT_UNKNOWN, "/srv/team/a"},
-    {"/home/me/app/a[1]*?\\$x", ACCEPT_EXACTLY, "a\\[1\\]\\*\\?\\\\\\$x"},
-    {"/home/me/a b", ACCEPT_EXACTLY, "\"~/a b\""},
-    {"/home/me/a#b", ACCEPT_EXACTLY, "\"~/a#b\""},
-    {"/home/me/\"\n\xff", ACCEPT_EXACTLY, "~/\\x22\\x0a\\xff"},
-    {"/home/me/app/~", ACCEPT_TREE, "./~/"},
-    {"/home/me/app/pid:1", ACCEPT_EXACTLY, "./pid:1"},
-    {"/home/me/run.Ab3xYz.log", ACCEPT_UNIQUE_FILE, "~/run.*.log"},
-    {"/home/me/app/tmpab12_d34", ACCEPT_UNIQUE_TREE, "tmp*/"},
-    {"/home/me/.myproject", ACCEPT_UNIQUE_TREE, "~/.myproject/"},
-    {"/home/me/app/.git/index.lock", ACCEPT_UNIQUE_FILE, ".git/index.lock"},
-    {"udp:[::1]:53", ACCEPT_UNKNOWN, "udp:[::1]:53"},
-    {"unix:/home/me/a.sock", ACCEPT_UNKNOWN, "unix:~/a.sock"},
-    {"/home/me", ACCEPT_TREE, NULL},
-    {"/home/me/app", ACCEPT_EXACTLY, NULL},
-    {"/home/me/.config", ACCEPT_TREE, NULL},
-    {"/", ACCEPT_UNKNOWN, NULL},
-    {"/etc", ACCEPT_TREE, NULL},
-    {"pid:812", ACCEPT_UNKNOWN, NULL},
+    {"/home/me/.app/config.toml", NULL, false, "~/.app/config.toml"},
+    {"/home/me/app/out", NULL, true, "out/"},
+    {"/srv/team/a", NULL, false, "/srv/team/a"},
+    {"/home/me/app/a[1]*?\\$x", NULL, false, "a\\[1\\]\\*\\?\\\\\\$x"},
+    {"/home/me/a b", NULL, false, "\"~/a b\""},
+    {"/home/me/a#b", NULL, false, "\"~/a#b\""},
+    {"/home/me/\"\n\xff", NULL, false, "~/\\x22\\x0a\\xff"},
+    {"/home/me/app/~", NULL, true, "./~/"},
+    {"/home/me/app/pid:1", NULL, false, "./pid:1"},
+    {"/home/me/run$.Ab3xYz.log", "run$.*.log", false, "~/run\\$.*.log"},
+    {"/home/me/app/tmpab12_d34", "tmp*", true, "tmp*/"},
+    {"/home/me/app/123", "[0-9]*", false, "./[0-9]*"},
+    {"udp:[::1]:53", NULL, false, "udp:[::1]:53"},
+    {"unix:/home/me/a.sock", NULL, false, "unix:~/a.sock"},
+    {"/home/me", NULL, true, NULL},
+    {"/home/me/app", NULL, false, NULL},
+    {"/home/me/.config", NULL, true, NULL},
+    {"/", NULL, false, NULL},
+    {"/etc", NULL, true, NULL},
+    {"pid:812", NULL, false, NULL},
 };
 
 START_TEST(suggests_the_narrowest_pattern)
 {
     char root[] = "/home/me/app";
     char home[] = "/home/me";
-    AUTO_FREE char *pattern = accept_pattern(&(RunDirectories){.root = root, .home = home},
-                                             cases[_i].target, cases[_i].shape);
+    AUTO_FREE char *pattern =
+        accept_pattern(&(RunDirectories){.root = root, .home = home}, cases[_i].target,
+                       cases[_i].name_glob, cases[_i].is_tree);
     ck_assert_pstr_eq(pattern, cases[_i].pattern);
 }
 END_TEST
@@ -51,7 +52,7 @@ START_TEST(the_config_file_reads_a_suggestion_as_it_was_meant)
     AUTO_FREE char *target = format_text("%s/%ca%cb%c", root, byte, byte, byte);
     AUTO_FREE char *neighbour = format_text("%s/%ca%cb%c", root, byte, 'x', byte);
     AUTO_FREE char *suggestion =
-        accept_pattern(&(RunDirectories){.root = root, .home = home}, target, ACCEPT_EXACTLY);
+        accept_pattern(&(RunDirectories){.root = root, .home = home}, target, NULL, false);
     AUTO_FREE char *rest = format_text(" %s", suggestion);
     AUTO_FREE char *value = NULL;
     Pattern pattern;

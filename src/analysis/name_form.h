@@ -1,0 +1,41 @@
+/*
+ * The parts of a file's name whose form shows that they were generated. A "pattern" is a name with
+ * a
+ * * for each such part. A "glob" is what fnmatch reads.
+ */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+#include <time.h>
+
+enum {
+    MASKED = '/' /* which is in no name */
+};
+
+typedef struct {
+    time_t now;
+    pid_t pids[5]; /* of the thread that made the name, its process and those above; or 0 */
+} NameClues;
+
+/* Overwrites each UUID and hash in a name with MASKED. */
+void mask_hashes(char *name);
+
+/* The same, and also the present date and time, the clues' pids, and long numbers. */
+void mask_formed_parts(char *name, const NameClues *clues);
+
+/* Returns NULL if nothing is masked. Parts with only punctuation between them are one. */
+char *pattern_of_masked(const char *name);
+
+/* Whether a pattern fixes more than an extension. */
+bool has_fixed_stem(const char *pattern);
+
+/* How much tells against a word that somebody chose. Plain words have 0 or 1. */
+size_t count_oddities(const char *text, size_t length);
+
+void append_glob_literal(Buffer *out, const char *text, size_t length);
+
+/* Appends the narrowest glob that other generated parts like this one will match too. */
+void append_glob_of_form(Buffer *out, const char *part, size_t length);
