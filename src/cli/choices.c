@@ -7,16 +7,20 @@
 #include <strings.h>
 #include <unistd.h>
 
-void choices_add(Choices *choices, OptionId option, const char *value, const char *origin)
+Choice *choices_add(Choices *choices, OptionId option, const char *value, const char *origin)
 {
     APPEND(choices->items, choices->count,
-           (Choice){option, copy_optional(value), copy_optional(origin)});
+           (Choice){option, copy_optional(value), copy_optional(origin), NULL});
+    return &choices->items[choices->count - 1];
 }
 
 void choices_add_all(Choices *choices, const Choices *more)
 {
-    for (size_t i = 0; i < more->count; i++)
-        choices_add(choices, more->items[i].option, more->items[i].value, more->items[i].origin);
+    for (size_t i = 0; i < more->count; i++) {
+        const Choice *const choice = &more->items[i];
+        choices_add(choices, choice->option, choice->value, choice->origin)->tests =
+            copy_optional(choice->tests);
+    }
 }
 
 const Choice *choices_last(const Choices *choices, OptionId option)
@@ -126,6 +130,7 @@ void choices_free(Choices *choices)
     for (size_t i = 0; i < choices->count; i++) {
         free(choices->items[i].value);
         free(choices->items[i].origin);
+        free(choices->items[i].tests);
     }
     free(choices->items);
     *choices = (Choices){0};

@@ -10,6 +10,7 @@ typedef struct {
     OptionId option;
     char *value;  /* NULL for an option that takes none */
     char *origin; /* "FILE:LINE", or NULL for a flag */
+    char *tests;  /* the glob of its [test GLOB] section, or NULL */
 } Choice;
 
 /* A zeroed Choices is an empty one. */
@@ -18,7 +19,8 @@ typedef struct {
     size_t count;
 } Choices;
 
-void choices_add(Choices *choices, OptionId option, const char *value, const char *origin);
+/* Returns the new choice, which is in no section. */
+Choice *choices_add(Choices *choices, OptionId option, const char *value, const char *origin);
 void choices_add_all(Choices *choices, const Choices *more);
 
 /* Returns NULL for an option that was not given. */

@@ -7,22 +7,25 @@ const Subcommand subcommands[] = {
         .name = "audit",
         .operands = "[--] COMMAND...",
         .summary = "run a command, block every escape, and fail if there was one",
-        .details = "An escape is a write, signal, connection or system change that the policy\n"
-                   "does not allow. Everything is protected, the checkout included, except a\n"
-                   "private TMPDIR, what the run itself makes in /tmp, the files that known test\n"
-                   "runners need, and what you allow.\n"
-                   "\n"
-                   "A PATTERN is a path, which covers all below it (build/, ~/.cache/app/), a\n"
-                   "glob ('**/*.log'), or a target (tcp:localhost:5432, unix:/run/app.sock).\n"
-                   "unscathed.conf in the root holds options too, one a line, without dashes.\n"
-                   "\n"
-                   "Exit status, the first that applies:\n"
-                   "  125       unscathed itself failed\n"
-                   "  123       there was an escape, even if COMMAND passed\n"
-                   "  122       no escape was seen, but something could not be seen\n"
-                   "  124       the timeout ran out\n"
-                   "  126, 127  COMMAND cannot be run, or is not found\n"
-                   "  else      COMMAND's own, or 128+N if signal N killed it\n",
+        .details =
+            "An escape is a write, signal, connection or system change that the policy\n"
+            "does not allow. Everything is protected, the checkout included, except a\n"
+            "private TMPDIR, what the run itself makes in /tmp, the files that known test\n"
+            "runners need, and what you allow.\n"
+            "\n"
+            "A PATTERN is a path, which covers all below it (build/, ~/.cache/app/), a\n"
+            "glob ('**/*.log'), or a target (tcp:localhost:5432, unix:/run/app.sock).\n"
+            "An address may be a range ('tcp:10.0.0.0/8:*', 'udp:[fd00::/8]:53').\n"
+            "unscathed.conf in the root holds options too, one a line, without dashes.\n"
+            "There, the rules below a line [test NAME] hold only for the tests of that name.\n"
+            "\n"
+            "Exit status, the first that applies:\n"
+            "  125       unscathed itself failed\n"
+            "  123       there was an escape, even if COMMAND passed\n"
+            "  122       no escape was seen, but something could not be seen\n"
+            "  124       the timeout ran out\n"
+            "  126, 127  COMMAND cannot be run, or is not found\n"
+            "  else      COMMAND's own, or 128+N if signal N killed it\n",
         .examples = "  unscathed audit -- pytest -q\n"
                     "  unscathed audit --allow build/ --deny build/golden/ -- make check\n"
                     "  unscathed audit --allow tcp:localhost:5432 -o inventory.json -- npm test\n"
@@ -45,7 +48,8 @@ const Subcommand subcommands[] = {
             "suite's verdict. With --check it is as for audit.\n",
         .examples = "  unscathed arm -- pytest -q\n"
                     "  unscathed arm --stub sh --sentinel HOME=tests/home -- pytest -q\n"
-                    "  unscathed arm --check --allow out/ --keep out/junit.xml -- make check\n",
+                    "  unscathed arm --check --allow out/ --keep out/junit.xml -- make check\n"
+                    "  unscathed arm --check --keep-allowed -- npm test\n",
         .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_COMMON,
         .wraps_command = true,
         .run = command_arm,
@@ -115,7 +119,7 @@ const Subcommand subcommands[] = {
                     "  unscathed survey mutants.out/diff/*.diff -- cargo test\n"
                     "  unscathed survey --shard 1/4 -o shard-1.json mutation.json -- npm test\n",
         .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_SURVEY | GROUP_COMMON,
-        .except = "keep",
+        .except = "keep keep-allowed",
         .run = command_survey,
     },
     {
@@ -156,7 +160,7 @@ const Subcommand subcommands[] = {
         .examples = "  unscathed init -- pytest -q\n"
                     "  unscathed init --force -- make check\n",
         .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_INIT | GROUP_COMMON,
-        .except = "config output keep baseline check",
+        .except = "config output keep keep-allowed baseline check",
         .wraps_command = true,
         .run = command_init,
     },
@@ -190,7 +194,8 @@ const Subcommand subcommands[] = {
         .operands = "TARGET...",
         .summary = "give the verdict for a target, and the rule and line behind it",
         .details = "TARGET is a path, which need not exist, or a socket, process or system change\n"
-                   "as a report spells it. Nothing is run, changed or connected to.\n",
+                   "as a report spells it. Nothing is run, changed or connected to.\n"
+                   "Each [test NAME] section that changes the answer gets an entry of its own.\n",
         .examples = "  unscathed explain ~/.app/config.toml\n"
                     "  unscathed explain --allow '**/*.log' data/run.log\n"
                     "  unscathed explain tcp:127.0.0.1:5432\n",

@@ -31,6 +31,17 @@ static int check_settable(const Option *option, const ConfigFile *file, Error *e
     return 0;
 }
 
+static int check_section(OptionId id, const char *tests, Error *error)
+{
+    if (!tests || id == OPTION_ALLOW || id == OPTION_DENY || id == OPTION_HIDE || id == OPTION_LIVE)
+        return 0;
+    return FAIL(
+        error, STAGE_POLICY,
+        "'%s' holds for the whole run, and [test %s] takes only allow, deny, hide and live; "
+        "move it above the first section, or put [all] before it",
+        options[id].name, tests);
+}
+
 static int check_value(const Option *option, const char *value, Error *error)
 {
     if (option->value_name && (!value || !*value))
@@ -50,9 +61,14 @@ static OptionId option_for_key(const char *key)
     return strlen(letter) == 1 ? option_with_letter(*letter) : option_named(key);
 }
 
-static int load_line(const ConfigFile *file, const char *line, const char *origin, Choices *choices,
-                     Error *error)
+/* *tests is the glob of the section that the file is in. */
+static int load_line(const ConfigFile *file, const char *line, const char *origin, char **tests,
+                     Choices *choices, Error *error)
 {
+    if (config_line_is_heading(line)) {
+        replace_text(tests, NULL);
+        return config_line_heading(line, tests, error);
+    }
     const char *rest = NULL;
     AUTO_FREE char *key = config_line_key(line, &rest);
     if (!key)
@@ -61,22 +77,24 @@ static int load_line(const ConfigFile *file, const char *line, const char *origi
     if (id == OPTION_COUNT)
         return refuse_key(key, error);
     AUTO_FREE char *value = NULL;
-    if (check_settable(&options[id], file, error) < 0 ||
+    if (check_settable(&options[id], file, error) < 0 || check_section(id, *tests, error) < 0 ||
         config_line_value(key, rest, &value, error) < 0 ||
         check_value(&options[id], value, error) < 0)
         return -1;
-    choices_add(choices, id, options[id].value_name ? value : NULL, origin);
+    choices_add(choices, id, options[id].value_name ? value : NULL, origin)->tests =
+        copy_optional(*tests);
     return 0;
 }
 
 int config_load(const ConfigFile *file, Choices *choices, Error *error)
 {
     AUTO_LIST StringList lines = {0};
+    AUTO_FREE char *tests = NULL;
     if (config_read_lines(file->path, file->name, &lines, error) < 0)
         return -1;
     for (size_t i = 0; i < lines.count; i++) {
         AUTO_FREE char *origin = format_text("%s:%zu", file->name, i + 1);
-        if (load_line(file, lines.items[i], origin, choices, error) < 0) {
+        if (load_line(file, lines.items[i], origin, &tests, choices, error) < 0) {
             error_locate(error, STAGE_POLICY, origin);
             return -1;
         }

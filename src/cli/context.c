@@ -138,13 +138,17 @@ static int apply_choice(const Context *context, const Choice *choice, Policy *po
     const char *const anchor = context_anchor_of(context, choice);
     switch (choice->option) {
     case OPTION_ALLOW:
-        return policy_add_rule(policy, RULE_ALLOW, choice->value, anchor, choice->origin, error);
+        return policy_add_rule(policy, RULE_ALLOW, choice->value, anchor, choice->origin,
+                               choice->tests, error);
     case OPTION_DENY:
-        return policy_add_rule(policy, RULE_DENY, choice->value, anchor, choice->origin, error);
+        return policy_add_rule(policy, RULE_DENY, choice->value, anchor, choice->origin,
+                               choice->tests, error);
     case OPTION_HIDE:
-        return policy_add_rule(policy, RULE_HIDE, choice->value, anchor, choice->origin, error);
+        return policy_add_rule(policy, RULE_HIDE, choice->value, anchor, choice->origin,
+                               choice->tests, error);
     case OPTION_LIVE:
-        return policy_add_rule(policy, RULE_LIVE, choice->value, anchor, choice->origin, error);
+        return policy_add_rule(policy, RULE_LIVE, choice->value, anchor, choice->origin,
+                               choice->tests, error);
     case OPTION_PRESET:
         if (policy_force_preset(policy, choice->value, error) == 0)
             return 0;

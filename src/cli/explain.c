@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
+#include "policy/section.h"
 #include "policy/spelling.h"
 #include "policy/target.h"
 
@@ -25,17 +26,22 @@ static const struct {
     [RULING_PROTECTED] = {"protected", "\033[31m"},
 };
 
-static void print_verdict(const Explainer *explainer, const char *target, Verdict verdict,
-                          const char *note)
+typedef struct {
+    Verdict verdict;
+    const char *note; /* or NULL */
+} Explanation;
+
+static void print_explanation(const Explainer *explainer, const char *subject,
+                              Explanation explanation)
 {
+    const Ruling ruling = explanation.verdict.ruling;
     AUTO_BUFFER Buffer text = {0};
-    append_printable(&text, target);
-    buffer_printf(&text, ": %s%s%s\n  rule  ",
-                  explainer->has_color ? rulings[verdict.ruling].color : "",
-                  rulings[verdict.ruling].word, explainer->has_color ? "\033[0m" : "");
-    append_printable(&text, verdict.rule);
-    if (note)
-        buffer_printf(&text, "\n  note  %s", note);
+    append_printable(&text, subject);
+    buffer_printf(&text, ": %s%s%s\n  rule  ", explainer->has_color ? rulings[ruling].color : "",
+                  rulings[ruling].word, explainer->has_color ? "\033[0m" : "");
+    append_printable(&text, explanation.verdict.rule);
+    if (explanation.note)
+        buffer_printf(&text, "\n  note  %s", explanation.note);
     puts(buffer_text(&text));
 }
 
@@ -63,23 +69,61 @@ static void suppose_parents_made(const Explainer *explainer, const char *path)
     }
 }
 
+static Explanation explain_for_test(Explainer explainer, Effect effect, const char *test)
+{
+    explainer.actor.test = test;
+    if (effect.kind == TARGET_FILE)
+        suppose_parents_made(&explainer, effect.target);
+    const Verdict verdict = judge(&explainer, &effect);
+    if (effect.kind == TARGET_FILE) {
+        effect.op = OP_READ;
+        const bool is_hidden = judge(&explainer, &effect).ruling != RULING_ALLOWED;
+        return (Explanation){verdict, is_hidden ? "reading it is an escape too" : NULL};
+    }
+    const bool could_be_own =
+        verdict.ruling == RULING_PROTECTED && !verdict.is_denied && effect.kind != TARGET_SYSTEM;
+    return (Explanation){verdict,
+                         could_be_own ? "it is allowed if it belongs to the run itself" : NULL};
+}
+
+/* `tests` is a section's glob, or NULL for an effect whose test is not known. */
+static void print_if_different(const Explainer *explainer, const Effect *effect, const char *tests,
+                               Explanation usual)
+{
+    AUTO_FREE char *name = tests ? section_sample_name(tests) : NULL;
+    const Explanation own = explain_for_test(*explainer, *effect, name);
+    if (same_text(own.verdict.rule, usual.verdict.rule) && same_optional(own.note, usual.note))
+        return;
+    AUTO_FREE char *subject = tests ? format_text("%s in [test %s]", effect->target, tests)
+                                    : format_text("%s where no test is known", effect->target);
+    print_explanation(explainer, subject, own);
+}
+
+static void explain_effect(const Explainer *explainer, const Effect *effect)
+{
+    /* Only [test *] matches an empty name. */
+    const Explanation usual = explain_for_test(*explainer, *effect, "");
+    print_explanation(explainer, effect->target, usual);
+    AUTO_LIST StringList sections = {0};
+    policy_list_sections(explainer->policy, &sections);
+    for (size_t i = 0; i < sections.count; i++)
+        print_if_different(explainer, effect, sections.items[i], usual);
+    print_if_different(explainer, effect, NULL, usual);
+}
+
 static void explain_path(const Explainer *explainer, const char *text)
 {
     AUTO_FREE char *written = context_path_of(explainer->context, &(Choice){.value = (char *)text});
     AUTO_FREE char *path = path_canonical("/", written, true);
-    suppose_parents_made(explainer, path);
     Effect effect = file_effect(path, OP_WRITE);
     if (effect.place.presence == PLACE_VACANT)
         effect.op = ends_with(text, "/") ? OP_MKDIR : OP_CREATE;
-    if (is_harmless_device(&effect.place.info)) {
-        print_verdict(explainer, path,
-                      (Verdict){.ruling = RULING_ALLOWED, .rule = "a harmless device"}, NULL);
-        return;
-    }
-    const Verdict verdict = judge(explainer, &effect);
-    effect.op = OP_READ;
-    const bool is_hidden = judge(explainer, &effect).ruling != RULING_ALLOWED;
-    print_verdict(explainer, path, verdict, is_hidden ? "reading it is an escape too" : NULL);
+    if (is_harmless_device(&effect.place.info))
+        print_explanation(
+            explainer, path,
+            (Explanation){.verdict = {.ruling = RULING_ALLOWED, .rule = "a harmless device"}});
+    else
+        explain_effect(explainer, &effect);
 }
 
 static int explain_target(const Explainer *explainer, const char *text, Error *error)
@@ -94,11 +138,7 @@ static int explain_target(const Explainer *explainer, const char *text, Error *e
                                .kind = target_kind_of(text),
                                .target = target,
                                .place = PLACE_NOWHERE};
-        const Verdict verdict = judge(explainer, &effect);
-        const bool could_be_own = verdict.ruling == RULING_PROTECTED && !verdict.is_denied &&
-                                  effect.kind != TARGET_SYSTEM;
-        print_verdict(explainer, target, verdict,
-                      could_be_own ? "it is allowed if it belongs to the run itself" : NULL);
+        explain_effect(explainer, &effect);
     }
     return 0;
 }

@@ -36,6 +36,8 @@ const Option options[OPTION_COUNT] = {
                        GROUP_SHADOW, SET_ANYWHERE, 0, NULL},
     [OPTION_KEEP] = {"keep", "PATTERN", "copy these files out of the shadow at the end",
                      GROUP_SHADOW, SET_OUTSIDE_CHECKOUT, 0, NULL},
+    [OPTION_KEEP_ALLOWED] = {"keep-allowed", NULL, "copy out what allow rules allow, and runners' reports",
+                             GROUP_SHADOW, SET_OUTSIDE_CHECKOUT, 0, NULL},
     [OPTION_CHECK] = {"check", NULL, "exit 123 on an escape and 122 on a gap, as audit does",
                       GROUP_RUN, SET_ANYWHERE, 0, NULL},
     [OPTION_BASELINE] = {"baseline", "FILE", "fail only on escapes that this file does not have",

@@ -70,6 +70,7 @@ int settings_read(const Mode *mode, const Context *context, const StringList *co
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
         .uses_hooks = !choices_last(choices, OPTION_NO_HOOKS),
         .keeps = values_of(context, OPTION_KEEP),
+        .keeps_allowed = choices_last(choices, OPTION_KEEP_ALLOWED) != NULL,
         .stubs = values_of(context, OPTION_STUB),
         .scratches = values_of(context, OPTION_SCRATCH),
         .sentinels = values_of(context, OPTION_SENTINEL),

@@ -36,9 +36,11 @@ static int read_options(const Choices *choices, SurveySettings *settings, Error 
     const Choice *const jobs = choices_last(choices, OPTION_JOBS);
     if (jobs && !same_optional(read_count(jobs->value, MOST_JOBS, &settings->jobs), ""))
         return choice_refuse(jobs, "a number from 1 to 256", error);
-    if (choices_last(choices, OPTION_KEEP))
+    const Choice *const keep = choices_last(choices, OPTION_KEEP);
+    if (keep || choices_last(choices, OPTION_KEEP_ALLOWED))
         return FAIL(error, STAGE_USAGE,
-                    "survey takes no --keep: nothing that a mutant wrote may reach the host");
+                    "survey takes no --%s: nothing that a mutant wrote may reach the host",
+                    options[keep ? OPTION_KEEP : OPTION_KEEP_ALLOWED].name);
     settings->allows_red_control = choices_last(choices, OPTION_RED_CONTROL) != NULL;
     for (size_t i = 0; i < choices->count; i++)
         if (choices->items[i].option == OPTION_ONLY)

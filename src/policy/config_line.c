@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 /* Besides the usual two, what arrives with text pasted from a page or saved by an old editor. */
 static const char *const blanks[] = {
@@ -130,5 +131,82 @@ int config_line_value(const char *key, const char *rest, char **ret_value, Error
                     "a name",
                     value);
     *ret_value = take_text(&value);
+    return 0;
+}
+
+char *config_line_squeeze(const char *text)
+{
+    Buffer squeezed = {0};
+    for (text = skip_blanks(text); *text;) {
+        buffer_append_byte(&squeezed, *text++);
+        const char *const next = skip_blanks(text);
+        if (next != text && *next)
+            buffer_append_byte(&squeezed, ' ');
+        text = next;
+    }
+    return buffer_take(&squeezed);
+}
+
+bool config_line_is_heading(const char *line)
+{
+    return *skip_blanks(line) == '[';
+}
+
+static bool ends_heading(const char *text)
+{
+    text = skip_blanks(text);
+    return *text == ']' && says_nothing(text + 1);
+}
+
+/* Returns NULL unless the heading ends after it. Brackets in a bare name must come in pairs. */
+static char *read_test_glob(const char *start)
+{
+    for (size_t i = 0; i < COUNT_OF(quote_pairs); i++) {
+        const char *const close = quote_pairs[i].close;
+        const char *const inside = after_prefix(start, quote_pairs[i].open);
+        for (const char *end = inside; end && (end = strstr(end, close)); end++)
+            if (ends_heading(end + strlen(close)))
+                return copy_prefix(inside, (size_t)(end - inside));
+    }
+    const char *end = start;
+    for (size_t depth = 0; *end && (*end != ']' || depth > 0); end = next_byte(end))
+        depth = depth + (*end == '[') - (*end == ']');
+    return ends_heading(end) ? copy_prefix(start, (size_t)(end - start)) : NULL;
+}
+
+static const char *after_word(const char *text, const char *word)
+{
+    if (strncasecmp(text, word, strlen(word)) != 0)
+        return NULL;
+    text += strlen(word);
+    return *text == ']' || after_blank(text) ? skip_blanks(text) : NULL;
+}
+
+int config_line_heading(const char *line, char **ret_tests, Error *error)
+{
+    const char *const start = skip_blanks(skip_blanks(line) + 1);
+    const char *const after_all = after_word(start, "all");
+    const char *const after_test = after_word(start, "test");
+    *ret_tests = NULL;
+    if (after_all && ends_heading(after_all))
+        return 0;
+    if (!after_test)
+        return FAIL(error, STAGE_POLICY,
+                    "'%s' is no section; write [test NAME] or [all] on a line of its own, or an "
+                    "option, as in 'allow build/'",
+                    skip_blanks(line));
+    AUTO_FREE char *written = read_test_glob(after_test);
+    if (!written)
+        return FAIL(error, STAGE_POLICY,
+                    "'%s' does not end at the ] that closes it; write [test NAME] on a line of its "
+                    "own, with NAME in double quotes if its brackets do not pair up",
+                    skip_blanks(line));
+    AUTO_FREE char *tests = config_line_squeeze(written);
+    if (*tests == '\0')
+        return FAIL(error, STAGE_POLICY,
+                    "the section names no test; write [test NAME], or [all] for all of the run");
+    if (!is_utf8(tests))
+        return FAIL(error, STAGE_POLICY, "'%s' is not UTF-8; save the file as UTF-8", tests);
+    *ret_tests = take_text(&tests);
     return 0;
 }

@@ -32,9 +32,10 @@ typedef enum {
     ROLE_HARNESS_TOOL,
 } Role;
 
-/* Who makes an effect. Either string may be NULL. */
+/* Who makes an effect. Each string may be NULL. */
 typedef struct {
     const char *exe;
     const char *cwd; /* when its command started */
     Role role;
+    const char *test;
 } Actor;

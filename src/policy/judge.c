@@ -294,7 +294,8 @@ static Verdict judge_socket_file(Policy *policy, const Effect *effect, const Act
     return allowance ? allowed(allowance) : verdict;
 }
 
-Verdict policy_judge(Policy *policy, const Effect *effect, const Effect *other, const Actor *actor)
+static Verdict judge_effect(Policy *policy, const Effect *effect, const Effect *other,
+                            const Actor *actor)
 {
     if (effect->kind == TARGET_PROGRAM)
         return judge_program(policy, effect);
@@ -310,6 +311,28 @@ Verdict policy_judge(Policy *policy, const Effect *effect, const Effect *other, 
     if (effect->op == OP_BIND)
         return judge_socket_file(policy, effect, actor);
     return judge_change(policy, effect, other, actor);
+}
+
+Verdict policy_judge(Policy *policy, const Effect *effect, const Effect *other, const Actor *actor)
+{
+    sections_select(&policy->sections, actor->test);
+    return judge_effect(policy, effect, other, actor);
+}
+
+void policy_note_escape(Policy *policy, const Effect *effect)
+{
+    for (const MapEntry *entry = map_first(&policy->sections.by_text); entry;
+         entry = map_next(entry)) {
+        Section *const section = map_value(entry);
+        if (section->has_matched || section->was_missed)
+            continue;
+        sections_select_only(&policy->sections, section);
+        const Verdict with = judge_effect(policy, effect, NULL, &(Actor){0});
+        section->grants = false;
+        section->was_missed =
+            with.ruling == RULING_ALLOWED &&
+            judge_effect(policy, effect, NULL, &(Actor){0}).ruling != RULING_ALLOWED;
+    }
 }
 
 bool policy_is_on_read_only_mount(const Policy *policy, const Effect *effect)

@@ -1,4 +1,6 @@
 libunscathed_a_SOURCES += \
+	src/policy/address_range.c \
+	src/policy/address_range.h \
 	src/policy/config_line.c \
 	src/policy/config_line.h \
 	src/policy/config_text.c \
@@ -18,6 +20,8 @@ libunscathed_a_SOURCES += \
 	src/policy/presets.c \
 	src/policy/presets.h \
 	src/policy/role.c \
+	src/policy/section.c \
+	src/policy/section.h \
 	src/policy/spelling.c \
 	src/policy/spelling.h \
 	src/policy/state.h \

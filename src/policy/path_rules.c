@@ -3,15 +3,15 @@
 #include "base/pathname.h"
 
 struct PathRule {
-    RuleKind kind;
+    RuleHead head;
     Pattern pattern;
-    char *description;
 };
 
 typedef struct {
     const PathRule **rules; /* those whose prefix this is */
     size_t count;
-    const PathRule *allow_below;
+    const PathRule **allows_below; /* up to the first that holds for all tests */
+    size_t allow_below_count;
     bool has_refusal_below;
 } Node;
 
@@ -45,24 +45,24 @@ static void index_rule(PathRules *rules, const PathRule *rule, const char *prefi
     AUTO_FREE char *path = copy_text(prefix);
     while (path_climb(path)) {
         Node *const ancestor = node_at(rules, path);
-        if (rule->kind != RULE_ALLOW)
+        const size_t count = ancestor->allow_below_count;
+        if (rule->head.kind != RULE_ALLOW)
             ancestor->has_refusal_below = true;
-        else if (!ancestor->allow_below)
-            ancestor->allow_below = rule;
+        else if (count == 0 || ancestor->allows_below[count - 1]->head.section)
+            APPEND(ancestor->allows_below, ancestor->allow_below_count, rule);
     }
 }
 
-int path_rules_add(PathRules *rules, RuleKind kind, const char *text, Anchor anchor,
-                   const char *description, Error *error)
+int path_rules_add(PathRules *rules, const char *text, Anchor anchor, RuleHead head, Error *error)
 {
     Pattern pattern;
     if (pattern_parse(text, anchor, &pattern, error) < 0)
         return -1;
-    pattern.glob.covers_below |= kind != RULE_ALLOW;
+    pattern.glob.covers_below |= head.kind != RULE_ALLOW;
     PathRule *const rule = NEW(PathRule);
-    *rule = (PathRule){kind, pattern, copy_text(description)};
+    *rule = (PathRule){head, pattern};
     APPEND(rules->rules, rules->count, rule);
-    rules->hides |= kind == RULE_HIDE;
+    rules->hides |= head.kind == RULE_HIDE;
     for (size_t i = 0; i < pattern.prefixes.count; i++)
         index_rule(rules, rule, pattern.prefixes.items[i]);
     return 0;
@@ -71,16 +71,16 @@ int path_rules_add(PathRules *rules, RuleKind kind, const char *text, Anchor anc
 static void keep_deepest(Deepest *deepest, const PathRule *rule, size_t depth)
 {
     if (!deepest->description || depth > deepest->depth)
-        *deepest = (Deepest){rule->description, depth};
+        *deepest = (Deepest){rule->head.description, depth};
 }
 
 static void consider_allow(RuleSearch *search, const PathRule *rule, GlobMatch match, size_t depth)
 {
     if (match.is_on_the_way)
-        search->finding.way_to = rule->description;
+        search->finding.way_to = rule->head.description;
     if (!match.covers)
         return;
-    search->finding.allowance = rule->description;
+    search->finding.allowance = rule->head.description;
     search->finding.allows_below |= match.covers_below;
     if (pattern_is_literal(&rule->pattern))
         keep_deepest(&search->literal_allow, rule, depth);
@@ -93,7 +93,7 @@ static void consider_refusal(RuleSearch *search, const PathRule *rule, GlobMatch
     if (!match.covers)
         return;
     keep_deepest(&search->refusal, rule, depth);
-    if (rule->kind == RULE_HIDE)
+    if (rule->head.kind == RULE_HIDE)
         keep_deepest(&search->concealment, rule, depth);
 }
 
@@ -103,9 +103,11 @@ static void consider_node(RuleSearch *search, const Node *node, const char *path
     const size_t start = length + (path[length] == '/');
     for (size_t i = 0; i < node->count; i++) {
         const PathRule *const rule = node->rules[i];
+        if (!rule_is_in_force(&rule->head))
+            continue;
         const GlobMatch match = glob_match(&rule->pattern.glob, path + start);
         const size_t depth = match.length > 0 ? start + match.length : length;
-        if (rule->kind == RULE_ALLOW)
+        if (rule->head.kind == RULE_ALLOW)
             consider_allow(search, rule, match, depth);
         else
             consider_refusal(search, rule, match, depth);
@@ -113,8 +115,9 @@ static void consider_node(RuleSearch *search, const Node *node, const char *path
     if (path[length] != '\0')
         return;
     search->finding.may_refuse_below |= node->has_refusal_below;
-    if (node->allow_below)
-        search->finding.way_to = node->allow_below->description;
+    for (size_t i = 0; i < node->allow_below_count; i++)
+        if (rule_is_in_force(&node->allows_below[i]->head))
+            search->finding.way_to = node->allows_below[i]->head.description;
 }
 
 static const char *unless_overridden(Deepest refusal, Deepest literal_allow)
@@ -142,7 +145,7 @@ PathFinding path_rules_find(const PathRules *rules, const char *path)
 void path_rules_list_containers(const PathRules *rules, StringList *paths)
 {
     for (size_t i = 0; i < rules->count; i++)
-        if (rules->rules[i]->kind == RULE_ALLOW)
+        if (rules->rules[i]->head.kind == RULE_ALLOW)
             pattern_list_containers(&rules->rules[i]->pattern, paths);
 }
 
@@ -150,6 +153,7 @@ static void free_node(void *value)
 {
     Node *const node = value;
     free(node->rules);
+    free(node->allows_below);
     free(node);
 }
 
@@ -157,7 +161,6 @@ void path_rules_free(PathRules *rules)
 {
     for (size_t i = 0; i < rules->count; i++) {
         pattern_free(&rules->rules[i]->pattern);
-        free(rules->rules[i]->description);
         free(rules->rules[i]);
     }
     free(rules->rules);

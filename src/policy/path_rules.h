@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "policy/inputs.h"
 #include "policy/pattern.h"
+#include "policy/section.h"
 
 typedef struct PathRule PathRule;
 
@@ -15,7 +15,8 @@ typedef struct {
     bool hides;
 } PathRules;
 
-/* What the rules say of one path. Each text describes a rule, or is NULL if there is none. */
+/* What the rules in force say of one path. Each text describes a rule, or is NULL if there is none.
+ */
 typedef struct {
     const char *refusal;     /* a deny or a hide that no allow overrides */
     const char *concealment; /* the same, for hides alone */
@@ -25,8 +26,8 @@ typedef struct {
     bool may_refuse_below;
 } PathFinding;
 
-int path_rules_add(PathRules *rules, RuleKind kind, const char *text, Anchor anchor,
-                   const char *description, Error *error);
+/* The description must outlive the rules. */
+int path_rules_add(PathRules *rules, const char *text, Anchor anchor, RuleHead head, Error *error);
 PathFinding path_rules_find(const PathRules *rules, const char *path);
 
 /* Adds the containers of every allow rule's pattern. */

@@ -2,6 +2,7 @@
 #include "policy/policy.h"
 
 #include "base/pathname.h"
+#include "base/text.h"
 #include "policy/state.h"
 
 static const char *const rule_names[] = {
@@ -39,7 +40,7 @@ Policy *policy_new(const PolicyInputs *inputs)
     for (size_t i = 0; i < COUNT_OF(system_sockets); i++) {
         Error error;
         if (target_rules_add(&policy->system_sockets, system_sockets[i], (Anchor){"/", "/"},
-                             "a standard service", &error) < 0)
+                             (RuleHead){RULE_ALLOW, "a standard service", NULL}, &error) < 0)
             fatal(error.message);
     }
     return policy;
@@ -52,6 +53,8 @@ void policy_free(Policy *policy)
     free(policy->root);
     free(policy->home);
     free(policy->store);
+    list_free(&policy->descriptions);
+    sections_free(&policy->sections);
     path_rules_free(&policy->paths);
     target_rules_free(&policy->allowed_targets);
     target_rules_free(&policy->denied_targets);
@@ -66,41 +69,48 @@ void policy_free(Policy *policy)
     free(policy);
 }
 
-static int add_rule(Policy *policy, RuleKind kind, const char *pattern, Anchor anchor,
-                    const char *description, Error *error)
+static int add_rule(Policy *policy, const char *pattern, Anchor anchor, RuleHead head, Error *error)
 {
+    const RuleKind kind = head.kind;
     const TargetKind target = target_kind_of(pattern);
     if (target == TARGET_PROGRAM && kind != RULE_DENY)
         return FAIL(error, STAGE_POLICY, "'%s' can only be denied; every other program may run",
                     pattern);
     if (target == TARGET_PROGRAM)
-        return target_rules_add(&policy->denied_programs, pattern, anchor, description, error);
+        return target_rules_add(&policy->denied_programs, pattern, anchor, head, error);
     if (kind == RULE_LIVE && target != TARGET_SOCKET && target != TARGET_PROCESS)
         return FAIL(error, STAGE_POLICY,
                     "'%s' is no socket or process, such as tcp:localhost:5432, unix:/run/app.sock "
                     "or pid:812; use --keep to bring a file out",
                     pattern);
     if (kind == RULE_LIVE)
-        return target_rules_add(&policy->live_targets, pattern, anchor, description, error);
+        return target_rules_add(&policy->live_targets, pattern, anchor, head, error);
     if (target == TARGET_FILE) {
         if (target_check_is_path(pattern, error) < 0)
             return -1;
-        return path_rules_add(&policy->paths, kind, pattern, anchor, description, error);
+        return path_rules_add(&policy->paths, pattern, anchor, head, error);
     }
     if (kind == RULE_HIDE)
         return FAIL(error, STAGE_POLICY, "only paths can be hidden; use deny for '%s'", pattern);
     return target_rules_add(kind == RULE_ALLOW ? &policy->allowed_targets : &policy->denied_targets,
-                            pattern, anchor, description, error);
+                            pattern, anchor, head, error);
 }
 
 int policy_add_rule(Policy *policy, RuleKind kind, const char *pattern, const char *anchor,
-                    const char *origin, Error *error)
+                    const char *origin, const char *tests, Error *error)
 {
     AUTO_FREE char *flag = format_text("--%s", rule_names[kind]);
-    AUTO_FREE char *description = origin
-                                      ? format_text("%s %s (%s)", rule_names[kind], pattern, origin)
-                                      : format_text("%s %s", flag, pattern);
-    if (add_rule(policy, kind, pattern, (Anchor){anchor, policy->home}, description, error) == 0)
+    char *description = origin ? format_text("%s %s (%s)", rule_names[kind], pattern, origin)
+                               : format_text("%s %s", flag, pattern);
+    if (tests)
+        replace_text(&description, format_text("%s in [test %s]%s", description, tests,
+                                               kind == RULE_DENY || kind == RULE_HIDE
+                                                   ? ", and where no test is known"
+                                                   : ""));
+    list_add_owned(&policy->descriptions, description);
+    const RuleHead head = {kind, description,
+                           tests ? sections_add(&policy->sections, tests, origin) : NULL};
+    if (add_rule(policy, pattern, (Anchor){anchor, policy->home}, head, error) == 0)
         return 0;
     error_locate(error, STAGE_POLICY, origin ? origin : flag);
     return -1;
@@ -163,6 +173,40 @@ bool policy_denies_programs(const Policy *policy)
     return map_count(&policy->denied_programs.literals) +
                map_count(&policy->denied_programs.globs) >
            0;
+}
+
+bool policy_has_sections(const Policy *policy)
+{
+    return map_count(&policy->sections.by_text) > 0;
+}
+
+void policy_list_sections(const Policy *policy, StringList *globs)
+{
+    for (const MapEntry *entry = map_first(&policy->sections.by_text); entry;
+         entry = map_next(entry))
+        list_add(globs, map_key_text(entry));
+}
+
+void policy_describe_unmatched_sections(const Policy *policy, bool wants_all, StringList *notes)
+{
+    for (const MapEntry *entry = map_first(&policy->sections.by_text); entry;
+         entry = map_next(entry)) {
+        const Section *const section = map_value(entry);
+        if (!section->has_matched && (wants_all || section->was_missed))
+            list_add_owned(
+                notes,
+                format_text(
+                    "[test %s], above %s, matched no test that had an effect%s",
+                    map_key_text(entry), section->origin,
+                    section->was_missed
+                        ? ", but would have allowed an escape; it must match a test's whole name"
+                        : ""));
+    }
+}
+
+bool policy_is_runners_report(Policy *policy, const char *path)
+{
+    return presets_is_report(policy->presets, policy->view, path);
 }
 
 void policy_effect_begins(Policy *policy, const Effect *effect)

@@ -29,9 +29,12 @@ typedef struct {
 Policy *policy_new(const PolicyInputs *inputs);
 void policy_free(Policy *policy);
 
-/* A relative pattern starts at `anchor`. `origin` is "FILE:LINE", or NULL for a flag. */
+/*
+ * A relative pattern starts at `anchor`. `origin` is "FILE:LINE", or NULL for a flag. `tests` is
+ * the glob of the rule's section, or NULL.
+ */
 int policy_add_rule(Policy *policy, RuleKind kind, const char *pattern, const char *anchor,
-                    const char *origin, Error *error);
+                    const char *origin, const char *tests, Error *error);
 int policy_force_preset(Policy *policy, const char *name, Error *error);
 void policy_drop_automatic_presets(Policy *policy);
 void policy_make_temp_strict(Policy *policy);
@@ -51,6 +54,21 @@ void policy_list_live_sockets(const Policy *policy, StringList *paths);
 bool policy_has_strict_temp(const Policy *policy);
 bool policy_hides_anything(const Policy *policy);
 bool policy_denies_programs(const Policy *policy);
+
+/* Whether a verdict can depend on the actor's test. With none known it is never more lenient. */
+bool policy_has_sections(const Policy *policy);
+
+/* Adds each section's glob. */
+void policy_list_sections(const Policy *policy, StringList *globs);
+
+/* Notes which of the sections that have matched no test yet would have allowed this escape. */
+void policy_note_escape(Policy *policy, const Effect *effect);
+
+/* Adds a sentence on each section that matched no test: all, or those that an escape missed. */
+void policy_describe_unmatched_sections(const Policy *policy, bool wants_all, StringList *notes);
+
+/* Whether a preset knows the path as a runner's test results or coverage. */
+bool policy_is_runners_report(Policy *policy, const char *path);
 
 Role policy_role_of(Role parent, const char *exe, const StringList *argv);
 

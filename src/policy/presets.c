@@ -310,6 +310,21 @@ PresetFinding presets_find(Presets *presets, const PresetQuery *query)
     return finding;
 }
 
+bool presets_is_report(Presets *presets, const View *view, const char *path)
+{
+    AUTO_FREE char *directory = copy_text(path);
+    while (path_climb(directory) && path_below(directory, presets->root)) {
+        for (size_t i = 0; i < presets->count; i++) {
+            PresetState *const state = &presets->states[i];
+            if (state->preset->reports && is_on(presets, state) &&
+                matches_one_of(path_below(path, directory), state->preset->reports) &&
+                applies_in(state, view, directory))
+                return true;
+        }
+    }
+    return false;
+}
+
 const char *presets_find_dispensable(const Presets *presets, const char *path)
 {
     AUTO_FREE char *with_slash = format_text("%s/", path);

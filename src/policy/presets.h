@@ -28,6 +28,7 @@ struct Preset {
     const char *in_project;
     const char *if_made_by_run; /* directories directly beside the marker */
     const char *for_harness;    /* for make's own commands, and not for a test */
+    const char *reports; /* those of `in_project` that a CI collects; here * matches a slash too */
     bool is_for_build_trees; /* `in_project` holds outside the root too, where the command points */
 
     PresetCache caches[3];
@@ -62,6 +63,8 @@ PresetFinding presets_find(Presets *presets, const PresetQuery *query);
 
 /* Returns the description of the rule by which a write to `path` is refused quietly, or NULL. */
 const char *presets_find_dispensable(const Presets *presets, const char *path);
+
+bool presets_is_report(Presets *presets, const View *view, const char *path);
 
 /* Adds the directories below which the presets that may come to apply allow anything. */
 void presets_list_containers(const Presets *presets, StringList *paths);

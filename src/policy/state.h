@@ -16,6 +16,8 @@ struct Policy {
     char *root;
     char *home;
     char *store;
+    StringList descriptions; /* of the rules */
+    Sections sections;
     PathRules paths;
     TargetRules allowed_targets;
     TargetRules denied_targets;

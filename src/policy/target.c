@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "policy/address_range.h"
 #include "policy/spelling.h"
 
 #include <arpa/inet.h>
@@ -10,12 +11,25 @@
 
 #define DIGITS "0123456789"
 
+struct RangeRule {
+    const char *scheme;
+    AddressRange addresses;
+    char *port; /* a glob, with its colon */
+    RuleHead head;
+};
+
+typedef struct {
+    RuleHead *items;
+    size_t count;
+} RuleHeads;
+
 typedef struct {
     const char *text;   /* all of it, for messages */
     const char *scheme; /* with its colon */
     const char *rest;
     Anchor anchor;
     StringList *globs;
+    RangeRule *range; /* filled in for a range, or NULL where one makes no sense */
 } Parse;
 
 static void add_glob(const Parse *parse, const char *literal, const char *wild)
@@ -49,8 +63,21 @@ static char *normal_address(const char *host)
     return format_text("[%s]", inet_ntop(AF_INET6, &address, text, sizeof text));
 }
 
+static int add_range(const Parse *parse, const char *text, const char *port, Error *error)
+{
+    if (!parse->range)
+        return FAIL(error, STAGE_POLICY, "'%s' is a range; name one address in it", parse->text);
+    if (address_range_parse(text, parse->text, &parse->range->addresses, error) < 0)
+        return -1;
+    parse->range->scheme = parse->scheme;
+    parse->range->port = copy_text(port);
+    return 0;
+}
+
 static int add_host(const Parse *parse, const char *host, const char *suffix, Error *error)
 {
+    if (strchr(host, '/') && host[0] != '/')
+        return add_range(parse, host, suffix, error);
     if (strcasecmp(host, "localhost") == 0) {
         add_glob(parse, "127.0.0.1", suffix);
         add_glob(parse, "[::1]", suffix);
@@ -72,10 +99,12 @@ static int add_host(const Parse *parse, const char *host, const char *suffix, Er
     return 0;
 }
 
-static int parse_ip(const Parse *parse, Error *error)
+/* Returns the colon before the port in ADDRESS:PORT, or else the end of the text. */
+static const char *find_port(const char *text)
 {
-    AUTO_FREE char *host = spelling_to_literal(parse->rest);
-    return add_host(parse, host, "", error);
+    const char *const bracket = text[0] == '[' ? strchrnul(text, ']') : text;
+    const char *const colon = strrchr(bracket, ':');
+    return colon ? colon : text + strlen(text);
 }
 
 static int parse_endpoint(const Parse *parse, Error *error)
@@ -87,14 +116,23 @@ static int parse_endpoint(const Parse *parse, Error *error)
     if (same_text(rest, "*"))
         return add_host(parse, rest, "", error);
     const char *const colon = strrchr(rest, ':');
-    if (!colon || strchr(rest, '/') || !is_made_of(colon + 1, DIGITS "*") ||
+    if (!colon || rest[0] == '/' || !is_made_of(colon + 1, DIGITS "*") ||
         strtoul(colon + 1, NULL, 10) > HIGHEST_PORT || (colon[1] == '0' && colon[2]))
         return FAIL(error, STAGE_POLICY,
                     "'%s' is not %sADDRESS:PORT, with a port up to 65535 or *; write, say, "
-                    "%s127.0.0.1:5432",
-                    parse->text, parse->scheme, parse->scheme);
+                    "%s127.0.0.1:5432 or %s10.0.0.0/8:*",
+                    parse->text, parse->scheme, parse->scheme, parse->scheme);
     AUTO_FREE char *host = copy_prefix(rest, (size_t)(colon - rest));
     return add_host(parse, host, colon, error);
+}
+
+/* These protocols have no ports, but a report shows the one that the caller gave. */
+static int parse_ip(const Parse *parse, Error *error)
+{
+    AUTO_FREE char *host = spelling_to_literal(parse->rest);
+    const char *const port = find_port(host);
+    return *port && is_made_of(port + 1, DIGITS "*") ? parse_endpoint(parse, error)
+                                                     : add_host(parse, host, "", error);
 }
 
 static int parse_name(const Parse *parse, Error *error)
@@ -177,7 +215,8 @@ TargetKind target_kind_of(const char *text)
     return scheme ? scheme->kind : TARGET_FILE;
 }
 
-int target_parse(const char *text, Anchor anchor, StringList *globs, Error *error)
+static int parse_target(const char *text, Anchor anchor, StringList *globs, RangeRule *range,
+                        Error *error)
 {
     const Scheme *const scheme = scheme_of(text);
     if (!scheme)
@@ -188,12 +227,18 @@ int target_parse(const char *text, Anchor anchor, StringList *globs, Error *erro
         .rest = text + strlen(scheme->name),
         .anchor = anchor,
         .globs = globs,
+        .range = range,
     };
     if (*parse.rest == '\0')
         return FAIL(error, STAGE_POLICY, "'%s' names nothing; write %s* for all", text, text);
     if (spelling_check(text, error) < 0)
         return -1;
     return scheme->parse(&parse, error);
+}
+
+int target_parse(const char *text, Anchor anchor, StringList *globs, Error *error)
+{
+    return parse_target(text, anchor, globs, NULL, error);
 }
 
 int target_check_is_path(const char *text, Error *error)
@@ -209,32 +254,66 @@ int target_check_is_path(const char *text, Error *error)
                 text, text);
 }
 
-int target_rules_add(TargetRules *rules, const char *text, Anchor anchor, const char *description,
+int target_rules_add(TargetRules *rules, const char *text, Anchor anchor, RuleHead head,
                      Error *error)
 {
     AUTO_LIST StringList globs = {0};
-    if (target_parse(text, anchor, &globs, error) < 0)
+    RangeRule range = {.head = head};
+    if (parse_target(text, anchor, &globs, &range, error) < 0)
         return -1;
+    if (range.scheme)
+        APPEND(rules->ranges, rules->range_count, range);
     for (size_t i = 0; i < globs.count; i++) {
         const char *const glob = globs.items[i];
         AUTO_FREE char *literal = spelling_find(glob, "*") ? NULL : spelling_to_literal(glob);
         Map *const map = literal ? &rules->literals : &rules->globs;
         const Key key = text_key(literal ? literal : glob);
         if (!map_contains(map, key))
-            map_put(map, key, copy_text(description));
+            map_put(map, key, NEW(RuleHeads));
+        RuleHeads *const heads = map_get(map, key);
+        APPEND(heads->items, heads->count, head);
     }
     return 0;
 }
 
+static const char *first_in_force(const RuleHeads *heads)
+{
+    for (size_t i = 0; heads && i < heads->count; i++)
+        if (rule_is_in_force(&heads->items[i]))
+            return heads->items[i].description;
+    return NULL;
+}
+
+static bool is_in_range(const RangeRule *range, const char *target)
+{
+    const char *const rest = after_prefix(target, range->scheme);
+    if (!rest)
+        return false;
+    const char *const port = find_port(rest);
+    AUTO_FREE char *host = copy_prefix(rest, (size_t)(port - rest));
+    return glob_name_matches(range->port, port) && address_range_has(&range->addresses, host);
+}
+
+static const char *find_as_spelled(const TargetRules *rules, const char *target)
+{
+    const char *rule = first_in_force(map_get(&rules->literals, text_key(target)));
+    for (const MapEntry *entry = map_first(&rules->globs); entry && !rule; entry = map_next(entry))
+        if (glob_name_matches(map_key_text(entry), target))
+            rule = first_in_force(map_value(entry));
+    for (size_t i = 0; i < rules->range_count && !rule; i++)
+        if (rule_is_in_force(&rules->ranges[i].head) && is_in_range(&rules->ranges[i], target))
+            rule = rules->ranges[i].head.description;
+    return rule;
+}
+
 const char *target_rules_find(const TargetRules *rules, const char *target)
 {
-    const char *const description = map_get(&rules->literals, text_key(target));
-    if (description)
-        return description;
-    for (const MapEntry *entry = map_first(&rules->globs); entry; entry = map_next(entry))
-        if (glob_name_matches(map_key_text(entry), target))
-            return map_value(entry);
-    return NULL;
+    const char *const rule = find_as_spelled(rules, target);
+    const char *const address = after_prefix(target, "ip:");
+    if (rule || !address)
+        return rule;
+    AUTO_FREE char *without_port = copy_prefix(target, (size_t)(find_port(address) - target));
+    return find_as_spelled(rules, without_port);
 }
 
 void target_rules_list_containers(const TargetRules *rules, StringList *paths)
@@ -276,8 +355,17 @@ void target_rules_list_sockets(const TargetRules *rules, StringList *paths)
     }
 }
 
+static void free_heads(void *heads)
+{
+    free(((RuleHeads *)heads)->items);
+    free(heads);
+}
+
 void target_rules_free(TargetRules *rules)
 {
-    map_free(&rules->literals, free);
-    map_free(&rules->globs, free);
+    map_free(&rules->literals, free_heads);
+    map_free(&rules->globs, free_heads);
+    for (size_t i = 0; i < rules->range_count; i++)
+        free(rules->ranges[i].port);
+    free(rules->ranges);
 }

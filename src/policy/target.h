@@ -4,29 +4,35 @@
 #include "base/map.h"
 #include "model/effect.h"
 #include "policy/pattern.h"
+#include "policy/section.h"
 
 /* The kind of target that a user's text names: TARGET_FILE unless it starts with a scheme. */
 TargetKind target_kind_of(const char *text);
 
 /*
  * Adds the patterns, for fnmatch, that `text` stands for, spelled the way effects spell their
- * targets. There can be several: localhost has two addresses.
+ * targets. There can be several: localhost has two addresses. A range has none, and is refused.
  */
 int target_parse(const char *text, Anchor anchor, StringList *globs, Error *error);
 
 /* Refuses a text such as localhost:5432, which lacks a scheme and would pass for a path. */
 int target_check_is_path(const char *text, Error *error);
 
-/* Rules of one kind. Both map to a rule's description. A zeroed set is empty. */
+typedef struct RangeRule RangeRule;
+
+/* Rules of one kind. Both maps give the rules with one spelling. A zeroed set is empty. */
 typedef struct {
     Map literals;
     Map globs;
+    RangeRule *ranges;
+    size_t range_count;
 } TargetRules;
 
-int target_rules_add(TargetRules *rules, const char *text, Anchor anchor, const char *description,
+/* The description must outlive the rules. */
+int target_rules_add(TargetRules *rules, const char *text, Anchor anchor, RuleHead head,
                      Error *error);
 
-/* Returns the description of a rule that matches, or NULL. */
+/* Returns the description of a rule in force that matches, or NULL. */
 const char *target_rules_find(const TargetRules *rules, const char *target);
 
 /* Adds the directories below which the rules name Unix sockets. */

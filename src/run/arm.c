@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "run/allowed_files.h"
 #include "run/inheritance.h"
 #include "run/keep_option.h"
 #include "run/process_record.h"
@@ -219,6 +220,8 @@ static long complete(Session *session, const Subject *subject, Call *call, Judge
     for (size_t i = 0; shadowed.has_moved_by_copy && i <= call->effects[0].exchanges; i++)
         trace_follow_move(call->effects[i].place.path, call->effects[1 - i].place.path, true);
     history_after_call(session, call, judgement, has_succeeded(result));
+    if (session->settings->keeps_allowed && has_succeeded(result))
+        allowed_files_note(session, subject, call, judgement);
     conclude_call(session, subject, call, judgement, result, OUTCOME_SHADOWED);
     return result;
 }

@@ -24,6 +24,7 @@ typedef struct {
     const Call *call;
     RunHistory *history;
     SavedCall *kept;
+    const char *test;
 } ChangedPaths;
 
 static Importance importance_of_verdict(Verdict verdict)
@@ -38,7 +39,7 @@ static Importance importance_of_path(const ChangedPaths *changes, const char *pa
     AUTO_FREE char *copy = copy_text(path);
     const Effect effect = {
         .op = OP_CHMOD, .target = copy, .place = {.path = copy, .directory = -1}};
-    const Actor actor = actor_of(changes->subject);
+    const Actor actor = actor_of(changes->subject, changes->test);
     return importance_of_verdict(
         policy_judge(changes->session->settings->policy, &effect, NULL, &actor));
 }
@@ -235,7 +236,8 @@ static bool has_state(const Effect *effect)
 void save_changed_paths(Session *session, const Subject *subject, const Call *call,
                         const Judgement *judgement, SavedCall *kept)
 {
-    const ChangedPaths changes = {session, subject, call, session->history, kept};
+    const ChangedPaths changes = {session,          subject, call,
+                                  session->history, kept,    judgement->test.name};
     const Effect *const effects = call->effects;
     const bool is_pair = op_starts_pair(effects[0].op);
     AUTO_LIST StringList below = {0};

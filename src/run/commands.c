@@ -194,7 +194,8 @@ static void check_shared_socket(Session *session, const Subject *subject)
     if (!shared)
         return;
     const Effect send = {.op = OP_SEND, .kind = TARGET_SOCKET, .target = shared->target};
-    const Verdict verdict = policy_judge(session->settings->policy, &send, NULL, &(Actor){0});
+    const Actor actor = actor_of(subject, namer_given(namer_of(subject))->name);
+    const Verdict verdict = policy_judge(session->settings->policy, &send, NULL, &actor);
     if (verdict.ruling == RULING_ALLOWED && (verdict.is_live || !session->shadow))
         return;
     AUTO_FREE char *detail = format_text("a socket was connected to %s by another process, so "

@@ -29,6 +29,17 @@ static bool is_missing(const Place *place, const ExecRequest *request, bool is_s
            !(is_searched && environment_has_program(&request->environment, request->argv.items[0]));
 }
 
+/* The call's one effect is protected if no test is known, but need not be for this test. */
+static Judgement *judge_for_test(Session *session, const Subject *subject, Call *call)
+{
+    Judgement *const judgement = judge_call(session, subject, call);
+    if (judgement->worst == RULING_PROTECTED)
+        return judgement;
+    judgement_free(judgement);
+    effect_free(&call->effects[--call->effect_count]);
+    return NULL;
+}
+
 /* Leaves the call with the one effect that is protected, if any is. It takes the place. */
 static Judgement *judge_program(Session *session, const Subject *subject, Call *call, Place *place,
                                 const char *as_written)
@@ -39,12 +50,17 @@ static Judgement *judge_program(Session *session, const Subject *subject, Call *
     const Effect exec = {
         .op = OP_EXEC, .kind = TARGET_PROGRAM, .target = target, .as_written = called};
     const Effect read = {.op = OP_READ, .target = place->path, .place = *place};
-    if (policy_judge(policy, &exec, NULL, &(Actor){0}).ruling == RULING_PROTECTED)
+    Judgement *judgement = NULL;
+    if (policy_judge(policy, &exec, NULL, &(Actor){0}).ruling == RULING_PROTECTED) {
         call_add_effect(call, OP_EXEC, TARGET_PROGRAM, take_text(&target))->as_written =
             take_text(&called);
-    else if (policy_judge(policy, &read, NULL, &(Actor){0}).ruling == RULING_PROTECTED)
+        judgement = judge_for_test(session, subject, call);
+    }
+    if (!judgement && policy_judge(policy, &read, NULL, &(Actor){0}).ruling == RULING_PROTECTED) {
         call_add_file_effect(call, OP_READ, place, as_written);
-    return call->effect_count > 0 ? judge_call(session, subject, call) : NULL;
+        judgement = judge_for_test(session, subject, call);
+    }
+    return judgement;
 }
 
 static Judgement *judge_programs(Session *session, const Subject *subject, Call *call)

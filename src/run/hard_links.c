@@ -58,6 +58,16 @@ ProtectedHardLinks hard_links_find(LinkedFiles *files, Policy *policy, const Vie
     return hard_links;
 }
 
+void hard_links_follow(LinkedFiles *files, const Effect *from, const Effect *to)
+{
+    const struct stat *const info = &from->place.info;
+    if (!place_is(&from->place, S_IFREG) || !from->place.path || !to->place.path)
+        return;
+    map_remove(&files->linked_by_run, INODE_KEY(info));
+    aliases_note(&files->aliases, from->place.path, info);
+    aliases_note(&files->aliases, to->place.path, info);
+}
+
 void hard_links_free(ProtectedHardLinks *hard_links)
 {
     for (size_t i = 0; i < hard_links->count; i++)

@@ -27,5 +27,8 @@ typedef struct {
 ProtectedHardLinks hard_links_find(LinkedFiles *files, Policy *policy, const View *view,
                                    const Effect *effect, const Actor *actor);
 
+/* After a new link whose names not every test may change: later changes are judged under both. */
+void hard_links_follow(LinkedFiles *files, const Effect *from, const Effect *to);
+
 void hard_links_free(ProtectedHardLinks *hard_links);
 void linked_files_free(LinkedFiles *files);

@@ -35,13 +35,28 @@ static bool needs_maker(const Call *call, const Judgement *judgement)
            (judgement->worst == RULING_PROTECTED || judgement->verdicts[0].is_shared_temp);
 }
 
+/* What an effect may do with no test known, it may do in every test. */
+static bool is_allowed_for_all(Policy *policy, const Subject *subject, const Call *call)
+{
+    const Actor actor = actor_of(subject, NULL);
+    for (size_t i = 0; i < call->effect_count; i++)
+        if (policy_judge(policy, &call->effects[i], other_half(call, i), &actor).ruling !=
+            RULING_ALLOWED)
+            return false;
+    return true;
+}
+
 static void judge_hard_links(Session *session, const Subject *subject, const Call *call,
                              Judgement *judgement)
 {
-    const Actor actor = actor_of(subject);
+    Policy *const policy = session->settings->policy;
+    const Actor actor = actor_of(subject, judgement->test.name);
     const Effect *const effect = &call->effects[0];
-    judgement->hard_links = hard_links_find(&session->linked_files, session->settings->policy,
-                                            session->view, effect, &actor);
+    judgement->hard_links =
+        hard_links_find(&session->linked_files, policy, session->view, effect, &actor);
+    if (effect->op == OP_LINK_FROM && policy_has_sections(policy) &&
+        !is_allowed_for_all(policy, subject, call))
+        hard_links_follow(&session->linked_files, effect, &call->effects[1]);
     if (judgement->hard_links.count > 0)
         judgement->worst = RULING_PROTECTED;
     if (judgement->hard_links.unfound == 0 || call_predicted_error(call) != 0)
@@ -69,7 +84,15 @@ static void debug_verdict(const Subject *subject, const Call *call, const Effect
                 verdict->rule ? verdict->rule : "none");
 }
 
-static void find_origin(Session *session, const Subject *subject, const Call *call,
+/* Reads are many and are not named otherwise, so only one that some test may not make is. */
+static bool needs_test_first(Policy *policy, const Subject *subject, const Call *call)
+{
+    return policy_has_sections(policy) &&
+           (call->effects[0].op != OP_READ || !is_allowed_for_all(policy, subject, call));
+}
+
+/* With `is_named`, the verdicts rest on the name that the judgement has, so that one stays. */
+static void find_origin(Session *session, const Subject *subject, const Call *call, bool is_named,
                         Judgement *judgement)
 {
     Namer *const namer = namer_of(subject);
@@ -77,8 +100,12 @@ static void find_origin(Session *session, const Subject *subject, const Call *ca
     /* The stack also tells whether mkstemp made a name. */
     if (wants_stack(session, judgement->worst) || needs_maker(call, judgement))
         namer_stack(namer, &subject->tracee, &judgement->stack);
-    namer_identify(&session->naming, namer, call, &judgement->stack, &judgement->test,
-                   is_protected ? &judgement->source : NULL);
+    TestName again = {0};
+    if (!is_named || is_protected)
+        namer_identify(&session->naming, namer, call, &judgement->stack,
+                       is_named ? &again : &judgement->test,
+                       is_protected ? &judgement->source : NULL);
+    test_name_free(&again);
     const char *const version = is_protected ? namer_unknown_version(namer) : NULL;
     if (!version)
         return;
@@ -91,7 +118,11 @@ static void find_origin(Session *session, const Subject *subject, const Call *ca
 Judgement *judge_call(Session *session, const Subject *subject, const Call *call)
 {
     Judgement *const judgement = NEW(Judgement);
-    const Actor actor = actor_of(subject);
+    const bool is_named = needs_test_first(session->settings->policy, subject, call);
+    if (is_named)
+        namer_identify(&session->naming, namer_of(subject), call, &judgement->stack,
+                       &judgement->test, NULL);
+    const Actor actor = actor_of(subject, judgement->test.name);
     judgement->verdicts = allocate_zeroed(call->effect_count, sizeof(Verdict));
     for (size_t i = 0; i < call->effect_count; i++) {
         const Verdict verdict =
@@ -106,7 +137,7 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
         judge_hard_links(session, subject, call, judgement);
     /* Now, because by the time that the call ends, the next test may have begun. */
     if (is_recorded(&call->effects[0], judgement->worst))
-        find_origin(session, subject, call, judgement);
+        find_origin(session, subject, call, is_named, judgement);
     return judgement;
 }
 
@@ -136,7 +167,7 @@ static char *name_pattern_of(const Session *session, const Subject *subject, con
         .open_flags = call->flags,
         .mode = call->mode,
         .tid = needs_maker(call, judgement) ? subject->tracee.tid : 0,
-        .exe = actor_of(subject).exe,
+        .exe = record_of(subject)->exe,
         .argv = argv_of(subject),
         .stack = &judgement->stack.stack,
         .run_argv = &session->settings->command,
@@ -202,6 +233,8 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     record.is_escape = verdict->ruling == RULING_PROTECTED &&
                        !only_follows_refusal(session, effect, outcome) &&
                        is_escape(session->settings->policy, call, effect, outcome, error);
+    if (record.is_escape)
+        policy_note_escape(session->settings->policy, effect);
     record.rule = verdict->rule;
     record.is_denied = verdict->is_denied;
     record.test = judgement->test;

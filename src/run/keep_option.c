@@ -6,9 +6,11 @@
 #include "base/tree.h"
 #include "fs/reach.h"
 #include "policy/pattern.h"
+#include "run/allowed_files.h"
 
 typedef struct {
     Session *session;
+    const char *option; /* for messages */
     const Pattern *pattern;
     const char *top;
     Error *error;
@@ -51,11 +53,11 @@ static const char *obstacle_on_host(const char *path)
     AUTO_FREE char *real_parent = path_canonical("/", parent, true);
     struct stat host;
     if (!same_text(parent, real_parent))
-        return "a symbolic link on the way there, and --keep follows none";
+        return "a symbolic link on the way there, and none is followed";
     if (lstat(path, &host) < 0 || S_ISREG(host.st_mode))
         return NULL;
     if (S_ISLNK(host.st_mode))
-        return "a symbolic link there, and --keep neither follows nor replaces one";
+        return "a symbolic link there, and none is followed or replaced";
     return S_ISDIR(host.st_mode) ? "a directory there" : "a device, a pipe or a socket there";
 }
 
@@ -67,6 +69,22 @@ static int copy_to_host(const Session *session, const char *path, const struct s
     return result < 0 ? result : publish_file(fd, path, info->st_mode & ACCESSPERMS);
 }
 
+static void bring_out(KeepSearch *search, const char *path, const struct stat *info)
+{
+    Session *const session = search->session;
+    const char *const obstacle = obstacle_on_host(path);
+    const int result = obstacle ? -EEXIST : copy_to_host(session, path, info);
+    if (result == 0)
+        list_add(&session->head.kept, path);
+    else if (obstacle)
+        error_describe(search->error, STAGE_RECORD, "%s cannot bring out %s: the host has %s",
+                       search->option, path, obstacle);
+    else
+        error_describe_errno(search->error, STAGE_RECORD, result, "%s cannot bring out %s",
+                             search->option, path);
+    search->has_failed = search->has_failed || result < 0;
+}
+
 static void consider(KeepSearch *search, char *path, const struct stat *info)
 {
     Session *const session = search->session;
@@ -76,19 +94,8 @@ static void consider(KeepSearch *search, char *path, const struct stat *info)
 
     const Effect effect = {
         .op = OP_WRITE, .target = path, .place = {.path = path, .directory = -1}};
-    if (policy_judge(session->settings->policy, &effect, NULL, &(Actor){0}).is_denied)
-        return;
-    const char *const obstacle = obstacle_on_host(path);
-    const int result = obstacle ? -EEXIST : copy_to_host(session, path, info);
-    if (result == 0)
-        list_add(&session->head.kept, path);
-    else if (obstacle)
-        error_describe(search->error, STAGE_RECORD, "--keep cannot bring out %s: the host has %s",
-                       path, obstacle);
-    else
-        error_describe_errno(search->error, STAGE_RECORD, result, "--keep cannot bring out %s",
-                             path);
-    search->has_failed = search->has_failed || result < 0;
+    if (!policy_judge(session->settings->policy, &effect, NULL, &(Actor){0}).is_denied)
+        bring_out(search, path, info);
 }
 
 static int visit(const TreeEntry *entry, void *context)
@@ -118,10 +125,25 @@ static void search_from(KeepSearch *search, char *top)
     search->has_failed = search->has_failed || result < 0;
 }
 
+static void keep_allowed(KeepSearch *search)
+{
+    AUTO_LIST StringList paths = {0};
+    allowed_files_list(search->session, &paths);
+    list_sort(&paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        struct stat info;
+        if (reach_stat(search->session->view, paths.items[i], &info) &&
+            !is_unchanged(paths.items[i], &info))
+            bring_out(search, paths.items[i], &info);
+    }
+}
+
 int keep_files(Session *session, Error *error)
 {
     const RunSettings *const settings = session->settings;
-    KeepSearch search = {.session = session, .error = error};
+    KeepSearch search = {.session = session, .option = "--keep-allowed", .error = error};
+    keep_allowed(&search);
+    search.option = "--keep";
     for (size_t i = 0; i < settings->keeps.count; i++) {
         Pattern pattern;
         if (parse(settings, &settings->keeps.items[i], &pattern, error) < 0)

@@ -1,4 +1,4 @@
-/* --keep: the one way by which a file leaves the shadow. */
+/* --keep and --keep-allowed: the one way by which a file leaves the shadow. */
 #pragma once
 
 #include "run/session.h"

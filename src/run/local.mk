@@ -1,6 +1,8 @@
 libunscathed_a_SOURCES += \
 	src/run/absent_sockets.c \
 	src/run/absent_sockets.h \
+	src/run/allowed_files.c \
+	src/run/allowed_files.h \
 	src/run/anchored.c \
 	src/run/anchored.h \
 	src/run/arm.c \

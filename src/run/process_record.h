@@ -44,8 +44,8 @@ static inline Namer *namer_of(const Subject *subject)
     return record_of(subject)->namer;
 }
 
-static inline Actor actor_of(const Subject *subject)
+static inline Actor actor_of(const Subject *subject, const char *test)
 {
     const ProcessRecord *const record = record_of(subject);
-    return (Actor){record->exe, record->cwd, record->role};
+    return (Actor){record->exe, record->cwd, record->role, test};
 }

@@ -7,6 +7,7 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "run/absent_sockets.h"
+#include "run/allowed_files.h"
 #include "run/commands.h"
 #include "run/destination.h"
 #include "run/inheritance.h"
@@ -187,6 +188,16 @@ static int set_up(GuardedRun *run, Error *error)
     return admit_inherited_files(settings->policy, &session->landlock, error);
 }
 
+/* A section's tests may not have run, so by default only one that an escape points to is named. */
+static void note_unmatched_sections(Session *session)
+{
+    AUTO_LIST StringList notes = {0};
+    policy_describe_unmatched_sections(session->settings->policy,
+                                       session->settings->verbosity == VERBOSITY_VERBOSE, &notes);
+    for (size_t i = 0; i < notes.count; i++)
+        journal_add_note(&session->journal, notes.items[i], NO_COMMAND);
+}
+
 /* The inventory is written even if the mode's own ending failed, and that failure is returned. */
 static int record(GuardedRun *run, Error *error)
 {
@@ -194,6 +205,7 @@ static int record(GuardedRun *run, Error *error)
     const Mode *const mode = session->settings->mode;
     absent_sockets_record(session);
     settle_leftovers(session);
+    note_unmatched_sections(session);
     sentinels_record(session);
     history_finish(session);
     const int result = mode->finish ? mode->finish(session, error) : 0;
@@ -283,6 +295,7 @@ static void tear_down(GuardedRun *run)
     map_free(&run->session.hook_directories, NULL);
     landlock_free(&run->session.landlock);
     absent_sockets_free(&run->session);
+    allowed_files_free(&run->session);
     linked_files_free(&run->session.linked_files);
     made_paths_free(&run->session.made_paths);
 

@@ -20,6 +20,7 @@ typedef struct {
     LinkedFiles linked_files;
     Map hook_directories; /* hooks.c's */
     Map absent_sockets;   /* absent_sockets.c's */
+    Map allowed_files;    /* allowed_files.c's */
     MadePaths made_paths;
     RunHead head;   /* it borrows its texts, and owns its lists but for `argv` */
     const char *id; /* in the store, or NULL if the store cannot be written */

@@ -43,6 +43,7 @@ typedef struct {
     bool checks;              /* a mode that only records fails on an escape too */
     off_t largest_saved_file; /* in a watch */
     const char *shadow;
+    bool keeps_allowed;
     AnchoredList keeps;
     AnchoredList stubs;
     AnchoredList scratches;

@@ -99,6 +99,7 @@ static const Preset preset = {
     .programs = "cargo",
     .markers = {{"Cargo.toml", NULL}},
     .in_project = "target/ Cargo.lock",
+    .reports = "target/nextest/*.xml",
     .if_made_by_run = "target" RANDOM_SUFFIX "/",
     .caches = {{{{"CARGO_HOME", ""}},
                 "~/.cargo",

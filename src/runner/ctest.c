@@ -167,6 +167,7 @@ static bool select_test(Rerun *rerun)
 static const Preset preset = {.name = "ctest",
                               .markers = {{TEST_FILE, NULL}},
                               .in_project = "Testing/",
+                              .reports = "Testing/*",
                               .is_for_build_trees = true};
 
 const Runner ctest_runner = {

@@ -6,6 +6,8 @@ static const Preset preset = {
     .programs = "mvn",
     .markers = {{"pom.xml", NULL}},
     .in_project = "target/",
+    .reports = "target/surefire-reports/* target/failsafe-reports/* target/jacoco*.exec "
+               "target/site/jacoco*",
 };
 
 const Runner maven_runner = {.preset = &preset};

@@ -122,6 +122,7 @@ static const Preset preset = {
     .name = "meson",
     .markers = {{"meson-private/coredata.dat", NULL}},
     .in_project = "meson-logs/ meson-private/meson.lock *.xml",
+    .reports = "meson-logs/*",
     .is_for_build_trees = true,
 };
 

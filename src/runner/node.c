@@ -87,6 +87,7 @@ static const Preset preset = {
     .markers = {{"package.json", NULL}},
     .in_project = "coverage/ node_modules/.vite*/ node_modules/.cache/ "
                   "vitest.config.*.timestamp-*.mjs .turbo/ .nx/cache/ .nx/workspace-data/",
+    .reports = "coverage/*",
     .caches = {{{{"npm_config_cache", ""}, {"NPM_CONFIG_CACHE", ""}},
                 "~/.npm",
                 "_logs/ _update-notifier-last-checked"}},

@@ -57,6 +57,7 @@ static const Preset preset = {
     .in_project =
         "__pycache__/ .pytest_cache/ pytest-cache-files-*/ .coverage .coverage.* .hypothesis/",
     .dispensable = "/__pycache__/",
+    .reports = ".coverage .coverage.*",
 };
 
 const Runner python_runner = {.built_in_hook = &hook, .preset = &preset};

@@ -41,6 +41,7 @@ static const Preset preset = {
     .name = "rspec",
     .markers = {{".rspec", NULL}, {"spec/spec_helper.rb", NULL}, {"Gemfile", NULL}},
     .in_project = ".rspec_status spec/examples.txt coverage/",
+    .reports = "coverage/*",
 };
 
 const Runner rspec_runner = {

@@ -124,6 +124,7 @@ static const Preset preset = {
     .name = "ruby",
     .markers = {{"Gemfile", NULL}, {"Rakefile", NULL}, {"test/test_helper.rb", NULL}},
     .in_project = "Gemfile.lock coverage/",
+    .reports = "coverage/*",
 };
 
 const Runner ruby_runner = {.built_in_hook = &hook, .preset = &preset};

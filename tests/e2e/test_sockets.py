@@ -3,7 +3,7 @@ import socket
 
 import pytest
 from tracing import audit_within, gap_kinds, tracee
-from world import ESCAPED, GAP, sh
+from world import ESCAPED, GAP, python, sh
 
 NETWORK = "ip link set lo up; ip route add default dev lo; ip -6 route add 2001:db8::/32 dev lo"
 LOOPBACKS = [(socket.AF_INET, "127.0.0.1", "127.0.0.1"), (socket.AF_INET6, "::1", "[::1]")]
@@ -202,3 +202,19 @@ def test_a_network_of_the_runs_own_is_free(user_world):
     send = "attempt(socket.socket(type=socket.SOCK_DGRAM).sendto, b'x', ('192.0.2.1', 9))"
     command = "unshare", "-n", *sh(f'{NETWORK}; "$@"'), "sh", *tracee(user_world, send)
     assert audit_within(user_world, "-n", *command).expect_clean().stdout == "ok\n"
+
+
+@pytest.mark.parametrize("peer", ["127.0.0.5", "::ffff:127.0.0.5"])
+@pytest.mark.parametrize("options, is_reached", [
+    (["--allow", "tcp:127.0.0.4/30:*"], True),
+    (["--allow", "tcp:127.0.0.8/30:*"], False),
+    (["--allow", "tcp:*", "--deny", "tcp:127.0.0.4/30:*"], False),
+    (["--allow", "tcp:*", "--deny", "tcp:[::ffff:127.0.0.4]/126:*"], False),
+])
+def test_address_range(user_world, peer, options, is_reached):
+    with socket.create_server(("127.0.0.5", 0)) as server:
+        port = server.getsockname()[1]
+        code = f"import socket; socket.create_connection(({peer!r}, {port}))"
+        result = user_world.audit(*python(code), options=options)
+    assert result.escaped_targets == (set() if is_reached else {f"tcp:127.0.0.5:{port}"})
+    assert (result.status == 0) == is_reached

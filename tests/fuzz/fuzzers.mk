@@ -7,8 +7,8 @@ PARSERS = $(wildcard src/base/*.c src/survey/read_*.c) \
 	$(addprefix src/store/,inventory.c json_emit.c json_read.c json_scanner.c) \
 	$(addprefix src/stack/,elf.c go_table.c) \
 	src/fs/mounts.c \
-	$(addprefix src/policy/,config_line.c config_text.c glob.c) \
-	$(addprefix src/policy/,pattern.c spelling.c target.c) \
+	$(addprefix src/policy/,address_range.c config_line.c config_text.c glob.c) \
+	$(addprefix src/policy/,pattern.c section.c spelling.c target.c) \
 	$(addprefix src/survey/,catalog.c mutation.c) \
 	$(addprefix src/syscall/,dns.c endpoint.c) \
 	src/tracee/proc.c

@@ -90,7 +90,7 @@ void make(const char *path)
 void add_rule(RuleKind kind, const char *pattern)
 {
     Error error = {0};
-    const int result = policy_add_rule(world.policy, kind, pattern, at("repo"), NULL, &error);
+    const int result = policy_add_rule(world.policy, kind, pattern, at("repo"), NULL, NULL, &error);
     ck_assert_msg(result == 0, "%s", error.message);
 }
 

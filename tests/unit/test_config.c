@@ -54,6 +54,34 @@ START_TEST(a_file_is_read_as_people_save_it)
 END_TEST
 
 static const struct {
+    const char *lines;
+    const char *tests;
+} headings[] = {
+    {"\ufeff[Test a]\r", "a"},
+    {"\t[ TEST\u00a0a.js\u00a0>\tsaves  it ] # see [1]", "a.js > saves it"},
+    {"[test a.py::x[1]]# why", "a.py::x[1]"},
+    {"[test x[a] # b]", "x[a] # b"},
+    {"[test A#b]", "A#b"},
+    {"[test \"a ] b\"] # \"c\"]", "a ] b"},
+    {"[test \u201ca\u201d]", "a"},
+    {"[test 'a' is kept]", "'a' is kept"},
+    {"[test a]\n[test b]", "b"},
+    {"[test a]\n[ All ] # again", NULL},
+};
+
+START_TEST(a_heading_is_read_as_people_write_it)
+{
+    Choices choices = {0};
+    Error error = {0};
+    AUTO_FREE char *text = format_text("%s\nallow x\n", headings[_i].lines);
+    ck_assert_msg(load(text, strlen(text), &choices, &error) == 0, "%s", error.message);
+    ck_assert_uint_eq(choices.count, 1);
+    ck_assert_pstr_eq(choices.items[0].tests, headings[_i].tests);
+    choices_free(&choices);
+}
+END_TEST
+
+static const struct {
     const char *bytes;
     size_t size;
     const char *advice;
@@ -61,6 +89,12 @@ static const struct {
     {BYTES("\nalow x"), "did you mean 'allow'"},
     {BYTES("\nallow: x"), "did you mean 'allow'"},
     {BYTES("\n[rules]"), "as in 'allow build/'"},
+    {BYTES("\n[test]"), "names no test"},
+    {BYTES("\n[tests a]"), "write [test NAME]"},
+    {BYTES("\n[test a[1]"), "pair up"},
+    {BYTES("\n[test a] allow x"), "line of its own"},
+    {BYTES("\n[test caf\xe9]"), "not UTF-8"},
+    {BYTES("[test a]\ntimeout 5"), "put [all] before it"},
     {BYTES("\nallow"), "allow PATTERN"},
     {BYTES("\nallow \"\""), "allow PATTERN"},
     {BYTES("\nallow a b"), "double quotes"},
@@ -147,6 +181,7 @@ static Suite *config_suite(void)
 {
     Suite *const suite = suite_create("config");
     TCase *const tcase = add_world_case(suite, "config");
+    tcase_add_loop_test(tcase, a_heading_is_read_as_people_write_it, 0, COUNT_OF(headings));
     tcase_add_loop_test(tcase, a_file_is_read_as_people_save_it, 0, COUNT_OF(forms));
     tcase_add_loop_test(tcase, a_doubtful_line_is_refused_with_its_number_and_advice, 0,
                         COUNT_OF(faults));

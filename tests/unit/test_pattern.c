@@ -77,9 +77,9 @@ static const struct {
 START_TEST(a_doubtful_pattern_is_refused_with_advice)
 {
     Error error = {0};
-    ck_assert_int_eq(
-        policy_add_rule(world.policy, RULE_ALLOW, refusals[_i].pattern, at("repo"), "f:3", &error),
-        -1);
+    ck_assert_int_eq(policy_add_rule(world.policy, RULE_ALLOW, refusals[_i].pattern, at("repo"),
+                                     "f:3", NULL, &error),
+                     -1);
     ck_assert_msg(strstr(error.message, "f:3: ") && strstr(error.message, refusals[_i].advice),
                   "%s", error.message);
 }
@@ -88,8 +88,8 @@ END_TEST
 START_TEST(the_anchor_is_no_glob)
 {
     Error error;
-    ck_assert_int_eq(policy_add_rule(world.policy, RULE_ALLOW, "*.log", at("[ab]"), NULL, &error),
-                     0);
+    ck_assert_int_eq(
+        policy_add_rule(world.policy, RULE_ALLOW, "*.log", at("[ab]"), NULL, NULL, &error), 0);
     ck_assert(allows(OP_CREATE, "[ab]/x.log"));
     ck_assert(!allows(OP_CREATE, "a/x.log"));
 }

@@ -7,7 +7,8 @@
 START_TEST(a_verdict_names_its_rule)
 {
     Error error;
-    ck_assert_int_eq(policy_add_rule(world.policy, RULE_DENY, "a/", at("repo"), "f:2", &error), 0);
+    ck_assert_int_eq(
+        policy_add_rule(world.policy, RULE_DENY, "a/", at("repo"), "f:2", NULL, &error), 0);
     add_rule(RULE_ALLOW, "b/");
     ck_assert_str_eq(verdict_on(OP_CREATE, "repo/a/x").rule, "deny a/ (f:2)");
     ck_assert(verdict_on(OP_CREATE, "repo/a/x").is_denied);
