@@ -1,6 +1,5 @@
 #include "analysis/baseline.h"
 
-#include "analysis/run_directories.h"
 #include "base/pathname.h"
 #include "base/text.h"
 
@@ -35,28 +34,6 @@ static void add_directory(Baseline *baseline, const char *target)
     add_parents(baseline, inside);
 }
 
-bool finds_directory_in_home(const RunHead *head, const EffectRecord *effect)
-{
-    const RunDirectories directories = {.root = head->root, .home = head->home};
-    return effect->op == OP_MKDIR && effect->type == TYPE_DIRECTORY && !effect->is_escape &&
-           !effect->is_made_by_run && same_optional(effect->rule, "default") &&
-           same_text(shorten_path(&directories, effect->target).anchor, "~/") &&
-           !holds_root_or_home(&directories, effect->target);
-}
-
-static void add_found_directories(Baseline *baseline, const Identities *identities, Run *run)
-{
-    for (size_t i = 0; i < run->head.directories.count; i++)
-        add_directory(baseline, run->head.directories.items[i]);
-    FOR_EACH (EffectRecord, effect, run) {
-        AUTO_FREE char *target = finds_directory_in_home(&run->head, effect)
-                                     ? identity_of_target(identities, effect->target)
-                                     : NULL;
-        if (target)
-            add_directory(baseline, target);
-    }
-}
-
 void baseline_add_run(Baseline *baseline, Run *run)
 {
     /* A baseline file has no mode. It cannot be read by other rules than it was written by. */
@@ -77,7 +54,10 @@ void baseline_add_run(Baseline *baseline, Run *run)
         APPEND(baseline->escapes.items, baseline->escapes.count, kept);
         add_parents(baseline, escape.target);
     }
-    add_found_directories(baseline, &identities, run);
+    for (size_t i = 0; i < run->head.directories.count; i++) {
+        AUTO_FREE char *target = identity_of_target(&identities, run->head.directories.items[i]);
+        add_directory(baseline, target);
+    }
 }
 
 /* The keys that redaction gives to the entries that it changes. */
@@ -186,7 +166,9 @@ static bool is_about_present_directory(const Baseline *baseline, const Escape *e
     return (escape->op == OP_MKDIR || op_changes_file_itself(escape->op)) &&
            find_escape(baseline, (Escape){OP_MKDIR, .test = escape->test, escape->target}) !=
                NOT_TALLIED &&
-           path[0] == '/' && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+           (strchr(escape->target, '*') /* then the entries below it tell whether it is gone */
+                ? tally_find(&baseline->parents, text_key(escape->target)) != NOT_TALLIED
+                : path[0] == '/' && stat(path, &info) == 0 && S_ISDIR(info.st_mode));
 }
 
 /* This waits until the run is over, because a later call can show that a name is random. */

@@ -12,7 +12,7 @@ typedef struct {
     Escapes escapes;
     Tally keys;
     Tally parents;          /* the directories above their targets */
-    StringList directories; /* in the home: the run would have made them, had they been missing */
+    StringList directories; /* the heads', less those among the parents */
     /* The escapes' texts. There can be a million, so they are packed, and each test is kept once.
      */
     struct obstack *targets;
@@ -28,9 +28,6 @@ void baseline_add_run(Baseline *baseline, Run *run);
  * With the run's redactor, an entry that holds a plain secret also stands for its redacted form.
  */
 void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run);
-
-/* Whether the effect is an escape only in an emptier home, which lacks that directory. */
-bool finds_directory_in_home(const RunHead *head, const EffectRecord *effect);
 
 /* Sorts its escapes and directories, after which it can only be written or freed. */
 const Escapes *baseline_sorted(Baseline *baseline);

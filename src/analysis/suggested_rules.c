@@ -14,8 +14,9 @@
 
 enum {
     FEWEST_FOR_A_GLOB = 3,
-    MOST_TARGETS = 100000, /* any further one gets a rule for itself alone */
-    MOST_GLOBS = 100,      /* in one directory */
+    MOST_TARGETS = 100000,   /* any further one gets a rule for itself alone */
+    MOST_GLOBS = 100,        /* in one directory */
+    MOST_DIRECTORIES = 5000, /* that have globs */
 };
 
 typedef enum {
@@ -104,9 +105,11 @@ static void add_sibling(SuggestedRules *suggested, const char *path, TargetFact 
 {
     const RunDirectories *const directories = suggested->directories;
     AUTO_FREE char *parent = path_parent(path);
-    if (!map_contains(&suggested->siblings, text_key(parent)))
-        map_put(&suggested->siblings, text_key(parent), NEW(Siblings));
-    Siblings *const siblings = map_get(&suggested->siblings, text_key(parent));
+    Siblings *siblings = map_get(&suggested->siblings, text_key(parent));
+    if (!siblings && map_count(&suggested->siblings) == MOST_DIRECTORIES)
+        return;
+    if (!siblings)
+        map_put(&suggested->siblings, text_key(parent), siblings = NEW(Siblings));
     const char *const name = path_base(path);
     const char *const pattern = fact == IS_NEW ? varying_name(suggested->identities, path) : NULL;
     if (pattern) {
@@ -289,7 +292,8 @@ static bool find_tree_rule(SuggestedRules *suggested, const char *directory, con
             (SuggestedRule){accept_pattern(suggested->directories, directory, NULL, true), true};
         return true;
     }
-    const bool is_whole = (facts & (IS_NEW | IS_MOVED)) ||
+    const bool is_tracked = map_contains(&suggested->checkout.tracked, text_key(directory));
+    const bool is_whole = (facts & IS_MOVED) || ((facts & IS_NEW) && !is_tracked) ||
                           ((facts & IS_REMOVED) && holds_only(suggested, directory, IS_TARGET));
     if ((facts & IS_DIRECTORY) && is_whole)
         *ret_rule = rule_for_name(suggested, directory, true);

@@ -195,7 +195,7 @@ typedef struct {
     int64_t escape_count;
     bool has_loose_baseline;
     Escapes gone;           /* missing without a baseline */
-    StringList directories; /* only in a baseline file */
+    StringList directories; /* in the home: the run would have made them, had they been missing */
     ARRAY_OF(ShardRecord) shards;
     char *unknown;
 } RunHead;

@@ -1,6 +1,5 @@
 #include "report/proposal.h"
 
-#include "analysis/baseline.h"
 #include "analysis/findings.h"
 #include "base/pathname.h"
 #include "base/text.h"
@@ -154,10 +153,9 @@ void proposal_make(Run *run, Proposal *proposal)
     join_alike(&findings, &identities);
     command_tree_load(&commands, run);
     advice_gather(run, &identities, &commands, query.excuse, &proposal->advice);
-    FOR_EACH (EffectRecord, effect, run)
+    for (size_t i = 0; i < run->head.directories.count; i++)
         proposal->directory_count +=
-            finds_directory_in_home(&run->head, effect) &&
-            tally_find(&rules.parents, text_key(effect->target)) == NOT_TALLIED;
+            tally_find(&rules.parents, text_key(run->head.directories.items[i])) == NOT_TALLIED;
 
     append_rules(proposal, &rules.patterns);
     append_findings(&proposal->text, &directories, &findings);

@@ -1,5 +1,7 @@
 #include "run/mode.h"
 
+#include "analysis/run_directories.h"
+#include "base/text.h"
 #include "run/hooks.h"
 #include "run/process_record.h"
 #include "syscall/socket.h"
@@ -113,6 +115,28 @@ static long on_completed(void *context, const Subject *subject, Call *call, void
     return session->settings->mode->complete(session, subject, call, ticket, result);
 }
 
+/* In an emptier home this mkdir would be an escape, so a baseline has to know of it. */
+static void on_found_directory(void *context, const Subject *subject, const Effect *effect)
+{
+    enum {
+        MOST_DIRECTORIES = 1000
+    };
+    Session *const session = context;
+    const RunSettings *const settings = session->settings;
+    StringList *const found = &session->head.directories;
+    const RunDirectories directories = {.root = settings->root, .home = settings->home};
+    if (!place_is(&effect->place, S_IFDIR) || found->count == MOST_DIRECTORIES ||
+        !same_text(shorten_path(&directories, effect->target).anchor, "~/") ||
+        holds_root_or_home(&directories, effect->target) || list_contains(found, effect->target) ||
+        made_paths_has(&session->made_paths, effect->target))
+        return;
+    Effect making = *effect;
+    making.place.presence = PLACE_VACANT;
+    const Actor actor = actor_of(subject, NULL);
+    if (policy_judge(settings->policy, &making, NULL, &actor).ruling == RULING_PROTECTED)
+        list_add(found, effect->target);
+}
+
 static void on_redirect(void *context, Call *call)
 {
     Shadow *const shadow = ((Session *)context)->shadow;
@@ -122,6 +146,7 @@ static void on_redirect(void *context, Call *call)
 void mode_observe(Observer *observer)
 {
     observer->redirect = on_redirect;
+    observer->found_directory = on_found_directory;
     observer->confine = on_confine;
     observer->decide = on_decide;
     observer->completed = on_completed;

@@ -302,6 +302,7 @@ static void tear_down(GuardedRun *run)
     list_free(&run->session.head.live);
     list_free(&run->session.head.kept);
     list_free(&run->session.head.scratch);
+    list_free(&run->session.head.directories);
     list_free(&run->inherited);
     list_free(&run->environment);
 }

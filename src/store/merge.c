@@ -123,6 +123,7 @@ static void join_head(RunHead *head, RunHead *more)
     head->has_loose_baseline |= more->has_loose_baseline;
     list_add_all(&head->live, &more->live);
     list_add_all(&head->kept, &more->kept);
+    list_add_all(&head->directories, &more->directories);
     narrow_gone(&head->gone, &more->gone);
     join_unknown_members(&head->unknown, more->unknown);
 }

@@ -50,6 +50,9 @@ typedef struct {
     Decision (*decide)(void *context, const Subject *subject, Call *call);
     long (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
 
+    /* A mkdir found its name taken, and so has no effect here. */
+    void (*found_directory)(void *context, const Subject *subject, const Effect *effect);
+
     /* Under redirection, before any call runs. This may plan a rewrite, or answer it after all. */
     void (*redirect)(void *context, Call *call);
 

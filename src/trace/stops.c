@@ -171,6 +171,8 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
         task_answer(task, call->answer);
         break;
     case CALL_ANSWERED:
+        if (call->answer == -EEXIST && call->effect_count == 1 && call->effects[0].op == OP_MKDIR)
+            observer->found_directory(observer->context, &subject, &call->effects[0]);
         task_answer(task, call->answer);
         break;
     case CALL_MARKER:

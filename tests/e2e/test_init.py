@@ -80,13 +80,16 @@ def test_a_tracked_directory_that_is_missing_is_not_allowed_whole(world):
 def test_a_pid_in_a_name_becomes_a_wildcard(world):
     result = world.unscathed("init", *sh("echo $$; echo > cover.$$.dat")).expect(0)
     pid = result.stdout.split()[0]
-    assert rules(world) == ["cover.*.dat" if len(pid) >= 3 else f"cover.{pid}.dat"]
+    assert rules(world) == ["cover.*.dat" if len(pid) >= 2 else f"cover.{pid}.dat"]
 
 
 def test_no_wildcard_covers_an_old_file(world):
     world.write("tmpl/page.html")
     script = "for i in 1 2; do echo > $(mktemp -d ./tmpXXXXXXXX)/x; done"
-    result = world.unscathed("init", *sh(script)).expect(0)
+    world.unscathed("init", *sh(script)).expect(0)
+    assert rules(world) == ["tmp????????/"]
+    world.write("tmpl-before/page.html")
+    result = world.unscathed("init", "--force", *sh(script)).expect(0)
     assert rules(world) == [] and "2 escapes are left" in result.stdout
     world.prepare(printed_commands(result))
 

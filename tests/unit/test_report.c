@@ -77,6 +77,10 @@ START_TEST(says_what_who_and_how_to_accept)
                            "    accept   allow /srv/team/.state/\n"
                            "\n"
                            "unscathed: if one is intended, add its allow line to unscathed.conf\n"
+                           "unscathed: some escapes lie under $WORKSPACE; the line 'scratch "
+                           "WORKSPACE' in unscathed.conf gives the tests an empty one\n"
+                           "unscathed: some escapes lie under $HOME; the line 'scratch HOME' in "
+                           "unscathed.conf gives the tests an empty one\n"
                            "unscathed: full inventory: see --all\n");
 }
 END_TEST
@@ -148,7 +152,8 @@ START_TEST(folds_siblings_without_blaming_their_directory)
     ASSERT_HAS(text, "37 escapes blocked;");
     ASSERT_HAS(text, "  ~/   30 files in it would have been deleted\n"
                      "    names    f0, f1, f2 and 27 more\n");
-    ASSERT_HAS(text, "allow ~/.config/a/b/\n");
+    ASSERT_HAS(text, "allow ~/.config/a/b/4\n");
+    ASSERT_LACKS(text, "allow ~/.config/a/b/\n");
     ASSERT_LACKS(text, "allow ~/\n");
 }
 END_TEST

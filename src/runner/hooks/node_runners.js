@@ -6,7 +6,11 @@ const { wrap } = hook.part('calls');
 
 const directory = process.cwd();
 const owners = () => hook.part('owners');
-const inFile = (file, name) => `${relative(directory, file)} > ${name}`;
+const shortPaths = new Map();
+function inFile(file, name) {
+  if (!shortPaths.has(file)) shortPaths.set(file, relative(directory, file));
+  return `${shortPaths.get(file)} > ${name}`;
+}
 const plain = (value, enumerable = true) => ({
   value,
   enumerable,
