@@ -3,6 +3,7 @@ libunscathed_a_SOURCES += \
 	src/survey/capture.h \
 	src/survey/catalog.c \
 	src/survey/catalog.h \
+	src/survey/guards.h \
 	src/survey/mutation.c \
 	src/survey/mutation.h \
 	src/survey/read_diff.c \
