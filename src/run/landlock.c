@@ -2,8 +2,11 @@
 
 #include "base/file.h"
 #include "base/pathname.h"
+#include "base/text.h"
+#include "syscall/decode.h"
 
 #include <linux/landlock.h>
+#include <linux/mount.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -51,6 +54,29 @@ void landlock_grant_descriptor(const LandlockRuleset *landlock, int fd)
         grant(landlock, fd); /* pipes and sockets take no rule, and need none */
 }
 
+/* mq_open takes no path, but Landlock judges it as a file in any mount of its file system. */
+static void grant_queues(const LandlockRuleset *landlock)
+{
+    MountTable table = {0};
+    mounts_read(getpid(), &table);
+    for (size_t i = 0; i < table.count; i++) {
+        const Mount *const mount = &table.mounts[i];
+        AUTO_CLOSE int fd =
+            same_text(mount->type, "mqueue") ? open(mount->point, O_PATH | O_CLOEXEC) : -1;
+        struct stat info;
+        if (fd >= 0 && fstat(fd, &info) == 0 && info.st_dev == mount->device)
+            grant(landlock, fd);
+    }
+    mounts_free(&table);
+    /* With privilege, a mount that is attached nowhere will do. */
+    AUTO_CLOSE int context = or_errno(syscall(SYS_fsopen, "mqueue", FSOPEN_CLOEXEC));
+    if (context < 0 || syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
+        return;
+    AUTO_CLOSE int root = or_errno(syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0));
+    if (root >= 0)
+        grant(landlock, root);
+}
+
 int landlock_build(const StringList *writable, bool is_tight, LandlockRuleset *landlock,
                    Error *error)
 {
@@ -77,6 +103,7 @@ int landlock_build(const StringList *writable, bool is_tight, LandlockRuleset *l
         return FAIL(error, STAGE_SET_UP,
                     "cannot build the Landlock rules: %s; --no-landlock runs without them",
                     strerror(-result));
+    grant_queues(landlock);
     return 0;
 }
 
@@ -120,6 +147,13 @@ bool landlock_refused(const LandlockRuleset *landlock, const Call *call, long re
                              !place_is(&effect->place, S_IFCHR) &&
                              !place_is(&effect->place, S_IFBLK);
     return is_ordinary && has_our_identity(call) && call_predicted_error(call) == 0;
+}
+
+bool landlock_refused_queue(const LandlockRuleset *landlock, const Call *call, long result)
+{
+    return landlock->ruleset >= 0 && result == -EACCES && call->syscall &&
+           call->syscall->family == FAMILY_QUEUE &&
+           (call_int(call, call->syscall->flags) & O_ACCMODE) != O_RDONLY;
 }
 
 void landlock_free(LandlockRuleset *landlock)

@@ -30,4 +30,7 @@ int landlock_enforce(const LandlockRuleset *landlock, Error *error);
 /* Whether an allowed call that failed with `result` was refused by Landlock. */
 bool landlock_refused(const LandlockRuleset *landlock, const Call *call, long result);
 
+/* Whether it may have refused an mq_open. A queue's own mode gives the same error. */
+bool landlock_refused_queue(const LandlockRuleset *landlock, const Call *call, long result);
+
 void landlock_free(LandlockRuleset *landlock);

@@ -4,12 +4,19 @@
 #include "base/pathname.h"
 #include "syscall/resources.h"
 
-/* A private object was let through on the understanding that it would not outlive the run. */
-static void remove_ipc_object(Session *session, const IpcObject *object, const char *name)
+/* Only where it would also stay if it were a file, and only if a later program can ask for it. */
+static bool may_stay(const Session *session, const IpcObject *object, const Verdict *verdict)
 {
-    if (!object->is_private || !ipc_remove_leftover(object))
+    return !object->is_private && !session->shadow &&
+           (verdict->ruling == RULING_ALLOWED || session->settings->mode == &watch_mode);
+}
+
+/* The object was let through on the understanding that it would not outlive the run. */
+static void settle_ipc_object(Session *session, const IpcObject *object, const char *name)
+{
+    if (!ipc_exists(object, name))
         return;
-    AUTO_FREE char *target = format_text("system:%sget", object->family);
+    AUTO_FREE char *target = format_text("system:%s", object->made_by);
     AUTO_FREE char *detail = format_text("%s was never removed", name);
     const Effect effect = {.op = OP_SYSTEM,
                            .kind = TARGET_SYSTEM,
@@ -17,11 +24,12 @@ static void remove_ipc_object(Session *session, const IpcObject *object, const c
                            .detail = detail,
                            .place = PLACE_NOWHERE};
     const Verdict verdict = policy_judge(session->settings->policy, &effect, NULL, &(Actor){0});
+    const bool is_removed = !may_stay(session, object, &verdict) && ipc_remove(object, name) == 0;
     EffectRecord record = effect_record_of(&effect);
-    record.syscall = target + strlen("system:");
+    record.syscall = object->made_by;
     record.command = object->maker;
     record.is_escape = true;
-    record.outcome = OUTCOME_BLOCKED;
+    record.outcome = is_removed ? OUTCOME_BLOCKED : OUTCOME_PERFORMED;
     record.rule = verdict.rule;
     record.is_denied = verdict.is_denied;
     if (verdict.ruling == RULING_PROTECTED)
@@ -62,6 +70,5 @@ void settle_leftovers(Session *session)
         journal_add_leftover(&session->journal, (LeftoverRecord){.target = paths.items[i]});
     for (const MapEntry *entry = map_first(&session->resources.ipc_objects); entry;
          entry = map_next(entry))
-        if (map_value(entry))
-            remove_ipc_object(session, map_value(entry), map_key_text(entry));
+        settle_ipc_object(session, map_value(entry), map_key_text(entry));
 }

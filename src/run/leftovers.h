@@ -7,5 +7,5 @@
 void record_leaked_process(Session *session, pid_t pid, const char *program, CommandId command,
                            const TestName *test);
 
-/* Lists files in shared temp directories, and removes the run's private System V objects. */
+/* Lists files in shared temp directories, and the IPC objects that the run did not remove. */
 void settle_leftovers(Session *session);

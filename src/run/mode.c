@@ -112,6 +112,11 @@ static long on_completed(void *context, const Subject *subject, Call *call, void
     Session *const session = context;
     if (socket_undo_forwarded_connect(call, result))
         result = RESULT_REPEAT;
+    if (landlock_refused_queue(&session->landlock, call, result))
+        journal_add_gap(&session->journal, GAP_LANDLOCK_REFUSED,
+                        "Landlock refused to open a POSIX message queue, which was allowed: "
+                        "mount /dev/mqueue before the run, or use --no-landlock",
+                        command_of(subject));
     return session->settings->mode->complete(session, subject, call, ticket, result);
 }
 

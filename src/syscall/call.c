@@ -33,6 +33,8 @@ void call_free(Call *call)
 {
     if (!call)
         return;
+    if (call->makes_ipc_object)
+        free(map_remove(&call->resources->ipc_underway, NUMBER_KEY((uintptr_t)call)));
     for (size_t i = 0; i < call->effect_count; i++)
         effect_free(&call->effects[i]);
     for (size_t i = 0; i < call->use_count; i++) {

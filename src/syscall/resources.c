@@ -10,6 +10,7 @@
 #include <sys/msg.h>
 #include <sys/sem.h>
 #include <sys/shm.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -33,6 +34,7 @@ void resources_free(RunResources *resources)
     map_free(&resources->intercepted, NULL);
     map_free(&resources->must_intercept, NULL);
     map_free(&resources->ipc_objects, free);
+    map_free(&resources->ipc_underway, free);
     map_free(&resources->addresses, NULL);
     map_free(&resources->forwarded_ports, NULL);
     map_free(&resources->shared_sockets, free);
@@ -165,10 +167,42 @@ Owner file_owner(const RunResources *resources, const Tracee *caller, const Plac
     return is_own ? OWNER_RUN : OWNER_OUTSIDE;
 }
 
-bool ipc_remove_leftover(const IpcObject *object)
+int ipc_inspect(IpcFamily family, int id)
 {
+    struct shmid_ds memory;
+    struct msqid_ds queue;
+    if (family == FAMILY_SHM)
+        return or_errno(shmctl(id, IPC_STAT, &memory));
+    return or_errno(family == FAMILY_SEM ? semctl(id, 0, GETVAL) : msgctl(id, IPC_STAT, &queue));
+}
+
+int queue_inspect(const char *name, ino_t *ret_inode)
+{
+    AUTO_CLOSE int queue =
+        or_errno(syscall(SYS_mq_open, name + strlen(QUEUE_PREFIX), O_RDONLY | O_CLOEXEC, 0, NULL));
+    struct stat info;
+    if (queue < 0)
+        return queue;
+    if (fstat(queue, &info) < 0)
+        return or_errno(-1);
+    *ret_inode = info.st_ino;
+    return 0;
+}
+
+bool ipc_exists(const IpcObject *object, const char *name)
+{
+    ino_t inode = object->inode;
+    const int result = object->kind == FAMILY_QUEUE ? queue_inspect(name, &inode)
+                                                    : ipc_inspect(object->kind, object->id);
+    return (result >= 0 || result == -EACCES) && inode == object->inode;
+}
+
+int ipc_remove(const IpcObject *object, const char *name)
+{
+    if (object->kind == FAMILY_QUEUE)
+        return or_errno(syscall(SYS_mq_unlink, name + strlen(QUEUE_PREFIX)));
     if (object->kind == FAMILY_SHM)
-        return shmctl(object->id, IPC_RMID, NULL) == 0;
-    return (object->kind == FAMILY_SEM ? semctl(object->id, 0, IPC_RMID)
-                                       : msgctl(object->id, IPC_RMID, NULL)) == 0;
+        return or_errno(shmctl(object->id, IPC_RMID, NULL));
+    return or_errno(object->kind == FAMILY_SEM ? semctl(object->id, 0, IPC_RMID)
+                                               : msgctl(object->id, IPC_RMID, NULL));
 }

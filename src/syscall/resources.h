@@ -31,19 +31,30 @@ typedef enum {
     FAMILY_SHM,
     FAMILY_SEM,
     FAMILY_MSG,
+    FAMILY_QUEUE, /* a POSIX message queue; the others are System V's */
 } IpcFamily;
 
-/* A System V object that the run made. Nothing but a call removes it, so it can outlive the run. */
+/* An object that the run made. Nothing but a call removes it, so it can outlive the run. */
 typedef struct {
     IpcFamily kind;
-    const char *family; /* its name: "shm", "sem" or "msg" */
-    int id;
-    uint32_t maker;  /* see `Call.maker` */
-    bool is_private; /* made with IPC_PRIVATE, which needs no permission */
+    const char *made_by; /* the system call */
+    int id;              /* of a System V object */
+    ino_t inode;         /* of a queue, whose name someone else may take later */
+    uint32_t maker;      /* see `Call.maker` */
+    bool is_private;     /* made with IPC_PRIVATE, so that no later program can ask for it */
 } IpcObject;
 
-/* Removes the object if it is still there, and says whether it was. */
-bool ipc_remove_leftover(const IpcObject *object);
+/* A `name` below is a key of `ipc_objects`. A queue's starts with this. */
+#define QUEUE_PREFIX "queue /"
+
+/* These two return a negative errno if there is no such object, or none that we may see. */
+int ipc_inspect(IpcFamily family, int id);
+int queue_inspect(const char *name, ino_t *ret_inode);
+
+bool ipc_exists(const IpcObject *object, const char *name);
+
+/* Returns a negative errno on failure. */
+int ipc_remove(const IpcObject *object, const char *name);
 
 typedef struct {
     MountTable host_mounts;
@@ -63,8 +74,9 @@ typedef struct {
     Map intercepted;     /* by inode: sockets on which a plain write is an effect */
     Map must_intercept;  /* those of them that lead outside, and not just to a vacant port */
 
-    Map ipc_objects; /* by target text, such as "shm 5" or "mq /name" */
-    uint8_t *pids;   /* a bit for each id that a process or a thread of the run has had */
+    Map ipc_objects;  /* by name, such as "shm 5" or "queue /jobs" */
+    Map ipc_underway; /* by Call: the key or the queue that it is making, as text */
+    uint8_t *pids;    /* a bit for each id that a process or a thread of the run has had */
 } RunResources;
 
 /* Returns a negative errno on failure. */

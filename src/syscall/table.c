@@ -319,7 +319,7 @@ const Syscall syscalls[] = {
      .family = FAMILY_SEM},
     {"ipc", .numbers = {NONE, 117, NONE}, decode_ipc_multiplexer},
     {"mq_open", .numbers = {240, 277, 180}, decode_queue, .subject = ARG(0), .flags = ARG(1),
-     UNFAKEABLE},
+     .family = FAMILY_QUEUE, UNFAKEABLE},
     {"mq_unlink", .numbers = {241, 278, 181}, decode_queue, .subject = ARG(0)},
 };
 

@@ -24,7 +24,7 @@ long task_finish_call(Tracer *tracer, Task *task, long result)
     Call *const call = task->call;
     if (task->awaiting == AWAIT_RESULT) {
         const Subject subject = task_subject(task);
-        if (call->settle && result >= 0)
+        if (call->settle && (result >= 0 || call->makes_ipc_object))
             call->settle(call, result);
         if (call->effect_count > 0)
             result = tracer->observer->completed(tracer->observer->context, &subject, call,

@@ -11,7 +11,7 @@ CHANGES = [
     ("mount -nt tmpfs changed out", "-m", "grep -c changed /proc/mounts", "system:mount"),
     ("echo 77 >/proc/sys/net/ipv4/ip_default_ttl", "-n", "cat /proc/sys/net/ipv4/ip_default_ttl",
      "/proc/sys/net/ipv4/ip_default_ttl"),
-    ("ipcmk -Q", "-i", "wc -l /proc/sysvipc/msg", "system:msgget"),
+    ("ipcmk -Q >/dev/null", "-i", "wc -l /proc/sysvipc/msg", "system:msgget"),
 ]
 
 

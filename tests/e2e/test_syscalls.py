@@ -69,7 +69,7 @@ def test_msgget(user_world, abi):
     call = f"{'i386' if abi == 'i386' else 'native'}({judged_rows(user_world, abi)['msgget']}"
     command = tracee(user_world, f"print(outcome({call}, 7, 0o1600)))")
     result = audit_within(user_world, "-i", *command)
-    assert (result.stdout, result.escapes) == ("EPERM\n", {("system", "system:msgget")})
+    assert (result.stdout, result.escapes) == ("ok\n", {("system", "system:msgget")})
 
 
 def test_upper_halves_of_int_arguments_are_ignored(world):
