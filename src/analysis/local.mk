@@ -5,8 +5,6 @@ libunscathed_a_SOURCES += \
 	src/analysis/advice.h \
 	src/analysis/baseline.c \
 	src/analysis/baseline.h \
-	src/analysis/checkout.c \
-	src/analysis/checkout.h \
 	src/analysis/command_tree.c \
 	src/analysis/command_tree.h \
 	src/analysis/escapes.c \

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "analysis/checkout.h"
 #include "analysis/identity.h"
 #include "analysis/run_directories.h"
+#include "policy/checkout.h"
 
 /* Set `directories`, `identities` and `run`, and zero the rest. They are read at the first use. */
 typedef struct {

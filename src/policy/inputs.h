@@ -3,6 +3,8 @@
 
 #include "base/list.h"
 
+#include <sys/types.h>
+
 typedef struct Preset Preset;
 
 /* Paths are canonical. The policy keeps copies. */
@@ -32,10 +34,12 @@ typedef enum {
     ROLE_HARNESS_TOOL,
 } Role;
 
-/* Who makes an effect. Each string may be NULL. */
+/* Who makes an effect. Any pointer may be NULL. */
 typedef struct {
     const char *exe;
     const char *cwd; /* when its command started */
     Role role;
     const char *test;
+    const StringList *argv;
+    pid_t tid;
 } Actor;

@@ -93,7 +93,8 @@ static Answer find_allowance(const Question *question, const PathFinding *rules)
     const char *const way_to = rules->way_to ? rules->way_to : presets.way_to;
     if (way_to && may_serve_as_parent(question))
         return (Answer){allowed(way_to), false};
-    const char *const dispensable = presets_find_dispensable(policy->presets, question->path);
+    const char *const dispensable =
+        presets_find_dispensable(policy->presets, question->path, question->actor);
     if (dispensable)
         return (Answer){{.ruling = RULING_REFUSED_QUIETLY, .rule = dispensable}, false};
     return (Answer){protected_by_default, false};

@@ -1,6 +1,8 @@
 libunscathed_a_SOURCES += \
 	src/policy/address_range.c \
 	src/policy/address_range.h \
+	src/policy/checkout.c \
+	src/policy/checkout.h \
 	src/policy/config_line.c \
 	src/policy/config_line.h \
 	src/policy/config_text.c \

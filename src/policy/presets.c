@@ -4,7 +4,9 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "policy/checkout.h"
 #include "policy/pattern.h"
+#include "tracee/proc.h"
 
 #include <strings.h>
 
@@ -20,6 +22,8 @@ typedef enum {
     HOLDS_ALWAYS,
     HOLDS_IF_MADE_BY_RUN,
     HOLDS_FOR_HARNESS,
+    HOLDS_FOR_LOCK_FILE,
+    HOLDS_WITH_WRITERS_PID,
     HOLDS_IN_BUILD_TREE, /* one outside the root, whose marker has been seen */
 } Condition;
 
@@ -33,6 +37,8 @@ typedef struct {
 struct Presets {
     char *root;
     bool is_automatic;
+    Checkout checkout; /* read when a rule for the project first matches */
+    bool has_read_checkout;
     PresetState *states;
     PresetRule *project_rules;
     PresetRule *cache_rules;
@@ -154,6 +160,18 @@ static StringList find_named_directories(const PolicyInputs *inputs)
     return directories;
 }
 
+/* A preset with no marker of its own takes any build system's. */
+static bool is_build_tree(const PolicyInputs *inputs, const Preset *preset, const char *directory)
+{
+    if (preset->markers[0].name)
+        return holds_marker(host_view(), preset, directory);
+    const Preset *other = NULL;
+    for (size_t i = 0; (other = inputs->preset_at(i)); i++)
+        if (other->is_for_build_trees && holds_marker(host_view(), other, directory))
+            return true;
+    return false;
+}
+
 Presets *presets_new(const PolicyInputs *inputs)
 {
     Presets *const presets = NEW(Presets);
@@ -168,17 +186,21 @@ Presets *presets_new(const PolicyInputs *inputs)
         const Preset *const preset = state->preset = inputs->preset_at(i);
         state->is_installed = is_installed(preset, inputs->environment);
         if (preset->dispensable)
-            state->dispensable_description = format_text("preset %s: %s outside the root",
-                                                         preset->name, preset->dispensable + 1);
+            state->dispensable_description =
+                format_text("preset %s: can do without %s", preset->name, preset->dispensable);
         add_project_rules(presets, state, HOLDS_ALWAYS, preset->in_project);
         add_project_rules(presets, state, HOLDS_IF_MADE_BY_RUN, preset->if_made_by_run);
         add_project_rules(presets, state, HOLDS_FOR_HARNESS, preset->for_harness);
+        add_project_rules(presets, state, HOLDS_FOR_LOCK_FILE, preset->lock_file);
         for (size_t j = 0; j < COUNT_OF(preset->caches); j++) {
-            AUTO_FREE char *directory = locate(&preset->caches[j], inputs);
-            add_cache_rules(presets, state, HOLDS_ALWAYS, directory, preset->caches[j].patterns);
+            const PresetCache *const cache = &preset->caches[j];
+            AUTO_FREE char *directory = locate(cache, inputs);
+            add_cache_rules(presets, state,
+                            cache->has_writers_pid ? HOLDS_WITH_WRITERS_PID : HOLDS_ALWAYS,
+                            directory, cache->patterns);
         }
         for (size_t j = 0; preset->is_for_build_trees && j < named.count; j++)
-            if (holds_marker(host_view(), preset, named.items[j]))
+            if (is_build_tree(inputs, preset, named.items[j]))
                 add_cache_rules(presets, state, HOLDS_IN_BUILD_TREE, named.items[j],
                                 preset->in_project);
     }
@@ -202,6 +224,7 @@ void presets_free(Presets *presets)
         map_free(&presets->states[i].marked, NULL);
         free(presets->states[i].dispensable_description);
     }
+    checkout_free(&presets->checkout);
     free(presets->states);
     free(presets->root);
     free(presets);
@@ -242,11 +265,75 @@ static bool applies_in(PresetState *state, const View *view, const char *directo
     return true;
 }
 
+static bool exe_matches(const Actor *actor, const char *globs)
+{
+    return actor->exe && globs && matches_one_of(path_base(actor->exe), globs);
+}
+
+/* The script is the first argument if it has a #! line, and else the first that is no option. */
+static bool runs_script(const StringList *argv, const char *globs)
+{
+    for (size_t i = 0; argv && i < argv->count; i++) {
+        if (matches_one_of(path_base(argv->items[i]), globs))
+            return true;
+        if (i > 0 && argv->items[i][0] != '-')
+            break;
+    }
+    return false;
+}
+
+static bool admits_writer(const Preset *preset, const Actor *actor)
+{
+    return (!preset->writers || exe_matches(actor, preset->writers)) &&
+           (!preset->scripts || runs_script(actor->argv, preset->scripts));
+}
+
+static bool has_companion(const PresetQuery *query, const char *extension)
+{
+    const char *const dot = strrchr(path_base(query->path), '.');
+    if (!dot)
+        return false;
+    AUTO_FREE char *path = format_text("%.*s%s", (int)(dot - query->path), query->path, extension);
+    return is_marker(query->view, path, NULL);
+}
+
+static bool has_writers_pid(const PresetQuery *query)
+{
+    const char *const digits = strpbrk(path_base(query->path), "0123456789");
+    ProcStatus status;
+    return digits && proc_status(query->actor->tid, &status) == 0 &&
+           strtol(digits, NULL, 10) == status.innermost_pid;
+}
+
+/* What a rule asks of the writer and of the file, wherever that is. */
+static bool admits(const Presets *presets, const PresetRule *rule, const PresetQuery *query)
+{
+    const Preset *const preset = rule->state->preset;
+    return is_on(presets, rule->state) && admits_writer(preset, query->actor) &&
+           (rule->condition != HOLDS_FOR_HARNESS || query->actor->role != ROLE_OTHER) &&
+           (rule->condition != HOLDS_WITH_WRITERS_PID || has_writers_pid(query)) &&
+           (!preset->companion || has_companion(query, preset->companion));
+}
+
+/* A file that git tracks is somebody's work, whatever it is called. */
+static bool spares_tracked_files(Presets *presets, const PresetRule *rule, const PresetQuery *query,
+                                 GlobMatch *match)
+{
+    if (!path_below(query->path, presets->root) ||
+        (rule->condition == HOLDS_FOR_LOCK_FILE &&
+         exe_matches(query->actor, rule->state->preset->programs)))
+        return true;
+    if (!presets->has_read_checkout)
+        checkout_read_tracked(&presets->checkout, presets->root);
+    presets->has_read_checkout = true;
+    match->covers_below &= !map_contains(&presets->checkout.tracked, text_key(query->path));
+    return !checkout_tracks_file(&presets->checkout, query->path);
+}
+
 static bool applies_to_actor(const Presets *presets, PresetState *state, const PresetQuery *query)
 {
     const Actor *const actor = query->actor;
-    const char *const programs = state->preset->programs;
-    if (actor->exe && programs && is_one_of(path_base(actor->exe), programs))
+    if (state->preset->writers || exe_matches(actor, state->preset->programs))
         return true;
     const bool is_in_root = actor->cwd && path_below(actor->cwd, presets->root);
     AUTO_FREE char *directory = copy_text(is_in_root ? actor->cwd : presets->root);
@@ -267,14 +354,11 @@ static void take_match(PresetFinding *finding, GlobMatch match, const char *desc
 }
 
 /* Tries one rule against `rest`, the part of the path below the directory that would anchor it. */
-static void try_project_rule(const Presets *presets, const PresetRule *rule,
-                             const PresetQuery *query, const char *rest, PresetFinding *finding)
+static void try_project_rule(Presets *presets, const PresetRule *rule, const PresetQuery *query,
+                             const char *rest, PresetFinding *finding)
 {
-    if (!is_on(presets, rule->state) ||
-        (rule->condition == HOLDS_FOR_HARNESS && query->actor->role == ROLE_OTHER))
-        return;
-    const GlobMatch match = glob_match(&rule->pattern.glob, rest);
-    if (!match.covers && !match.is_on_the_way)
+    GlobMatch match = glob_match(&rule->pattern.glob, rest);
+    if ((!match.covers && !match.is_on_the_way) || !admits(presets, rule, query))
         return;
     const size_t start = (size_t)(rest - query->path);
     const bool is_new = query->makes_directory && rest[match.length] == '\0';
@@ -283,7 +367,8 @@ static void try_project_rule(const Presets *presets, const PresetRule *rule,
         !made_names_owns(query->made, query->view, query->path, start + match.length))
         return;
     AUTO_FREE char *directory = copy_prefix(query->path, start > 1 ? start - 1 : 1);
-    if (!applies_in(rule->state, query->view, directory))
+    if (!applies_in(rule->state, query->view, directory) ||
+        !spares_tracked_files(presets, rule, query, &match))
         return;
     take_match(finding, match, rule->description);
     finding->needs_following = must_be_made && is_new;
@@ -301,10 +386,11 @@ PresetFinding presets_find(Presets *presets, const PresetQuery *query)
     }
     for (size_t i = 0; i < presets->cache_rule_count && !finding.allowance; i++) {
         const PresetRule *const rule = &presets->cache_rules[i];
-        const GlobMatch match = pattern_match(&rule->pattern, query->path);
-        if ((match.covers || match.is_on_the_way) && is_on(presets, rule->state) &&
+        GlobMatch match = pattern_match(&rule->pattern, query->path);
+        if ((match.covers || match.is_on_the_way) && admits(presets, rule, query) &&
             (rule->condition == HOLDS_IN_BUILD_TREE ||
-             applies_to_actor(presets, rule->state, query)))
+             applies_to_actor(presets, rule->state, query)) &&
+            spares_tracked_files(presets, rule, query, &match))
             take_match(&finding, match, rule->description);
     }
     return finding;
@@ -325,14 +411,18 @@ bool presets_is_report(Presets *presets, const View *view, const char *path)
     return false;
 }
 
-const char *presets_find_dispensable(const Presets *presets, const char *path)
+const char *presets_find_dispensable(const Presets *presets, const char *path, const Actor *actor)
 {
-    AUTO_FREE char *with_slash = format_text("%s/", path);
+    AUTO_LIST StringList names = {0};
+    list_add_split(&names, path, "/");
     for (size_t i = 0; i < presets->count; i++) {
         const PresetState *const state = &presets->states[i];
-        if (state->preset->dispensable && strstr(with_slash, state->preset->dispensable) &&
-            is_on(presets, state))
-            return state->dispensable_description;
+        if (!state->preset->dispensable || !is_on(presets, state) ||
+            !admits_writer(state->preset, actor))
+            continue;
+        for (size_t j = 0; j < names.count; j++)
+            if (glob_name_matches(state->preset->dispensable, names.items[j]))
+                return state->dispensable_description;
     }
     return NULL;
 }

@@ -14,6 +14,7 @@ typedef struct {
     } variables[2];
     const char *usual;    /* a literal path, or NULL if only a variable gives the directory */
     const char *patterns; /* a variable can point anywhere, so they name only the runner's files */
+    bool has_writers_pid; /* the first number in the file's name must be the writer's own id */
 } PresetCache;
 
 /* Lists are words between blanks, or NULL. Only a pattern that ends in / covers what is below. */
@@ -24,15 +25,22 @@ struct Preset {
         const char *name, *text; /* a file, and what it must say or NULL */
     } markers[3]; /* any of them shows a project; with none, the preset applies everywhere */
 
+    /* Globs. If there are any, the whole preset holds only for a process that matches. */
+    const char *writers; /* its executable */
+    const char *scripts; /* what that interpreter runs: a script's name, or a module's */
+
     /* Patterns that start at any directory of the root that holds a marker. */
     const char *in_project;
     const char *if_made_by_run; /* directories directly beside the marker */
     const char *for_harness;    /* for make's own commands, and not for a test */
     const char *reports; /* those of `in_project` that a CI collects; here * matches a slash too */
-    bool is_for_build_trees; /* `in_project` holds outside the root too, where the command points */
+    const char *lock_file; /* `programs` may change it even if git tracks it */
+    const char *companion; /* a file must lie beside the path that differs only by this extension */
+    /* `in_project` also holds in a build tree outside the root that the command names. */
+    bool is_for_build_trees;
 
     PresetCache caches[3];
-    const char *dispensable; /* "/NAME/" of a directory whose other writes are refused quietly */
+    const char *dispensable; /* a glob for a name at and below which the rest is refused quietly */
 };
 
 typedef struct Presets Presets;
@@ -62,7 +70,7 @@ void presets_drop_automatic(Presets *presets);
 PresetFinding presets_find(Presets *presets, const PresetQuery *query);
 
 /* Returns the description of the rule by which a write to `path` is refused quietly, or NULL. */
-const char *presets_find_dispensable(const Presets *presets, const char *path);
+const char *presets_find_dispensable(const Presets *presets, const char *path, const Actor *actor);
 
 bool presets_is_report(Presets *presets, const View *view, const char *path);
 

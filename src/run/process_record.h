@@ -47,5 +47,6 @@ static inline Namer *namer_of(const Subject *subject)
 static inline Actor actor_of(const Subject *subject, const char *test)
 {
     const ProcessRecord *const record = record_of(subject);
-    return (Actor){record->exe, record->cwd, record->role, test};
+    return (Actor){record->exe, record->cwd,   record->role,
+                   test,        &record->argv, subject->tracee.tid};
 }

@@ -44,17 +44,8 @@ static void bypass_cache(CacheBypass *bypass)
     bypass->additions.position = entry_point + 1;
 }
 
-/* The JVM ignores TMPDIR. Surefire 3 keeps long output in a directory that may be there already. */
-static const Preset preset = {
-    .name = "jvm",
-    .programs = "java",
-    .caches = {{.usual = "/tmp",
-                .patterns = "hsperfdata_*/ surefire-*/stdout*deferred surefire-*/stderr*deferred"}},
-};
-
 const Runner gradle_runner = {
     .name = "gradle",
     .cache_programs = "java",
     .bypass_cache = bypass_cache,
-    .preset = &preset,
 };

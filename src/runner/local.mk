@@ -9,6 +9,7 @@ libunscathed_a_SOURCES += \
 	src/runner/cmake_script.h \
 	src/runner/cmocka.c \
 	src/runner/ctest.c \
+	src/runner/gcov.c \
 	src/runner/go.c \
 	src/runner/gradle.c \
 	src/runner/gtest.c \
@@ -18,8 +19,10 @@ libunscathed_a_SOURCES += \
 	src/runner/junit_frames.h \
 	src/runner/junit_rerun.c \
 	src/runner/junit_rerun.h \
+	src/runner/jvm.c \
 	src/runner/jvm_sources.c \
 	src/runner/jvm_sources.h \
+	src/runner/linters.c \
 	src/runner/live_environment.c \
 	src/runner/live_environment.h \
 	src/runner/markers.c \

@@ -122,3 +122,8 @@ static const Preset yarn_preset = {
 };
 
 const Runner yarn_runner = {.preset = &yarn_preset};
+
+static const Preset nyc_preset = {
+    .name = "nyc", .writers = NODE_PROGRAMS, .in_project = ".nyc_output/"};
+
+const Runner nyc_runner = {.preset = &nyc_preset};

@@ -56,8 +56,8 @@ static const Preset preset = {
     .name = "python",
     .in_project =
         "__pycache__/ .pytest_cache/ pytest-cache-files-*/ .coverage .coverage.* .hypothesis/",
-    .dispensable = "/__pycache__/",
     .reports = ".coverage .coverage.*",
+    .dispensable = "__pycache__",
 };
 
 const Runner python_runner = {.built_in_hook = &hook, .preset = &preset};

@@ -122,9 +122,11 @@ static const BuiltInHook hook = {
 
 static const Preset preset = {
     .name = "ruby",
+    .programs = programs,
     .markers = {{"Gemfile", NULL}, {"Rakefile", NULL}, {"test/test_helper.rb", NULL}},
-    .in_project = "Gemfile.lock coverage/",
     .reports = "coverage/*",
+    .in_project = "coverage/",
+    .lock_file = "Gemfile.lock",
 };
 
 const Runner ruby_runner = {.built_in_hook = &hook, .preset = &preset};

@@ -130,15 +130,19 @@ typedef struct {
 #define RUNNERS(X) \
     X(python) X(pytest) X(unittest) X(unittest_main) X(django) X(uv) X(tox) \
     X(bats) X(phpunit) \
-    X(jest) X(vitest) X(mocha) X(ava) X(node) X(yarn) \
+    X(jest) X(vitest) X(mocha) X(ava) X(node) X(yarn) X(nyc) \
     X(ruby) X(rspec) X(minitest) \
     X(cargo) X(go) X(check) X(cmocka) X(gtest) \
-    X(junit) X(maven) \
+    X(junit) X(maven) X(jvm) X(jvm_attach) \
     X(prove) X(automake) X(ctest) X(meson) X(ninja) \
-    X(bazel) X(gradle) X(nx) X(turbo)
+    X(bazel) X(gradle) X(nx) X(turbo) \
+    X(gcov) X(mypy) X(ruff) X(pylint) X(black) X(eslint) X(tsc) X(golangci_lint)
 /* clang-format on */
 #define DECLARE_RUNNER(name) extern const Runner name##_runner;
 RUNNERS(DECLARE_RUNNER)
+
+/* Globs for the executables that run Node's tools. */
+#define NODE_PROGRAMS "node nodejs node-[0-9]* node[0-9]* bun"
 
 extern const BuiltInHook node_built_in_hook;
 

@@ -35,8 +35,24 @@ static bool select_test(Rerun *rerun)
     return true;
 }
 
+/*
+ * Vite bundles its config beside it where it finds no node_modules, and before version 6 always.
+ * Other tools start vitest in their own process, so no script's name is asked for.
+ */
+static const Preset preset = {
+    .name = "vitest",
+    .programs = "node nodejs",
+    .markers = {{"package.json", NULL}},
+    .writers = NODE_PROGRAMS,
+    .in_project = ".vitest/ .vitest-reports/ .vitest-attachments/ **/vite*.timestamp-*.[cm]js",
+    .caches = {{{{"XDG_DATA_HOME", ""}},
+                "~/.local/share",
+                "vitest vitest/.vitest-secret-token vitest/.vitest-secret-token.[0-9]*"}},
+};
+
 const Runner vitest_runner = {
     .name = "vitest",
+    .preset = &preset,
     .takes_hook = takes_hook,
     .hook = hook,
     .rerun = {.programs = "vitest vitest.mjs",

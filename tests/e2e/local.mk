@@ -29,6 +29,7 @@ E2E_TESTS = \
 	tests/e2e/test_absent_victims.py \
 	tests/e2e/test_programs.py \
 	tests/e2e/test_ipc.py \
+	tests/e2e/test_jvm_attach.py \
 	tests/e2e/test_leaks.py \
 	tests/e2e/test_hide.py \
 	tests/e2e/test_modes_agree.py \

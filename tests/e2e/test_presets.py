@@ -59,3 +59,30 @@ def test_bytecode_outside_the_root_is_refused_quietly(world):
     result = world.audit(PYTHON, "-c", "import library").expect_clean()
     assert (result.stdout, result.stderr) == ("imported\n", "")
     assert not (library / "__pycache__").exists()
+
+
+def test_no_preset_covers_a_tracked_file(user_world):
+    world = user_world
+    tracked = "coverage/index.js", ".coverage.yml", "Cargo.lock", "target/kept/notes"
+    for name in "package.json", "Cargo.toml", *tracked:
+        world.write(name, "source\n")
+    world.prepare("rm -r .git; git init -q; git add .")
+    script = """
+        date > coverage/lcov.info; date > coverage/index.js; rm .coverage.yml; date > Cargo.lock
+        mv target/kept $TMPDIR; mkdir target/new && mv target/new $TMPDIR
+    """
+    result = world.audit(*sh(script)).expect(ESCAPED)
+    assert result.escaped_targets == world.paths(*tracked[:3], "target/kept")
+    assert {world.path(name).read_text() for name in tracked} == {"source\n"}
+    assert world.path("coverage/lcov.info").exists()
+
+
+@pytest.mark.parametrize("tree", ["out", "~/build"])
+def test_coverage_counts_need_the_compilers_notes(user_world, tree):
+    world = user_world
+    directory = world.write(f"{tree}/CTestTestfile.cmake").parent
+    world.write(f"{tree}/sub/app.c", "int main(void) { return 0; }\n")
+    world.prepare(f"cd {directory}/sub; gcc --coverage -o app app.c")
+    result = world.audit(*sh(f"cd {directory}; sub/app; sub/app; date > sub/other.gcda"))
+    assert result.escaped_targets == world.paths(f"{tree}/sub/other.gcda")
+    assert world.path(f"{tree}/sub/app.gcda").exists()

@@ -126,6 +126,20 @@ def test_pnpm_workspace(own_world):
     assert_guarded(own_world, ["pnpm", "--recursive", "test"], "packages/two test: Done")
 
 
+def test_vitest_with_a_config_and_a_blob_report(own_world):
+    need(own_world, "node", "vitest")
+    own_world.write("package.json", "{}")
+    own_world.write("vite.config.mjs", "export default { test: { globals: true } };\n")
+    own_world.write(
+        "app.test.mjs",
+        """
+        import fs from "node:fs";
+        test("saves", () => { try { fs.writeFileSync(process.env.HARM, ""); } catch {} });
+        """,
+    )
+    assert_guarded(own_world, ["vitest", "run", "--reporter=blob"], "blob report written")
+
+
 def test_cargo(own_world):
     need(own_world, "cargo", "rustc", "rustdoc")
     own_world.write("Cargo.toml", '[package]\nname = "app"\nversion = "1.0.0"\nedition = "2021"\n')

@@ -48,6 +48,73 @@ START_TEST(a_marker_opens_its_rows_and_no_more)
 }
 END_TEST
 
+static const struct {
+    const char *exe;
+    const char *argv;
+    const char *needed;
+    const char *neighbour;
+} tools[] = {
+    {"/bin/node", "vitest", "home/.local/share/vitest", "home/.local/share/other"},
+    {"/bin/node", "vitest", "home/.local/share/vitest/.vitest-secret-token",
+     "home/.local/share/vitest/f"},
+    {"/bin/node", "vitest", "home/.local/share/vitest/.vitest-secret-token.12.ab", "home/.local/f"},
+    {"/bin/node", "vitest", "repo/a/vite.config.ts.timestamp-1-a.mjs", "repo/a/vite.config.ts"},
+    {"/bin/node", "vitest", "repo/.vitest-reports/blob.json", "home/.vitest-reports/blob.json"},
+    {"/bin/node", "vitest", "repo/.vitest/blob/blob.json", "repo/.vitestrc"},
+    {"/bin/node", "nyc", "repo/.nyc_output/a.json", "repo/.nycrc"},
+    {"/bin/node", "eslint", "repo/a/.eslintcache", "repo/a/.eslintrc"},
+    {"/lib/tsc", "tsc", "repo/tsconfig.tsbuildinfo", "repo/tsconfig.json"},
+    {"/bin/python3.11", "mypy", "repo/.mypy_cache/3.11/f", "home/.mypy_cache/f"},
+    {"/bin/ruff", "ruff check", "repo/a/.ruff_cache/f", "repo/a/.ruff.toml"},
+    {"/bin/python3", "python3 -B -m pylint a", "home/.cache/pylint/a_1.stats",
+     "home/.cache/pylint/f"},
+    {"/bin/python3", "/bin/black a", "home/.cache/black/26.1/cache.a.pickle",
+     "home/.cache/black/f"},
+    {"/bin/golangci-lint", "golangci-lint", "home/.cache/golangci-lint/0a/0a1b-d", "home/.cache/f"},
+    {"/bin/jcmd", "jcmd", "/tmp/.attach_pid12", "repo/.attach_pid12"},
+};
+
+static void act_as(const char *exe, const char *words, StringList *argv)
+{
+    list_free(argv);
+    list_add_split(argv, words, " ");
+    world.actor.exe = exe;
+    world.actor.argv = argv;
+}
+
+START_TEST(a_tools_cache_is_for_that_tool_alone)
+{
+    AUTO_LIST StringList argv = {0};
+    make("repo/package.json");
+    make("repo/go.mod");
+    make_with_text("repo/tox.ini", "deps = black, pylint\n");
+    policy_make_temp_strict(world.policy);
+    act_as(tools[_i].exe, tools[_i].argv, &argv);
+    ck_assert_msg(allows(OP_CREATE, tools[_i].needed), "%s", tools[_i].needed);
+    ck_assert_msg(!allows(OP_CREATE, tools[_i].neighbour), "%s", tools[_i].neighbour);
+    ck_assert(is_in_writable_tree(tools[_i].needed));
+    act_as("/bin/touch", tools[_i].argv, &argv);
+    ck_assert(!allows(OP_CREATE, tools[_i].needed));
+}
+END_TEST
+
+START_TEST(a_test_in_a_linters_language_does_not_get_its_cache)
+{
+    AUTO_LIST StringList argv = {0};
+    act_as("/bin/python3", "python3 -m pytest pylint", &argv);
+    ck_assert(!allows(OP_CREATE, "home/.cache/pylint/a_1.stats"));
+}
+END_TEST
+
+START_TEST(vitests_token_follows_the_data_directory)
+{
+    set_path_variable("XDG_DATA_HOME", "home/data");
+    world.actor.exe = "/bin/node";
+    ck_assert(allows(OP_CREATE, "home/data/vitest/.vitest-secret-token"));
+    ck_assert(!allows(OP_CREATE, "home/.local/share/vitest/.vitest-secret-token"));
+}
+END_TEST
+
 START_TEST(bytecode_outside_the_root_is_refused_quietly)
 {
     ck_assert(allows(OP_CREATE, "repo/a/__pycache__/m.pyc"));
@@ -188,6 +255,9 @@ static Suite *presets_suite(void)
     Suite *const suite = suite_create("presets");
     TCase *const tcase = add_world_case(suite, "presets");
     tcase_add_loop_test(tcase, a_marker_opens_its_rows_and_no_more, 0, COUNT_OF(rows));
+    tcase_add_loop_test(tcase, a_tools_cache_is_for_that_tool_alone, 0, COUNT_OF(tools));
+    tcase_add_test(tcase, a_test_in_a_linters_language_does_not_get_its_cache);
+    tcase_add_test(tcase, vitests_token_follows_the_data_directory);
     tcase_add_test(tcase, bytecode_outside_the_root_is_refused_quietly);
     tcase_add_test(tcase, phpunits_caches_are_allowed_anywhere_in_the_root);
     tcase_add_test(tcase, a_build_tree_outside_the_root_counts_if_the_command_names_it);

@@ -1,4 +1,4 @@
-#include "analysis/checkout.h"
+#include "policy/checkout.h"
 
 #include "base/pathname.h"
 #include "base/program.h"
@@ -16,15 +16,27 @@ static void list_files(const char *const *argv, const char *root, StringList *pa
         list_add_owned(paths, format_text("%s/%s", root[1] ? root : "", names.data + at));
 }
 
+void checkout_read_tracked(Checkout *checkout, const char *root)
+{
+    AUTO_LIST StringList files = {0};
+    list_files((const char *[]){LIST_FILES, "--recurse-submodules", NULL}, root, &files);
+    for (size_t i = 0; i < files.count; i++) {
+        map_put(&checkout->tracked, text_key(files.items[i]), NULL);
+        while (path_climb(files.items[i]) &&
+               !map_put(&checkout->tracked, text_key(files.items[i]), checkout))
+            continue;
+    }
+}
+
+bool checkout_tracks_file(const Checkout *checkout, const char *path)
+{
+    return map_contains(&checkout->tracked, text_key(path)) &&
+           !map_get(&checkout->tracked, text_key(path));
+}
+
 void checkout_read(Checkout *checkout, const char *root)
 {
-    AUTO_LIST StringList tracked = {0};
-    list_files((const char *[]){LIST_FILES, NULL}, root, &tracked);
-    for (size_t i = 0; i < tracked.count; i++)
-        while (!map_put(&checkout->tracked, text_key(tracked.items[i]), checkout) &&
-               path_climb(tracked.items[i]))
-            continue;
-
+    checkout_read_tracked(checkout, root);
     AUTO_LIST StringList ignored = {0};
     list_files((const char *[]){LIST_FILES, "--others", "--ignored", "--exclude-standard",
                                 "--directory", NULL},

@@ -5,11 +5,14 @@
 
 /* Paths are absolute. Start from a zeroed Checkout. */
 typedef struct {
-    Map tracked; /* each tracked file, and every directory above one */
+    Map tracked; /* each tracked file (with the value NULL), and every directory above one */
     Map ignored; /* the highest directories that are ignored whole */
 } Checkout;
 
 void checkout_read(Checkout *checkout, const char *root);
+void checkout_read_tracked(Checkout *checkout, const char *root);
+
+bool checkout_tracks_file(const Checkout *checkout, const char *path);
 
 /* Returns the ignored directory that is or holds the path, to be freed; or NULL. */
 char *checkout_ignored_top(const Checkout *checkout, const char *path);
