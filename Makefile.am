@@ -3,11 +3,11 @@
 BASE_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS)
 
 AM_CPPFLAGS = -D_GNU_SOURCE $(FORTIFY_CPPFLAGS) -I$(top_srcdir)/src $(JANSSON_CFLAGS) $(NETTLE_CFLAGS) $(ZLIB_CFLAGS) \
-	$(LIBUNWIND_CFLAGS) $(LIBELF_CFLAGS) $(LIBDW_CFLAGS)
+	$(PCRE2_CFLAGS) $(LIBUNWIND_CFLAGS) $(LIBELF_CFLAGS) $(LIBDW_CFLAGS)
 AM_CFLAGS = $(BASE_CFLAGS) -Wconversion -Wformat-security $(HARDENING_CFLAGS) $(SANITIZER_CFLAGS)
 # Every library that is loaded adds to the start-up time of each run.
 AM_LDFLAGS = -Wl,--as-needed $(HARDENING_LDFLAGS)
-LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS) $(ZLIB_LIBS) $(LIBUNWIND_LIBS) $(LIBELF_LIBS) $(LIBDW_LIBS) -liberty
+LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS) $(ZLIB_LIBS) $(PCRE2_LIBS) $(LIBUNWIND_LIBS) $(LIBELF_LIBS) $(LIBDW_LIBS) -liberty
 
 bin_PROGRAMS = unscathed
 unscathed_SOURCES = src/cli/main.c

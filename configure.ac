@@ -23,6 +23,7 @@ m4_pattern_forbid([^PKG_CHECK_MODULES$], [pkg-config is not installed])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([NETTLE], [nettle])
 PKG_CHECK_MODULES([ZLIB], [zlib])
+PKG_CHECK_MODULES([PCRE2], [libpcre2-8])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing; install uthash-dev])])
 

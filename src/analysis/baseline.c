@@ -54,9 +54,52 @@ void baseline_add_run(Baseline *baseline, Run *run)
         APPEND(baseline->escapes.items, baseline->escapes.count, kept);
         add_parents(baseline, escape.target);
     }
+    for (size_t i = 0; i < run->head.survivors.count; i++)
+        APPEND_COPY(baseline->survivors, survivor_schema, &run->head.survivors.items[i]);
     for (size_t i = 0; i < run->head.directories.count; i++) {
         AUTO_FREE char *target = identity_of_target(&identities, run->head.directories.items[i]);
         add_directory(baseline, target);
+    }
+}
+
+static Survivor survivor_of(const SurveyResult *mutant)
+{
+    const EditRecord *const edit = mutant->edits.count > 0 ? mutant->edits.items : &(EditRecord){0};
+    return (Survivor){mutant->file, edit->original, edit->replacement, mutant->name};
+}
+
+void baseline_add_survey(Baseline *baseline, const Survey *survey)
+{
+    for (size_t i = 0; i < survey->mutants.count; i++) {
+        const SurveyResult *const mutant = &survey->mutants.items[i];
+        const Survivor survivor = survivor_of(mutant);
+        AUTO_RUN Run run;
+        survey_open_run(survey, mutant, &run);
+        baseline_add_run(baseline, &run);
+        if (mutant->verdict != MUTANT_KILLED && !survey->is_of_guards)
+            APPEND_COPY(baseline->survivors, survivor_schema, &survivor);
+    }
+}
+
+void baseline_mark_survivors(const Baseline *baseline, Survey *survey)
+{
+    const Survivors *const entries = &baseline->survivors;
+    AUTO_FREE bool *is_taken = allocate_zeroed(entries->count + 1, sizeof(bool));
+    /* Of mutants that make the same edit in several places, one that kept its name goes first. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < survey->mutants.count; i++) {
+            SurveyResult *const mutant = &survey->mutants.items[i];
+            const Survivor own = survivor_of(mutant);
+            for (size_t k = 0; k < entries->count && is_new_survivor(survey, mutant); k++) {
+                const Survivor *const entry = &entries->items[k];
+                mutant->is_known =
+                    !is_taken[k] && same_optional(entry->file, own.file) &&
+                    same_optional(entry->replacement, own.replacement) &&
+                    (!entry->original || same_optional(entry->original, own.original)) &&
+                    (pass > 0 || same_optional(entry->name, own.name));
+                is_taken[k] |= mutant->is_known;
+            }
+        }
     }
 }
 
@@ -271,4 +314,5 @@ void baseline_free(Baseline *baseline)
     map_free(&baseline->tests, NULL);
     tally_free(&baseline->parents);
     list_free(&baseline->directories);
+    FREE_ARRAY(baseline->survivors, survivor_schema);
 }

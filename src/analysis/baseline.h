@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/identity.h"
+#include "model/survey.h"
 
 #include <obstack.h>
 
@@ -10,6 +11,7 @@ typedef struct {
     IdentityRules rules;
     const Redactor *redactor; /* for what it gets from the first release, which redacted less */
     Escapes escapes;
+    Survivors survivors;
     Tally keys;
     Tally parents;          /* the directories above their targets */
     StringList directories; /* the heads', less those among the parents */
@@ -22,6 +24,12 @@ typedef struct {
 /* Adds the escapes of a run, or the entries of a baseline file. It may change the rules to theirs.
  */
 void baseline_add_run(Baseline *baseline, Run *run);
+
+/* Adds the mutants' escapes, and the mutants that were not killed. */
+void baseline_add_survey(Baseline *baseline, const Survey *survey);
+
+/* Marks the mutants that it has as known. Each entry stands for one. */
+void baseline_mark_survivors(const Baseline *baseline, Survey *survey);
 
 /*
  * Marks the escapes that it has as known, and sets the head's `gone` and `has_loose_baseline`.

@@ -60,7 +60,7 @@ const MapEntry *sentinel_holding(const RunDirectories *directories, const char *
 static bool has_known_scheme(const char *target)
 {
     AUTO_FREE char *scheme = copy_prefix(target, strcspn(target, ":"));
-    return is_one_of(scheme, "exec ip pid socket system tcp udp unix");
+    return is_one_of(scheme, "exec guard ip pid socket system tcp udp unix");
 }
 
 void append_target(Buffer *out, const RunDirectories *directories, const char *target)

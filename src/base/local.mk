@@ -26,6 +26,8 @@ libunscathed_a_SOURCES += \
 	src/base/printable.h \
 	src/base/program.c \
 	src/base/program.h \
+	src/base/regex.c \
+	src/base/regex.h \
 	src/base/tally.c \
 	src/base/tally.h \
 	src/base/text.c \

@@ -64,28 +64,27 @@ int read_seconds(const Choices *choices, OptionId option, Nanoseconds *duration,
     return 0;
 }
 
-int read_size_limit(const Choices *choices, off_t *ret_size, Error *error)
+int read_size(const Choices *choices, OptionId option, off_t *size, Error *error)
 {
     static const char units[] = "KMGT";
     static const double most_bytes = 1e18;
-    const Choice *const choice = choices_last(choices, OPTION_MAX_FILE_SIZE);
-    *ret_size = (off_t)4 << 30;
+    const Choice *const choice = choices_last(choices, option);
     if (!choice)
         return 0;
     const char *const text = choice->value;
     const size_t length = strspn(text, "0123456789.");
     char *end = NULL;
-    double size = strtod(text, &end);
+    double bytes = strtod(text, &end);
     const char *rest = text + length + strspn(text + length, " ");
     const char *const unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
     if (unit) {
-        size *= (double)((uint64_t)1024 << (10 * (unit - units)));
+        bytes *= (double)((uint64_t)1024 << (10 * (unit - units)));
         rest += rest[1] == 'i' ? 2 : 1;
     }
     if (length == 0 || end != text + length || (*rest && strcasecmp(rest, "B") != 0) ||
-        size > most_bytes)
+        bytes > most_bytes)
         return choice_refuse(choice, "a size, such as 4096, 100M or 4GiB", error);
-    *ret_size = (off_t)size;
+    *size = (off_t)bytes;
     return 0;
 }
 

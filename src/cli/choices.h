@@ -38,8 +38,8 @@ int read_seconds(const Choices *choices, OptionId option, Nanoseconds *duration,
 /* Whether output to `fd` is to be in color. */
 int read_color(const Choices *choices, int fd, bool *ret_has_color, Error *error);
 
-/* In bytes. K, M, G and T stand for powers of 1024. */
-int read_size_limit(const Choices *choices, off_t *ret_size, Error *error);
+/* In bytes. K, M, G and T stand for powers of 1024. Leaves *size as it is if none is given. */
+int read_size(const Choices *choices, OptionId option, off_t *size, Error *error);
 
 /* Gives the value's place among the option's words. The first is the default. */
 int read_word(const Choices *choices, OptionId option, size_t *ret_index, Error *error);

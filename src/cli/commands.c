@@ -101,12 +101,13 @@ const Subcommand subcommands[] = {
     },
     {
         .name = "survey",
-        .operands = "REGISTRY... [-- COMMAND...]",
+        .operands = "[REGISTRY...] [-- COMMAND...]",
         .summary = "one arm for each mutation: its verdict, and its new escapes",
         .details =
             "A REGISTRY is a JSON list of find-and-replace mutations, a unified diff, or a\n"
             "report in the mutation-testing-report format. Each mutation is made only in a\n"
             "shadow of its own. COMMAND, run in the root, overrides the registries' commands.\n"
+            "--guards needs no registry: it forces each check that a test trips.\n"
             "--timeout is for each run; by default it follows from the control run's time.\n"
             "\n"
             "Exit status, the first that applies:\n"
@@ -114,8 +115,9 @@ const Subcommand subcommands[] = {
             "  128+N  signal N stopped the survey; the verdicts so far are kept\n"
             "  123    a mutant had an escape that the control did not\n"
             "  122    something could not be seen\n"
-            "  1      a mutant was not killed\n",
-        .examples = "  unscathed survey -j4 mutations.json\n"
+            "  1      a registry's mutant was not killed\n",
+        .examples = "  unscathed survey --guards src/ -- pytest\n"
+                    "  unscathed survey -j4 mutations.json\n"
                     "  unscathed survey mutants.out/diff/*.diff -- cargo test\n"
                     "  unscathed survey --shard 1/4 -o shard-1.json mutation.json -- npm test\n",
         .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_SURVEY | GROUP_COMMON,

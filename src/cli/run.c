@@ -65,6 +65,7 @@ int settings_read(const Mode *mode, const Context *context, const StringList *co
         .is_store_named = choices_last(choices, OPTION_STORE) != NULL,
         .output = output_of(context),
         .linger = SECOND,
+        .largest_saved_file = (off_t)4 << 30,
         .verbosity = verbosity_of(choices),
         .redacts = !choices_last(choices, OPTION_NO_REDACT),
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
@@ -83,7 +84,7 @@ int settings_read(const Mode *mode, const Context *context, const StringList *co
         read_seconds(choices, OPTION_TIMEOUT, &settings->timeout, error) < 0 ||
         read_seconds(choices, OPTION_LINGER, &settings->linger, error) < 0 ||
         read_word(choices, OPTION_LEAKS, &leaks, error) < 0 ||
-        read_size_limit(choices, &settings->largest_saved_file, error) < 0 ||
+        read_size(choices, OPTION_MAX_FILE_SIZE, &settings->largest_saved_file, error) < 0 ||
         read_word(choices, OPTION_STACKS, &stacks, error) < 0 ||
         read_color(choices, STDERR_FILENO, &settings->has_color, error) < 0)
         return -1;

@@ -1,12 +1,24 @@
 #include "cli/stored_run.h"
 
+#include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
 #include "store/log.h"
 #include "store/store.h"
+#include "store/survey_file.h"
 
 int read_escapes(const char *path, Baseline *baseline, Error *error)
 {
+    struct stat info;
+    AUTO_CLOSE int fd =
+        stat(path, &info) == 0 && S_ISREG(info.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd >= 0 && holds_survey(fd)) {
+        AUTO_SURVEY Survey survey = {0};
+        const int result = survey_read(fd, path, &survey, error);
+        if (result == 0)
+            baseline_add_survey(baseline, &survey);
+        return result;
+    }
     AUTO_RUN Run run = {0};
     if (store_open_run(path, true, &run, error) < 0)
         return -1;

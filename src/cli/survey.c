@@ -1,13 +1,17 @@
 #include "survey/survey.h"
+#include "base/pathname.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/run.h"
+#include "survey/memory_limit.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 
 enum {
     MOST_JOBS = 256,
     MOST_SHARDS = 1000000,
+    LEAST_MEMORY = 1 << 20,
 };
 
 /* Reads a number from 1 to `most`. Returns what follows it, or NULL. */
@@ -41,11 +45,62 @@ static int read_options(const Choices *choices, SurveySettings *settings, Error 
         return FAIL(error, STAGE_USAGE,
                     "survey takes no --%s: nothing that a mutant wrote may reach the host",
                     options[keep ? OPTION_KEEP : OPTION_KEEP_ALLOWED].name);
+    off_t memory = 0;
+    if (read_size(choices, OPTION_MEMORY, &memory, error) < 0)
+        return -1;
+    if (choices_last(choices, OPTION_MEMORY) && memory < LEAST_MEMORY)
+        return choice_refuse(choices_last(choices, OPTION_MEMORY), "a size of 1M or more", error);
+    settings->memory = (uint64_t)memory;
+    settings->only_lists = choices_last(choices, OPTION_LIST) != NULL;
+    settings->reuses_kills = choices_last(choices, OPTION_ITERATE) != NULL;
     settings->allows_red_control = choices_last(choices, OPTION_RED_CONTROL) != NULL;
     for (size_t i = 0; i < choices->count; i++)
         if (choices->items[i].option == OPTION_ONLY)
             list_add(&settings->selection.only, choices->items[i].value);
     return read_shard(choices_last(choices, OPTION_SHARD), &settings->selection, error);
+}
+
+static int read_guard_paths(const Context *context, SurveySettings *settings, Error *error)
+{
+    for (size_t i = 0; i < context->choices.count; i++) {
+        const Choice *const choice = &context->choices.items[i];
+        AUTO_FREE char *path =
+            choice->option == OPTION_GUARDS ? context_path_of(context, choice) : NULL;
+        if (path)
+            list_add_owned(&settings->guard_paths, path_canonical("/", path, true));
+    }
+    if (settings->guard_paths.count == 0)
+        return settings->registries->count > 0
+                   ? 0
+                   : FAIL(error, STAGE_USAGE,
+                          "survey needs a registry or --guards, as in: unscathed survey "
+                          "mutations.json -- make check");
+    if (settings->registries->count > 0)
+        return FAIL(error, STAGE_USAGE,
+                    "--guards takes one path and no registry, so '%s' is too much; repeat --guards "
+                    "for each path, and put -- before the command",
+                    settings->registries->items[0]);
+    if (settings->run->command.count == 0 && !settings->only_lists)
+        return FAIL(error, STAGE_USAGE,
+                    "--guards needs the command that runs the tests, as in: unscathed survey "
+                    "--guards src/ -- pytest");
+    if (!choices_last(&context->choices, OPTION_JOBS))
+        settings->jobs = MIN(count_processors(), MOST_JOBS);
+    return 0;
+}
+
+static char *describe_options(const Choices *choices)
+{
+    Buffer text = {0};
+    for (size_t i = 0; i < choices->count; i++) {
+        const Choice *const choice = &choices->items[i];
+        if (!is_one_of(options[choice->option].name,
+                       "iterate jobs only shard since output quiet verbose debug color store "
+                       "baseline root config"))
+            buffer_printf(&text, "%s=%s\n", options[choice->option].name,
+                          choice->value ? choice->value : "");
+    }
+    return buffer_take(&text);
 }
 
 int command_survey(const Arguments *arguments, Error *error)
@@ -56,18 +111,25 @@ int command_survey(const Arguments *arguments, Error *error)
     for (size_t i = 0; i < operands->count; i++)
         list_add(i < operands->count - arguments->after_dashes ? &registries : &command,
                  operands->items[i]);
-    if (registries.count == 0)
-        return FAIL(
-            error, STAGE_USAGE,
-            "survey needs a registry, as in: unscathed survey mutations.json -- make check");
     AUTO_CONTEXT Context context = {0};
     AUTO_SETTINGS RunSettings run = {0};
     SurveySettings settings = {&run, &registries, .selection = {.shard = 1, .shard_count = 1},
                                .jobs = 1};
-    const bool is_read = context_open_project(&context, &arguments->flags, error) == 0 &&
-                         read_options(&context.choices, &settings, error) == 0 &&
-                         settings_read(&arm_mode, &context, &command, &run, error) == 0;
+    ChangedLines changed = {0};
+    bool is_read = context_open_project(&context, &arguments->flags, error) == 0 &&
+                   read_options(&context.choices, &settings, error) == 0 &&
+                   settings_read(&arm_mode, &context, &command, &run, error) == 0 &&
+                   read_guard_paths(&context, &settings, error) == 0;
+    const Choice *const since = choices_last(&context.choices, OPTION_SINCE);
+    if (is_read && since) {
+        is_read = changed_lines_open(context.root, since->value, &changed, error) == 0;
+        settings.selection.changed = &changed;
+    }
+    AUTO_FREE char *described = describe_options(&context.choices);
+    settings.options = described;
     const int status = is_read ? survey_run(&settings, error) : -1;
+    changed_lines_free(&changed);
+    list_free(&settings.guard_paths);
     list_free(&settings.selection.only);
     return status;
 }

@@ -5,6 +5,11 @@
 
 #include <sys/types.h>
 
+/* A survey's guard that trips makes a call on this path and its number. It is recorded as a read.
+ */
+#define TRIP_PATH "/dev/null/unscathed-guard/"
+#define TRIP_TARGET "guard:"
+
 typedef enum {
     OP_CREATE,
     OP_WRITE,

@@ -14,5 +14,7 @@ const char *const gap_names[GAP_COUNT + 1] = {
     [GAP_LOST_PRIVILEGE] = "lost-privilege",
     [GAP_CACHED_RESULT] = "cached-result",
     [GAP_CUT_SHORT] = "cut-short",
+    [GAP_STOPPED_EARLY] = "stopped-early",
+    [GAP_UNTRIED_GUARDS] = "untried-guards",
     [GAP_COUNT] = "unknown",
 };

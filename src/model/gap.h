@@ -15,6 +15,8 @@ typedef enum {
     GAP_LOST_PRIVILEGE,
     GAP_CACHED_RESULT,
     GAP_CUT_SHORT,
+    GAP_STOPPED_EARLY,
+    GAP_UNTRIED_GUARDS,
     GAP_COUNT,
 } GapKind;
 

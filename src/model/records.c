@@ -182,6 +182,16 @@ static const Field escape_fields[] = {
 const Schema escape_schema = SCHEMA(escape_fields);
 
 #undef RECORD_TYPE
+#define RECORD_TYPE Survivor
+static const Field survivor_fields[] = {
+    FIELD(TEXT, "name", name, EMPTY_IS_OMITTED),
+    FIELD(TEXT, "file", file, EMPTY_IS_NULL),
+    FIELD(TEXT, "original", original, EMPTY_IS_OMITTED),
+    FIELD(TEXT, "replacement", replacement, EMPTY_IS_NULL),
+};
+const Schema survivor_schema = SCHEMA(survivor_fields);
+
+#undef RECORD_TYPE
 #define RECORD_TYPE ShardRecord
 static const Field shard_fields[] = {
     FIELD(TEXTS, "argv", argv, EMPTY_IS_WRITTEN),
@@ -219,6 +229,7 @@ static const Field head_fields[] = {
     FIELD(BOOLEAN, "loose_baseline", has_loose_baseline, EMPTY_IS_OMITTED),
     FIELD(RECORDS, "gone", gone, EMPTY_IS_OMITTED, .schema = &escape_schema),
     FIELD(TEXTS, "directories", directories, EMPTY_IS_OMITTED),
+    FIELD(RECORDS, "survivors", survivors, EMPTY_IS_OMITTED, .schema = &survivor_schema),
     FIELD(RECORDS, "shards", shards, EMPTY_IS_OMITTED, .schema = &shard_schema),
     UNKNOWN_KEYS,
 };

@@ -162,6 +162,16 @@ typedef struct {
 
 typedef ARRAY_OF(Escape) Escapes;
 
+/* A mutant that a baseline knows not to be killed. Its place and its name can change. */
+typedef struct {
+    char *file;
+    char *original; /* NULL from a survey of the first release */
+    char *replacement;
+    char *name;
+} Survivor;
+
+typedef ARRAY_OF(Survivor) Survivors;
+
 typedef struct {
     StringList argv;
     const char *root;
@@ -196,6 +206,7 @@ typedef struct {
     bool has_loose_baseline;
     Escapes gone;           /* missing without a baseline */
     StringList directories; /* in the home: the run would have made them, had they been missing */
+    Survivors survivors;    /* only in a survey's baseline */
     ARRAY_OF(ShardRecord) shards;
     char *unknown;
 } RunHead;
@@ -204,8 +215,8 @@ typedef struct {
 #define BASELINE_FORMAT "unscathed-baseline"
 
 extern const Schema exit_schema, command_schema, effect_schema, state_schema, change_schema,
-    sentinel_schema, leftover_schema, gap_schema, note_schema, escape_schema, shard_schema,
-    head_schema;
+    sentinel_schema, leftover_schema, gap_schema, note_schema, escape_schema, survivor_schema,
+    shard_schema, head_schema;
 
 extern const char *const command_outcome_names[COMMAND_OUTCOME_COUNT + 1];
 extern const char *const verdict_names[VERDICT_COUNT + 1];

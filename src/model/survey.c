@@ -1,7 +1,8 @@
 #include "model/survey.h"
 
 const char *const mutant_verdict_names[MUTANT_VERDICT_COUNT + 1] = {
-    "killed", "survived", "wrong-red", "timeout", "unviable", "unknown"};
+    "killed",      "survived",     "wrong-red",     "timeout", "unviable",
+    "not-covered", "inconclusive", "out-of-memory", "unknown"};
 
 #define UNKNOWN_KEYS FIELD(UNKNOWN, NULL, unknown, EMPTY_IS_OMITTED)
 #define RECORDS(member, of) FIELD(RECORDS, #member, member, EMPTY_IS_WRITTEN, .schema = &(of))
@@ -27,6 +28,7 @@ const Schema location_schema = SCHEMA(location_fields);
 static const Field edit_fields[] = {
     FIELD(TEXT, "file", file, EMPTY_IS_WRITTEN),
     FIELD(RECORD, "location", location, EMPTY_IS_OMITTED, .schema = &location_schema),
+    FIELD(TEXT, "original", original, EMPTY_IS_OMITTED),
     FIELD(TEXT, "replacement", replacement, EMPTY_IS_WRITTEN),
     UNKNOWN_KEYS,
 };
@@ -60,11 +62,17 @@ static const Field mutant_fields[] = {
     FIELD(TEXT, "file", file, EMPTY_IS_NULL),
     FIELD(CHOICE, "verdict", verdict, EMPTY_IS_OMITTED, .empty = MUTANT_VERDICT_COUNT,
           NAMES(mutant_verdict_names, MUTANT_VERDICT_COUNT)),
+    FIELD(TEXT, "reason", reason, EMPTY_IS_OMITTED),
+    FIELD(BOOLEAN, "known", is_known, EMPTY_IS_OMITTED),
+    FIELD(BOOLEAN, "reused", is_reused, EMPTY_IS_OMITTED),
+    FIELD(TEXT, "basis", basis, EMPTY_IS_OMITTED),
+    FIELD(TEXTS, "tests", tests, EMPTY_IS_OMITTED),
     FIELD(TEXT, "registry", registry, EMPTY_IS_OMITTED),
     FIELD(INTEGER, "index", index, EMPTY_IS_WRITTEN),
     FIELD(TEXT, "expect_red", expect_red, EMPTY_IS_NULL),
     FIELD(RECORDS, "edits", edits, EMPTY_IS_OMITTED, .schema = &edit_schema),
     FIELD(TEXT, "run", run, EMPTY_IS_NULL),
+    FIELD(TEXTS, "other_runs", other_runs, EMPTY_IS_OMITTED),
     EXIT,
     FIELD(SECONDS, "seconds", seconds, EMPTY_IS_WRITTEN),
     FIELD(TEXTS, "live", live, EMPTY_IS_WRITTEN),
@@ -99,6 +107,8 @@ static const Field survey_fields[] = {
     FIELD(TEXT, "root", root, EMPTY_IS_NULL),
     FIELD(TEXT, "home", home, EMPTY_IS_NULL),
     FIELD(TEXT, "started", started, EMPTY_IS_NULL),
+    FIELD(BOOLEAN, "guards", is_of_guards, EMPTY_IS_OMITTED),
+    FIELD(INTEGER, "unfollowed", unfollowed, EMPTY_IS_OMITTED),
     FIELD(INTEGER, "planned", planned, EMPTY_IS_WRITTEN),
     FIELD(INTEGER, "shard_count", shard_count, EMPTY_IS_WRITTEN, .empty = 1),
     RECORDS(shards, number_schema),
@@ -170,6 +180,10 @@ SurveyTotals survey_totals(const Survey *survey)
         totals.verdicts[mutant->verdict]++;
         totals.dangerous += result_has_new_escape(mutant);
         totals.gaps += mutant->gaps.count;
+        totals.new_survivors += is_new_survivor(survey, mutant);
+        totals.known +=
+            mutant->is_known || (mutant->escapes.count > 0 && !result_has_new_escape(mutant));
+        totals.reused += mutant->is_reused;
     }
     if (totals.dangerous + totals.gaps > 0)
         totals.verdict = totals.dangerous > 0 ? VERDICT_ESCAPED : VERDICT_INCOMPLETE;

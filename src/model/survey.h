@@ -11,6 +11,9 @@ typedef enum {
     MUTANT_WRONG_RED,
     MUTANT_TIMEOUT,
     MUTANT_UNVIABLE,
+    MUTANT_NOT_COVERED,
+    MUTANT_INCONCLUSIVE,
+    MUTANT_OUT_OF_MEMORY,
     MUTANT_VERDICT_COUNT,
 } MutantVerdict;
 
@@ -28,6 +31,7 @@ typedef struct {
 typedef struct {
     char *file;
     Location location;
+    char *original;
     char *replacement;
     char *unknown;
 } EditRecord;
@@ -45,11 +49,17 @@ typedef struct {
     char *name;
     char *file;
     MutantVerdict verdict;
+    char *reason;
+    bool is_known; /* a baseline has it as not killed */
+    bool is_reused;
+    char *basis;      /* a digest of all that a kill rests on, if it can be reused */
+    StringList tests; /* those that trip a guard */
     char *registry;
     int64_t index;
     char *expect_red;
     ARRAY_OF(EditRecord) edits;
     char *run;
+    StringList other_runs;
     Exit exit;
     Microseconds seconds;
     StringList live;
@@ -75,6 +85,8 @@ typedef struct {
     char *root;
     char *home;
     char *started;
+    bool is_of_guards;
+    int64_t unfollowed; /* chains of guards that were cut off */
     int64_t planned;
     int64_t shard_count;
     ARRAY_OF(int64_t) shards;
@@ -100,8 +112,17 @@ void survey_open_run(const Survey *survey, const SurveyResult *result, Run *ret_
 /* Whether it has an escape that no baseline knows. */
 bool result_has_new_escape(const SurveyResult *result);
 
+/* Whether its verdict alone fails the survey. */
+static inline bool is_new_survivor(const Survey *survey, const SurveyResult *mutant)
+{
+    return mutant->verdict != MUTANT_KILLED && !mutant->is_known && !survey->is_of_guards;
+}
+
 typedef struct {
     size_t verdicts[MUTANT_VERDICT_COUNT + 1];
+    size_t new_survivors;
+    size_t known; /* survivors, and mutants with only known escapes */
+    size_t reused;
     size_t dangerous; /* mutants with a new escape */
     size_t gaps;      /* the control's too */
     RunVerdict verdict;

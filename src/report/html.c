@@ -191,6 +191,19 @@ static void write_mutants(HtmlWriter *writer)
         emit_text(json, "name", part->name);
         emit_printable(json, "file", part->mutant->file);
         emit_text(json, "verdict", mutant_verdict_names[part->mutant->verdict]);
+        AUTO_FREE char *outcome = describe_verdict(part->mutant);
+        emit_text(json, "outcome", outcome);
+        emit_raw(json, "edits", "[");
+        for (size_t k = 0; k < part->mutant->edits.count; k++)
+            emit_record(json, NULL, &edit_schema, &part->mutant->edits.items[k]);
+        buffer_append_byte(json, ']');
+        end_row(writer);
+    }
+    buffer_append_byte(json, ']');
+    emit_raw(json, "sources", "[");
+    for (size_t i = 0; writer->summary->survey && i < writer->summary->survey->sources.count; i++) {
+        emit_raw(json, NULL, "\n{");
+        emit_members(json, &source_schema, &writer->summary->survey->sources.items[i]);
         end_row(writer);
     }
     buffer_append_byte(json, ']');

@@ -100,10 +100,13 @@ static void gather_cases(const Summary *summary, Map *cases)
         case_named(cases, summary->parts[i].name);
     add_escapes(summary, cases);
     for (size_t i = 1; i < summary->part_count; i++) {
-        const MutantVerdict verdict = summary->parts[i].mutant->verdict;
-        AUTO_FREE char *text = format_text("not killed: %s", mutant_verdict_names[verdict]);
-        if (verdict != MUTANT_KILLED)
-            add_line(case_named(cases, summary->parts[i].name), CASE_FAILED, text, false);
+        const SurveyResult *const mutant = summary->parts[i].mutant;
+        AUTO_FREE char *verdict = describe_verdict(mutant);
+        AUTO_FREE char *text = format_text("not killed: %s", verdict);
+        if (mutant->verdict != MUTANT_KILLED)
+            add_line(case_named(cases, summary->parts[i].name),
+                     is_new_survivor(summary->survey, mutant) ? CASE_FAILED : CASE_SKIPPED, text,
+                     false);
     }
     for (size_t i = 0; i < summary->gaps.count; i++)
         add_line(case_named(cases, "(gaps)"), CASE_ERROR, summary->gaps.items[i], false);

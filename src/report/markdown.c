@@ -89,10 +89,15 @@ static void write_survivors(const Summary *summary, FILE *out)
     AUTO_LIST StringList lines = {0};
     for (size_t i = 1; i < summary->part_count; i++) {
         const SummaryPart *const part = &summary->parts[i];
-        if (part->mutant->verdict != MUTANT_KILLED)
-            list_add_owned(
-                &lines,
-                format_text("%s: %s", mutant_verdict_names[part->mutant->verdict], part->name));
+        /* Most guards are never tripped. */
+        if (part->mutant->verdict == MUTANT_KILLED ||
+            (summary->survey->is_of_guards && part->mutant->verdict == MUTANT_NOT_COVERED))
+            continue;
+        AUTO_FREE char *reason = printable_copy(part->mutant->reason);
+        list_add_owned(&lines,
+                       format_text("%s: %s%s%s%s", mutant_verdict_names[part->mutant->verdict],
+                                   part->name, part->mutant->is_known ? " (known)" : "",
+                                   reason ? "; " : "", reason ? reason : ""));
     }
     write_list("Mutants that were not killed", &lines, out);
 }

@@ -84,6 +84,12 @@ static int write_json(Run *run, int fd, FILE *out, Error *error)
     return 0;
 }
 
+static void write_baseline(Baseline *baseline, FILE *out)
+{
+    const Escapes *const escapes = baseline_sorted(baseline);
+    baseline_write(escapes, &baseline->directories, &baseline->survivors, baseline->rules, out);
+}
+
 static int write_run(ReportFormat format, int fd, const char *path, const ReportOptions *options,
                      FILE *out, Error *error)
 {
@@ -102,7 +108,7 @@ static int write_run(ReportFormat format, int fd, const char *path, const Report
         baseline_add_run(&baseline, &run);
 
         if (!run.has_failed)
-            baseline_write(baseline_sorted(&baseline), &baseline.directories, baseline.rules, out);
+            write_baseline(&baseline, out);
         break;
     case FORMAT_OUTPUT:
         return write_kept_output(path, out, error);
@@ -120,7 +126,7 @@ static int write_run(ReportFormat format, int fd, const char *path, const Report
 static int write_survey(ReportFormat format, int fd, const char *path, const ReportOptions *options,
                         FILE *out, Error *error)
 {
-    if (format == FORMAT_BASELINE || format == FORMAT_OUTPUT)
+    if (format == FORMAT_OUTPUT)
         return FAIL(error, STAGE_USAGE,
                     "--format %s is for one run, and %s is a survey; 'unscathed report --all' "
                     "lists its runs",
@@ -135,6 +141,10 @@ static int write_survey(ReportFormat format, int fd, const char *path, const Rep
         write_text_survey(&survey, options, out);
     } else if (format == FORMAT_JSON) {
         survey_write(&survey, out);
+    } else if (format == FORMAT_BASELINE) {
+        AUTO_BASELINE Baseline baseline = {.rules = IDENTITY_CURRENT};
+        baseline_add_survey(&baseline, &survey);
+        write_baseline(&baseline, out);
     } else {
         summarize_survey(&survey, &summary);
         formats[format].write_summary(&summary, options, out);

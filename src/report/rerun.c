@@ -14,8 +14,7 @@ static bool is_launcher(const char *word)
                            "node perl bash env nice timeout xvfb-run");
 }
 
-/* How many of a command's words it takes to start the runner, or 0 if they do not. */
-static size_t launcher_length(const StringList *argv, const char *programs)
+size_t launcher_length(const StringList *argv, const char *programs)
 {
     for (size_t i = 0; i < argv->count && (i == 0 || is_launcher(argv->items[0])); i++)
         if (is_one_of(path_base(argv->items[i]), programs) &&
@@ -120,41 +119,64 @@ static const StringList *whole_argv(const RanCommand *command)
     return command && !command->is_cut ? &command->argv : NULL;
 }
 
-bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
+static bool select_all(const RerunRow *row, const RerunRequest *request, Rerun *rerun)
 {
-    const TestName *const test = &culprit->test;
+    for (size_t i = 0; i < request->test_count; i++) {
+        rerun->test = request->tests[i];
+        if (!same_optional(rerun->test->runner, request->tests[0]->runner) || !row->select(rerun))
+            return false;
+    }
+    return true;
+}
+
+bool rerun_words(const RerunRequest *request, StringList *words)
+{
+    const TestName *const test = request->tests[0];
     const RerunRow *const row = find_row(test->runner);
-    const char *const mode = page->run->head.mode;
-    if (!row || !mode || !test->name || (!row->programs && !test->scope))
+    if (!row || !test->name || (!row->programs && !test->scope) ||
+        (request->test_count > 1 && !row->selects_many))
         return false;
     const char *const programs = row->programs ? row->programs : path_base(test->scope);
-    const Ancestry ancestry = find_ancestry(&page->command_tree, culprit->command, programs);
+    const Ancestry ancestry = find_ancestry(request->commands, request->command, programs);
     const bool selects = row->select && (!row->is_selectable || row->is_selectable(test));
     const RanCommand *const invocation = !selects         ? ancestry.test
                                          : row->add_start ? ancestry.host
                                                           : ancestry.runner;
     const char *const start = ancestry.first ? ancestry.first->cwd : NULL;
     Rerun rerun = {.test = test,
-                   .root = page->directories.root,
+                   .root = request->root,
                    .directory = invocation && invocation->cwd ? invocation->cwd : start,
                    .outer_argv = whole_argv(ancestry.runner),
                    .inner_argv = whole_argv(ancestry.inner)};
-    list_add(&rerun.words, "unscathed");
-    list_add(&rerun.words, mode);
-    list_add(&rerun.words, "--");
     if (!same_optional(rerun.directory, start)) {
         list_add_split(&rerun.words, "env -C", " ");
         list_add_owned(&rerun.words, path_seen_from(start, rerun.directory));
     }
     const bool is_started =
-        selects && (row->add_start ? add_host(row, &page->command_tree, invocation, &rerun)
+        selects && (row->add_start ? add_host(row, request->commands, invocation, &rerun)
                                    : add_runner(row, invocation, programs, &rerun));
     const bool is_possible =
-        selects ? is_started && row->select(&rerun) : whole_argv(invocation) != NULL;
+        selects ? is_started && select_all(row, request, &rerun) : whole_argv(invocation) != NULL;
     if (is_possible && !selects)
         list_add_all(&rerun.words, &invocation->argv);
     if (is_possible)
-        append_shell_words(out, &rerun.words);
+        list_add_all(words, &rerun.words);
     list_free(&rerun.words);
     return is_possible;
+}
+
+bool append_rerun(Buffer *out, const Page *page, const EffectRecord *culprit)
+{
+    const TestName *const test = &culprit->test;
+    const RerunRequest request = {&page->command_tree, page->directories.root, culprit->command,
+                                  &test, 1};
+    const char *const mode = page->run->head.mode;
+    AUTO_LIST StringList words = {0};
+    list_add(&words, "unscathed");
+    list_add(&words, mode ? mode : "");
+    list_add(&words, "--");
+    if (!mode || !rerun_words(&request, &words))
+        return false;
+    append_shell_words(out, &words);
+    return true;
 }

@@ -157,6 +157,14 @@ static void emit_invocation(Buffer *out, const Summary *summary)
         emit_notification(out, "error", summary_shortfall(summary));
     for (size_t i = 0; i < MIN(summary->leaks.count, MOST_NOTIFICATIONS); i++)
         emit_notification(out, "warning", summary->leaks.items[i]);
+    for (size_t i = 1, told = 0; i < summary->part_count && told < MOST_NOTIFICATIONS; i++) {
+        if (!is_new_survivor(summary->survey, summary->parts[i].mutant))
+            continue;
+        AUTO_FREE char *verdict = describe_verdict(summary->parts[i].mutant);
+        AUTO_FREE char *text = format_text("Mutant %s: %s", summary->parts[i].name, verdict);
+        emit_notification(out, "warning", text);
+        told++;
+    }
     const size_t count = summary->new_count + summary->known_count;
     if (count > MOST_RESULTS) {
         AUTO_FREE char *text = format_text(

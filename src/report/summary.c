@@ -115,6 +115,16 @@ const char *summary_shortfall(const Summary *summary)
     return texts[summary->shortfall];
 }
 
+char *describe_verdict(const SurveyResult *mutant)
+{
+    Buffer text = {0};
+    buffer_printf(&text, "%s%s%s%s", mutant_verdict_names[mutant->verdict],
+                  mutant->is_known ? ", known" : "", mutant->is_reused ? ", reused" : "",
+                  mutant->reason ? ": " : "");
+    append_printable(&text, mutant->reason ? mutant->reason : "");
+    return buffer_take(&text);
+}
+
 /* These two return whether it went well. */
 static bool append_survey_ending(const Summary *summary, Buffer *out)
 {
@@ -124,7 +134,7 @@ static bool append_survey_ending(const Summary *summary, Buffer *out)
     if (summary->shortfall == SURVEY_UNFINISHED)
         buffer_printf(out, ", and %zu more without a verdict",
                       (size_t)summary->survey->planned - count);
-    return killed == count;
+    return survey_totals(summary->survey).new_survivors == 0;
 }
 
 static bool append_run_ending(const Summary *summary, Buffer *out)

@@ -53,6 +53,9 @@ Grade summary_headline(const Summary *summary, Buffer *out);
 /* Returns why not all of the suite may have run, or NULL. */
 const char *summary_shortfall(const Summary *summary);
 
+/* Such as "not-covered: no test trips it". It is printable. */
+char *describe_verdict(const SurveyResult *mutant) NEVER_NULL;
+
 static inline bool summary_is_incomplete(const Summary *summary)
 {
     return summary->shortfall != SUITE_RAN_THROUGH || summary->gaps.count > 0;

@@ -16,9 +16,15 @@ enum {
 
 /* The viewers count a runtime error neither for nor against the suite. */
 static const char *const statuses[MUTANT_VERDICT_COUNT + 1] = {
-    [MUTANT_KILLED] = "Killed",          [MUTANT_SURVIVED] = "Survived",
-    [MUTANT_WRONG_RED] = "RuntimeError", [MUTANT_TIMEOUT] = "Timeout",
-    [MUTANT_UNVIABLE] = "CompileError",  [MUTANT_VERDICT_COUNT] = "Pending",
+    [MUTANT_KILLED] = "Killed",
+    [MUTANT_SURVIVED] = "Survived",
+    [MUTANT_WRONG_RED] = "RuntimeError",
+    [MUTANT_TIMEOUT] = "Timeout",
+    [MUTANT_UNVIABLE] = "CompileError",
+    [MUTANT_NOT_COVERED] = "NoCoverage",
+    [MUTANT_INCONCLUSIVE] = "RuntimeError",
+    [MUTANT_OUT_OF_MEMORY] = "RuntimeError",
+    [MUTANT_VERDICT_COUNT] = "Pending",
 };
 
 static const char *language_of(const char *file)
@@ -48,6 +54,8 @@ static void emit_reason(Buffer *json, const Survey *survey, const SurveyResult *
     survey_findings(survey, mutant, (Excuse){0}, &findings);
     if (mutant->verdict == MUTANT_WRONG_RED)
         buffer_append_text(&reason, "The suite failed, but not in the expected test.\n");
+    if (mutant->reason)
+        buffer_printf(&reason, "%s: %s\n", mutant_verdict_names[mutant->verdict], mutant->reason);
     for (size_t i = 0; i < findings.count && i < MOST_TOLD; i++) {
         const char *const test = findings.items[i]->culprits[0].test.name;
         buffer_append_text(&reason, "Escape: ");

@@ -19,7 +19,7 @@ static void print_headline(Page *page, const SurveyTotals *totals, size_t count)
                       count, plural(count), totals->gaps, plural(totals->gaps));
     else
         buffer_printf(&text, "no new escape in %zu mutant%s", count, plural(count));
-    const bool is_good = totals->gaps == 0 && totals->verdicts[MUTANT_KILLED] == count;
+    const bool is_good = totals->gaps == 0 && totals->new_survivors == 0;
     page_heading(page,
                  totals->dangerous > 0 ? STYLE_BAD
                  : is_good             ? STYLE_GOOD
@@ -33,6 +33,10 @@ static void print_headline(Page *page, const SurveyTotals *totals, size_t count)
                       mutant_verdict_names[verdict]);
         separator = ", ";
     }
+    if (totals->reused > 0)
+        buffer_printf(&page->line, "; %zu reused", totals->reused);
+    if (totals->known > 0)
+        buffer_printf(&page->line, "; %zu known, as in the baseline", totals->known);
     page_end_line(page);
 }
 
@@ -43,6 +47,14 @@ static void print_extent(Page *page, const Survey *survey)
         page_heading(page, STYLE_WARNING, "the survey is unfinished");
         buffer_printf(&page->line, ": %jd of %jd mutants have no verdict", missing,
                       survey->planned);
+        page_end_line(page);
+    }
+    if (survey->unfollowed > 0) {
+        page_heading(page, STYLE_WARNING, "note: ");
+        buffer_printf(&page->line,
+                      "%jd time%s a forced guard led to another that was not followed; name fewer "
+                      "files to go deeper",
+                      survey->unfollowed, plural((uint64_t)survey->unfollowed));
         page_end_line(page);
     }
     const size_t count = survey->shards.count;
@@ -70,6 +82,9 @@ static void print_row(Page *page, const SurveyResult *mutant)
         buffer_append_text(&page->line, ": failed, but not in ");
         append_printable(&page->line, mutant->expect_red);
     }
+    buffer_printf(&page->line, "%s%s%s", mutant->is_known ? " (known)" : "",
+                  mutant->is_reused ? " (reused)" : "", mutant->reason ? ": " : "");
+    append_printable(&page->line, mutant->reason ? mutant->reason : "");
     page_end_line(page);
 }
 
@@ -79,7 +94,12 @@ static void print_rows(Page *page, const Survey *survey)
     size_t count = 0;
     for (size_t i = 0; i < survey->mutants.count; i++) {
         const SurveyResult *const mutant = &survey->mutants.items[i];
-        if (mutant->verdict == MUTANT_KILLED && !shows_all)
+        /* That a guard survives or is never tripped is no danger, and there are hundreds. */
+        const bool is_notable = survey->is_of_guards ? mutant->verdict != MUTANT_KILLED &&
+                                                           mutant->verdict != MUTANT_SURVIVED &&
+                                                           mutant->verdict != MUTANT_NOT_COVERED
+                                                     : is_new_survivor(survey, mutant);
+        if (!is_notable && !shows_all)
             continue;
         if (count++ == 0)
             page_end_line(page);

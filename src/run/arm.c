@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "run/allowed_files.h"
+#include "run/coverage.h"
 #include "run/inheritance.h"
 #include "run/keep_option.h"
 #include "run/process_record.h"
@@ -64,6 +65,7 @@ static int set_up(Session *session, Error *error)
                       settings->replaced_count, error) < 0 ||
         build_landlock(session, error) < 0)
         return -1;
+    coverage_watch_replaced(session);
     return history_start(session, false, error);
 }
 
@@ -83,7 +85,9 @@ static Treatment treatment_of_file(const Session *session, const Call *call, Eff
     if (shadow->kind->withdraw && effect->op != OP_READ && (!is_inherited || verdict->is_denied))
         shadow->kind->withdraw(shadow, effect);
     const bool is_held = shadow->kind->holds(shadow, &call->tracee, place);
-    if (verdict->shows_hidden)
+    const Tally *const spared = session->settings->spared;
+    if (verdict->shows_hidden || (spared && verdict->ruling == RULING_PROTECTED &&
+                                  tally_find(spared, text_key(effect->target)) != NOT_TALLIED))
         return TREATMENT_BLOCKED;
     if (effect->op == OP_READ || effect->owner == OWNER_RUN ||
         (is_inherited && !(verdict->is_denied && is_held)))

@@ -13,6 +13,8 @@ libunscathed_a_SOURCES += \
 	src/run/changed_paths.h \
 	src/run/commands.c \
 	src/run/commands.h \
+	src/run/coverage.c \
+	src/run/coverage.h \
 	src/run/destination.c \
 	src/run/destination.h \
 	src/run/exec_rules.c \

@@ -2,6 +2,7 @@
 
 #include "analysis/run_directories.h"
 #include "base/text.h"
+#include "run/coverage.h"
 #include "run/hooks.h"
 #include "run/process_record.h"
 #include "syscall/socket.h"
@@ -102,6 +103,8 @@ static Decision on_decide(void *context, const Subject *subject, Call *call)
     if (hooks_are_target_of(session, call))
         return (Decision){.result = -EROFS};
     call->maker = command_of(subject);
+    if (session->settings->lists_project_reads)
+        coverage_note_reads(session, call);
     return session->settings->mode->decide(session, subject, call,
                                            judge_call(session, subject, call));
 }
@@ -142,6 +145,11 @@ static void on_found_directory(void *context, const Subject *subject, const Effe
         list_add(found, effect->target);
 }
 
+static void on_tripped(void *context, const Subject *subject, const Call *call)
+{
+    coverage_note_trip(context, subject, call);
+}
+
 static void on_redirect(void *context, Call *call)
 {
     Shadow *const shadow = ((Session *)context)->shadow;
@@ -152,6 +160,7 @@ void mode_observe(Observer *observer)
 {
     observer->redirect = on_redirect;
     observer->found_directory = on_found_directory;
+    observer->tripped = on_tripped;
     observer->confine = on_confine;
     observer->decide = on_decide;
     observer->completed = on_completed;

@@ -9,6 +9,7 @@
 #include "run/absent_sockets.h"
 #include "run/allowed_files.h"
 #include "run/commands.h"
+#include "run/coverage.h"
 #include "run/destination.h"
 #include "run/inheritance.h"
 #include "run/leftovers.h"
@@ -177,7 +178,9 @@ static int set_up(GuardedRun *run, Error *error)
     if (make_environment(run, error) < 0 || begin_journal(run, started.tv_sec, error) < 0)
         return -1;
 
-    const int result = resources_init(&session->resources, policy_hides_anything(settings->policy));
+    const int result =
+        resources_init(&session->resources,
+                       policy_hides_anything(settings->policy) || settings->lists_project_reads);
     if (result < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot read the mount table");
     if (settings->mode->set_up && settings->mode->set_up(session, error) < 0)
@@ -203,6 +206,7 @@ static int record(GuardedRun *run, Error *error)
 {
     Session *const session = &run->session;
     const Mode *const mode = session->settings->mode;
+    coverage_record_replaced(session);
     absent_sockets_record(session);
     settle_leftovers(session);
     note_unmatched_sections(session);

@@ -22,6 +22,8 @@ typedef struct {
     Map absent_sockets;   /* absent_sockets.c's */
     Map allowed_files;    /* allowed_files.c's */
     MadePaths made_paths;
+    int opens;      /* coverage.c's inotify descriptor, if there are `watches` */
+    int *watches;   /* for each replaced file */
     RunHead head;   /* it borrows its texts, and owns its lists but for `argv` */
     const char *id; /* in the store, or NULL if the store cannot be written */
     const char *workspace;

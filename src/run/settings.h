@@ -55,4 +55,6 @@ typedef struct {
     bool is_in_survey;
     const struct ReplacedFile *replaced;
     size_t replaced_count;
+    bool lists_project_reads;
+    const Tally *spared; /* paths whose changes are refused, so that every test finds them intact */
 } RunSettings;

@@ -25,4 +25,6 @@ const Runner ava_runner = {
               .kept_flags = "--no-worker-threads",
               .kept_options = "--config --node-arguments -T --timeout",
               .select = select_test},
+    .early_stop = {"--fail-fast", "ava.config.* package.json", "failFast[\"']?\\s*:\\s*true",
+                   "--no-fail-fast"},
 };

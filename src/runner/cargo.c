@@ -120,5 +120,6 @@ const Runner cargo_runner = {
                             "--no-default-features",
               .kept_options = "-p --package --test --bin --features --manifest-path --target",
               .select = select_test},
+    .early_stop = {.undo = "--no-fail-fast"},
     .preset = &preset,
 };

@@ -181,5 +181,6 @@ const Runner ctest_runner = {
               .kept_options = "--test-dir --preset -C --build-config",
               .select = select_test,
               .is_selectable = is_selectable},
+    .early_stop = {.options = "--stop-on-failure"},
     .preset = &preset,
 };

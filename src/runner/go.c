@@ -129,5 +129,6 @@ const Runner go_runner = {
               .kept_flags = "-race -short",
               .kept_options = "-tags -vet -mod",
               .select = select_test},
+    .early_stop = {.options = "-failfast --failfast -failfast=true -test.failfast"},
     .preset = &preset,
 };

@@ -125,5 +125,7 @@ const Runner phpunit_runner = {
               .kept_flags = "--no-configuration --process-isolation",
               .kept_options = "-c --configuration --bootstrap -d --include-path",
               .select = select_test},
+    .early_stop = {"--stop-on-failure --stop-on-error --stop-on-defect", "phpunit*.xml*",
+                   "stopOn(?:Failure|Error|Defect)=\"true\"", NULL},
     .preset = &preset,
 };

@@ -51,7 +51,13 @@ const Runner pytest_runner = {
     .name_thread = name_thread,
     .rerun = {.programs = "pytest pytest-3 py.test",
               .usual = "pytest",
-              .kept_flags = "--doctest-modules",
+              .kept_flags = "--doctest-modules --noconftest",
               .kept_options = "-c -p -o --rootdir --import-mode",
-              .select = select_test},
+              .select = select_test,
+              .selects_many = true},
+    .early_stop =
+        {"-x -x[qvsl]* -[qvsl]x* -[qvsl][qvsl]x* --exitfirst --maxfail* --sw --stepwise",
+         "pytest.ini .pytest.ini pytest.toml pyproject.toml setup.cfg tox.ini",
+         "addopts[^=]*=(?:.|\\n[ \\t])*?[\\s\"'=](?:-[qvsl]*x[qvsl]*\\b|--exitfirst|--maxfail)",
+         "--maxfail=0"},
 };

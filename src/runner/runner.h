@@ -84,6 +84,7 @@ typedef struct {
     const char *kept_options; /* the names of those that take a value */
     /* Adds the words that pick the test. If NULL, the test is a command that the runner starts. */
     bool (*select)(Rerun *rerun);
+    bool selects_many;                           /* `select` may be called for several tests */
     bool (*is_selectable)(const TestName *test); /* one that is not is such a command too */
     /*
      * In place of the lists, where no word shows the runner. `argv` is that of the process which
@@ -92,11 +93,22 @@ typedef struct {
     void (*add_start)(Rerun *rerun, const StringList *argv, const StringList *all_words);
 } RerunRow;
 
+/* How a runner is told to stop at the first failure. Each field may be NULL. */
+typedef struct {
+    const char *options;      /* globs */
+    const char *config_files; /* globs for the names of files that can say so... */
+    const char *setting;      /* ...and a regular expression for the line that does */
+    const char *undo;         /* an option that overrides them all, once `options` are taken out */
+} EarlyStopRow;
+
+#define BAIL_SETTING "^[^/#\\n]*\\bbail[\"']?\\s*:\\s*(?:true|[1-9])"
+
 /* Each function may be NULL. Those that fill in a name return whether they are sure of one. */
 typedef struct {
     const char *name;     /* NULL for a tool that has only a preset */
     const Preset *preset; /* or NULL */
     RerunRow rerun;       /* zeros if it cannot run one test */
+    EarlyStopRow early_stop;
 
     bool names_files; /* and not single tests, so that a finer name beats it */
     bool needs_stack;

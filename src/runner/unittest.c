@@ -52,6 +52,7 @@ const Runner unittest_runner = {
               .kept_flags = "discover",
               .kept_options = "-s -t -p",
               .select = select_test},
+    .early_stop = {.options = "-f --failfast"},
 };
 
 static bool select_in_script(Rerun *rerun)
@@ -72,4 +73,5 @@ const Runner django_runner = {
               .subcommand = "test",
               .kept_options = "--settings --pythonpath",
               .select = select_test},
+    .early_stop = {.options = "--failfast"},
 };

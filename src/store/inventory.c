@@ -276,8 +276,8 @@ int inventory_write_file(Run *run, int fd, Error *error)
     return result;
 }
 
-void baseline_write(const Escapes *escapes, const StringList *directories, IdentityRules rules,
-                    FILE *out)
+void baseline_write(const Escapes *escapes, const StringList *directories,
+                    const Survivors *survivors, IdentityRules rules, FILE *out)
 {
     AUTO_BUFFER Buffer json = {0};
     emit_raw(&json, NULL, "{");
@@ -287,6 +287,13 @@ void baseline_write(const Escapes *escapes, const StringList *directories, Ident
         emit_integer(&json, "identity", rules);
     if (directories->count > 0)
         emit_texts(&json, "directories", directories);
+    if (survivors->count > 0)
+        emit_raw(&json, "survivors", "[");
+    for (size_t i = 0; i < survivors->count; i++) {
+        emit_raw(&json, NULL, "\n  {");
+        emit_members(&json, &survivor_schema, &survivors->items[i]);
+        buffer_append_text(&json, i + 1 < survivors->count ? "}" : "}\n]");
+    }
     emit_raw(&json, "escapes", "[");
     for (size_t i = 0; i < escapes->count; i++) {
         emit_raw(&json, NULL, "\n  {");

@@ -22,5 +22,5 @@ int inventory_write(Run *run, FILE *out, Error *error);
 int inventory_write_file(Run *run, int fd, Error *error);
 
 /* Writes the file that a project commits. */
-void baseline_write(const Escapes *escapes, const StringList *directories, IdentityRules rules,
-                    FILE *out);
+void baseline_write(const Escapes *escapes, const StringList *directories,
+                    const Survivors *survivors, IdentityRules rules, FILE *out);

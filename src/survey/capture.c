@@ -31,6 +31,8 @@ void capture_finish(Capture *capture)
         AUTO_FREE char *key = line_key(capture->wanted.items[i], line);
         map_put(&capture->lines, text_key(key), capture->wanted.items[i]);
     }
+    if (capture->progress && *line)
+        capture->ticks += regex_count(capture->progress, line);
     buffer_truncate(&capture->line, 0);
 }
 
@@ -50,10 +52,11 @@ static void keep(Capture *capture, const char *bytes, size_t size)
 void capture_add(Capture *capture, const char *bytes, size_t size)
 {
     keep(capture, bytes, size);
-    for (size_t i = 0; capture->wanted.count > 0 && i < size; i++) {
-        if (bytes[i] == '\n' || bytes[i] == '\r' || capture->line.length == LONGEST_LINE)
+    for (size_t i = 0; (capture->wanted.count > 0 || capture->progress) && i < size; i++) {
+        const bool ends_line = bytes[i] == '\n' || bytes[i] == '\r';
+        if (ends_line || capture->line.length == LONGEST_LINE)
             capture_finish(capture);
-        if (bytes[i] != '\0')
+        if (bytes[i] != '\0' && !ends_line)
             buffer_append_byte(&capture->line, bytes[i]);
     }
 }
@@ -91,4 +94,6 @@ void capture_free(Capture *capture)
     capture_drop_output(capture);
     map_free(&capture->lines, NULL);
     list_free(&capture->wanted);
+    regex_free(capture->progress);
+    capture->progress = NULL;
 }

@@ -4,16 +4,19 @@
 #include "base/buffer.h"
 #include "base/list.h"
 #include "base/map.h"
+#include "base/regex.h"
 
 enum {
     KEPT_HEAD = 256 * 1024,
     KEPT_TAIL = 768 * 1024,
 };
 
-/* Fill in `wanted`, and zero the rest. */
+/* Fill in `wanted` and perhaps `progress`, which it then owns, and zero the rest. */
 typedef struct {
     StringList wanted;
-    Map lines; /* those that hold a wanted text, less their digits and blanks */
+    Regex *progress;
+    size_t ticks; /* its matches */
+    Map lines;    /* those that hold a wanted text, less their digits and blanks */
     Buffer line;
     Buffer head;
     Buffer tail;

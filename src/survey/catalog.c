@@ -12,7 +12,8 @@ enum {
 MutationDraft draft_begin(Catalog *catalog, const char *registry, const char *name)
 {
     return (MutationDraft){.catalog = catalog,
-                           .mutation = {.name = copy_optional(name), .registry = registry}};
+                           .mutation = {.name = copy_optional(name), .registry = registry},
+                           .first_fault = catalog->faults.count};
 }
 
 void draft_fault(MutationDraft *draft, const char *format, ...)
@@ -36,6 +37,7 @@ const SourceFile *draft_source(MutationDraft *draft, const char *file)
     const SourceFile *const source = sources_get(&draft->catalog->sources, file, &error);
     if (!source)
         draft_fault(draft, "%s", error.message);
+    list_add(&draft->files, source ? source->name : file);
     return source;
 }
 
@@ -49,10 +51,15 @@ void draft_finish(MutationDraft *draft)
         list_free(&mutation->command);
         list_add_all(&mutation->command, catalog->command);
     }
-    if (draft->is_faulty)
+    if (draft->is_faulty) {
+        APPEND(catalog->faulty.items, catalog->faulty.count,
+               (FaultyEntry){take_text(&mutation->name), draft->files, draft->first_fault,
+                             catalog->faults.count});
         mutation_free(mutation);
-    else
+    } else {
         APPEND(catalog->mutations, catalog->count, *mutation);
+        list_free(&draft->files);
+    }
 }
 
 static void load_json(MutationDraft *whole, const char *text)
@@ -90,7 +97,7 @@ static void check_commands(MutationDraft *whole, size_t first)
 {
     const Catalog *const catalog = whole->catalog;
     for (size_t i = first; i < catalog->count; i++) {
-        if (catalog->mutations[i].command.count > 0)
+        if (catalog->mutations[i].command.count > 0 || catalog->needs_no_command)
             continue;
         draft_fault(whole, "no command runs the tests for '%s'; add -- COMMAND",
                     catalog->mutations[i].name);
@@ -132,6 +139,11 @@ void catalog_free(Catalog *catalog)
     for (size_t i = 0; i < catalog->count; i++)
         mutation_free(&catalog->mutations[i]);
     free(catalog->mutations);
+    for (size_t i = 0; i < catalog->faulty.count; i++) {
+        free(catalog->faulty.items[i].name);
+        list_free(&catalog->faulty.items[i].files);
+    }
+    free(catalog->faulty.items);
     sources_free(&catalog->sources);
     list_free(&catalog->faults);
 }

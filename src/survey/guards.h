@@ -3,9 +3,6 @@
 
 #include "survey/mutation.h"
 
-/* A rewritten guard that trips makes a call on this path and its number, which always fails. */
-#define TRIP_PATH "/dev/null/unscathed-guard/"
-
 typedef struct GuardLanguage GuardLanguage;
 
 typedef struct {

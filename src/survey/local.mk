@@ -3,17 +3,42 @@ libunscathed_a_SOURCES += \
 	src/survey/capture.h \
 	src/survey/catalog.c \
 	src/survey/catalog.h \
+	src/survey/changed_lines.c \
+	src/survey/changed_lines.h \
+	src/survey/early_stop.c \
+	src/survey/early_stop.h \
+	src/survey/guard_survey.c \
+	src/survey/guard_survey.h \
 	src/survey/guards.h \
+	src/survey/jobs.c \
+	src/survey/jobs.h \
+	src/survey/memory_limit.c \
+	src/survey/memory_limit.h \
+	src/survey/mutant_runs.c \
+	src/survey/mutant_runs.h \
 	src/survey/mutation.c \
 	src/survey/mutation.h \
+	src/survey/progress.c \
+	src/survey/progress.h \
 	src/survey/read_diff.c \
 	src/survey/read_replacements.c \
 	src/survey/read_report.c \
 	src/survey/results.c \
 	src/survey/results.h \
+	src/survey/reuse.c \
+	src/survey/reuse.h \
 	src/survey/schedule.c \
 	src/survey/schedule.h \
+	src/survey/scheduler.c \
+	src/survey/scheduler.h \
+	src/survey/settings.h \
 	src/survey/survey.c \
 	src/survey/survey.h \
 	src/survey/trial.c \
-	src/survey/trial.h
+	src/survey/trial.h \
+	src/survey/trips.c \
+	src/survey/trips.h \
+	src/survey/verdict.c \
+	src/survey/verdict.h \
+	src/survey/write_registry.c \
+	src/survey/write_registry.h

@@ -171,6 +171,8 @@ void mutation_free(Mutation *mutation)
     free(mutation->edits);
     free(mutation->name);
     free(mutation->expect_red);
+    free(mutation->completion_marker);
+    free(mutation->progress_pattern);
     list_free(&mutation->command);
     list_free(&mutation->build);
 }

@@ -51,7 +51,10 @@ typedef struct {
 typedef struct {
     char *name;
     const char *registry;
-    char *expect_red; /* or NULL */
+    char *expect_red;        /* or NULL */
+    char *completion_marker; /* these two likewise */
+    char *progress_pattern;
+    int64_t fewest_ticks;
     StringList command;
     StringList build; /* empty if there is none */
     Edit *edits;      /* one for each file */

@@ -206,21 +206,57 @@ static void take_hunk(Patch *patch)
     buffer_free(&hunk.new);
 }
 
+/* What a diff says outside its hunks, and a mutation cannot do. */
+static void refuse_other_change(Patch *patch, const char *line, const char *subject)
+{
+    static const char *const changes[][2] = {
+        {"new mode ", "change a mode"},
+        {"new file mode ", "add a file"},
+        {"deleted file mode ", "remove a file"},
+        {"rename to ", "rename a file"},
+        {"copy to ", "copy a file"},
+        {"GIT binary patch", "change a binary file"},
+        {"Binary files ", "change a binary file"},
+        {"Only in ", "add or remove a file"},
+        {"Property changes on: ", "change a property"},
+        {"Submodule ", "change a submodule"},
+        {"@@@ ", "apply a merge's hunk"},
+        {"@@ -", "apply a hunk that names no file"},
+    };
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        if (after_prefix(line, changes[i][0]))
+            draft_fault(&patch->draft, "line %zu: a mutation cannot %s: %.*s", patch->line_number,
+                        changes[i][1], (int)strcspn(subject, "\r\n"), subject);
+}
+
 void read_unified_diff(Catalog *catalog, const char *registry, const char *text)
 {
     Patch patch = {.draft = draft_begin(catalog, registry, registry), .rest = text};
     bool has_header = false;
+    bool follows_hunk = false;
+    AUTO_FREE char *git_header = NULL;
     while (*patch.rest) {
         if (after_prefix(patch.rest, "--- ") && after_prefix(after_lines(patch.rest, 1), "+++ ")) {
             read_header(&patch);
             has_header = true;
         } else if (has_header && after_prefix(patch.rest, "@@ ")) {
             take_hunk(&patch);
+            follows_hunk = !patch.draft.is_faulty;
+            continue;
         } else {
-            free(take_line(&patch));
+            AUTO_FREE char *line = take_line(&patch);
+            const char *const files = after_prefix(line, "diff --git ");
+            if (files)
+                replace_text(&git_header, copy_text(files));
+            /* git format-patch ends with "-- " and its version. */
+            if (follows_hunk && strchr("+-", line[0]) && strspn(line, "- \r\n") < strlen(line))
+                draft_fault(&patch.draft, "line %zu: the hunk has more lines than its @@ line says",
+                            patch.line_number);
+            refuse_other_change(&patch, line, git_header && islower(line[0]) ? git_header : line);
         }
+        follows_hunk = false;
     }
-    if (!has_header)
+    if (!has_header && !patch.draft.is_faulty)
         draft_fault(&patch.draft, "it is no unified diff: it has no --- and +++ lines");
     draft_finish(&patch.draft);
 }

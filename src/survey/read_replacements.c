@@ -1,12 +1,13 @@
 /* Registries of find-and-replace mutations. */
 #include "survey/catalog.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "store/json_read.h"
 
 #include <ctype.h>
 
-#define SHARED_KEYS "command build expectRed "
+#define SHARED_KEYS "command build expectRed completionMarker progressPattern minTicks "
 #define EDIT_KEYS "file find replace allowMultiple "
 #define ALL_KEYS SHARED_KEYS EDIT_KEYS "mutations edits name"
 
@@ -45,7 +46,7 @@ static void check_keys(MutationDraft *draft, const json_t *object, const char *a
     const json_t *value = NULL;
     json_object_foreach((json_t *)object, key, value)
     {
-        if (is_one_of(key, accepted) || is_one_of(key, PROSE_KEYS))
+        if (key[0] == '_' || is_one_of(key, accepted) || is_one_of(key, PROSE_KEYS))
             continue;
         AUTO_FREE char *meant = key_meant_by(key);
         if (is_one_of(key, ALL_KEYS))
@@ -88,18 +89,47 @@ static void read_command(MutationDraft *draft, const json_t *object, const char 
         draft_fault(draft, "\"%s\" must be a shell command, or an array of its words", key);
 }
 
+static void read_output_text(MutationDraft *draft, const json_t *object, const char *key,
+                             char **field)
+{
+    if (!member(object, key))
+        return;
+    const char *const text = required_text(draft, object, key);
+    if (text && (!*text || strpbrk(text, "\r\n")))
+        draft_fault(draft, "\"%s\" must be a part of one line of output", key);
+    replace_text(field, copy_optional(text));
+}
+
+static void read_progress(MutationDraft *draft, const json_t *object)
+{
+    Mutation *const mutation = &draft->mutation;
+    const json_t *const ticks = member(object, "minTicks");
+    read_output_text(draft, object, "progressPattern", &mutation->progress_pattern);
+    if (member(object, "progressPattern") && mutation->progress_pattern) {
+        Error error;
+        Regex *const regex = regex_compile(mutation->progress_pattern, &error);
+        if (!regex)
+            draft_fault(draft, "\"progressPattern\" is no regular expression: %s", error.message);
+        regex_free(regex);
+    }
+    if (!ticks)
+        return;
+    mutation->fewest_ticks = json_integer_value(ticks);
+    if (!json_is_integer(ticks) || mutation->fewest_ticks < 0)
+        draft_fault(draft, "\"minTicks\" must be a whole number, without quotes");
+    else if (!mutation->progress_pattern)
+        draft_fault(draft, "\"minTicks\" needs a \"progressPattern\", whose matches it counts");
+}
+
 /* What a registry may set for all of its mutations, and each of them for itself. */
 static void read_shared(MutationDraft *draft, const json_t *object)
 {
     Mutation *const mutation = &draft->mutation;
     read_command(draft, object, "command", &mutation->command);
     read_command(draft, object, "build", &mutation->build);
-    if (!member(object, "expectRed"))
-        return;
-    const char *const text = required_text(draft, object, "expectRed");
-    if (text && (!*text || strpbrk(text, "\r\n")))
-        draft_fault(draft, "\"expectRed\" must be a part of one line of output");
-    replace_text(&mutation->expect_red, copy_optional(text));
+    read_output_text(draft, object, "expectRed", &mutation->expect_red);
+    read_output_text(draft, object, "completionMarker", &mutation->completion_marker);
+    read_progress(draft, object);
 }
 
 static size_t count_occurrences(const char *text, const char *find)
@@ -184,6 +214,9 @@ static void read_mutation(const MutationDraft *whole, const json_t *object, size
     list_add_all(&draft.mutation.command, &defaults->command);
     list_add_all(&draft.mutation.build, &defaults->build);
     draft.mutation.expect_red = copy_optional(defaults->expect_red);
+    draft.mutation.completion_marker = copy_optional(defaults->completion_marker);
+    draft.mutation.progress_pattern = copy_optional(defaults->progress_pattern);
+    draft.mutation.fewest_ticks = defaults->fewest_ticks;
     if (json_is_object(object)) {
         read_shared(&draft, object);
         read_edits(&draft, object);

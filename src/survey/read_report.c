@@ -100,14 +100,20 @@ static void read_file_entry(const Report *report, MutationDraft *whole, const ch
         file[0] == '/' && report->project_root ? path_below(file, report->project_root) : NULL;
     if (!json_is_array(mutants))
         draft_fault(whole, "%s has no array of \"mutants\"", file);
-    const SourceFile *const source =
-        json_array_size(mutants) > 0 ? draft_source(whole, relative ? relative : file) : NULL;
-    if (source && !is_current(source, entry)) {
-        draft_fault(whole, "%s is not what the report holds as its \"source\"; make a new report",
+    if (json_array_size(mutants) == 0)
+        return;
+    MutationDraft all = draft_begin(report->catalog, report->registry, report->registry);
+    const SourceFile *const source = draft_source(&all, relative ? relative : file);
+    if (source && !is_current(source, entry))
+        draft_fault(&all, "%s is not what the report holds as its \"source\"; make a new report",
                     source->name);
+    if (all.is_faulty) {
+        draft_finish(&all);
         return;
     }
-    for (size_t i = 0; source && i < json_array_size(mutants); i++)
+    list_free(&all.files);
+    mutation_free(&all.mutation);
+    for (size_t i = 0; i < json_array_size(mutants); i++)
         read_mutant(report, source, json_array_get(mutants, i));
 }
 

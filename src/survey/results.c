@@ -17,29 +17,28 @@ void describe_control(const RunHead *head, SurveyResult *ret_result)
     APPEND_COPY(ret_result->runs, control_run_schema, &run);
 }
 
-void describe_mutant(const Mutant *mutant, MutantVerdict verdict, const RunHead *head,
-                     SurveyResult *ret_result)
+void describe_mutant(const Mutant *mutant, SurveyResult *ret_result)
 {
     const Mutation *const mutation = mutant->mutation;
     const SurveyResult borrowed = {
         .name = mutation->name,
         .file = (char *)mutation->edits[0].source->name,
-        .verdict = verdict,
+        .verdict = MUTANT_VERDICT_COUNT,
         .registry = (char *)mutation->registry,
         .index = (int64_t)mutant->index,
         .expect_red = mutation->expect_red,
-        .run = (char *)head->id,
-        .exit = head->exit,
-        .seconds = head->seconds,
-        .live = head->live,
+        .exit.code = NOT_KNOWN,
     };
     record_copy(&mutant_schema, &borrowed, ret_result);
     for (size_t i = 0; i < mutation->edit_count; i++) {
         const Edit *const edit = &mutation->edits[i];
+        AUTO_FREE char *original =
+            copy_prefix(edit->source->text + edit->start, edit->end - edit->start);
         const EditRecord record = {
             .file = (char *)edit->source->name,
             .location = {source_position(edit->source, edit->start),
                          source_position(edit->source, edit->end)},
+            .original = original,
             .replacement = edit->replacement,
         };
         APPEND_COPY(ret_result->edits, edit_schema, &record);
@@ -47,21 +46,21 @@ void describe_mutant(const Mutant *mutant, MutantVerdict verdict, const RunHead 
 }
 
 /* Each run has unique names of its own, so they are learned from the escapes themselves. */
-static void add_escapes(Survey *survey, const SurveyResult *result)
+static void add_escapes(const Survey *place, SurveyResult *to, const SurveyResult *from)
 {
     Tally known = {0};
-    const SurveyResult *const both[] = {&survey->control, result};
+    const SurveyResult *const both[] = {to, from};
     for (size_t i = 0; i < COUNT_OF(both); i++) {
         AUTO_RUN Run run;
         AUTO_IDENTITIES Identities identities;
-        survey_open_run(survey, both[i], &run);
+        survey_open_run(place, both[i], &run);
         identities_load(&run, IDENTITY_CURRENT, &identities);
         FOR_EACH (EffectRecord, effect, &run) {
             AUTO_FREE char *identity = identity_of_effect(&identities, effect);
-            if (both[i] != result)
+            if (both[i] != from)
                 tally_add(&known, text_key(identity));
             else if (tally_find(&known, text_key(identity)) == NOT_TALLIED)
-                APPEND_COPY(survey->control.escapes, effect_schema, effect);
+                APPEND_COPY(to->escapes, effect_schema, effect);
         }
     }
     tally_free(&known);
@@ -80,24 +79,76 @@ static bool is_among(const Schema *schema, const void *record, const void *items
     return false;
 }
 
-/* An escape or a gap that the survey has already is left out. */
+/* An escape or a gap that is there already is left out. */
+static void add_findings(const Survey *place, SurveyResult *to, const SurveyResult *from)
+{
+    add_escapes(place, to, from);
+    for (size_t i = 0; i < from->gaps.count; i++)
+        if (!is_among(&gap_schema, &from->gaps.items[i], to->gaps.items, to->gaps.count))
+            APPEND_COPY(to->gaps, gap_schema, &from->gaps.items[i]);
+    for (size_t i = 0; i < from->live.count; i++)
+        if (!list_contains(&to->live, from->live.items[i]))
+            list_add(&to->live, from->live.items[i]);
+}
+
+/* `run`, with its commands and changes, is the first that had an escape, or else the first. */
+void result_add_run(SurveyResult *result, const RunHead *head, const SurveyResult *part)
+{
+    const Survey place = {
+        .identity = IDENTITY_CURRENT, .root = (char *)head->root, .home = (char *)head->home};
+    const bool is_first = result->exit.code == NOT_KNOWN && result->exit.signal == 0;
+    const bool leads = is_first || (result->escapes.count == 0 && part->escapes.count > 0);
+    const char *const other = leads ? result->run : head->id;
+    SurveyResult found = *part;
+    found.live = head->live;
+    add_findings(&place, result, &found);
+    result->seconds += head->seconds;
+    if (other)
+        list_add(&result->other_runs, other);
+    if (is_first || !exit_is_failure(result->exit))
+        result->exit = (Exit){head->exit.code, .signal = head->exit.signal};
+    if (!leads)
+        return;
+    replace_text(&result->run, copy_optional(head->id));
+    FREE_ARRAY(result->commands, command_schema);
+    FREE_ARRAY(result->changes, change_schema);
+    for (size_t i = 0; i < part->commands.count; i++)
+        APPEND_COPY(result->commands, command_schema, &part->commands.items[i]);
+    for (size_t i = 0; i < part->changes.count; i++)
+        APPEND_COPY(result->changes, change_schema, &part->changes.items[i]);
+}
+
+void result_add_verdict(SurveyResult *result, MutantVerdict verdict, char *reason)
+{
+    static const int weights[MUTANT_VERDICT_COUNT + 1] = {
+        [MUTANT_NOT_COVERED] = 1,   [MUTANT_UNVIABLE] = 2,  [MUTANT_SURVIVED] = 3,
+        [MUTANT_INCONCLUSIVE] = 4,  [MUTANT_WRONG_RED] = 5, [MUTANT_TIMEOUT] = 6,
+        [MUTANT_OUT_OF_MEMORY] = 7, [MUTANT_KILLED] = 8};
+    if (weights[verdict] <= weights[result->verdict]) {
+        free(reason);
+        return;
+    }
+    result->verdict = verdict;
+    replace_text(&result->reason, reason);
+}
+
+void result_add_gap(SurveyResult *result, GapKind kind, const char *detail)
+{
+    const GapRecord gap = {kind, .detail = detail};
+    if (!is_among(&gap_schema, &gap, result->gaps.items, result->gaps.count))
+        APPEND_COPY(result->gaps, gap_schema, &gap);
+}
+
 static void add_control(Survey *survey, const SurveyResult *result)
 {
     SurveyResult *const control = &survey->control;
     if (control->exit.code == 0)
         control->exit = (Exit){result->exit.code, .signal = result->exit.signal};
-    add_escapes(survey, result);
-    for (size_t i = 0; i < result->gaps.count; i++)
-        if (!is_among(&gap_schema, &result->gaps.items[i], control->gaps.items,
-                      control->gaps.count))
-            APPEND_COPY(control->gaps, gap_schema, &result->gaps.items[i]);
+    add_findings(survey, control, result);
     for (size_t i = 0; i < result->runs.count; i++)
         if (!is_among(&control_run_schema, &result->runs.items[i], control->runs.items,
                       control->runs.count))
             APPEND_COPY(control->runs, control_run_schema, &result->runs.items[i]);
-    for (size_t i = 0; i < result->live.count; i++)
-        if (!list_contains(&control->live, result->live.items[i]))
-            list_add(&control->live, result->live.items[i]);
     join_unknown_members(&control->unknown, result->unknown);
 }
 
@@ -125,14 +176,16 @@ void describe_survey(const Schedule *schedule, const Selection *selection,
         if (schedule->controls[i]->has_result)
             add_control(ret_survey, &schedule->controls[i]->result);
     Map added = {0};
-    for (const Mutant *mutant = schedule->mutants;
-         mutant < schedule->mutants + schedule->mutant_count; mutant++) {
+    for (size_t i = 0; i < schedule->mutant_count; i++) {
+        const Mutant *const mutant = schedule->mutants[i];
         if (!mutant->has_result)
             continue;
         APPEND_COPY(ret_survey->mutants, mutant_schema, &mutant->result);
         add_sources(ret_survey, mutant->mutation, &added);
     }
     map_free(&added, NULL);
+    if (settings->baseline)
+        baseline_mark_survivors(settings->baseline, ret_survey);
 }
 
 static void move_path(const char **path, const Survey *from, const Survey *to)
@@ -228,7 +281,10 @@ static int join_part(Survey *survey, const char *path, bool is_first, Map *origi
         survey->home = copy_optional(part.home);
         survey->started = copy_optional(part.started);
         survey->shard_count = part.shard_count;
+        survey->is_of_guards = true;
     }
+    survey->is_of_guards &= part.is_of_guards;
+    survey->unfollowed += (int32_t)part.unfollowed;
     if (survey->shard_count != part.shard_count)
         return FAIL(error, STAGE_USAGE, "%s is one of %jd shards, and those before it of %jd", path,
                     part.shard_count, survey->shard_count);

@@ -2,32 +2,82 @@
 
 #include "analysis/command_tree.h"
 #include "analysis/identity.h"
+#include "base/pathname.h"
 #include "base/text.h"
 
 #include <fnmatch.h>
 
 /* A name such as "a[0] is skipped" is also found as it is written. */
-static bool matches(const char *glob, const Mutation *mutation)
+static bool matches(const char *glob, const char *name, const StringList *files)
 {
-    for (size_t i = 0; i < mutation->edit_count; i++)
-        if (fnmatch(glob, mutation->edits[i].source->name, 0) == 0)
+    for (size_t i = 0; i < files->count; i++)
+        if (fnmatch(glob, files->items[i], 0) == 0)
             return true;
-    return same_text(glob, mutation->name) || fnmatch(glob, mutation->name, 0) == 0;
+    return same_text(glob, name) || fnmatch(glob, name, 0) == 0;
 }
 
-static bool is_wanted(const StringList *globs, const Mutation *mutation)
+static bool matches_any(const StringList *globs, const char *name, const StringList *files)
 {
     for (size_t i = 0; i < globs->count; i++)
-        if (matches(globs->items[i], mutation))
+        if (matches(globs->items[i], name, files))
             return true;
     return globs->count == 0;
 }
 
+static StringList files_of(const Mutation *mutation)
+{
+    StringList files = {0};
+    for (size_t i = 0; i < mutation->edit_count; i++)
+        list_add(&files, mutation->edits[i].source->name);
+    return files;
+}
+
+static bool is_chosen(const Selection *selection, const Mutation *mutation)
+{
+    AUTO_LIST StringList files = files_of(mutation);
+    if (!matches_any(&selection->only, mutation->name, &files))
+        return false;
+    for (size_t i = 0; selection->changed && i < mutation->edit_count; i++) {
+        const Edit *const edit = &mutation->edits[i];
+        const size_t last = edit->end > edit->start ? edit->end - 1 : edit->end;
+        if (lines_have_changed(selection->changed, edit->source->name,
+                               source_position(edit->source, edit->start).line,
+                               source_position(edit->source, last).line))
+            return true;
+    }
+    return !selection->changed;
+}
+
+/* It has no line. If its file has changed, that may be why. */
+static bool is_faulty_entry_chosen(const Selection *selection, const FaultyEntry *entry)
+{
+    if (!matches_any(&selection->only, entry->name, &entry->files))
+        return false;
+    for (size_t i = 0; selection->changed && i < entry->files.count; i++)
+        if (lines_have_changed(selection->changed, entry->files.items[i], 0, INT64_MAX))
+            return true;
+    return !selection->changed || entry->files.count == 0;
+}
+
+void list_chosen_faults(const Catalog *catalog, const Selection *selection, StringList *faults)
+{
+    const FaultyEntry *entry = catalog->faulty.items;
+    const FaultyEntry *const end = entry + catalog->faulty.count;
+    for (size_t i = 0; i < catalog->faults.count; i++) {
+        while (entry < end && entry->end_of_faults <= i)
+            entry++;
+        if (entry == end || i < entry->first_fault || is_faulty_entry_chosen(selection, entry))
+            list_add(faults, catalog->faults.items[i]);
+    }
+}
+
 static int check_glob(const char *glob, const Catalog *catalog, Error *error)
 {
-    for (size_t i = 0; i < catalog->count; i++)
-        if (matches(glob, &catalog->mutations[i]))
+    for (size_t i = 0; i < catalog->count; i++) {
+        AUTO_LIST StringList files = files_of(&catalog->mutations[i]);
+        if (matches(glob, catalog->mutations[i].name, &files))
             return 0;
+    }
     return FAIL(error, STAGE_USAGE, "--only '%s' matches the name or the file of no mutation",
                 glob);
 }
@@ -38,6 +88,7 @@ static Control *control_for(Schedule *schedule, Map *by_commands, const Mutation
     append_shell_words(&key, &mutation->build);
     buffer_append_byte(&key, '\n');
     append_shell_words(&key, &mutation->command);
+    buffer_printf(&key, "\n%s", mutation->progress_pattern ? mutation->progress_pattern : "");
     Control *control = map_get(by_commands, text_key(key.data));
     if (control)
         return control;
@@ -48,7 +99,7 @@ static Control *control_for(Schedule *schedule, Map *by_commands, const Mutation
     return control;
 }
 
-static void add_mutant(Schedule *schedule, Control *control, const Mutation *mutation, size_t index)
+Mutant *schedule_add(Schedule *schedule, Control *control, const Mutation *mutation, size_t index)
 {
     for (size_t i = 0; i < mutation->edit_count; i++) {
         const SourceFile *const source = mutation->edits[i].source;
@@ -56,8 +107,10 @@ static void add_mutant(Schedule *schedule, Control *control, const Mutation *mut
     }
     if (mutation->expect_red && !list_contains(&control->capture.wanted, mutation->expect_red))
         list_add(&control->capture.wanted, mutation->expect_red);
-    APPEND(schedule->mutants, schedule->mutant_count,
-           (Mutant){.mutation = mutation, .index = index, .control = control});
+    Mutant *const mutant = NEW(Mutant);
+    *mutant = (Mutant){.mutation = mutation, .index = index, .control = control};
+    APPEND(schedule->mutants, schedule->mutant_count, mutant);
+    return mutant;
 }
 
 int schedule_make(Schedule *schedule, const Catalog *catalog, const Selection *selection,
@@ -70,39 +123,16 @@ int schedule_make(Schedule *schedule, const Catalog *catalog, const Selection *s
     size_t dealt = 0;
     for (size_t i = 0; i < catalog->count; i++) {
         const Mutation *const mutation = &catalog->mutations[i];
-        if (is_wanted(&selection->only, mutation) &&
+        if (is_chosen(selection, mutation) &&
             dealt++ % selection->shard_count == selection->shard - 1)
-            add_mutant(schedule, control_for(schedule, &by_commands, mutation), mutation, i);
+            schedule_add(schedule, control_for(schedule, &by_commands, mutation), mutation, i);
     }
     map_free(&by_commands, NULL);
     return 0;
 }
 
-/* Frees the identity. What a control teaches is not new. */
-static bool is_new(Tally *known, char *identity, bool is_control)
+static void add_gaps_and_causes(Run *run, SurveyResult *result)
 {
-    AUTO_FREE char *key = identity;
-    if (is_control)
-        tally_add(known, text_key(key));
-    return !is_control && tally_find(known, text_key(key)) == NOT_TALLIED;
-}
-
-void control_identities_compare(ControlIdentities *known, Run *run, bool is_control,
-                                SurveyResult *result)
-{
-    AUTO_IDENTITIES Identities identities;
-    identities_load(run, IDENTITY_CURRENT, &identities);
-    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
-    for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));)
-        if (is_new(&known->escapes, identity_of_effect(&identities, effect), is_control) ||
-            is_control)
-            APPEND_COPY(result->escapes, effect_schema, effect);
-    FOR_EACH (CommandRecord, command, run)
-        if (is_new(&known->commands, identity_of_command(&identities, command), is_control))
-            APPEND_COPY(result->commands, command_schema, command);
-    FOR_EACH (ChangeRecord, change, run)
-        if (is_new(&known->changes, identity_of_change(&identities, change), is_control))
-            APPEND_COPY(result->changes, change_schema, change);
     FOR_EACH (GapRecord, gap, run)
         APPEND_COPY(result->gaps, gap_schema, gap);
 
@@ -118,11 +148,78 @@ void control_identities_compare(ControlIdentities *known, Run *run, bool is_cont
     command_tree_free(&tree);
 }
 
-void control_identities_free(ControlIdentities *known)
+/* These two free the identity. */
+static void learn(Tally *known, char *identity)
 {
-    tally_free(&known->escapes);
-    tally_free(&known->commands);
-    tally_free(&known->changes);
+    tally_add(known, text_key(identity));
+    free(identity);
+}
+
+static bool is_new(const Tally *known, const Tally *also_known, char *identity)
+{
+    AUTO_FREE char *key = identity;
+    return tally_find(known, text_key(key)) == NOT_TALLIED &&
+           tally_find(also_known, text_key(key)) == NOT_TALLIED;
+}
+
+static void forget_run(Control *control)
+{
+    tally_free(&control->identities.escapes);
+    tally_free(&control->identities.commands);
+    tally_free(&control->identities.changes);
+    list_free(&control->read_files);
+}
+
+void control_learn(Control *control, Run *run)
+{
+    ControlIdentities *const known = &control->identities;
+    AUTO_IDENTITIES Identities identities;
+    forget_run(control);
+    identities_load(run, IDENTITY_CURRENT, &identities);
+    FOR_EACH (EffectRecord, effect, run) {
+        if (effect->is_escape) {
+            learn(&known->escapes, identity_of_effect(&identities, effect));
+            APPEND_COPY(control->result.escapes, effect_schema, effect);
+        } else if (effect->op == OP_READ && effect->target[0] == '/') {
+            list_add(&control->read_files, effect->target);
+        }
+    }
+    FOR_EACH (CommandRecord, command, run) {
+        learn(&known->commands, identity_of_command(&identities, command));
+        if (command->exe && path_below(command->exe, run->head.root))
+            list_add(&control->read_files, command->exe);
+    }
+    FOR_EACH (ChangeRecord, change, run)
+        learn(&known->changes, identity_of_change(&identities, change));
+    list_sort(&control->read_files);
+    add_gaps_and_causes(run, &control->result);
+}
+
+void controls_compare(const Control *control, const Control *other, Run *run, SurveyResult *result)
+{
+    const ControlIdentities *const known = &control->identities;
+    const ControlIdentities *const more = other ? &other->identities : known;
+    AUTO_IDENTITIES Identities identities;
+    identities_load(run, IDENTITY_CURRENT, &identities);
+    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
+    for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));)
+        if (is_new(&known->escapes, &more->escapes, identity_of_effect(&identities, effect)))
+            APPEND_COPY(result->escapes, effect_schema, effect);
+    FOR_EACH (CommandRecord, command, run)
+        if (is_new(&known->commands, &more->commands, identity_of_command(&identities, command)))
+            APPEND_COPY(result->commands, command_schema, command);
+    FOR_EACH (ChangeRecord, change, run)
+        if (is_new(&known->changes, &more->changes, identity_of_change(&identities, change)))
+            APPEND_COPY(result->changes, change_schema, change);
+    add_gaps_and_causes(run, result);
+}
+
+void control_free(Control *control)
+{
+    map_free(&control->touched, NULL);
+    capture_free(&control->capture);
+    forget_run(control);
+    record_free(&control_schema, &control->result);
 }
 
 /* A socket with a path lies in its run's own shadow, where no other run can meet it. */
@@ -150,15 +247,13 @@ bool met_another_run(Run *run, const SurveyResult *result)
 void schedule_free(Schedule *schedule)
 {
     for (size_t i = 0; i < schedule->control_count; i++) {
-        Control *const control = schedule->controls[i];
-        map_free(&control->touched, NULL);
-        capture_free(&control->capture);
-        control_identities_free(&control->identities);
-        record_free(&control_schema, &control->result);
-        free(control);
+        control_free(schedule->controls[i]);
+        free(schedule->controls[i]);
     }
-    for (size_t i = 0; i < schedule->mutant_count; i++)
-        record_free(&mutant_schema, &schedule->mutants[i].result);
+    for (size_t i = 0; i < schedule->mutant_count; i++) {
+        record_free(&mutant_schema, &schedule->mutants[i]->result);
+        free(schedule->mutants[i]);
+    }
     free(schedule->controls);
     free(schedule->mutants);
 }

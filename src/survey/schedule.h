@@ -3,12 +3,15 @@
 
 #include "base/clock.h"
 #include "base/tally.h"
+#include "model/digest.h"
 #include "survey/capture.h"
 #include "survey/catalog.h"
+#include "survey/changed_lines.h"
 
 typedef struct {
-    StringList only; /* globs for a mutation's name or file; empty for all */
-    size_t shard;    /* counts from 1 */
+    StringList only;       /* globs for a mutation's name or file; empty for all */
+    ChangedLines *changed; /* or NULL */
+    size_t shard;          /* counts from 1 */
     size_t shard_count;
 } Selection;
 
@@ -30,7 +33,10 @@ typedef struct {
     SurveyResult result;
     ControlIdentities identities;
     Nanoseconds duration;
+    uint64_t peak_memory;
     bool is_red;
+    StringList read_files; /* in the root, sorted */
+    size_t suite_count;    /* as `count_suites` has it */
 } Control;
 
 typedef struct {
@@ -44,24 +50,28 @@ typedef struct {
 typedef struct {
     Control **controls;
     size_t control_count;
-    Mutant *mutants;
+    Mutant **mutants;
     size_t mutant_count;
 } Schedule;
+
+/* Adds the faults of the registries themselves, and of the entries that are chosen. */
+void list_chosen_faults(const Catalog *catalog, const Selection *selection, StringList *faults);
 
 /* A shard may be empty, but a glob that matches nothing is an error. `schedule` starts zeroed. */
 int schedule_make(Schedule *schedule, const Catalog *catalog, const Selection *selection,
                   Error *error);
 
+Mutant *schedule_add(Schedule *schedule, Control *control, const Mutation *mutation, size_t index);
+
 void schedule_free(Schedule *schedule);
 
-/*
- * Gives the result all the gaps. A control's run is learnt, and gives its escapes too; a mutant's
- * gives the escapes, commands and changes that are new.
- */
-void control_identities_compare(ControlIdentities *known, Run *run, bool is_control,
-                                SurveyResult *result);
+/* Learns a control's run, and gives the result its escapes and gaps. */
+void control_learn(Control *control, Run *run);
 
-void control_identities_free(ControlIdentities *known);
+/* Gives the result the gaps, and the escapes, commands and changes that neither control had. */
+void controls_compare(const Control *control, const Control *other, Run *run, SurveyResult *result);
+
+void control_free(Control *control);
 
 /* Whether the run met a port or a socket that may have been another run's. */
 bool met_another_run(Run *run, const SurveyResult *result);

@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "run/replaced_files.h"
 #include "run/run.h"
 #include "store/inventory.h"
 #include "store/store.h"
+#include "survey/memory_limit.h"
 
 #include <poll.h>
 #include <sys/mman.h>
@@ -18,6 +18,7 @@
 enum {
     CHUNK = 64 * 1024,
     SHOWN_LINES = 20,
+    SAMPLE_MILLISECONDS = 100,
     TIME_STEP = 2, /* seconds: the coarsest that a file system or a build cache keeps */
 };
 
@@ -42,15 +43,15 @@ static void append_command(Buffer *script, const StringList *argv)
         append_quoted(script, argv->items[i]);
 }
 
-static StringList whole_command(const Mutation *mutation)
+static StringList whole_command(const Trial *trial)
 {
-    if (mutation->build.count == 0)
-        return mutation->command;
+    if (trial->build->count == 0)
+        return *trial->command;
     Buffer script = {0};
     buffer_append_byte(&script, '(');
-    append_command(&script, &mutation->build);
+    append_command(&script, trial->build);
     buffer_append_text(&script, ") || { echo; echo '" BUILD_FAILED "'; exit 1; }; ");
-    append_command(&script, &mutation->command);
+    append_command(&script, trial->command);
     StringList argv = {0};
     list_add(&argv, "/bin/sh");
     list_add(&argv, "-c");
@@ -69,23 +70,11 @@ static struct timespec fresh_time(const char *path)
     return (struct timespec){info.st_mtim.tv_sec + TIME_STEP + 1, 0};
 }
 
-static void choose_files(const Trial *trial, RunSettings *settings)
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is freed with the trial */
+void trial_add_file(Trial *trial, const SourceFile *source, char *contents)
 {
-    ReplacedFile *files = NULL;
-    size_t count = 0;
-    for (MapEntry *entry = trial->touched ? map_first(trial->touched) : NULL; entry;
-         entry = map_next(entry)) {
-        const SourceFile *const source = map_value(entry);
-        APPEND(files, count, (ReplacedFile){source->path, source->text, fresh_time(source->path)});
-    }
-    for (size_t i = 0; !trial->touched && i < trial->mutation->edit_count; i++) {
-        const SourceFile *const source = trial->mutation->edits[i].source;
-        APPEND(files, count,
-               (ReplacedFile){source->path, mutation_text(trial->mutation, source),
-                              fresh_time(source->path)});
-    }
-    settings->replaced = files;
-    settings->replaced_count = count;
+    APPEND(trial->files.items, trial->files.count,
+           (ReplacedFile){source->path, contents, fresh_time(source->path)});
 }
 
 /* In a session of its own, so that Ctrl-C cannot fail a test and pass for a kill. */
@@ -105,13 +94,16 @@ static _Noreturn void work(const Trial *trial, RunSettings settings, int output)
     Error error;
     if (isolate(settings.root, output, &error) < 0)
         _exit(error_print(&error));
-    settings.command = whole_command(trial->mutation);
+    settings.command = whole_command(trial);
     settings.output = format_text("/dev/fd/%d", trial->record);
     settings.timeout = trial->timeout;
     settings.verbosity = VERBOSITY_QUIET;
     settings.checks = false;
     settings.is_in_survey = true;
-    choose_files(trial, &settings);
+    settings.replaced = trial->files.items;
+    settings.replaced_count = trial->files.count;
+    settings.lists_project_reads = trial->lists_project_reads;
+    settings.spared = trial->spared;
     _exit(run_command(&settings));
 }
 
@@ -126,7 +118,7 @@ static int trial_start(Trial *trial, const RunSettings *settings, const sigset_t
         return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot make a pipe for a run's output");
     AUTO_CLOSE int theirs = ends[1];
     trial->output = ends[0];
-    if (trial->mutation->build.count > 0)
+    if (trial->build->count > 0)
         list_add(&trial->capture.wanted, BUILD_FAILED);
     trial->worker = fork();
     if (trial->worker < 0)
@@ -177,8 +169,7 @@ static int trial_conclude(Trial *trial, Error *error)
         (WEXITSTATUS(status) != EXIT_OWN_ERROR || trial->run.head.exit.code == EXIT_OWN_ERROR))
         return 0;
     trial_show_output(trial);
-    return FAIL(error, STAGE_SET_UP, "the arm for %s'%s' %s",
-                trial->touched ? "the control of " : "", trial->mutation->name,
+    return FAIL(error, STAGE_SET_UP, "the arm for %s %s", trial->name,
                 WIFEXITED(status) ? "failed, as it says above" : "was killed by a signal");
 }
 
@@ -219,6 +210,10 @@ void trial_discard(Trial *trial, const char *store)
 
 static void trial_free(Trial *trial)
 {
+    for (size_t i = 0; i < trial->files.count; i++)
+        free((char *)trial->files.items[i].contents);
+    free(trial->files.items);
+    free(trial->name);
     capture_free(&trial->capture);
     run_close(&trial->run);
     close_descriptor(&trial->output);
@@ -254,11 +249,11 @@ void pool_close(Pool *pool)
     sigprocmask(SIG_SETMASK, &pool->inherited_mask, NULL);
 }
 
-static int add_trial(Pool *pool, const Batch *batch, size_t number, Error *error)
+/* Returns whether there was one to start, or -1. */
+static int add_trial(Pool *pool, const Batch *batch, Error *error)
 {
     Trial *const trial = NEW(Trial);
-    trial->number = number;
-    if (!batch->prepare(trial, batch->context)) {
+    if (!batch->prepare(trial, pool->count, batch->context)) {
         free(trial);
         return 0;
     }
@@ -269,7 +264,20 @@ static int add_trial(Pool *pool, const Batch *batch, size_t number, Error *error
     pool->running[pool->count++] = trial;
     for (size_t i = 0; pool->count > 1 && i < pool->count; i++)
         pool->running[i]->ran_beside_another = true;
-    return 0;
+    return 1;
+}
+
+static void sample_memory(Pool *pool)
+{
+    if (clock_now() < pool->next_sample)
+        return;
+    for (size_t i = 0; i < pool->count; i++) {
+        Trial *const trial = pool->running[i];
+        const uint64_t used = enforce_memory_limit(
+            trial->worker, trial->memory_limit > 0 ? trial->memory_limit : UINT64_MAX);
+        trial->peak_memory = used > trial->peak_memory ? used : trial->peak_memory;
+    }
+    pool->next_sample = clock_now() + SAMPLE_MILLISECONDS * MILLISECOND;
 }
 
 /* Waits for one round of output or a signal. Returns a trial that is over, or NULL. */
@@ -325,13 +333,16 @@ int pool_run(Pool *pool, const Batch *batch, size_t width, Error *error)
 {
     int result = 0;
     pool->running = reallocate(pool->running, width, sizeof(Trial *));
-    for (size_t next = 0;
-         result == 0 && !pool->interruption && (next < batch->count || pool->count > 0);) {
-        if (next < batch->count && pool->count < width) {
-            result = add_trial(pool, batch, next++, error);
+    while (result == 0 && !pool->interruption) {
+        const int started = pool->count < width ? add_trial(pool, batch, error) : 0;
+        if (started < 0)
+            result = -1;
+        if (started != 0)
             continue;
-        }
-        Trial *const trial = wait_for_output(pool, -1);
+        if (pool->count == 0)
+            break;
+        sample_memory(pool);
+        Trial *const trial = wait_for_output(pool, SAMPLE_MILLISECONDS);
         if (!trial)
             continue;
         result = trial_conclude(trial, error);

@@ -11,6 +11,7 @@ typedef enum {
     CALL_UNSEEN,   /* the same, and it is a gap */
     CALL_EXEC,
     CALL_MARKER, /* it names the current test, and returns `answer` */
+    CALL_TRIP,   /* a guard tells that it tripped; `marker` is its number */
     CALL_NOTICE, /* a built-in hook says where a notice is */
 
     /* Calls that the tracer must help along if it is to go unnoticed. */

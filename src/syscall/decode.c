@@ -66,7 +66,13 @@ char *call_read_path(Call *call, uint64_t address)
 {
     char *path = NULL;
     call_check_read(call, memory_read_string(call->tracee.tid, address, PATH_MAX, &path));
-    return path;
+    if (!path || !after_prefix(path, TRIP_PATH) || call->effect_count > 0)
+        return path;
+    call_answer(call, -ENOTDIR);
+    call->kind = CALL_TRIP;
+    call->marker = copy_text(path + strlen(TRIP_PATH));
+    free(path);
+    return NULL;
 }
 
 bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place)

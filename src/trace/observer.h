@@ -59,6 +59,8 @@ typedef struct {
     /* It named its current test, or with "" said that there is none. */
     void (*marked)(void *context, const Subject *subject, const char *name);
 
+    void (*tripped)(void *context, const Subject *subject, const Call *call);
+
     /* A hook said where a notice is. Returns the call's result. */
     long (*notice_placed)(void *context, const Subject *subject, const NoticePlace *place);
 

@@ -179,6 +179,10 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
         observer->marked(observer->context, &subject, call->marker);
         task_answer(task, call->answer);
         break;
+    case CALL_TRIP:
+        observer->tripped(observer->context, &subject, call);
+        task_answer(task, call->answer);
+        break;
     case CALL_NOTICE:
         task_answer(task, observer->notice_placed(observer->context, &subject, &call->notice));
         break;

@@ -18,8 +18,8 @@ OBJECTS = $(PARSERS:%.c=$(OUT)/%.o)
 CLANG = clang
 FLAGS := -std=gnu11 -D_GNU_SOURCE -DSOURCE_DIRECTORY='"$(CURDIR)"' -Isrc -O0 -gline-tables-only \
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-	$(shell pkg-config --cflags jansson nettle zlib libelf)
-LIBS := $(shell pkg-config --libs jansson nettle zlib libelf)
+	$(shell pkg-config --cflags jansson nettle zlib libelf libpcre2-8)
+LIBS := $(shell pkg-config --libs jansson nettle zlib libelf libpcre2-8)
 
 all: $(TARGETS)
 

@@ -221,10 +221,46 @@ function grid() {
     rest > 0 ? element("p", "faint", `${counted(rest, "more target")}: narrow them with the filter.`) : "");
 }
 
+// Each mutant in its source
+
+const CONTEXT_LINES = 3;
+const linesOf = new Map(data.sources.map((each) => [each.file, (each.source ?? "").split(/\r?\n/)]));
+
+// Columns count UTF-16 units, as strings do here.
+function describeEdit({file, location, replacement}) {
+  const all = linesOf.get(file);
+  if (!all || !location) return element("p", "faint", "The survey does not have this source.");
+  const {start, end} = location;
+  const numbered = (from, to, sign, lines = all.slice(from - 1, to)) =>
+    lines.map((line, index) => `${String(from + index).padStart(5)} ${sign} ${line}\n`).join("");
+  const mutated = (all[start.line - 1] ?? "").slice(0, start.column - 1) + replacement +
+    (all[end.line - 1] ?? "").slice(end.column - 1);
+  return element("pre", "", element("span", "faint", `${file}\n`),
+    numbered(Math.max(1, start.line - CONTEXT_LINES), start.line - 1, " "),
+    element("del", "", numbered(start.line, end.line, "-")),
+    element("ins", "", numbered(start.line, end.line, "+", mutated.split(/\r?\n/))),
+    numbered(end.line + 1, end.line + CONTEXT_LINES, " "));
+}
+
+function inSource() {
+  const byMutant = groupBy(data.escapes, (escape) => escape.mutant);
+  const harm = (mutant) => byMutant.get(mutant.name) ?? [];
+  const rank = (mutant) =>
+    harm(mutant).length > 0 ? 0 : {killed: 2, "not-covered": 3}[mutant.verdict] ?? 1;
+  const mutants = data.mutants.filter((mutant) => matches(mutant.name, mutant.file, mutant.outcome));
+  return paged(mutants.sort((left, right) => rank(left) - rank(right)), (mutant) =>
+    element("div", "line", element("code", "", mutant.name), " ",
+      element("span", mutant.verdict === "killed" ? "good" : "doubtful", mutant.outcome),
+      ...harm(mutant).slice(0, CONTEXT_LINES).map((escape) =>
+        element("div", "bad", `${escape.test ?? "(unknown)"}: ${escape.target} ${escape.happened}`)),
+      ...mutant.edits.map(describeEdit)));
+}
+
 // The page. The address's fragment names the view, so that a link can lead to one.
 
 const views = [
   {id: "mutants", label: "Mutants", items: data.mutants, render: grid},
+  {id: "source", label: "In the source", items: data.mutants, render: inSource},
   {id: "targets", label: "By target", items: data.escapes, render: byTarget},
   {id: "tests", label: "By test", items: data.escapes, render: byTest},
   {id: "gaps", label: "Gaps", items: data.gaps, render: lines(data.gaps)},
