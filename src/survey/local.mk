@@ -9,6 +9,13 @@ libunscathed_a_SOURCES += \
 	src/survey/early_stop.h \
 	src/survey/guard_survey.c \
 	src/survey/guard_survey.h \
+	src/survey/find_guards.c \
+	src/survey/guard_files.c \
+	src/survey/guard_files.h \
+	src/survey/guard_languages.c \
+	src/survey/guard_languages.h \
+	src/survey/guard_syntax.c \
+	src/survey/guard_syntax.h \
 	src/survey/guards.h \
 	src/survey/jobs.c \
 	src/survey/jobs.h \
@@ -27,6 +34,7 @@ libunscathed_a_SOURCES += \
 	src/survey/results.h \
 	src/survey/reuse.c \
 	src/survey/reuse.h \
+	src/survey/rewrite_guards.c \
 	src/survey/schedule.c \
 	src/survey/schedule.h \
 	src/survey/scheduler.c \
@@ -41,4 +49,18 @@ libunscathed_a_SOURCES += \
 	src/survey/verdict.c \
 	src/survey/verdict.h \
 	src/survey/write_registry.c \
-	src/survey/write_registry.h
+	src/survey/write_registry.h \
+	src/survey/trial.h
+
+BUILT_IN_TEXTS += \
+	src/survey/rules/c.yml \
+	src/survey/rules/common.yml \
+	src/survey/rules/cpp.yml \
+	src/survey/rules/go.yml \
+	src/survey/rules/java.yml \
+	src/survey/rules/javascript.yml \
+	src/survey/rules/php.yml \
+	src/survey/rules/python.yml \
+	src/survey/rules/ruby.yml \
+	src/survey/rules/rust.yml \
+	src/survey/rules/shell.yml

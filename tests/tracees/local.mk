@@ -15,6 +15,9 @@ tests_tracees_threads_LDADD =
 # It prints doc/syscalls.md.
 check_PROGRAMS += tests/tracees/list_syscalls
 
+# It prints the guards of a project, or rewrites them.
+check_PROGRAMS += tests/tracees/list_guards
+
 EXTRA_DIST += \
 	tests/tracees/every_call.py \
 	tests/tracees/random_calls.py \

@@ -1,0 +1,29 @@
+/* How each language spells a rewritten condition: `(C) && X` or `(C) || X`, with a fixed X. */
+#pragma once
+
+#include "base/buffer.h"
+#include "survey/guards.h"
+
+typedef struct {
+    const char *before; /* the condition */
+    const char *after;
+    const char *end;
+    /* These two are indexed by a truth value. */
+    const char *goes_on_if[2];
+    const char *literal[2];
+    /* An X that makes the call on `path`, and then has `value`. */
+    char *(*call)(const Guard *guard, const char *path, bool value);
+    /* If set, adds to a rewritten file what its guards need for these GuardUse bits. */
+    void (*prepare)(Buffer *text, unsigned uses);
+} GuardSyntax;
+
+extern const GuardSyntax c_syntax;
+extern const GuardSyntax go_syntax;
+extern const GuardSyntax java_syntax;
+extern const GuardSyntax javascript_syntax;
+extern const GuardSyntax php_syntax;
+extern const GuardSyntax python_syntax;
+extern const GuardSyntax ruby_syntax;
+extern const GuardSyntax rust_syntax;
+extern const GuardSyntax shell_syntax;
+extern const GuardSyntax typescript_syntax;
