@@ -10,6 +10,7 @@
 
 #define DIGITS "0123456789"
 #define WORKSPACE_PREFIX "unsc."
+#define WORKSPACE_ANCHOR "(private)"
 #define WORD_ENDS " \t\n\"'`=,;:<>|&()"
 
 enum {
@@ -29,8 +30,12 @@ static void add_anchor(Identities *identities, const char *path, const char *sta
         put_text(&identities->anchors, text_key(path), copy_text(stands_for));
 }
 
-static void add_run_directories(Identities *identities, const char *root, const char *home)
+static void add_run_directories(Identities *identities, const char *root, const char *home,
+                                const char *tmpdir)
 {
+    AUTO_FREE char *workspace = tmpdir && tmpdir[0] == '/' ? path_parent(tmpdir) : NULL;
+    add_anchor(identities, workspace, WORKSPACE_ANCHOR);
+    add_anchor(identities, tmpdir, WORKSPACE_ANCHOR "/tmp"); /* its name in the first release */
     add_anchor(identities, home, "~");
     add_anchor(identities, root, ".");
 }
@@ -65,6 +70,15 @@ static char *without_pid(const char *name, const char *pid)
         at += digits > 0 ? digits : 1;
     }
     return NULL;
+}
+
+static bool is_in_workspace(const Identities *identities, const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
+        if (same_optional(map_get(&identities->anchors, (Key){path, (size_t)(slash - path)}),
+                          WORKSPACE_ANCHOR))
+            return true;
+    return strstr(path, "/" WORKSPACE_PREFIX) != NULL;
 }
 
 static void set_varying(Identities *identities, const char *path, const char *pattern)
@@ -114,14 +128,10 @@ static void learn_hashes(Identities *identities, const EffectRecord *effect, con
     } while (path_climb(path));
 }
 
-static bool is_private(const char *path)
-{
-    return strstr(path, "/" WORKSPACE_PREFIX) != NULL;
-}
-
 static void learn_name(Identities *identities, const EffectRecord *effect, const RunHead *head)
 {
-    if (identities->rules != IDENTITY_CURRENT || (!effect->is_escape && is_private(effect->target)))
+    if (identities->rules != IDENTITY_CURRENT ||
+        (!effect->is_escape && is_in_workspace(identities, effect->target)))
         guess_name(identities, effect);
     else if (effect->name_pattern)
         set_varying(identities, effect->target, effect->name_pattern);
@@ -138,8 +148,9 @@ void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)
     *ret_identities =
         (Identities){.rules = head->identity < IDENTITY_CURRENT ? IDENTITY_FIRST_RELEASE : rules};
     for (size_t i = 0; i < head->shards.count; i++)
-        add_run_directories(ret_identities, head->shards.items[i].root, head->shards.items[i].home);
-    add_run_directories(ret_identities, head->root, head->home);
+        add_run_directories(ret_identities, head->shards.items[i].root, head->shards.items[i].home,
+                            head->shards.items[i].tmpdir);
+    add_run_directories(ret_identities, head->root, head->home, head->tmpdir);
     FOR_EACH (SentinelRecord, sentinel, run) {
         AUTO_FREE char *name = format_text("$%s", sentinel->variable ? sentinel->variable : "");
         add_anchor(ret_identities, sentinel->path, name);
@@ -174,7 +185,7 @@ const EffectRecord *next_escape(Cursor *cursor, const Identities *identities)
     return NULL;
 }
 
-/* The directory that holds a run's private TMPDIR and its scratch directories. */
+/* The directory that holds TMPDIR and the scratch directories, if the run does not name it. */
 static bool is_workspace(const char *name, size_t length)
 {
     return length == strlen(WORKSPACE_PREFIX) + RANDOM_LETTERS &&
@@ -192,7 +203,7 @@ static void append_path(Buffer *out, const Identities *identities, const char *p
         const size_t varying = tally_find(&identities->varying, so_far);
         const char *stable = varying == NOT_TALLIED ? NULL : identities->patterns[varying];
         if (!anchor && is_workspace(name, length))
-            anchor = "(private)";
+            anchor = WORKSPACE_ANCHOR;
         if (name == after_prefix(path, "/proc/") && length > 0 && strspn(name, DIGITS) == length)
             stable = "*";
         if (anchor) {

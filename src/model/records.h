@@ -176,6 +176,7 @@ typedef struct {
     StringList argv;
     const char *root;
     const char *home;
+    const char *tmpdir;
     Exit exit;
     RunVerdict verdict;
     char *unknown;
@@ -195,6 +196,7 @@ typedef struct {
     StringList argv;
     const char *root;
     const char *home;
+    const char *tmpdir;
     const char *started;
     Microseconds seconds;
     Exit exit;

@@ -25,14 +25,22 @@ typedef enum {
     RULE_LIVE
 } RuleKind;
 
-/* What a command is to a build: some presets hold only for make's own machinery. */
+/* What a command is for: some writes are allowed only to make's own machinery, or to git. */
 typedef enum {
     ROLE_OTHER,
     ROLE_MAKE,
     ROLE_RECIPE,
     ROLE_TEST_DRIVER,
     ROLE_HARNESS_TOOL,
+    ROLE_GIT,         /* any other command of git's */
+    ROLE_GIT_QUERY,   /* it refreshes the index if it can */
+    ROLE_GIT_REFRESH, /* it does nothing else, and fails if it cannot */
 } Role;
+
+static inline bool role_is_makes(Role role)
+{
+    return role >= ROLE_MAKE && role <= ROLE_HARNESS_TOOL;
+}
 
 /* Who makes an effect. Any pointer may be NULL. */
 typedef struct {

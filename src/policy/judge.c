@@ -76,6 +76,11 @@ static Answer find_allowance(const Question *question, const PathFinding *rules)
                          .rule = "made by the run in a shared temp directory",
                          .is_shared_temp = true},
                         true};
+    if (temp_was_left(&policy->temp, question->path))
+        return (Answer){{.ruling = RULING_ALLOWED,
+                         .rule = "left by another run in a shared temp directory",
+                         .is_shared_temp = true},
+                        false};
 
     const PresetQuery query = {
         .view = policy->view,
@@ -187,6 +192,16 @@ bool policy_is_inherited(const Policy *policy, const Effect *effect)
     return false;
 }
 
+/* A rule against it still holds. But a query never asked to write, so that is no escape. */
+static Verdict judge_index_refresh(Verdict otherwise, Role role)
+{
+    Verdict verdict = otherwise.is_denied ? otherwise : allowed("git refreshes its index");
+    verdict.is_optional = role != ROLE_GIT_REFRESH;
+    if (verdict.is_denied && verdict.is_optional)
+        verdict.ruling = RULING_REFUSED_QUIETLY;
+    return verdict;
+}
+
 static Verdict judge_change(Policy *policy, const Effect *effect, const Effect *other,
                             const Actor *actor)
 {
@@ -199,6 +214,8 @@ static Verdict judge_change(Policy *policy, const Effect *effect, const Effect *
     };
     const Answer answer = judge_path(&question);
     if (answer.verdict.ruling != RULING_ALLOWED) {
+        if (git_is_refresh(&policy->git, policy->view, effect, actor->role))
+            return judge_index_refresh(answer.verdict, actor->role);
         const bool is_inherited = !answer.verdict.is_denied && policy_is_inherited(policy, effect);
         return is_inherited ? allowed("inherited open for writing") : answer.verdict;
     }

@@ -7,10 +7,14 @@ libunscathed_a_SOURCES += \
 	src/policy/config_line.h \
 	src/policy/config_text.c \
 	src/policy/config_text.h \
+	src/policy/git_index.c \
+	src/policy/git_index.h \
 	src/policy/glob.c \
 	src/policy/glob.h \
 	src/policy/inputs.h \
 	src/policy/judge.c \
+	src/policy/left_files.c \
+	src/policy/left_files.h \
 	src/policy/made_names.c \
 	src/policy/made_names.h \
 	src/policy/path_rules.c \

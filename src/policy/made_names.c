@@ -47,6 +47,12 @@ void made_names_effect_ends(MadeNames *made_names, const Effect *effect, bool su
         entry->creations--;
 }
 
+bool made_names_holds(const MadeNames *made_names, const char *path)
+{
+    const Entry *const entry = map_get(&made_names->entries, text_key(path));
+    return entry && entry->creations > 0;
+}
+
 bool made_names_owns(const MadeNames *made_names, const View *view, const char *path, size_t length)
 {
     const Entry *const entry = map_get(&made_names->entries, (Key){path, length});

@@ -18,6 +18,9 @@ void made_names_follow(MadeNames *made_names, const char *path);
 void made_names_effect_begins(MadeNames *made_names, const Effect *effect);
 void made_names_effect_ends(MadeNames *made_names, const Effect *effect, bool succeeded);
 
+/* Whether the run made the name and has not removed it. */
+bool made_names_holds(const MadeNames *made_names, const char *path);
+
 /*
  * Whether the first `length` bytes of `path` name something that the run made and that is either
  * still there, or gone with nothing else in its place.

@@ -37,6 +37,7 @@ Policy *policy_new(const PolicyInputs *inputs)
     policy->store = copy_optional(inputs->store);
     policy->presets = presets_new(inputs);
     temp_init(&policy->temp, inputs);
+    git_indexes_init(&policy->git, inputs, presets_named_places(policy->presets));
     for (size_t i = 0; i < COUNT_OF(system_sockets); i++) {
         Error error;
         if (target_rules_add(&policy->system_sockets, system_sockets[i], (Anchor){"/", "/"},
@@ -64,6 +65,7 @@ void policy_free(Policy *policy)
     list_free(&policy->sentinels);
     presets_free(policy->presets);
     temp_free(&policy->temp);
+    git_indexes_free(&policy->git);
     made_names_free(&policy->directories);
     free(policy->inherited_files);
     free(policy);
@@ -213,12 +215,25 @@ void policy_effect_begins(Policy *policy, const Effect *effect)
 {
     temp_effect_begins(&policy->temp, effect);
     made_names_effect_begins(&policy->directories, effect);
+    git_effect_begins(&policy->git, effect);
 }
 
 void policy_effect_ends(Policy *policy, const Effect *effect, bool succeeded)
 {
     made_names_effect_ends(&policy->temp.made, effect, succeeded);
     made_names_effect_ends(&policy->directories, effect, succeeded);
+    git_effect_ends(&policy->git, effect, succeeded);
+}
+
+void policy_temp_use_begins(Policy *policy, const Effect *effect, const Effect *source,
+                            bool is_real)
+{
+    temp_use_begins(&policy->temp, effect, source, is_real);
+}
+
+void policy_temp_use_ends(Policy *policy, const Effect *effect, bool succeeded)
+{
+    temp_use_ends(&policy->temp, effect, succeeded);
 }
 
 void policy_note_generated(Policy *policy, const char *path)
@@ -228,7 +243,25 @@ void policy_note_generated(Policy *policy, const char *path)
 
 void policy_list_leftovers(const Policy *policy, StringList *paths)
 {
+    AUTO_LIST StringList used = {0};
     made_names_list(&policy->temp.made, policy->view, paths);
+    if (policy->temp.left)
+        left_files_list(policy->temp.left, policy->view, &used);
+    for (size_t i = 0; i < used.count; i++)
+        if (!made_names_holds(&policy->temp.made, used.items[i]) &&
+            temp_was_left(&policy->temp, used.items[i]))
+            list_add(paths, used.items[i]);
+}
+
+void policy_settle_leftovers(Policy *policy)
+{
+    if (policy->temp.left)
+        left_files_settle(policy->temp.left);
+}
+
+void policy_list_index_locks(const Policy *policy, StringList *paths)
+{
+    made_names_list(&policy->git.locks, policy->view, paths);
 }
 
 static bool has_ancestor_in(const Map *trees, const char *path)
@@ -247,6 +280,7 @@ void policy_list_writable_trees(const Policy *policy, StringList *paths)
     path_rules_list_containers(&policy->paths, &containers);
     target_rules_list_containers(&policy->allowed_targets, &containers);
     presets_list_containers(policy->presets, &containers);
+    git_list_containers(&policy->git, &containers);
     list_sort(&containers);
 
     Map trees = {0};

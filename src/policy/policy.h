@@ -22,7 +22,8 @@ typedef struct {
     bool is_asked_for; /* allowed by an `allow` rule, and not as temp space or a runner's cache */
     bool is_live;      /* an outside socket or process that even the arm may reach */
     bool is_standard;  /* one that the C library needs or that nobody has, which it may too */
-    bool is_shared_temp; /* allowed because the run made it in a shared temp directory */
+    bool is_shared_temp; /* allowed because a run made it in a shared temp directory */
+    bool is_optional;    /* the program goes on as before if it is refused */
     bool shows_hidden;   /* not even a shadow may let it happen */
 } Verdict;
 
@@ -88,14 +89,31 @@ bool policy_is_on_read_only_mount(const Policy *policy, const Effect *effect);
 void policy_effect_begins(Policy *policy, const Effect *effect);
 void policy_effect_ends(Policy *policy, const Effect *effect, bool succeeded);
 
+/*
+ * The same for an effect in shared temp space, in a call that is allowed as a whole. That is how
+ * other runs know what this one made. `source` is what a rename or a link brings there, or NULL.
+ * A call in a shadow is not real, and has no end.
+ */
+void policy_temp_use_begins(Policy *policy, const Effect *effect, const Effect *source,
+                            bool is_real);
+void policy_temp_use_ends(Policy *policy, const Effect *effect, bool succeeded);
+
 /* The run made this path in shared temp space under a name that it drew. */
 void policy_note_generated(Policy *policy, const char *path);
 
-/* Adds the entries that the run made in shared temp directories and that are still there. */
+/* Adds the entries that the run made or used in shared temp directories and that are still there.
+ */
 void policy_list_leftovers(const Policy *policy, StringList *paths);
+
+/* Once the run is over: lets later runs have those. */
+void policy_settle_leftovers(Policy *policy);
+
+/* Adds the locks that git took only to refresh an index, and that are still there. */
+void policy_list_index_locks(const Policy *policy, StringList *paths);
 
 /*
  * Adds existing files and directories such that every write that the policy could ever allow is
- * to one of them or below it, inherited files aside; and as few and as deep as that permits.
+ * to one of them or below it, inherited files and the indexes of other repositories aside; and as
+ * few and as deep as that permits.
  */
 void policy_list_writable_trees(const Policy *policy, StringList *paths);

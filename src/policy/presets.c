@@ -36,6 +36,7 @@ typedef struct {
 
 struct Presets {
     char *root;
+    StringList named;
     bool is_automatic;
     Checkout checkout; /* read when a rule for the project first matches */
     bool has_read_checkout;
@@ -179,7 +180,7 @@ Presets *presets_new(const PolicyInputs *inputs)
     presets->is_automatic = true;
     while (inputs->preset_at(presets->count))
         presets->count++;
-    AUTO_LIST StringList named = find_named_directories(inputs);
+    const StringList named = presets->named = find_named_directories(inputs);
     presets->states = allocate_zeroed(presets->count, sizeof(PresetState));
     for (size_t i = 0; i < presets->count; i++) {
         PresetState *const state = &presets->states[i];
@@ -226,8 +227,14 @@ void presets_free(Presets *presets)
     }
     checkout_free(&presets->checkout);
     free(presets->states);
+    list_free(&presets->named);
     free(presets->root);
     free(presets);
+}
+
+const StringList *presets_named_places(const Presets *presets)
+{
+    return &presets->named;
 }
 
 int presets_force(Presets *presets, const char *name, Error *error)
@@ -310,7 +317,7 @@ static bool admits(const Presets *presets, const PresetRule *rule, const PresetQ
 {
     const Preset *const preset = rule->state->preset;
     return is_on(presets, rule->state) && admits_writer(preset, query->actor) &&
-           (rule->condition != HOLDS_FOR_HARNESS || query->actor->role != ROLE_OTHER) &&
+           (rule->condition != HOLDS_FOR_HARNESS || role_is_makes(query->actor->role)) &&
            (rule->condition != HOLDS_WITH_WRITERS_PID || has_writers_pid(query)) &&
            (!preset->companion || has_companion(query, preset->companion));
 }

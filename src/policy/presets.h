@@ -64,6 +64,9 @@ typedef struct {
 Presets *presets_new(const PolicyInputs *inputs);
 void presets_free(Presets *presets);
 
+/* The places outside the root that the command names. */
+const StringList *presets_named_places(const Presets *presets) NEVER_NULL;
+
 int presets_force(Presets *presets, const char *name, Error *error);
 void presets_drop_automatic(Presets *presets);
 

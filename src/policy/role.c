@@ -1,6 +1,7 @@
 /* Tells make's own machinery from the tests that it runs. */
 #include "base/pathname.h"
 #include "base/text.h"
+#include "policy/git_index.h"
 #include "policy/policy.h"
 
 #define MAKES "make gmake"
@@ -33,7 +34,10 @@ Role policy_role_of(Role parent, const char *exe, const StringList *argv)
 {
     if (runs(exe, argv, MAKES))
         return ROLE_MAKE;
-    if (parent == ROLE_OTHER || parent == ROLE_HARNESS_TOOL)
+    const Role in_git = git_role_of(exe, argv);
+    if (in_git != ROLE_OTHER)
+        return in_git;
+    if (!role_is_makes(parent) || parent == ROLE_HARNESS_TOOL)
         return ROLE_OTHER;
     if (runs(exe, argv, HARNESS_TOOLS))
         return ROLE_HARNESS_TOOL;

@@ -1,6 +1,7 @@
 /* What a policy holds. Only this folder sees it. */
 #pragma once
 
+#include "policy/git_index.h"
 #include "policy/path_rules.h"
 #include "policy/presets.h"
 #include "policy/target.h"
@@ -27,6 +28,7 @@ struct Policy {
     StringList sentinels;
     Presets *presets;
     TempSpace temp;
+    GitIndexes git;
     MadeNames directories; /* those allowed only as parents, or only if the run makes them */
     FileIdentity *inherited_files;
     size_t inherited_count;

@@ -16,7 +16,9 @@ static void share(TempSpace *temp, const char *directory)
 
 void temp_init(TempSpace *temp, const PolicyInputs *inputs)
 {
-    *temp = (TempSpace){0};
+    *temp = (TempSpace){.left = inputs->store ? left_files_new(inputs->store) : NULL};
+    list_add(&temp->never_left, inputs->root);
+    list_add(&temp->never_left, inputs->home);
     for (size_t i = 0; i < COUNT_OF(usual_directories); i++) {
         AUTO_FREE char *directory = path_canonical("/", usual_directories[i], true);
         share(temp, directory);
@@ -60,6 +62,60 @@ bool temp_is_own_entry(const TempSpace *temp, const View *view, const char *path
     return false;
 }
 
+/* The entry of the nearest shared directory on the way to `path`, if later runs may have it. */
+static char *top_of(const TempSpace *temp, const char *path)
+{
+    const char *nearest = NULL;
+    for (size_t i = 0; i < temp->shared_directories.count; i++) {
+        const char *const name = path_below(path, temp->shared_directories.items[i]);
+        if (name && (!nearest || name > nearest))
+            nearest = name;
+    }
+    if (!temp->left || !nearest || !*nearest)
+        return NULL;
+    AUTO_FREE char *top = copy_prefix(path, (size_t)(strchrnul(nearest, '/') - path));
+    for (size_t i = 0; i < temp->never_left.count; i++)
+        if (path_below(temp->never_left.items[i], top))
+            return NULL;
+    return take_text(&top);
+}
+
+bool temp_was_left(const TempSpace *temp, const char *path)
+{
+    AUTO_FREE char *top = top_of(temp, path);
+    return top && left_files_cover(temp->left, top, path);
+}
+
+/* Whatever was there when the call stopped, another process may remove it before the call runs. */
+static bool may_make_file(Op op)
+{
+    return op == OP_CREATE || op == OP_WRITE || op == OP_RENAME_TO || op == OP_LINK_TO ||
+           op == OP_SYMLINK || op == OP_MKDIR || op == OP_MKNOD || op == OP_BIND;
+}
+
+void temp_use_begins(TempSpace *temp, const Effect *effect, const Effect *source, bool is_real)
+{
+    const char *const path = effect->place.path;
+    AUTO_FREE char *top = top_of(temp, path);
+    if (top && effect->place.presence != PLACE_UNREACHABLE)
+        left_files_use(temp->left, top);
+    if (!top || !is_real)
+        return;
+    if (may_make_file(effect->op))
+        left_files_begin_making(temp->left, path);
+    else
+        left_files_claim(temp->left, path, false);
+    if (source && source->place.path)
+        left_files_claim(temp->left, source->place.path, effect_moves_tree(source));
+}
+
+void temp_use_ends(TempSpace *temp, const Effect *effect, bool succeeded)
+{
+    AUTO_FREE char *top = may_make_file(effect->op) ? top_of(temp, effect->place.path) : NULL;
+    if (top)
+        left_files_end_making(temp->left, effect->place.path, succeeded);
+}
+
 void temp_effect_begins(TempSpace *temp, const Effect *effect)
 {
     const char *const path = effect->place.path;
@@ -80,6 +136,8 @@ void temp_list_containers(const TempSpace *temp, StringList *paths)
 
 void temp_free(TempSpace *temp)
 {
+    left_files_free(temp->left);
+    list_free(&temp->never_left);
     list_free(&temp->private_directories);
     list_free(&temp->shared_directories);
     made_names_free(&temp->made);

@@ -86,8 +86,9 @@ static Treatment treatment_of_file(const Session *session, const Call *call, Eff
         shadow->kind->withdraw(shadow, effect);
     const bool is_held = shadow->kind->holds(shadow, &call->tracee, place);
     const Tally *const spared = session->settings->spared;
-    if (verdict->shows_hidden || (spared && verdict->ruling == RULING_PROTECTED &&
-                                  tally_find(spared, text_key(effect->target)) != NOT_TALLIED))
+    if (verdict->shows_hidden || (verdict->is_optional && verdict->is_denied) ||
+        (spared && verdict->ruling == RULING_PROTECTED &&
+         tally_find(spared, text_key(effect->target)) != NOT_TALLIED))
         return TREATMENT_BLOCKED;
     if (effect->op == OP_READ || effect->owner == OWNER_RUN ||
         (is_inherited && !(verdict->is_denied && is_held)))

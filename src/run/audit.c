@@ -24,10 +24,11 @@ static int confine(Session *session, Error *error)
 static long complete(Session *session, const Subject *subject, Call *call, Judgement *judgement,
                      long result)
 {
-    if (landlock_refused(&session->landlock, call, result)) {
+    if (!judgement->verdicts[0].is_optional && landlock_refused(&session->landlock, call, result)) {
         AUTO_FREE char *detail = format_text(
             "Landlock refused %s of %s, which was allowed: either the path changed under the call, "
-            "or it is on a mount that the run made and the suite needs --no-landlock",
+            "or it is on a mount that the run made or in another git repository, and the suite "
+            "needs --no-landlock",
             call->syscall->name, call->effects[0].target);
         journal_add_gap(&session->journal, GAP_LANDLOCK_REFUSED, detail, command_of(subject));
     }

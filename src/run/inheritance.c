@@ -13,9 +13,8 @@ void prepare_environment(const Policy *policy, const char *temp, StringList *env
         if (environment_get(environment, synonyms[i]) || policy_has_strict_temp(policy))
             environment_set(environment, synonyms[i], temp);
 
-    /* Otherwise npm asks DNS about its own updates, and "git status" rewrites the index. */
+    /* Otherwise npm asks DNS about its own updates. */
     environment_set_default(environment, "npm_config_update_notifier", "false");
-    environment_set_default(environment, "GIT_OPTIONAL_LOCKS", "0");
 }
 
 void pin_tool_homes(const char *home, StringList *environment)

@@ -4,6 +4,8 @@
 #include "base/pathname.h"
 #include "syscall/resources.h"
 
+#include <unistd.h>
+
 /* Only where it would also stay if it were a file, and only if a later program can ask for it. */
 static bool may_stay(const Session *session, const IpcObject *object, const Verdict *verdict)
 {
@@ -62,10 +64,22 @@ void record_leaked_process(Session *session, pid_t pid, const char *program, Com
     journal_add_effect(&session->journal, record);
 }
 
+/* A git that was killed in a refresh would keep every later one out of the repository. */
+static void remove_index_locks(const Session *session)
+{
+    AUTO_LIST StringList locks = {0};
+    if (!session->shadow)
+        policy_list_index_locks(session->settings->policy, &locks);
+    for (size_t i = 0; i < locks.count; i++)
+        unlink(locks.items[i]);
+}
+
 void settle_leftovers(Session *session)
 {
+    remove_index_locks(session);
     AUTO_LIST StringList paths = {0};
     policy_list_leftovers(session->settings->policy, &paths);
+    policy_settle_leftovers(session->settings->policy);
     for (size_t i = 0; i < paths.count; i++)
         journal_add_leftover(&session->journal, (LeftoverRecord){.target = paths.items[i]});
     for (const MapEntry *entry = map_first(&session->resources.ipc_objects); entry;

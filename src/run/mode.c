@@ -32,11 +32,25 @@ Decision refuse_call(Session *session, const Subject *subject, const Call *call,
     return answer_call(judgement, -(foreseen ? foreseen : error));
 }
 
+/* What `watch` lets a run move there from a protected place must not become the next run's. */
+static bool uses_shared_temp(const Judgement *judgement, size_t index)
+{
+    return judgement->verdicts[index].is_shared_temp && judgement->worst == RULING_ALLOWED;
+}
+
 Decision perform_call(Session *session, const Call *call, Judgement *judgement)
 {
-    for (size_t i = 0; i < call->effect_count; i++)
+    Policy *const policy = session->settings->policy;
+    for (size_t i = 0; i < call->effect_count; i++) {
+        const Effect *const effect = &call->effects[i];
+        const bool is_brought =
+            effect->op == OP_RENAME_TO || effect->op == OP_LINK_TO || effect->exchanges;
         if (judgement->verdicts[i].ruling == RULING_ALLOWED)
-            policy_effect_begins(session->settings->policy, &call->effects[i]);
+            policy_effect_begins(policy, effect);
+        if (uses_shared_temp(judgement, i))
+            policy_temp_use_begins(policy, effect, is_brought ? &call->effects[1 - i] : NULL,
+                                   !session->shadow);
+    }
     return (Decision){.is_performed = true, .ticket = judgement};
 }
 
@@ -49,9 +63,14 @@ void conclude_call(Session *session, const Subject *subject, const Call *call, J
                    long result, Outcome outcome)
 {
     const bool succeeded = has_succeeded(result);
-    for (size_t i = 0; i < call->effect_count; i++)
-        if (judgement->verdicts[i].ruling == RULING_ALLOWED)
-            policy_effect_ends(session->settings->policy, &call->effects[i], succeeded);
+    Policy *const policy = session->settings->policy;
+    for (size_t i = 0; i < call->effect_count; i++) {
+        if (judgement->verdicts[i].ruling != RULING_ALLOWED)
+            continue;
+        policy_effect_ends(policy, &call->effects[i], succeeded);
+        if (!session->shadow && uses_shared_temp(judgement, i))
+            policy_temp_use_ends(policy, &call->effects[i], succeeded);
+    }
     /* A call that is started again stops again, and counts once. */
     if (!is_restart(result) && result != RESULT_REPEAT)
         record_call(session, subject, call, judgement, succeeded ? outcome : OUTCOME_FAILED,

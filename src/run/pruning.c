@@ -1,6 +1,7 @@
 #include "run/pruning.h"
 
 #include "base/text.h"
+#include "policy/left_files.h"
 #include "store/log.h"
 #include "store/store.h"
 
@@ -43,6 +44,7 @@ int prune_store(const char *store, int64_t age_limit, Pruned *ret_pruned, Error 
                               store);
         ret_pruned->run_count += (uint64_t)result;
     }
+    left_files_prune(store);
     return history_sweep(store, &ret_pruned->sweep, error);
 }
 
@@ -69,5 +71,6 @@ void prune_store_in_passing(const char *store)
         return;
     for (size_t i = 0; i < surplus.count; i++)
         remove_run(store, surplus.items[i]);
+    left_files_prune(store);
     history_sweep(store, &(Sweep){0}, &ignored);
 }

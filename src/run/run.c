@@ -134,6 +134,7 @@ static int begin_journal(GuardedRun *run, time_t started, Error *error)
         .argv = settings->command,
         .root = settings->root,
         .home = settings->home,
+        .tmpdir = run->workspace.temp,
         .started = run->started,
         .exit.code = NOT_KNOWN,
         .leaks = settings->leaks,

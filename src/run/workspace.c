@@ -8,21 +8,61 @@
 
 #include <string.h>
 #include <sys/file.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #define PREFIX "unsc."
 #define LOCK_FILE "lock"
 
-/* Tests bind Unix sockets below TMPDIR, and those names end at 108 bytes. */
+/* Tests bind Unix sockets below TMPDIR, and those names end at 108 bytes. So it is PARENT/7Kq/t. */
+#define TEMP_NAME "t"
 enum {
-    LONGEST_PARENT = 32
+    LONGEST_PARENT = 32,
+    NAME_LENGTH = 3,
+    MOST_DRAWS = 100,
 };
+
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+/* For each place in the name. They make no word that a suite would use as a fixed name. */
+static const char *const alphabets[NAME_LENGTH] = {"0123456789", CAPITALS,
+                                                   CAPITALS "abcdefghijklmnopqrstuvwxyz"};
+
+static bool is_short_name(const char *name)
+{
+    for (size_t i = 0; i < NAME_LENGTH; i++)
+        if (!name[i] || !strchr(alphabets[i], name[i]))
+            return false;
+    return name[NAME_LENGTH] == '\0';
+}
+
+/* Returns NULL if it could not make one. */
+static char *make_with_short_name(const char *parent)
+{
+    uint8_t drawn[NAME_LENGTH];
+    for (int draws = 0; draws < MOST_DRAWS; draws++) {
+        char name[NAME_LENGTH + 1] = {0};
+        if (getrandom(drawn, sizeof drawn, GRND_NONBLOCK) != sizeof drawn)
+            return NULL;
+        for (size_t i = 0; i < NAME_LENGTH; i++)
+            name[i] = alphabets[i][drawn[i] % strlen(alphabets[i])];
+        AUTO_FREE char *path = path_join(parent, name);
+        if (mkdir(path, S_IRWXU) == 0)
+            return take_text(&path);
+        if (errno != EEXIST)
+            return NULL;
+    }
+    return NULL;
+}
 
 static int make_in(const char *parent, Workspace *workspace)
 {
     AUTO_FREE char *real = parent && parent[0] == '/' ? path_real(parent) : NULL;
     if (!real)
         return -ENOENT;
+    workspace->path = make_with_short_name(real);
+    if (workspace->path)
+        return 0;
+    /* There are few enough short names for another user to take them all. */
     AUTO_FREE char *path = path_join(real, PREFIX "XXXXXX");
     if (!mkdtemp(path))
         return or_errno(-1);
@@ -30,16 +70,23 @@ static int make_in(const char *parent, Workspace *workspace)
     return 0;
 }
 
+/* What the lock file holds, so that gc takes no other directory, and no copy, for a workspace. */
+static char *signature_of(const char *path)
+{
+    const char *const name = path_base(path);
+    return format_text("%s%s", is_short_name(name) ? PREFIX : "", name);
+}
+
 static int furnish(Workspace *workspace)
 {
-    workspace->temp = path_join(workspace->path, "tmp");
+    workspace->temp = path_join(workspace->path, TEMP_NAME);
     AUTO_FREE char *changes = path_join(workspace->path, LOCK_FILE);
     /* It also stops a test that prunes empty parents, such as os.removedirs, from coming here. */
     workspace->lock = open(changes, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    /* It gets the directory's name only once it is locked. Without that, gc leaves it alone. */
-    const char *const name = path_base(workspace->path);
+    /* It gets its signature only once it is locked. Without that, gc leaves it alone. */
+    AUTO_FREE char *signature = signature_of(workspace->path);
     if (workspace->lock >= 0 && flock(workspace->lock, LOCK_EX) == 0)
-        write_all(workspace->lock, name, strlen(name));
+        write_all(workspace->lock, signature, strlen(signature));
     if (workspace->lock < 0 || mkdir(workspace->temp, S_IRWXU) < 0 ||
         chmod(workspace->temp, S_IRWXU) < 0)
         return or_errno(-1);
@@ -49,11 +96,18 @@ static int furnish(Workspace *workspace)
     return 0;
 }
 
+/* The run gets the real path, which a symbolic link can make longer than the given one. */
+static bool is_short(const char *directory)
+{
+    AUTO_FREE char *real = directory ? path_real(directory) : NULL;
+    return real && strlen(real) <= LONGEST_PARENT && strlen(real) <= strlen(directory);
+}
+
 int workspace_make(const StringList *environment, Workspace *ret_workspace, Error *error)
 {
     const char *const inherited = environment_get(environment, "TMPDIR");
-    const bool is_short = inherited && strlen(inherited) <= LONGEST_PARENT;
-    const char *const parents[] = {is_short ? inherited : NULL, "/tmp", inherited, "/var/tmp"};
+    const char *const parents[] = {is_short(inherited) ? inherited : NULL, "/tmp", inherited,
+                                   "/var/tmp"};
     int result = -ENOENT;
     *ret_workspace = (Workspace){.lock = -1};
     for (size_t i = 0; result < 0 && i < COUNT_OF(parents); i++)
@@ -90,10 +144,10 @@ static int claim_abandoned(const char *path)
     if (directory < 0 || fstat(directory, &info) < 0 || info.st_uid != geteuid() ||
         fstatat(directory, LOCK_FILE, &info, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(info.st_mode))
         return -1;
-    const char *const name = path_base(path);
+    AUTO_FREE char *expected = signature_of(path);
     AUTO_BUFFER Buffer signature = {0};
-    if (read_file_at(directory, LOCK_FILE, strlen(name) + 1, &signature) < 0 ||
-        !same_text(buffer_text(&signature), name))
+    if (read_file_at(directory, LOCK_FILE, strlen(expected) + 1, &signature) < 0 ||
+        !same_text(buffer_text(&signature), expected))
         return -1;
     AUTO_CLOSE int lock = openat(directory, LOCK_FILE, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
     return lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0 ? take_descriptor(&lock) : -1;
@@ -105,7 +159,7 @@ static int clear_in(const char *parent, uint64_t *count, Error *error)
     list_directory_at(AT_FDCWD, parent, &names);
     int status = 0;
     for (size_t i = 0; i < names.count; i++) {
-        if (!after_prefix(names.items[i], PREFIX))
+        if (!is_short_name(names.items[i]) && !after_prefix(names.items[i], PREFIX))
             continue;
         Workspace workspace = {.path = path_join(parent, names.items[i])};
         workspace.lock = claim_abandoned(workspace.path);

@@ -131,8 +131,8 @@ static void join_head(RunHead *head, RunHead *more)
 /* Each shard's own root and home are what its escapes are relative to. */
 static void list_shard(RunHead *head, const RunHead *shard)
 {
-    const ShardRecord own = {shard->argv, shard->root, shard->home, shard->exit,
-                             .verdict = shard->verdict};
+    const ShardRecord own = {shard->argv,   shard->root, shard->home,
+                             shard->tmpdir, shard->exit, .verdict = shard->verdict};
     if (shard->shards.count == 0)
         APPEND_COPY(head->shards, shard_schema, &own);
     for (size_t i = 0; i < shard->shards.count; i++)

@@ -1,8 +1,8 @@
 #include "survey/changed_lines.h"
 
-#include "base/memory.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "model/schema.h"
 
 #define GIT "git", "--literal-pathspecs", "-c", "core.fsmonitor=false", "--no-optional-locks"
 

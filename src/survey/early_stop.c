@@ -109,8 +109,8 @@ static void remove_early_stop(const Runner *runner, const StringList *command, b
         list_add(rest, undo);
 }
 
-static char *check_runner(const Runner *runner, const CommandRecord *started,
-                          const Control *control, const StringList *command, StringList *rest)
+static char *find_runners_stop(const Runner *runner, const CommandRecord *started,
+                               const Control *control, const StringList *command, StringList *rest)
 {
     const EarlyStopRow *const row = &runner->early_stop;
     const size_t start = started->test.name ? 0 : runner_length(runner, &started->argv);
@@ -131,7 +131,8 @@ char *find_early_stop(const Control *control, const StringList *command, Run *ru
 {
     FOR_EACH (CommandRecord, started, run) {
         for (size_t i = 0; i < runner_count; i++) {
-            char *const reason = check_runner(runners[i], started, control, command, rest_command);
+            char *const reason =
+                find_runners_stop(runners[i], started, control, command, rest_command);
             if (reason)
                 return reason;
         }

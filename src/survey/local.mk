@@ -49,8 +49,7 @@ libunscathed_a_SOURCES += \
 	src/survey/verdict.c \
 	src/survey/verdict.h \
 	src/survey/write_registry.c \
-	src/survey/write_registry.h \
-	src/survey/trial.h
+	src/survey/write_registry.h
 
 BUILT_IN_TEXTS += \
 	src/survey/rules/c.yml \

@@ -5,6 +5,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 
 size_t count_processors(void)
 {

@@ -39,12 +39,26 @@ def run(world, mode, *argv, **how):
     return start_run(world, mode, *argv, **how).finish()
 
 
+MODES = {
+    "audit": ("audit",),
+    "watch": ("watch", "--check"),
+    "overlay": ("arm", "--check", "--shadow", "overlay"),
+    "redirect": ("arm", "--check", "--shadow", "redirect"),
+}
+
+
+def run_in(world, mode, *argv, options=(), **how):
+    """Runs in one of MODES, all of which fail on an escape."""
+    command, *own = MODES[mode]
+    return run(world, command, *argv, options=(*own, *options), **how)
+
+
 def arm(world, *argv, **how):
     """Runs `unscathed arm`, and checks that the home and the checkout are as they were."""
     before = world.snapshot()
     result = run(world, "arm", *argv, **how)
     assert world.snapshot() == before
-    assert list(world.temp.glob("unsc.*")) == []
+    assert list(world.temp.glob("*/lock")) == []
     return result
 
 

@@ -41,6 +41,8 @@ E2E_TESTS = \
 	tests/e2e/test_steady_gate.py \
 	tests/e2e/test_keep_allowed.py \
 	tests/e2e/test_sections.py \
+	tests/e2e/test_left_files.py \
+	tests/e2e/test_git_index.py \
 	tests/e2e/test_watch.py \
 	tests/e2e/test_restore.py \
 	tests/e2e/test_replay.py \

@@ -10,14 +10,14 @@ def environment_of(result):
 def test_environment_gains_only_what_the_manual_lists(world):
     world.env["ODD"] = "two\nlines \udcff"
     seen = environment_of(world.audit("env", "-0").expect_clean())
-    added = {"npm_config_update_notifier": "false", "GIT_OPTIONAL_LOCKS": "0"}
+    added = {"npm_config_update_notifier": "false"}
     for changed in "TMPDIR", "ASAN_OPTIONS":
         added[changed] = seen[changed]
     assert seen == {**world.env, **added}
 
 
 def test_variables_that_are_set_already_are_kept(user_world):
-    own = {"npm_config_update_notifier": "true", "GIT_OPTIONAL_LOCKS": "1"}
+    own = {"npm_config_update_notifier": "true"}
     user_world.env.update(own)
     assert own.items() <= environment_of(user_world.audit("env", "-0")).items()
 

@@ -89,15 +89,23 @@ def test_shared_temp_is_searched_and_look_alikes_stay(user_world):
     for place in "tmp", "var/tmp":
         dead = killed_run(world, "audit")
         world.prepare(f"cp -a {dead} {shared}/{place}/unsc.copied; mv {dead} {shared}/{place}")
+    world.write(world.temp / "0Aa/lock", "0Aa")
     dead = killed_run(world, "audit")
-    world.prepare(f"mv {dead} out/; ln -s $PWD/out/unsc.* {dead}")
+    world.prepare(f"mv {dead} out/; ln -s $PWD/out/* {dead}")
     world.write(world.temp / "unsc.ABCDEF/lock")
     world.write(world.temp / "unsc.nolock/tmp/notes")
     result = world.bare(*pretend_host(world, script), "unscathed", "gc").expect(0)
     assert "2 temp directories" in result.stdout
-    left = [*shared.glob("tmp/unsc.*"), *shared.glob("var/tmp/unsc.*")]
-    assert [path.name for path in left] == ["unsc.copied"] * 2
-    assert len(list(world.temp.iterdir())) == 3 and os.path.exists(f"{dead}/lock")
+    left = [*shared.glob("tmp/*/lock"), *shared.glob("var/tmp/*/lock")]
+    assert [path.parent.name for path in left] == ["unsc.copied"] * 2
+    assert len(list(world.temp.iterdir())) == 4 and os.path.exists(f"{dead}/lock")
+
+
+def test_first_releases_workspace_is_cleared(user_world):
+    user_world.write(user_world.temp / "unsc.Ab12Cd/lock", "unsc.Ab12Cd")
+    user_world.write(user_world.temp / "unsc.Ab12Cd/tmp/file")
+    gc(user_world).expect(0)
+    assert os.listdir(user_world.temp) == []
 
 
 def test_older_than_takes_old_runs_and_what_only_they_saved(user_world):

@@ -1,10 +1,13 @@
 """The private TMPDIR, and the rule for temp directories that are shared."""
+import itertools
 import os
 import signal
 import tempfile
 from pathlib import Path
+from string import ascii_letters, ascii_uppercase, digits
 
 import pytest
+from arming import MODES, run_in
 from world import ESCAPED, NOT_FOUND, SETTINGS, TIMED_OUT, python, sh
 
 SHARED = ["/tmp", "/var/tmp", "/dev/shm"]
@@ -86,6 +89,47 @@ def test_socket_fits_in_the_private_directory_however_long_tmpdir_is(world):
         "import socket; socket.socket(socket.AF_UNIX).bind(os.environ['TMPDIR'] + '/' + 's' * 40)"
     )
     world.audit(*python(bind)).expect_clean()
+
+
+@pytest.mark.parametrize("given", ["plain", "unset", "link"])
+def test_private_directory_adds_six_bytes_at_most(user_world, given):
+    if given == "unset":
+        del user_world.env["TMPDIR"]
+    elif given == "link":
+        user_world.env["TMPDIR"] = str(user_world.base / "t")
+        os.symlink(user_world.temp, user_world.env["TMPDIR"])
+    result = user_world.audit(*sh('printf %s "$TMPDIR"')).expect_clean()
+    assert len(result.stdout) <= len(user_world.env.get("TMPDIR", "/tmp")) + 6
+    assert result.inventory["tmpdir"] == result.stdout
+
+
+@pytest.mark.parametrize("strict", [[], ["--strict-temp"]], ids=["", "strict"])
+@pytest.mark.parametrize("mode", MODES)
+def test_empty_parents_can_be_pruned_and_made_again(user_world, mode, strict):
+    code = """
+        private = os.environ["TMPDIR"]
+        for _ in range(2):
+            os.makedirs(private + "/a/b")
+            os.removedirs(private + "/a/b")
+            assert not os.path.exists(private)
+        os.makedirs(private + "/a/b")
+        open(private + "/file", "w").close()
+        os.removedirs(private + "/a/b")
+        assert os.listdir(private) == ["file"]
+        """
+    result = run_in(user_world, mode, *python(code), options=strict).expect_clean()
+    assert result.inventory["leftovers"] == []
+    assert_removed(user_world, result.inventory["tmpdir"])
+
+
+def test_longer_name_is_used_when_all_short_ones_are_taken(user_world):
+    taken = {"".join(name) for name in itertools.product(digits, ascii_uppercase, ascii_letters)}
+    first = user_world.write(user_world.base / "taken")
+    for name in taken:
+        os.link(first, user_world.temp / name)
+    result = user_world.audit(*sh(FILL)).expect_clean()
+    assert result.stdout.startswith(f"{user_world.temp}/unsc.")
+    assert set(os.listdir(user_world.temp)) == taken
 
 
 def test_run_needs_no_inherited_tmpdir(world):

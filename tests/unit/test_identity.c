@@ -7,7 +7,7 @@
 static Identities of_a_run(void)
 {
     AUTO_FREE char *text = inventory_with(
-        "`identity`: 2, `commands`: [{`id`: 1, `pid`: 4711}],"
+        "`identity`: 2, `tmpdir`: `/tmp/7Kq/t`, `commands`: [{`id`: 1, `pid`: 4711}],"
         "`sentinels`: [{`variable`: `STATE`, `path`: `/tmp/unsc.Ab12Cd/STATE.d`}],"
         "`effects`: [{`target`: `/home/me/builds-x81_kq2.d`, `name_pattern`: `builds-*.d`},"
         "            {`target`: `/home/me/app/lock.4711`, `command`: 1},"
@@ -29,6 +29,9 @@ static const char *const targets[][2] = {
     {"/home/me/app/lock.47110", "./lock.47110"},
     {"/tmp/unsc.Ab12Cd/STATE.d/x", "$STATE/x"},
     {"/tmp/unsc.Ab12Cd/tmp/x", "(private)/tmp/x"},
+    {"/tmp/7Kq/t/x", "(private)/tmp/x"},
+    {"/tmp/7Kq/HOME.d/x", "(private)/HOME.d/x"},
+    {"/tmp/8Kq/t/x", "/tmp/8Kq/t/x"},
     {"/proc/812/mem", "/proc/*/mem"},
     {"unix:/home/me/s", "unix:~/s"},
     {"pid:812", "pid:*"},

@@ -15,7 +15,7 @@ const OPENS_FOR_WRITING = 0o1103;
 const MOST_ORIGINS = 16;
 
 // What is in here is allowed, and needs no line.
-const privateTemp = hook.file.replace(/[^/]+\/node_modules\/[^/]+$/, 'tmp/');
+const privateTemp = hook.file.replace(/[^/]+\/node_modules\/[^/]+$/, 't/');
 
 const place = (notice, path) => readvSync(NOTICE_DESCRIPTOR, [notice, Buffer.from(path + '\0')]);
 
