@@ -202,7 +202,7 @@ def test_the_action_reports_whatever_the_verdict(world):
 
 
 def test_the_manual_leads_to_a_gate_that_a_new_escape_turns_red(world):
-    manual = (SOURCE / "doc/gate.md").read_text().partition("## What init allows")[0]
+    manual = (SOURCE / "doc/gate.md").read_text().partition("## Suggested rules")[0]
     *adoption, gate = re.findall(r"```sh\n(.*?)```", manual, re.S)
     suite = world.write("tools/pytest", f"#!/bin/sh -e\nmkdir gen; {OLD}\n", mode=0o755)
     world.env["PATH"] = f"{suite.parent}:{world.env['PATH']}"

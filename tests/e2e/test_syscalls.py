@@ -34,6 +34,7 @@ def test_every_judged_call(user_world, abi, options):
         need_i386(world)
     numbers = judged_rows(world, abi)
     assert len(numbers) > 100
+    del numbers["readv"]  # it stops only for a hook's notice, which has no effect
     del numbers["msgget"]  # it has no form that the kernel is sure to refuse; see below
     bystander = start_bystander(world)
     before = world.snapshot()
