@@ -40,9 +40,9 @@ static int replace_file(Shadow *shadow, Journal *journal, const ReplacedFile *fi
     /* On a mount that has no shadow, the view leads to the host's own file. */
     if (!S_ISREG(ours.st_mode) || same_inode(&ours, &hosts))
         return -EROFS;
-    if (ours.st_nlink > 1 && shadow->kind->join_names) {
+    if (shadow->kind->prepare_file) {
         close_descriptor(&held); /* it pins the old lookup */
-        shadow->kind->join_names(shadow, file->path, &ours);
+        shadow->kind->prepare_file(shadow, file->path, &ours);
         held = shadow_open(shadow, file->path, O_PATH);
     }
     const int result = held < 0 ? held : rewrite(held, ours.st_mode & ALLPERMS, file);

@@ -60,8 +60,8 @@ typedef struct {
     Admission (*prepare)(Shadow *shadow, const Call *call);
     ShadowedResult (*repair)(Shadow *shadow, Call *call, long result);
 
-    /* Before the tracer itself changes a file that it holds: keeps its hard links. May be NULL. */
-    void (*join_names)(Shadow *shadow, const char *path, const struct stat *info);
+    /* Before the tracer itself changes a file that it holds, as `prepare` is. It may be NULL. */
+    void (*prepare_file)(Shadow *shadow, const char *path, const struct stat *info);
 
     /* The rest is for a shadow that copies files in by itself, and else NULL. */
     /* Brings in a file or a whole tree that the tracer is to change. Returns a negative errno. */

@@ -153,6 +153,8 @@ static void settle_untripped(Jobs *jobs, Trial *trial, bool is_sound)
             is_opened = run_has_opened(&trial->run, source);
         }
         describe_mutant(mutant, &mutant->result);
+        mutant->result.exit =
+            (Exit){trial->run.head.exit.code, .signal = trial->run.head.exit.signal};
         result_add_verdict(&mutant->result, is_sound ? MUTANT_NOT_COVERED : MUTANT_INCONCLUSIVE,
                            !is_sound   ? copy_text("the instrumented run failed")
                            : is_opened ? copy_text("no test trips it")

@@ -321,6 +321,6 @@ const ShadowKind overlay_shadow = {
     .holds = holds,
     .prepare = overlay_prepare,
     .repair = overlay_repair,
-    .join_names = rejoin_file,
+    .prepare_file = overlay_prepare_file,
     .free = free_overlay,
 };

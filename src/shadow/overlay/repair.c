@@ -79,11 +79,14 @@ static const char *rejoin_before(Overlay *overlay, const Effect *effect)
     return !rejoin(overlay, place->path, &place->info) && matters ? split_links : NULL;
 }
 
-void rejoin_file(Shadow *shadow, const char *path, const struct stat *info)
+void overlay_prepare_file(Shadow *shadow, const char *path, const struct stat *info)
 {
     Overlay *const overlay = (Overlay *)shadow;
-    if (overlay->user_namespace >= 0)
-        rejoin(overlay, path, info);
+    if (overlay->user_namespace < 0)
+        return;
+    if (overlay_make_stand_ins(overlay, path))
+        overlay_forget_lookups(overlay, path);
+    rejoin(overlay, path, info);
 }
 
 static int rejoin_entry(const TreeEntry *entry, void *context)

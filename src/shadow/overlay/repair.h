@@ -7,4 +7,4 @@ Admission overlay_prepare(Shadow *shadow, const Call *call);
 ShadowedResult overlay_repair(Shadow *shadow, Call *call, long result);
 
 /* For a file that the tracer itself is about to change. */
-void rejoin_file(Shadow *shadow, const char *path, const struct stat *info);
+void overlay_prepare_file(Shadow *shadow, const char *path, const struct stat *info);
