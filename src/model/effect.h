@@ -47,6 +47,10 @@ typedef enum {
     TARGET_PROGRAM,
 } TargetKind;
 
+enum {
+    UNSEEN_ERROR = 4095 /* in place of an errno, which no kernel has */
+};
+
 /* Whose the target is, where that can be told without asking the policy. */
 typedef enum {
     OWNER_OUTSIDE,

@@ -271,6 +271,8 @@ Exit exit_of(int wait_status)
 const char *errno_name(int error)
 {
     static char number[16];
+    if (error == UNSEEN_ERROR)
+        return "EUNKNOWN";
     if (error == 0 || strerrorname_np(error))
         return error ? strerrorname_np(error) : NULL;
     snprintf(number, sizeof number, "E%d", error);

@@ -126,7 +126,7 @@ static Answer judge_path(const Question *question)
     if (question->op == OP_READ)
         return judge_read(question->policy, question->path);
     if (temp_is_private(&question->policy->temp, question->path))
-        return (Answer){allowed("the run's private directory"), true};
+        return (Answer){{RULING_ALLOWED, "the run's private directory", .is_private = true}, true};
     if (is_in_sentinel(question->policy, question->path))
         return (Answer){denied("a sentinel"), false};
     if (threatens_store(question))

@@ -11,6 +11,8 @@ libunscathed_a_SOURCES += \
 	src/policy/git_index.h \
 	src/policy/glob.c \
 	src/policy/glob.h \
+	src/policy/glob_index.c \
+	src/policy/glob_index.h \
 	src/policy/inputs.h \
 	src/policy/judge.c \
 	src/policy/left_files.c \

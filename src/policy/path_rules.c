@@ -1,6 +1,8 @@
 #include "policy/path_rules.h"
 
 #include "base/pathname.h"
+#include "base/text.h"
+#include "policy/glob_index.h"
 
 struct PathRule {
     RuleHead head;
@@ -10,7 +12,10 @@ struct PathRule {
 typedef struct {
     const PathRule **rules; /* those whose prefix this is */
     size_t count;
-    const PathRule **allows_below; /* up to the first that holds for all tests */
+    GlobIndex spanning; /* these two have places in `rules`: of most that start with "**" */
+    Numbers others;
+    const PathRule *spanning_refusal; /* the last such one that is among the others */
+    const PathRule **allows_below;    /* up to the first that holds for all tests */
     size_t allow_below_count;
     bool has_refusal_below;
 } Node;
@@ -41,6 +46,16 @@ static Node *node_at(PathRules *rules, const char *path)
 static void index_rule(PathRules *rules, const PathRule *rule, const char *prefix)
 {
     Node *const node = node_at(rules, prefix);
+    const Glob *const glob = &rule->pattern.glob;
+    bool is_indexed = glob->names.count > 0 && same_text(glob->names.items[0], "**");
+    /* Such a refusal may match below any path. One of each section is always there to say so. */
+    if (is_indexed && rule->head.kind != RULE_ALLOW &&
+        (!node->spanning_refusal || node->spanning_refusal->head.section != rule->head.section)) {
+        node->spanning_refusal = rule;
+        is_indexed = false;
+    }
+    if (!is_indexed || !glob_index_add(&node->spanning, glob, node->count))
+        APPEND(node->others.items, node->others.count, node->count);
     APPEND(node->rules, node->count, rule);
     AUTO_FREE char *path = copy_text(prefix);
     while (path_climb(path)) {
@@ -97,12 +112,33 @@ static void consider_refusal(RuleSearch *search, const PathRule *rule, GlobMatch
         keep_deepest(&search->concealment, rule, depth);
 }
 
+static int compare_numbers(const void *left, const void *right)
+{
+    return (*(const size_t *)left > *(const size_t *)right) -
+           (*(const size_t *)left < *(const size_t *)right);
+}
+
+/* In their order. At the node's own path, every rule is on its way to a match. */
+static Numbers find_candidates(const Node *node, const char *rest)
+{
+    Numbers places = {0};
+    for (size_t i = 0; i < (*rest ? node->others.count : node->count); i++)
+        APPEND(places.items, places.count, *rest ? node->others.items[i] : i);
+    const size_t in_order = places.count;
+    if (node->others.count < node->count)
+        glob_index_find(&node->spanning, rest, &places);
+    if (places.count > in_order)
+        qsort(places.items, places.count, sizeof(size_t), compare_numbers);
+    return places;
+}
+
 /* `node` stands for the first `length` bytes of `path`. */
 static void consider_node(RuleSearch *search, const Node *node, const char *path, size_t length)
 {
     const size_t start = length + (path[length] == '/');
-    for (size_t i = 0; i < node->count; i++) {
-        const PathRule *const rule = node->rules[i];
+    const Numbers places = find_candidates(node, path + start);
+    for (size_t i = 0; i < places.count; i++) {
+        const PathRule *const rule = node->rules[places.items[i]];
         if (!rule_is_in_force(&rule->head))
             continue;
         const GlobMatch match = glob_match(&rule->pattern.glob, path + start);
@@ -112,6 +148,7 @@ static void consider_node(RuleSearch *search, const Node *node, const char *path
         else
             consider_refusal(search, rule, match, depth);
     }
+    free(places.items);
     if (path[length] != '\0')
         return;
     search->finding.may_refuse_below |= node->has_refusal_below;
@@ -154,6 +191,8 @@ static void free_node(void *value)
     Node *const node = value;
     free(node->rules);
     free(node->allows_below);
+    free(node->others.items);
+    glob_index_free(&node->spanning);
     free(node);
 }
 

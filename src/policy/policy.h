@@ -22,6 +22,7 @@ typedef struct {
     bool is_asked_for; /* allowed by an `allow` rule, and not as temp space or a runner's cache */
     bool is_live;      /* an outside socket or process that even the arm may reach */
     bool is_standard;  /* one that the C library needs or that nobody has, which it may too */
+    bool is_private;   /* in a directory that only the run has */
     bool is_shared_temp; /* allowed because a run made it in a shared temp directory */
     bool is_optional;    /* the program goes on as before if it is refused */
     bool shows_hidden;   /* not even a shadow may let it happen */

@@ -123,6 +123,7 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
         namer_identify(&session->naming, namer_of(subject), call, &judgement->stack,
                        &judgement->test, NULL);
     const Actor actor = actor_of(subject, judgement->test.name);
+    judgement->at = journal_elapsed(&session->journal);
     judgement->verdicts = allocate_zeroed(call->effect_count, sizeof(Verdict));
     for (size_t i = 0; i < call->effect_count; i++) {
         const Verdict verdict =
@@ -229,6 +230,7 @@ void record_effect(Session *session, const Subject *subject, const Call *call,
     record.outcome = outcome;
     record.error = outcome == OUTCOME_FAILED ? errno_name(error) : NULL;
     record.syscall = call->syscall->name;
+    record.at = judgement->at;
     record.command = command_of(subject);
     record.is_escape = verdict->ruling == RULING_PROTECTED &&
                        !only_follows_refusal(session, effect, outcome) &&

@@ -7,6 +7,7 @@ typedef struct {
     Verdict *verdicts;             /* one for each effect */
     ProtectedHardLinks hard_links; /* of the first effect */
     Ruling worst;
+    Microseconds at;
     TestName test;
     Frame source;
     LazyStack stack;

@@ -2,6 +2,7 @@
 
 #include "analysis/run_directories.h"
 #include "base/text.h"
+#include "run/changed_paths.h"
 #include "run/coverage.h"
 #include "run/hooks.h"
 #include "run/process_record.h"
@@ -51,7 +52,10 @@ Decision perform_call(Session *session, const Call *call, Judgement *judgement)
             policy_temp_use_begins(policy, effect, is_brought ? &call->effects[1 - i] : NULL,
                                    !session->shadow);
     }
-    return (Decision){.is_performed = true, .ticket = judgement};
+    const bool is_tracked = judgement->kept && judgement->kept->call.track_count > 0;
+    return (Decision){.is_performed = true,
+                      .ticket = judgement,
+                      .can_complete_late = judgement->verdicts[0].is_private && !is_tracked};
 }
 
 bool has_succeeded(long result)
@@ -164,6 +168,13 @@ static void on_found_directory(void *context, const Subject *subject, const Effe
         list_add(found, effect->target);
 }
 
+static void on_helper_ended(void *context, pid_t helper)
+{
+    const Session *const session = context;
+    if (session->history)
+        saver_end_early(&session->history->recorder.saver, helper);
+}
+
 static void on_tripped(void *context, const Subject *subject, const Call *call)
 {
     coverage_note_trip(context, subject, call);
@@ -180,6 +191,7 @@ void mode_observe(Observer *observer)
     observer->redirect = on_redirect;
     observer->found_directory = on_found_directory;
     observer->tripped = on_tripped;
+    observer->helper_ended = on_helper_ended;
     observer->confine = on_confine;
     observer->decide = on_decide;
     observer->completed = on_completed;

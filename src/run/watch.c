@@ -3,6 +3,8 @@
 
 #include "base/file.h"
 #include "base/pathname.h"
+#include "fs/reach.h"
+#include "run/changed_paths.h"
 #include "run/run_history.h"
 
 static int set_up(Session *session, Error *error)
@@ -28,10 +30,35 @@ static bool must_refuse(const Session *session, const Call *call, const Judgemen
     return judgement->worst == RULING_REFUSED_QUIETLY;
 }
 
+/* To save a big file takes seconds, in which the other processes are to go on. */
+static pid_t save_big_file(Session *session, const Call *call, const Judgement *judgement)
+{
+    /* A core dump is no call, and cannot be put off. */
+    for (size_t i = 0; call->syscall->decode && i < call->effect_count; i++) {
+        const Effect *const effect = &call->effects[i];
+        const bool destroys = effect->op == OP_DELETE || effect->op == OP_WRITE ||
+                              effect->op == OP_TRUNCATE || effect->op == OP_RENAME_TO;
+        if (!destroys || judgement->verdicts[i].ruling != RULING_PROTECTED ||
+            !place_is(&effect->place, S_IFREG) || effect->place.info.st_size < SLOW_TO_SAVE)
+            continue;
+        AUTO_CLOSE int file = reach_path(session->view, effect->place.path);
+        const pid_t child = saver_begin_early(&session->history->recorder.saver, file);
+        if (child)
+            return child;
+    }
+    return 0;
+}
+
 static Decision decide(Session *session, const Subject *subject, Call *call, Judgement *judgement)
 {
     if (call->group.is_mixed)
         return deliver_to_group(session, subject, call, judgement, OUTCOME_PERFORMED);
+    const pid_t saver =
+        must_refuse(session, call, judgement) ? 0 : save_big_file(session, call, judgement);
+    if (saver) {
+        judgement_free(judgement);
+        return (Decision){.waits_for = saver};
+    }
     if (must_refuse(session, call, judgement) ||
         !history_before_call(session, subject, call, judgement))
         return refuse_call(session, subject, call, judgement, blocking_error(call));

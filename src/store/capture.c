@@ -7,7 +7,11 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/sysmacros.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -216,6 +220,76 @@ int capture_path(ContentSaver *saver, const View *view, const char *path, Saving
     return capture(saver, file, saving, ret_state);
 }
 
+typedef struct {
+    pid_t child; /* 0 once it is over */
+    State state;
+    struct statx info;
+    bool is_done;
+} EarlySave;
+
+/* What it cannot vouch for is left to `capture`, as is a file that has changed by then. */
+static _Noreturn void save_early(const ContentSaver *saver, int file, EarlySave *save)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    fatal_set_handler(NULL, NULL);
+    if (!is_tick_over(&save->info.stx_ctime))
+        nanosleep(&(struct timespec){.tv_nsec = 20 * MILLISECOND}, NULL);
+    const int fd = would_show_writes(&save->info) ? reach_open(file, O_RDONLY) : -1;
+    save->is_done =
+        fd >= 0 &&
+        objects_add_file(saver->objects, fd, &save->state.content, &save->state.size) == 0 &&
+        objects_sync(saver->objects) == 0;
+    _exit(0);
+}
+
+static void free_early_save(void *item)
+{
+    const EarlySave *const save = item;
+    if (save->child > 0 && kill(save->child, SIGKILL) == 0)
+        waitpid(save->child, NULL, 0);
+    munmap(item, sizeof *save);
+}
+
+pid_t saver_begin_early(ContentSaver *saver, int file)
+{
+    struct statx info;
+    /* To read one that we may not is to change its mode for a while. */
+    if (statx(file, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &info) < 0 ||
+        !S_ISREG(info.stx_mode) || (off_t)info.stx_size > saver->largest_file ||
+        faccessat(AT_FDCWD, descriptor_path(file).text, R_OK, AT_EACCESS) < 0)
+        return 0;
+    const State state = state_of(&info);
+    EarlySave *save = map_get(&saver->early_saves, identity_key(&state));
+    if (save && save->child == 0) {
+        free_early_save(map_remove(&saver->early_saves, identity_key(&state)));
+        return 0;
+    }
+    if (save || memo_find(&saver->memos, &state, &info))
+        return save ? save->child : 0;
+    save = mmap(NULL, sizeof *save, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (save == MAP_FAILED)
+        return 0;
+    *save = (EarlySave){.state = state, .info = info};
+    const pid_t child = fork();
+    if (child == 0)
+        save_early(saver, file, save);
+    map_put(&saver->early_saves, identity_key(&state), save);
+    return save->child = child > 0 ? child : 0;
+}
+
+void saver_end_early(ContentSaver *saver, pid_t child)
+{
+    for (MapEntry *entry = map_first(&saver->early_saves); entry; entry = map_next(entry)) {
+        EarlySave *const save = map_value(entry);
+        if (save->child != child)
+            continue;
+        save->child = 0;
+        save->state.is_saved = true;
+        if (save->is_done)
+            memo_put(&saver->memos, &save->state, &save->info, true);
+    }
+}
+
 void saver_forget(ContentSaver *saver)
 {
     for (MapEntry *entry = map_first(&saver->memos); entry; entry = map_next(entry))
@@ -224,6 +298,7 @@ void saver_forget(ContentSaver *saver)
 
 void saver_free(ContentSaver *saver)
 {
+    map_free(&saver->early_saves, free_early_save);
     objects_close(&saver->objects);
     map_free(&saver->memos, free);
 }

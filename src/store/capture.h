@@ -18,7 +18,12 @@ typedef struct {
     off_t largest_file; /* that is saved */
     off_t room;         /* how many more bytes may be saved */
     Map memos;
+    Map early_saves; /* by a file's identity */
 } ContentSaver;
+
+enum {
+    SLOW_TO_SAVE = 16 * 1024 * 1024
+};
 
 #define NO_SIZE_LIMIT ((off_t)INT64_MAX)
 
@@ -35,6 +40,13 @@ static inline Key identity_key(const State *state)
 int capture(ContentSaver *saver, int file, Saving saving, State *ret_state);
 int capture_path(ContentSaver *saver, const View *view, const char *path, Saving saving,
                  State *ret_state);
+
+/*
+ * Has a child process save a big file, so that a `capture` after its end is quick. Returns that
+ * child, or 0 if there is nothing to wait for. The caller reaps it, and then says so.
+ */
+pid_t saver_begin_early(ContentSaver *saver, int file);
+void saver_end_early(ContentSaver *saver, pid_t child);
 
 /* From now on every file is read afresh once more. */
 void saver_forget(ContentSaver *saver);

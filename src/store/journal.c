@@ -25,7 +25,7 @@ static void add_redacted(Journal *journal, EventKind kind, const Schema *schema,
     record_free(schema, copy);
 }
 
-static Microseconds elapsed(const Journal *journal)
+Microseconds journal_elapsed(const Journal *journal)
 {
     return (clock_now() - journal->began) / 1000;
 }
@@ -73,7 +73,7 @@ CommandId journal_add_command(Journal *journal, CommandRecord record, const Stri
     record.id = ++journal->command_count;
     record.mentions_home = mentions_home(&record.argv, journal->head->home, journal->head->root);
     record.test = named_or_none(record.test);
-    record.began = elapsed(journal);
+    record.began = journal_elapsed(journal);
     record.ended = NOT_KNOWN;
     record.exit.code = NOT_KNOWN;
     add_redacted(journal, EVENT_STARTED, &command_schema, &record);
@@ -84,7 +84,7 @@ CommandId journal_add_command(Journal *journal, CommandRecord record, const Stri
 
 void journal_end_command(Journal *journal, CommandId command, int wait_status)
 {
-    add(journal, EVENT_EXITED, &(ExitedRecord){command, elapsed(journal), wait_status});
+    add(journal, EVENT_EXITED, &(ExitedRecord){command, journal_elapsed(journal), wait_status});
 }
 
 /* Counts the effect, and returns whether it is the first of its kind. */
@@ -128,7 +128,7 @@ void journal_add_effect(Journal *journal, EffectRecord record)
         record.name_pattern = NULL;
     record.test = named_or_none(record.test);
     record.from_env = *path_variables_leading_to(&journal->variables, record.target);
-    record.at = elapsed(journal);
+    record.at = record.at > 0 ? record.at : journal_elapsed(journal);
     record.count = 1;
 
     add_redacted(journal, record.is_escape ? EVENT_ESCAPE : EVENT_EFFECT, &effect_schema, &record);

@@ -33,6 +33,9 @@ CommandId journal_add_command(Journal *journal, CommandRecord record,
 void journal_end_command(Journal *journal, CommandId command, int wait_status);
 
 /* Fills in `from_env` and the time, and a `seq` of 0. */
+Microseconds journal_elapsed(const Journal *journal);
+
+/* The record's time is the present one unless it has one. */
 void journal_add_effect(Journal *journal, EffectRecord record);
 
 void journal_add_change(Journal *journal, const char *path, const State *before,

@@ -324,6 +324,10 @@ static void take_in(MutantRun *run, const Control *selection)
     const bool was_stopped = head->timed_out || trial_ran_out_of_memory(run->trial);
     if (job->kind == JOB_SPARING)
         keep_unmasked_tests(run);
+    if (job->kind == JOB_SPARING && run->found.escapes.count + run->found.gaps.count == 0) {
+        trial_discard(run->trial, run->jobs->settings->run->store);
+        return;
+    }
     result_add_run(&open->mutant->result, head, &run->found);
     trial_store_output(run->trial, run->jobs->settings->run->store);
     open->timeouts += was_stopped;

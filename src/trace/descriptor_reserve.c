@@ -11,7 +11,8 @@
 
 enum {
     SPARE_FOR_CALL = 16,
-    SPARE_FOR_RUN = 32
+    SPARE_FOR_RUN = 32,
+    AMPLE_LIMIT = 4096,
 };
 
 static struct rlimit inherited;
@@ -36,7 +37,10 @@ int descriptors_raise_limit(Error *error)
     if (setrlimit(RLIMIT_NOFILE, &limit) < 0)
         limit = inherited;
     first_spare = (int)MIN(limit.rlim_cur, INT_MAX) - SPARE_FOR_CALL;
-    return has_spare(SPARE_FOR_RUN) ? 0 : FAIL(error, STAGE_SET_UP, SHORTAGE);
+    /* No run inherits so many that such a limit is near. */
+    return limit.rlim_cur >= AMPLE_LIMIT || has_spare(SPARE_FOR_RUN)
+               ? 0
+               : FAIL(error, STAGE_SET_UP, SHORTAGE);
 }
 
 void descriptors_restore_limit(void)

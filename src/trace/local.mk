@@ -7,6 +7,8 @@ libunscathed_a_SOURCES += \
 	src/trace/injected_call.h \
 	src/trace/interruption.c \
 	src/trace/interruption.h \
+	src/trace/late_result.c \
+	src/trace/late_result.h \
 	src/trace/launch.c \
 	src/trace/launch.h \
 	src/trace/leak_check.c \

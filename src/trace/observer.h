@@ -14,8 +14,11 @@ typedef struct {
 
 typedef struct {
     bool is_performed;
-    long result;  /* what it returns if it is not performed */
-    void *ticket; /* handed back when it completes */
+    long result;     /* what it returns if it is not performed */
+    void *ticket;    /* handed back when it completes */
+    pid_t waits_for; /* if set, the call is decided again once this child of ours has ended */
+    bool can_complete_late; /* its result is only recorded, and can neither be changed nor be told
+                               to anyone */
 } Decision;
 
 typedef enum {
@@ -49,6 +52,9 @@ typedef struct {
     /* A call has effects. `completed` follows if it is performed, and returns its result. */
     Decision (*decide)(void *context, const Subject *subject, Call *call);
     long (*completed)(void *context, const Subject *subject, Call *call, void *ticket, long result);
+
+    /* A child of ours that is not the run's has ended. */
+    void (*helper_ended)(void *context, pid_t helper);
 
     /* A mkdir found its name taken, and so has no effect here. */
     void (*found_directory)(void *context, const Subject *subject, const Effect *effect);

@@ -6,6 +6,7 @@
 #include "trace/argument_rewrite.h"
 #include "trace/injected_call.h"
 #include "trace/interruption.h"
+#include "trace/late_result.h"
 #include "trace/leak_check.h"
 #include "trace/signal_relay.h"
 #include "trace/udp_writes.h"
@@ -28,8 +29,9 @@ static void task_restart(Tracer *tracer, Task *task, int request, int signal)
 
 void task_resume(Tracer *tracer, Task *task, int signal)
 {
-    const bool wants_boundary = task->awaiting != AWAIT_NOTHING || task->was_stopped ||
-                                task->injected_calls || task->owes_first_argument;
+    const bool wants_boundary =
+        (task->awaiting != AWAIT_NOTHING && task->awaiting != AWAIT_LATE_RESULT) ||
+        task->was_stopped || task->injected_calls || task->owes_first_argument;
     task_restart(tracer, task, wants_boundary ? PTRACE_SYSCALL : PTRACE_CONT, signal);
 }
 
@@ -43,8 +45,10 @@ static bool read_stop(const Task *task, struct __ptrace_syscall_info *ret_info)
     return false;
 }
 
-static void keep_in_flight(Task *task, Call **call, Awaiting awaiting)
+static void keep_in_flight(Tracer *tracer, Task *task, Call **call, Awaiting awaiting)
 {
+    tracer->file_calls += awaiting == AWAIT_RESULT && (*call)->effect_count > 0 &&
+                          (*call)->effects[0].kind == TARGET_FILE;
     task->call = *call;
     task->awaiting = awaiting;
     *call = NULL;
@@ -74,13 +78,13 @@ static void let_run(Tracer *tracer, Task *task, Call **slot)
     if (!redirect_call(tracer, task, *slot)) {
         const long answer = call->answer;
         (*slot)->settle = NULL;
-        keep_in_flight(task, slot, AWAIT_RESULT);
+        keep_in_flight(tracer, task, slot, AWAIT_RESULT);
         task_answer(task, task_finish_call(tracer, task, answer));
     } else if (call->rewrite.fresh_path && !had_failed) {
         injected_call_add(task, call->rewrite.stale_descriptor, call->rewrite.fresh_path);
         injected_call_begin(task, call->raw.abi);
     } else if (call->effect_count > 0 || call->settle || task->is_rewritten) {
-        keep_in_flight(task, slot, AWAIT_RESULT);
+        keep_in_flight(tracer, task, slot, AWAIT_RESULT);
     }
 }
 
@@ -92,21 +96,31 @@ static void finish_exec(Tracer *tracer, Task *task, int error)
     task_finish_call(tracer, task, -error);
 }
 
-static void handle_plain(Tracer *tracer, Task *task, Call **slot)
+/* Returns whether the thread may go on now. */
+static bool handle_plain(Tracer *tracer, Task *task, Call **slot)
 {
     Call *const call = *slot;
     const Observer *const observer = tracer->observer;
     if (udp_writes_begin(task, call))
-        return; /* the call comes back once the filter is installed */
+        return true;                        /* the call comes back once the filter is installed */
+    const bool was_settled = !tracer->late; /* if not, what the call found may be out of date */
+    late_result_await(tracer, call);
     const Subject subject = task_subject(task);
     const Decision decision = call->effect_count
                                   ? observer->decide(observer->context, &subject, call)
                                   : (Decision){.is_performed = true};
+    task->waits_for_helper = decision.waits_for;
+    if (decision.waits_for)
+        return false;
     task->ticket = decision.ticket;
     if (!decision.is_performed)
         task_answer(task, decision.result);
     else
         let_run(tracer, task, slot);
+    if (decision.can_complete_late && was_settled && !task->was_stopped && !task->injected_calls &&
+        !task->owes_first_argument)
+        late_result_choose(tracer, task);
+    return true;
 }
 
 static void keep_child_traced(Task *task, const Call *call)
@@ -149,7 +163,7 @@ static void handle_exec(Tracer *tracer, Task *task, Call **slot)
     }
     const bool runs = treatment == EXEC_RUNS && redirect_call(tracer, task, *slot);
     const long answer = (*slot)->answer;
-    keep_in_flight(task, slot, AWAIT_EXEC_FAILURE);
+    keep_in_flight(tracer, task, slot, AWAIT_EXEC_FAILURE);
     if (!runs) {
         finish_exec(tracer, task, (int)-answer);
         task_answer(task, answer);
@@ -164,8 +178,7 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
     const Subject subject = task_subject(task);
     switch (call->kind) {
     case CALL_PLAIN:
-        handle_plain(tracer, task, slot);
-        break;
+        return handle_plain(tracer, task, slot);
     case CALL_UNSEEN:
         task_lose_sight(tracer, task, call->gap, call->gap_detail);
         task_answer(task, call->answer);
@@ -291,6 +304,7 @@ void on_filter_stop(Tracer *tracer, Task *task)
 
 static void finish_call(Tracer *tracer, Task *task, long result)
 {
+    late_result_count(task, result);
     const long wanted = task_finish_call(tracer, task, result);
     Registers registers;
     if (wanted == result || registers_read(task->tid, &registers) < 0)

@@ -5,6 +5,7 @@
 #include "trace/argument_rewrite.h"
 #include "trace/descriptor_reserve.h"
 #include "trace/injected_call.h"
+#include "trace/late_result.h"
 #include "trace/launch.h"
 #include "trace/leak_check.h"
 #include "trace/signal_relay.h"
@@ -147,6 +148,7 @@ static void task_start_thread(Tracer *tracer, Task *task, Task *parent)
 static void end_thread(Tracer *tracer, Task *task)
 {
     const Subject subject = task_subject(task);
+    late_result_look(tracer, task);
     task_finish_call(tracer, task, RESULT_UNKNOWN);
     leak_check_forget(tracer, task);
     injected_calls_free(task);
@@ -250,6 +252,7 @@ static Task *task_after_exec(Tracer *tracer, Task *leader)
 static void on_stop(Tracer *tracer, Task *task, int status)
 {
     const int signal = WSTOPSIG(status);
+    task->waits_for_helper = 0;
     task_settle_restart(task);
     switch (status >> 16) {
     case PTRACE_EVENT_SECCOMP:
@@ -306,12 +309,27 @@ static void keep_time(Tracer *tracer)
     relay_set_alarm(earliest(earliest(next_signal, next_orphan), tracer->phase_ends));
 }
 
+static void on_helper_ended(Tracer *tracer, pid_t helper)
+{
+    tracer->observer->helper_ended(tracer->observer->context, helper);
+    for (const MapEntry *entry = map_first(&tracer->tasks); entry; entry = map_next(entry)) {
+        Task *const task = map_value(entry);
+        if (task->waits_for_helper != helper)
+            continue;
+        task->waits_for_helper = 0;
+        on_filter_stop(tracer, task);
+    }
+}
+
 static void on_event(Tracer *tracer, WaitEvent event)
 {
     Task *task = task_find(tracer, event.tid);
+    late_result_look(tracer, task);
     if (!WIFSTOPPED(event.status)) {
         if (task)
             task_remove(tracer, task, event.status);
+        else
+            on_helper_ended(tracer, event.tid);
         if (event.tid == tracer->root && !tracer->has_root_ended) {
             note_root_exit(tracer, event.status);
             relay_ask_for_attention();

@@ -24,6 +24,7 @@ long task_finish_call(Tracer *tracer, Task *task, long result)
     Call *const call = task->call;
     if (task->awaiting == AWAIT_RESULT) {
         const Subject subject = task_subject(task);
+        tracer->file_calls -= call->effect_count > 0 && call->effects[0].kind == TARGET_FILE;
         if (call->settle && (result >= 0 || call->makes_ipc_object))
             call->settle(call, result);
         if (call->effect_count > 0)

@@ -12,6 +12,7 @@ typedef struct {
     bool hides_dumpable;
     bool gave_up_privileges; /* it set no_new_privs itself */
     bool has_judged_core;
+    unsigned name_changes; /* in a row that succeeded; see late_result.c */
 
     /* Not inherited: a fork can come just before its parent's filter, and be heard of after it. */
     bool intercepts_everything;
@@ -27,6 +28,7 @@ typedef struct {
 typedef enum {
     AWAIT_NOTHING,
     AWAIT_RESULT,
+    AWAIT_LATE_RESULT, /* it wants no stop */
     AWAIT_EXEC_FAILURE,
     AWAIT_ARGUMENT_REPAIR,
     AWAIT_WRITE_FILTER,
@@ -44,6 +46,7 @@ typedef struct {
     int first_status;
 
     Awaiting awaiting;
+    pid_t waits_for_helper; /* it is still at the entry of its call */
     Call *call;
     void *ticket;
     Registers saved; /* as the program expects them, while the tracer has changed them */
@@ -94,6 +97,8 @@ typedef struct {
     TraceResult result;
     Map tasks; /* by tid */
     size_t newborn_count;
+    size_t file_calls; /* in flight */
+    Task *late;        /* the one thread that awaits a late result, or NULL */
 
     pid_t root;
     bool has_root_ended;

@@ -1,4 +1,5 @@
 """What `watch` saves, what it refuses, and the `changes` that it lists."""
+import fcntl
 import hashlib
 import os
 import signal
@@ -281,3 +282,23 @@ def test_growing_log_is_not_saved_at_every_line(user_world):
     watch(user_world, *sh("for i in 1 2 3 4; do echo $i >> data/log; done")).expect(0)
     saved = [version["saved"] for version in replay(user_world, "data/log")["versions"]]
     assert saved == [True, False, False, False, True]
+
+
+def test_other_processes_go_on_while_a_big_file_is_saved(user_world):
+    """While the test holds a lease on the file, nobody can open it, and so its saving takes that long."""
+    world = user_world
+    big = world.write("~/big", b"x" * (17 << 20))
+    previous = signal.signal(signal.SIGIO, signal.SIG_IGN)
+    with big.open() as held:
+        fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        job = world.start_unscathed("watch", "--", *sh("rm ~/big & read go; echo > $TMPDIR/f; echo went on; wait"))
+        while fcntl.fcntl(held, fcntl.F_GETLEASE) == fcntl.F_WRLCK and job.process.poll() is None:
+            os.sched_yield()
+        job.process.stdin.write(b"\n")
+        assert job.read_line() == "went on"
+        assert big.exists()
+    signal.signal(signal.SIGIO, previous)
+    job.finish().expect(0)
+    assert not big.exists()
+    world.unscathed("restore", "~/big").expect(0)
+    assert big.read_bytes() == b"x" * (17 << 20)
