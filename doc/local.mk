@@ -10,6 +10,7 @@ doc_DATA = \
 	$(schema_DATA) \
 	doc/arm.md \
 	doc/gate.md \
+	doc/guards.md \
 	doc/hooks.md \
 	doc/install.md \
 	doc/inventory.md \

@@ -97,6 +97,12 @@ static int write_inputs(const char *directory, const Files *files)
     return result < 0 ? result : write_new(directory, "rules.yml", buffer_text(&rules));
 }
 
+static size_t offset_of(const json_t *captures, const char *name, const char *side)
+{
+    const json_t *const range = json_object_get(json_object_get(captures, name), "range");
+    return (size_t)member_integer(json_object_get(range, "byteOffset"), side, -1);
+}
+
 static bool read_match(const char *line, const Files *files, Guards *guards)
 {
     AUTO_JSON json_t *match = json_loads(line, 0, NULL);
@@ -106,11 +112,11 @@ static bool read_match(const char *line, const Files *files, Guards *guards)
         return false;
     const json_t *const captures =
         json_object_get(json_object_get(match, "metaVariables"), "single");
-    const json_t *const range = json_object_get(json_object_get(captures, "CONDITION"), "range");
-    const json_t *const bytes = json_object_get(range, "byteOffset");
+    const char *const last =
+        json_object_get(captures, "CONDITION_END") ? "CONDITION_END" : "CONDITION";
     Guard guard = files->items[index];
-    guard.start = (size_t)member_integer(bytes, "start", -1);
-    guard.end = (size_t)member_integer(bytes, "end", -1);
+    guard.start = offset_of(captures, "CONDITION", "start");
+    guard.end = offset_of(captures, last, "end");
     guard.trips_if = json_object_get(captures, "TRIPS_IF_TRUE") != NULL;
     if (guard.start > guard.end || guard.end > guard.source->length)
         return false;
@@ -146,7 +152,7 @@ static int run_ast_grep(const char *directory, const Files *files, Guards *guard
         buffer_truncate(&out, 0);
         capture_output(argv, directory, true, &out);
         return FAIL(error, STAGE_SET_UP,
-                    "ast-grep failed; --guards needs version 0.41 or later. It said: %s",
+                    "ast-grep failed; version 0.41 is known to work. It said: %s",
                     buffer_text(&out));
     }
     char *rest = NULL;

@@ -67,7 +67,27 @@ static char *typescript_call(const Guard *guard __attribute__((unused)), const c
     return node_call(" as any", path, value);
 }
 
-const GuardSyntax typescript_syntax = {LIKE_C, {"false", "true"}, .call = typescript_call};
+/*
+ * The code after `if (!x) return` compiles only while the condition narrows the type of x. The
+ * checker takes `a &&= (C)` for C, though C never runs if `a` is false. So a copy of the condition
+ * goes behind something of type `any` that has the forced value, and is never assigned to.
+ */
+static char *typescript_adapt_forced(const Guard *guard, const char *forced)
+{
+    AUTO_FREE char *copy =
+        copy_prefix(guard->source->text + guard->start, guard->end - guard->start);
+    /* The copy must fit on one line, which a comment or a function's body may not. */
+    if (strchr(copy, '\n') && (strstr(copy, "//") || strstr(copy, "{\n") || strstr(copy, "{\r")))
+        return copy_text(forced);
+    for (char *at = copy; (at = strpbrk(at, "\r\n"));)
+        *at = ' ';
+    return format_text(
+        "(void %s, %s (%s))", forced,
+        guard->trips_if ? "isNaN.prototype &&=" : "isNaN.constructor.prototype ||=", copy);
+}
+
+const GuardSyntax typescript_syntax = {
+    LIKE_C, {"false", "true"}, .call = typescript_call, .adapt_forced = typescript_adapt_forced};
 
 static char *go_call(const Guard *guard __attribute__((unused)), const char *path, bool value)
 {
@@ -89,22 +109,23 @@ static const char *skip_go_comments(const char *at)
 }
 
 /* The import shares the line of the package clause. */
-static void go_prepare(Buffer *text, unsigned uses)
+static void go_declare_call(Buffer *text)
 {
     const char *at =
         after_prefix(skip_go_comments(text->data + after_byte_order_mark(text)), "package");
-    if (!at || !(uses & GUARD_TELLS))
+    if (!at)
         return;
     at = skip_go_comments(at);
     at += strcspn(at, " \t\r\n;/");
     insert(text, (size_t)(at - text->data), "; import unscathed_syscall \"syscall\"");
 }
 
-const GuardSyntax go_syntax = {LIKE_C, {"false", "true"}, go_call, go_prepare};
+const GuardSyntax go_syntax = {
+    LIKE_C, {"false", "true"}, .call = go_call, .declare_call = go_declare_call};
 
 /* It includes nothing, since feature macros may follow. Without libc, errno and mocks are safe. */
 static const char c_declarations[] =
-    "#ifndef UNSCATHED_TRIP\n"
+    "#if !defined UNSCATHED_TRIP && !defined __ASSEMBLER__\n"
     "extern __inline__ __attribute__((__gnu_inline__, __always_inline__))\n"
     "int unscathed_trip(const char *unscathed_path) {\n"
     "#if defined __x86_64__\n"
@@ -131,16 +152,16 @@ static const char c_declarations[] =
 
 static char *c_call(const Guard *guard __attribute__((unused)), const char *path, bool value)
 {
-    return format_text("(UNSCATHED_TRIP(\"%s\") %s)", path, value ? "|| 1" : "&& 0");
+    return format_text("(UNSCATHED_TRIP(\"%s\") %s)", path, value ? "|| !0" : "&& !1");
 }
 
-static void c_prepare(Buffer *text, unsigned uses)
+static void c_declare_call(Buffer *text)
 {
-    if (uses & GUARD_TELLS)
-        insert(text, after_byte_order_mark(text), c_declarations);
+    insert(text, after_byte_order_mark(text), c_declarations);
 }
 
-const GuardSyntax c_syntax = {LIKE_C, {"0", "1"}, c_call, c_prepare};
+/* These are bool in C++, where clang warns of `n && 0`, and need no header in C. */
+const GuardSyntax c_syntax = {LIKE_C, {"!1", "!0"}, .call = c_call, .declare_call = c_declare_call};
 
 static bool has_outside_comments(const char *text, const char *word)
 {

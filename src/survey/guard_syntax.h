@@ -13,8 +13,10 @@ typedef struct {
     const char *literal[2];
     /* An X that makes the call on `path`, and then has `value`. */
     char *(*call)(const Guard *guard, const char *path, bool value);
-    /* If set, adds to a rewritten file what its guards need for these GuardUse bits. */
-    void (*prepare)(Buffer *text, unsigned uses);
+    /* If set, adds to a file what that call needs. */
+    void (*declare_call)(Buffer *text);
+    /* If set, returns a forced condition in a form that the compiler accepts. */
+    char *(*adapt_forced)(const Guard *guard, const char *forced);
 } GuardSyntax;
 
 extern const GuardSyntax c_syntax;

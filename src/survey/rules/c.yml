@@ -25,6 +25,6 @@ exit:
   any:
     - any: [kind: return_statement, kind: continue_statement, kind: break_statement, kind: goto_statement]
     - kind: call_expression
-      has: {field: function, regex: '(?i)(^|_)(exit|abort|die|fatal|panic|usage)(_errno)?$|^(v?errx?|(sig)?longjmp)$'}
+      has: {field: function, regex: '(?i)(^|_)(exit|abort|die|fatal|panic|usage)(_errno)?$|^(fail|bail|return_\w+|goto_\w+)$|^(v?errx?|(sig)?longjmp)$'}
 callee:
   inside: {kind: call_expression, field: function}

@@ -1,5 +1,6 @@
 # What a guard is, in any language. A language's file is added to `utils`, and defines:
-#   branch      a node that tests a condition which can be forced, and captures it as $CONDITION
+#   branch      a node that tests a condition which can be forced, and captures it as $CONDITION,
+#               or as the tokens from there to $CONDITION_END
 #   condition   the child of a branch that is, or holds, the condition
 #   when-true   a child of a branch that runs if the condition is true
 #   when-false  the same for false

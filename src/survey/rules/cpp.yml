@@ -30,6 +30,6 @@ exit:
     - any: [kind: return_statement, kind: continue_statement, kind: break_statement, kind: goto_statement]
     - any: [kind: throw_statement, kind: co_return_statement]
     - kind: call_expression
-      has: {field: function, regex: '(?i)(^|_|::)(exit|abort|die|fatal|panic|usage|throw)(_errno)?$|^(v?errx?|(sig)?longjmp|std::terminate)$'}
+      has: {field: function, regex: '(?i)(^|_|::)(exit|abort|die|fatal|panic|usage|throw)(_errno)?$|^(fail|bail|return_\w+|goto_\w+)$|^(v?errx?|(sig)?longjmp|std::terminate)$'}
 callee:
   inside: {kind: call_expression, field: function}

@@ -1,5 +1,7 @@
 branch:
   any: [kind: if_statement, kind: elif_clause, kind: list]
+  # What is added to the condition would reset it.
+  not: {regex: PIPESTATUS}
   has:
     matches: condition
     pattern: $CONDITION
