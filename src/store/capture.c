@@ -232,6 +232,8 @@ static _Noreturn void save_early(const ContentSaver *saver, int file, EarlySave 
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
     fatal_set_handler(NULL, NULL);
+    /* Unlike the tracer, it can wait for somebody's lease to end. */
+    close(open(descriptor_path(file).text, O_RDONLY | O_CLOEXEC));
     if (!is_tick_over(&save->info.stx_ctime))
         nanosleep(&(struct timespec){.tv_nsec = 20 * MILLISECOND}, NULL);
     const int fd = would_show_writes(&save->info) ? reach_open(file, O_RDONLY) : -1;
