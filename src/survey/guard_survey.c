@@ -149,6 +149,7 @@ bool guard_survey_learn(GuardSurvey *survey, Run *run)
     trips_read(run, survey->guards.count, &survey->tests, &survey->trips);
     for (size_t i = 0; i < survey->trips.count; i++) {
         TestSet *const tests = &guard_survey_force(survey, survey->trips.items[i].guard)->tests;
+        survey->tripped_count += tests->count == 0;
         APPEND(tests->items, tests->count, survey->trips.items[i].test);
     }
     const bool has_opened = opened.count > 0;
@@ -167,9 +168,8 @@ static bool is_forced(const Forcing *forcing, size_t guard)
 static void add_chain(GuardSurvey *survey, const Forcing *forcing, const Trip *next,
                       const Trips *trips, Forcings *chains)
 {
-    const size_t singles = map_count(&survey->forcings) - survey->chain_count;
     if (forcing->length == LONGEST_CHAIN ||
-        survey->chain_count >= FEWEST_CHAINS + CHAINS_PER_GUARD * singles) {
+        survey->chain_count >= FEWEST_CHAINS + CHAINS_PER_GUARD * survey->tripped_count) {
         survey->unfollowed++;
         return;
     }
@@ -191,6 +191,18 @@ static void add_chain(GuardSurvey *survey, const Forcing *forcing, const Trip *n
             trips_add(&chain->before, trips->items[i]);
 }
 
+/* One that many tests trip anyway is a helper's early return, and only a first trip of it counts.
+ */
+static bool is_new_trip(GuardSurvey *survey, const Trips *before, const Trip *trip)
+{
+    enum {
+        FEW_TESTS = 3
+    };
+    const int64_t earlier = trips_count(before, trip->guard, trip->test);
+    return earlier == 0 || (trip->count > earlier &&
+                            guard_survey_force(survey, trip->guard)->tests.count <= FEW_TESTS);
+}
+
 /*
  * Past the forced guard a test may trip many others, in helpers that merely return early. The
  * check that now refuses it is the first of those, or the one that ends it.
@@ -206,7 +218,7 @@ bool guard_survey_follow(GuardSurvey *survey, const Forcing *forcing, const Trip
         for (size_t i = 0; i < trips->count; i++) {
             const Trip *const trip = &trips->items[i];
             if (trip->test != tests->items[t] || is_forced(forcing, trip->guard) ||
-                trip->count <= trips_count(before, trip->guard, trip->test))
+                !is_new_trip(survey, before, trip))
                 continue;
             first = first ? first : trip;
             last = trip;

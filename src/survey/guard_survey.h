@@ -28,6 +28,7 @@ typedef struct {
     Trips trips;   /* of the instrumented run, like the commands */
     CommandTree commands;
     Map forcings; /* from a set of guards to its Forcing */
+    size_t tripped_count;
     size_t chain_count;
     size_t unfollowed; /* chains that were cut off */
 } GuardSurvey;

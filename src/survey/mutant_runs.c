@@ -193,9 +193,13 @@ static void add_verdict(MutantRun *run, const Control *selection)
     judged.control = &control;
     MutantVerdict verdict = verdict_of(&judged, run->trial, &reason);
     if (missed_guard(run) && verdict != MUTANT_TIMEOUT && verdict != MUTANT_OUT_OF_MEMORY) {
-        verdict = has_passed ? MUTANT_NOT_COVERED : MUTANT_UNVIABLE;
-        replace_text(&reason, copy_text(has_passed ? "no test tripped it this time"
-                                                   : "it did not build, or no test came to it"));
+        const bool has_built = run->trips.count > 0;
+        verdict = has_passed  ? MUTANT_NOT_COVERED
+                  : has_built ? MUTANT_INCONCLUSIVE
+                              : MUTANT_UNVIABLE;
+        replace_text(&reason, copy_text(has_passed || has_built
+                                            ? "no test came to the guard this time"
+                                            : "it did not build, or failed before any guard"));
     }
     result_add_verdict(&mutant->result, verdict, reason);
 }
