@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static inline bool same_text(const char *left, const char *right)
 {
     return strcmp(left, right) == 0;

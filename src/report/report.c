@@ -75,7 +75,7 @@ static int write_json(Run *run, int fd, FILE *out, Error *error)
     if (run_check(run, error) < 0)
         return -1;
     char chunk[BUFSIZ];
-    off_t at = pread(fd, chunk, 3, 0) == 3 && memcmp(chunk, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    off_t at = pread(fd, chunk, 3, 0) == 3 && memcmp(chunk, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     for (ssize_t size; (size = pread(fd, chunk, sizeof chunk, at)) != 0; at += size) {
         if (size < 0)
             return FAIL_ERRNO(error, STAGE_USAGE, errno, "cannot read the inventory");

@@ -77,7 +77,7 @@ static int list_entry(const TreeEntry *entry, void *context)
 static const char *skip_preamble(const char *text)
 {
     for (;;) {
-        text += strspn(text, " \t\r\n\f\xef\xbb\xbf");
+        text += strspn(text, " \t\r\n\f" BYTE_ORDER_MARK);
         const char *const comment_end = after_prefix(text, "/*") ? strstr(text + 2, "*/") : NULL;
         if (comment_end)
             text = comment_end + 2;

@@ -1,5 +1,7 @@
 #include "store/json_scanner.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -48,7 +50,7 @@ off_t scanner_offset(const Scanner *scanner)
 
 void scanner_skip_byte_order_mark(Scanner *scanner)
 {
-    if (fill(scanner) && scanner->size >= 3 && memcmp(scanner->chunk, "\xef\xbb\xbf", 3) == 0)
+    if (fill(scanner) && scanner->size >= 3 && memcmp(scanner->chunk, BYTE_ORDER_MARK, 3) == 0)
         scanner->position = 3;
 }
 

@@ -61,7 +61,7 @@ int survey_read(int fd, const char *name, Survey *survey, Error *error)
     const int result = read_file_at(AT_FDCWD, descriptor_path(fd).text, SIZE_MAX / 2, &bytes);
     if (result < 0)
         return FAIL_ERRNO(error, STAGE_USAGE, result, "cannot read %s", name);
-    const size_t mark = after_prefix(buffer_text(&bytes), "\xef\xbb\xbf") ? 3 : 0;
+    const size_t mark = after_prefix(buffer_text(&bytes), BYTE_ORDER_MARK) ? 3 : 0;
     json_error_t fault;
     AUTO_JSON json_t *document =
         json_loadb(buffer_text(&bytes) + mark, bytes.length - mark, 0, &fault);

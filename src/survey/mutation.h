@@ -4,8 +4,6 @@
 #include "base/map.h"
 #include "model/survey.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* A file that is mutated, as the checkout had it when the survey began. */
 typedef struct {
     char *path;       /* canonical */
