@@ -68,6 +68,44 @@ bool is_utf8(const char *text)
     return true;
 }
 
+static uint32_t unit_at(const unsigned char *bytes, Encoding encoding)
+{
+    uint32_t unit = 0;
+    for (size_t i = 0; i < encoding.width; i++)
+        unit = unit << 8 | bytes[encoding.is_big_endian ? i : encoding.width - 1 - i];
+    return unit;
+}
+
+static void append_code_point(Buffer *out, uint32_t point)
+{
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    unsigned following = 0U + (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+    buffer_append_byte(out, (char)(leads[following] | point >> 6 * following));
+    while (following-- > 0)
+        buffer_append_byte(out, (char)(0x80 | (point >> 6 * following & 0x3f)));
+}
+
+bool append_as_utf8(Buffer *out, const void *units, size_t size, Encoding encoding)
+{
+    const unsigned char *const bytes = units;
+    if (size % encoding.width != 0)
+        return false;
+    for (size_t at = 0; at < size; at += encoding.width) {
+        uint32_t point = unit_at(bytes + at, encoding);
+        if (encoding.width == 2 && (point & 0xfc00) == 0xd800 && at + 2 < size) {
+            at += 2;
+            const uint32_t low = unit_at(bytes + at, encoding);
+            if ((low & 0xfc00) != 0xdc00)
+                return false;
+            point = 0x10000 + ((point & 0x3ff) << 10 | (low & 0x3ff));
+        }
+        if (point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff))
+            return false;
+        append_code_point(out, point);
+    }
+    return true;
+}
+
 /* Several CI systems obey "##[" or "##NAME[" even in the middle of a line. */
 static bool starts_ci_command(const char *text)
 {

@@ -32,6 +32,15 @@ bool matches_one_of(const char *word, const char *globs);
 size_t utf8_decode(const char *text, uint32_t *ret_code_point);
 bool is_utf8(const char *text);
 
+/* Text in units of 1 byte (Latin-1), 2 (UTF-16) or 4 (UTF-32). */
+typedef struct {
+    size_t width;
+    bool is_big_endian;
+} Encoding;
+
+/* Returns false if the text is invalid. iconv would need modules that a static program lacks. */
+bool append_as_utf8(Buffer *out, const void *units, size_t size, Encoding encoding);
+
 /* Appends `text` with all that a terminal would act on, and all invalid UTF-8, spelled out. */
 void append_printable(Buffer *out, const char *text);
 

@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "base/pathname.h"
+#include "base/program.h"
 #include "base/text.h"
 #include "cli/config_file.h"
 #include "runner/runner.h"
@@ -9,6 +10,7 @@
 
 #include <errno.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* `fallback` may name it if it is gone, as after the very run that is to be looked into. */
@@ -23,14 +25,40 @@ static int find_working_directory(Context *context, const char *fallback, Error 
                 strerror(errno));
 }
 
+/* Takes over a stream in the format of /etc/passwd, or NULL. */
+static char *home_listed_in(FILE *accounts)
+{
+    if (!accounts)
+        return NULL;
+    const struct passwd *user = NULL;
+    do
+        user = fgetpwent(accounts);
+    while (user && (user->pw_uid != getuid() || user->pw_dir == NULL || user->pw_dir[0] != '/'));
+    char *const home = user ? copy_text(user->pw_dir) : NULL;
+    fclose(accounts);
+    return home;
+}
+
+/* getpwuid would load the host's NSS modules, which crashes a static program. getent can. */
+static char *home_of_account(void)
+{
+    char *const home = home_listed_in(fopen("/etc/passwd", "re"));
+    if (home)
+        return home;
+    AUTO_FREE char *id = format_text("%u", getuid());
+    AUTO_BUFFER Buffer entry = {0};
+    if (capture_output((const char *const[]){"getent", "passwd", id, NULL}, "/", false, &entry) !=
+            0 ||
+        entry.length == 0)
+        return NULL;
+    return home_listed_in(fmemopen(entry.data, entry.length, "r"));
+}
+
 static int find_home(Context *context, Error *error)
 {
-    const char *home = getenv("HOME");
-    if (!home || home[0] != '/') {
-        const struct passwd *const user = getpwuid(getuid());
-        home = user ? user->pw_dir : NULL;
-    }
-    if (!home || home[0] != '/')
+    const char *const variable = getenv("HOME");
+    AUTO_FREE char *home = variable && variable[0] == '/' ? copy_text(variable) : home_of_account();
+    if (!home)
         return FAIL(error, STAGE_SET_UP,
                     "cannot find the home directory; set HOME to its full path");
     context->home = path_canonical("/", home, true);

@@ -3,48 +3,28 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#include <iconv.h>
-
 typedef struct {
-    const char *bytes;
-    size_t size;
-    const char *encoding;
+    const char *bytes; /* one unit */
+    Encoding encoding;
+    const char *name;
 } ByteOrderMark;
 
 static const ByteOrderMark byte_order_marks[] = {
-    {"\xff\xfe\0\0", 4, "UTF-32LE"},
-    {"\0\0\xfe\xff", 4, "UTF-32BE"},
-    {"\xff\xfe", 2, "UTF-16LE"},
-    {"\xfe\xff", 2, "UTF-16BE"},
+    {"\xff\xfe\0\0", {4, false}, "UTF-32LE"},
+    {"\0\0\xfe\xff", {4, true}, "UTF-32BE"},
+    {"\xff\xfe", {2, false}, "UTF-16LE"},
+    {"\xfe\xff", {2, true}, "UTF-16BE"},
 };
 
-static const char *wide_encoding_of(const Buffer *bytes)
+static const ByteOrderMark *wide_mark_of(const Buffer *bytes)
 {
     for (size_t i = 0; i < COUNT_OF(byte_order_marks); i++) {
         const ByteOrderMark *const mark = &byte_order_marks[i];
-        if (bytes->length >= mark->size && memcmp(bytes->data, mark->bytes, mark->size) == 0)
-            return mark->encoding;
+        const size_t size = mark->encoding.width;
+        if (bytes->length >= size && memcmp(bytes->data, mark->bytes, size) == 0)
+            return mark;
     }
     return NULL;
-}
-
-static bool convert_to_utf8(Buffer *text, const char *encoding)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return false;
-    Buffer converted = {0};
-    char *from = text->data;
-    size_t unread = text->length;
-    const size_t room = 2 * unread;
-    size_t unused = room;
-    char *to = buffer_reserve(&converted, room);
-    const bool is_valid = iconv(converter, &from, &unread, &to, &unused) != (size_t)-1;
-    iconv_close(converter);
-    buffer_commit(&converted, room - unused);
-    buffer_free(text);
-    *text = converted;
-    return is_valid;
 }
 
 static int split_lines(const Buffer *text, const char *name, StringList *lines, Error *error)
@@ -75,9 +55,10 @@ int config_read_lines(const char *path, const char *name, StringList *lines, Err
                     name, CONFIG_MOST_MEBIBYTES);
     if (result < 0)
         return FAIL_ERRNO(error, STAGE_POLICY, result, "cannot read the config file %s", name);
-    const char *const encoding = wide_encoding_of(&text);
-    if (encoding && !convert_to_utf8(&text, encoding))
+    const ByteOrderMark *const mark = wide_mark_of(&text);
+    AUTO_BUFFER Buffer converted = {0};
+    if (mark && !append_as_utf8(&converted, text.data, text.length, mark->encoding))
         return FAIL(error, STAGE_POLICY, "%s cannot be read as %s; save it as UTF-8", name,
-                    encoding);
-    return split_lines(&text, name, lines, error);
+                    mark->name);
+    return split_lines(mark ? &converted : &text, name, lines, error);
 }

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "stack/jvm_class.h"
 
-#include <iconv.h>
-
 enum {
     MOST_FLAGS = 8192,
     MOST_FIELDS = 4096,
@@ -144,24 +142,6 @@ uint64_t jvm_object_field(const Jvm *jvm, uint64_t object, const char *name)
                : reader_u64(jvm->reader, address);
 }
 
-static char *utf8_of(char *units, size_t size, bool is_wide)
-{
-    size_t ascii = 0;
-    while (ascii < size && units[ascii] && !(units[ascii] & 0x80))
-        ascii++;
-    if (!is_wide && ascii == size)
-        return copy_text(units);
-    char bytes[LONGEST_STRING * 3];
-    char *out = bytes;
-    size_t out_left = sizeof bytes;
-    iconv_t converter = iconv_open("UTF-8", is_wide ? "UTF-16LE" : "ISO-8859-1");
-    if (converter == (iconv_t)-1)
-        return NULL;
-    iconv(converter, &units, &size, &out, &out_left);
-    iconv_close(converter);
-    return size == 0 ? copy_prefix(bytes, (size_t)(out - bytes)) : NULL;
-}
-
 /* Java 8 has an array of UTF-16 units. Later ones have bytes, which may be Latin-1 instead. */
 char *jvm_object_text(const Jvm *jvm, uint64_t object, const char *name)
 {
@@ -182,5 +162,7 @@ char *jvm_object_text(const Jvm *jvm, uint64_t object, const char *name)
         size <= LONGEST_STRING
             ? reader_text(jvm->reader, length_address + sizeof(uint32_t) + padding, size)
             : NULL;
-    return units ? utf8_of(units, size, is_wide) : NULL;
+    AUTO_BUFFER Buffer utf8 = {0};
+    const Encoding encoding = {.width = is_wide ? 2 : 1};
+    return units && append_as_utf8(&utf8, units, size, encoding) ? buffer_take(&utf8) : NULL;
 }

@@ -1,11 +1,11 @@
 /* CPython. From 3.13 on it describes its own structures, in a table at the start of _PyRuntime. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "stack/interpreter.h"
 
 #include "stack/loaded_file.h"
 #include "tracee/registers.h"
 
-#include <iconv.h>
 #include <string.h>
 
 typedef enum {
@@ -111,21 +111,6 @@ static uint64_t word_of(const Python *python, uint64_t object, Member member)
     return reader_u64(python->reader, object + python->layout->offsets[member]);
 }
 
-static char *utf8_of(uint32_t *code_points, size_t count)
-{
-    char bytes[LONGEST_TEXT * sizeof *code_points];
-    char *in = (char *)code_points;
-    char *out = bytes;
-    size_t in_left = count * sizeof *code_points;
-    size_t out_left = sizeof bytes;
-    iconv_t converter = iconv_open("UTF-8", "UCS-4LE");
-    if (converter == (iconv_t)-1)
-        return NULL;
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-    return in_left == 0 ? copy_prefix(bytes, (size_t)(out - bytes)) : NULL;
-}
-
 static char *read_text(const Python *python, uint64_t text)
 {
     const Layout *const layout = python->layout;
@@ -145,7 +130,10 @@ static char *read_text(const Python *python, uint64_t text)
     uint32_t code_points[LONGEST_TEXT] = {0};
     for (size_t i = 0; i < length; i++)
         reader_bytes(python->reader, data + i * width, &code_points[i], width);
-    return utf8_of(code_points, length);
+    AUTO_BUFFER Buffer utf8 = {0};
+    const Encoding utf32 = {.width = sizeof *code_points};
+    return append_as_utf8(&utf8, code_points, length * utf32.width, utf32) ? buffer_take(&utf8)
+                                                                           : NULL;
 }
 
 typedef struct {

@@ -1,4 +1,7 @@
 """What the command inherits."""
+import os
+import pwd
+
 import pytest
 from world import python, sh
 
@@ -52,3 +55,20 @@ def test_script_without_an_interpreter_line_runs_in_the_shell(user_world):
 def test_git_status_leaves_the_index_alone(world):
     world.prepare("rm -r .git; git init -q; git add data; touch -d 2001-01-01 data/table.csv")
     assert world.audit("git", "status", "-s").expect_clean().stdout == "A  data/table.csv\n"
+
+
+def test_without_home_the_account_gives_it(world):
+    del world.env["HOME"]
+    home = os.path.realpath(pwd.getpwuid(world.account.pw_uid if world.account else os.getuid()).pw_dir)
+    assert world.audit("true").expect_clean().inventory["home"] == home
+
+
+def test_an_account_that_only_a_directory_service_knows_has_a_home(own_world):
+    if own_world.bare("unshare", "--map-user=54321", "true").status != 0:
+        pytest.skip("there are no user namespaces")
+    del own_world.env["HOME"]
+    explain = "unshare", "--map-user=54321", "unscathed", "explain", "~/diary"
+    own_world.bare(*explain).expect_refusal("set-up", "set HOME")
+    getent = own_world.write("tools/getent", f'#!/bin/sh\necho "far:*:$2:1::{own_world.home}:/bin/sh"', 0o755)
+    own_world.env["PATH"] = f"{getent.parent}:{own_world.env['PATH']}"
+    assert own_world.bare(*explain).stdout.startswith(f"{own_world.home}/diary: ")

@@ -19,6 +19,32 @@ START_TEST(malformed_utf8_is_refused)
 }
 END_TEST
 
+static const struct {
+    const char *units;
+    size_t size;
+    Encoding encoding;
+    const char *expected; /* NULL if it is invalid */
+} encoded[] = {
+    {"z\xe9", 2, {1, false}, "z\xc3\xa9"},
+    {"\xac\x20\x3d\xd8\x00\xde", 6, {2, false}, "\xe2\x82\xac\xf0\x9f\x98\x80"},
+    {"\xdb\xff\xdf\xff\0z", 6, {2, true}, "\xf4\x8f\xbf\xbfz"},
+    {"\0\x01\xf6\0", 4, {4, true}, "\xf0\x9f\x98\x80"},
+    {"z\0z", 3, {2, false}, NULL},
+    {"\x3d\xd8", 2, {2, false}, NULL},
+    {"\x3d\xd8z\0", 4, {2, false}, NULL},
+    {"\0\xde\0\xde", 4, {2, false}, NULL},
+    {"\0\0\x11\0", 4, {4, false}, NULL},
+};
+
+START_TEST(other_encodings_become_utf8)
+{
+    AUTO_BUFFER Buffer out = {0};
+    const bool is_valid =
+        append_as_utf8(&out, encoded[_i].units, encoded[_i].size, encoded[_i].encoding);
+    ck_assert_pstr_eq(is_valid ? buffer_text(&out) : NULL, encoded[_i].expected);
+}
+END_TEST
+
 START_TEST(utf8_of_every_length_is_decoded)
 {
     uint32_t point = 0;
@@ -139,6 +165,7 @@ static Suite *base_text_suite(void)
     Suite *const suite = suite_create("base_text");
     TCase *const tcase = tcase_create("text");
     tcase_add_loop_test(tcase, malformed_utf8_is_refused, 0, COUNT_OF(not_utf8));
+    tcase_add_loop_test(tcase, other_encodings_become_utf8, 0, COUNT_OF(encoded));
     tcase_add_test(tcase, utf8_of_every_length_is_decoded);
     tcase_add_loop_test(tcase, control_characters_are_spelled_out, 0, COUNT_OF(printable));
     tcase_add_loop_test(tcase, words_are_quoted_for_a_shell, 0, COUNT_OF(shell_words));
