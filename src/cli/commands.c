@@ -183,8 +183,8 @@ const Subcommand subcommands[] = {
         .operands = "",
         .summary = "try what unscathed needs of this machine, and say how to fix it",
         .details =
-            "It tries ptrace, seccomp, Landlock and each shadow in a temp directory. The\n"
-            "exit status is 125 if no command can be guarded here, and else 0.\n"
+            "It tries ptrace, seccomp and Landlock, then a real audit and each shadow in a\n"
+            "temp directory. The exit status is 125 if that audit fails, and else 0.\n"
             "With --store, whose DIR may be left out, it also checks every log and saved copy,\n"
             "names the files that can no longer be restored, and then exits 125 too.\n",
         .examples = "  unscathed doctor\n"

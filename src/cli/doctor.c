@@ -7,6 +7,7 @@
 #include "run/probes.h"
 #include "run/workspace.h"
 #include "shadow/shadow.h"
+#include "trace/launch.h"
 #include "tracee/proc.h"
 
 #include <stdio.h>
@@ -55,23 +56,33 @@ static bool print_probe(const char *feature, const char *purpose, int result, co
     }
     AUTO_BUFFER Buffer text = {0};
     append_printable(&text, cause->message);
-    printf("%-9s FAILS    %s\n", feature, buffer_text(&text));
-    for (size_t i = 0; i < COUNT_OF(fixes); i++)
-        if (same_text(fixes[i].feature, feature) && applies(&fixes[i]))
+    const char *const message = buffer_text(&text);
+    const char *const advice = strchrnul(message, ';');
+    printf("%-9s FAILS    %.*s\n", feature, (int)(advice - message), message);
+    if (after_prefix(message, KERNEL_LACKS)) {
+        puts("          fix      " KERNEL_ADVICE " (in Docker: --runtime=runc)");
+        return false;
+    }
+    bool has_fix = false;
+    for (size_t i = 0; i < COUNT_OF(fixes); i++) {
+        if (same_text(fixes[i].feature, feature) && applies(&fixes[i])) {
             printf("          fix      %s\n", fixes[i].text);
+            has_fix = true;
+        }
+    }
+    if (!has_fix && *advice)
+        printf("          fix     %s\n", advice + 1);
     return false;
 }
 
-static bool check_ptrace(void)
+static void check_ptrace(void)
 {
     Error cause;
-    if (print_probe("ptrace", "stops a process at a system call", probe_ptrace(&cause), &cause))
-        return true;
     ProcStatus status;
-    if (proc_status(getpid(), &status) == 0 && status.tracer != 0)
+    if (!print_probe("ptrace", "stops a process at a system call", probe_ptrace(&cause), &cause) &&
+        proc_status(getpid(), &status) == 0 && status.tracer != 0)
         printf("          fix      run it outside process %d, which is tracing it already\n",
                status.tracer);
-    return false;
 }
 
 /* Returns the first that works, or NULL. */
@@ -82,7 +93,7 @@ static const char *check_shadows(const char *directory, bool can_trace)
         const char *const kind = shadow_kind_name(i);
         Error cause;
         if (!can_trace)
-            printf("%-9s untried  it needs ptrace and seccomp\n", kind);
+            printf("%-9s untried  it needs what audit needs\n", kind);
         else if (print_probe(kind, "a shadow: a write was read back, and the host was untouched",
                              probe_shadow(kind, directory, &cause), &cause) &&
                  !first)
@@ -94,14 +105,16 @@ static const char *check_shadows(const char *directory, bool can_trace)
 static int examine(const char *directory)
 {
     Error cause;
-    const bool has_ptrace = check_ptrace();
-    const bool has_seccomp = print_probe("seccomp", "picks the calls that are worth a stop",
-                                         probe_seccomp(&cause), &cause);
+    check_ptrace();
+    print_probe("seccomp", "picks the calls that are worth a stop", probe_seccomp(&cause), &cause);
     const bool has_landlock =
         print_probe("Landlock", "lets the kernel refuse what the tracer misses",
                     probe_landlock(directory, &cause), &cause);
-    const char *const shadow = check_shadows(directory, has_ptrace && has_seccomp);
-    if (!has_ptrace || !has_seccomp) {
+    /* The probes above only explain. A real run decides. */
+    const bool can_guard = print_probe("audit", "a real run: a write was blocked and reported",
+                                       probe_audit(directory, &cause), &cause);
+    const char *const shadow = check_shadows(directory, can_guard);
+    if (!can_guard) {
         puts("\nNo command can be guarded here.");
         return EXIT_OWN_ERROR;
     }

@@ -9,5 +9,8 @@ int probe_seccomp(Error *error);
 /* `directory` must be empty and ours, here and below. */
 int probe_landlock(const char *directory, Error *error);
 
+/* Runs this program's audit on a harmless script, and on one that overwrites a file. */
+int probe_audit(const char *directory, Error *error);
+
 /* Runs this program's arm on a one-line script that overwrites a file in `directory`. */
 int probe_shadow(const char *kind, const char *directory, Error *error);

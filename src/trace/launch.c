@@ -26,21 +26,36 @@ typedef struct {
     Error error;
 } LaunchFailure;
 
-static int install_filter(const Filter *filter, Error *error)
+/* SPEC_ALLOW: older kernels slow down every filtered process unless they are told not to. */
+static int set_filter(const struct sock_fprog *program)
+{
+    return or_errno(
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, program));
+}
+
+int launch_install_filter(const Filter *filter)
 {
     const struct sock_fprog program = {(unsigned short)filter->length, filter->code};
-    /* SPEC_ALLOW: older kernels slow down every filtered process unless they are told not to. */
-    const unsigned flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-    int result = or_errno(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program));
+    const int result = set_filter(&program);
     /* no_new_privs disarms set-uid programs, so it is set only where the kernel insists. */
     if (result == -EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
-        result = or_errno(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program));
-    if (result < 0)
-        return FAIL(error, STAGE_SET_UP,
-                    "cannot install the seccomp filter: %s; the kernel needs "
-                    "CONFIG_SECCOMP_FILTER, and a container's profile must permit seccomp(2)",
-                    strerror(-result));
-    return 0;
+        return set_filter(&program);
+    return result;
+}
+
+int launch_explain_refused_filter(int code, Error *error)
+{
+    /* The flags are checked before the program is read, so EFAULT means that they are known. */
+    if (set_filter(NULL) == -EINVAL &&
+        or_errno(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, NULL)) == -EFAULT)
+        return FAIL(
+            error, STAGE_SET_UP,
+            KERNEL_LACKS
+            "SECCOMP_FILTER_FLAG_SPEC_ALLOW, though it has seccomp filters; " KERNEL_ADVICE);
+    return FAIL(error, STAGE_SET_UP,
+                "cannot install the seccomp filter: %s; the kernel needs "
+                "CONFIG_SECCOMP_FILTER, and a container's profile must permit seccomp(2)",
+                strerror(-code));
 }
 
 static int install_filters(const Filter *main_filter, Error *error)
@@ -48,11 +63,13 @@ static int install_filters(const Filter *main_filter, Error *error)
     int result = 0;
     if (RESULT_REPLACES_FIRST_ARGUMENT) {
         const Filter interruptible = filter_build_interruptible();
-        result = install_filter(&interruptible, error);
+        result = launch_install_filter(&interruptible);
         free(interruptible.code);
     }
     /* Where both stop a call, the later one's mark counts. */
-    return result < 0 ? result : install_filter(main_filter, error);
+    if (result == 0)
+        result = launch_install_filter(main_filter);
+    return result < 0 ? launch_explain_refused_filter(result, error) : 0;
 }
 
 /* Without a complaint, our status would pass for COMMAND's. */

@@ -7,6 +7,7 @@
 #include "trace/injected_call.h"
 #include "trace/interruption.h"
 #include "trace/late_result.h"
+#include "trace/launch.h"
 #include "trace/leak_check.h"
 #include "trace/signal_relay.h"
 #include "trace/udp_writes.h"
@@ -41,7 +42,7 @@ static bool read_stop(const Task *task, struct __ptrace_syscall_info *ret_info)
     if (ptrace(PTRACE_GET_SYSCALL_INFO, task->tid, (void *)sizeof *ret_info, ret_info) > 0)
         return true;
     if (errno != ESRCH)
-        fatal("the kernel does not describe a stopped call; Linux 5.10 or later is needed");
+        fatal(NO_SYSCALL_INFO "; " KERNEL_ADVICE);
     return false;
 }
 

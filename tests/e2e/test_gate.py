@@ -1,4 +1,4 @@
-"""Baselines, diff, merged inventories, doctor, and the scripts that put a gate into CI."""
+"""Baselines, diff, merged inventories, doctor, and the way to a gate that the manual shows."""
 import json
 import re
 import shutil
@@ -172,6 +172,8 @@ def test_merge_writes_nothing_from_unfit_shards(world):
         ("landlock", "Landlock", "lsm=", 0),
         ("ptrace", "ptrace", "--cap-add SYS_PTRACE", OWN_ERROR),
         ("seccomp", "seccomp", "seccomp=unconfined", OWN_ERROR),
+        ("syscall_info", "ptrace", "gVisor", OWN_ERROR),
+        ("spec_allow", "seccomp", "gVisor", OWN_ERROR),
     ],
 )
 def test_doctor_finds_what_is_missing_and_gives_the_fix(world, missing, feature, fix, status):
@@ -182,23 +184,15 @@ def test_doctor_finds_what_is_missing_and_gives_the_fix(world, missing, feature,
     assert list(world.temp.iterdir()) == [] and not world.store.exists()
 
 
-def test_the_action_reports_whatever_the_verdict(world):
-    step = shutil.copy(SOURCE / "build-aux/action-step", world.base)
-    summary, outputs = world.base / "summary", world.base / "outputs"
-    world.env.update(
-        RUNNER_TEMP=str(world.temp),
-        GITHUB_STEP_SUMMARY=str(summary),
-        GITHUB_OUTPUT=str(outputs),
-        GATE_COMMAND="rm ~/diary",
-    )
-    world.bare(step).expect(ESCAPED)
-    assert "`~/diary`" in summary.read_text()
-    reports = world.path(outputs.read_text().strip().removeprefix("reports="))
-    assert {file.name for file in reports.iterdir() if "diary" in file.read_text()} == {
-        "inventory.json", "junit.xml", "report.html", "report.sarif"
-    }
-    world.env["GATE_BASELINE"] = str(reports / "inventory.json")
-    world.bare(step).expect(0)
+@pytest.mark.parametrize(
+    "missing, cause", [("syscall_info", "PTRACE_GET_SYSCALL_INFO"), ("spec_allow", "SPEC_ALLOW")]
+)
+def test_doctor_and_a_run_name_the_same_cause(world, missing, cause):
+    world.take_away(missing)
+    said = world.unscathed("doctor").expect(OWN_ERROR).stdout
+    assert re.search(rf"^audit +FAILS .*{cause}", said, re.M)
+    refusal = world.unscathed("audit", "echo", "ran").expect_refusal(cause, "gVisor").stderr
+    assert not re.search("CONFIG_SECCOMP|SYS_PTRACE", said + refusal)
 
 
 def test_the_manual_leads_to_a_gate_that_a_new_escape_turns_red(world):

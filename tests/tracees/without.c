@@ -13,6 +13,7 @@
 #include <stddef.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -30,22 +31,25 @@ enum {
 typedef struct {
     const char *feature;
     unsigned call;
-    int first_argument;
+    int value; /* of the argument below */
     unsigned error;
+    unsigned argument;
 } Refusal;
 
 /* Seccomp is last, because no filter can be added once it is gone. */
 static const Refusal refusals[] = {
-    {"landlock", SYS_landlock_create_ruleset, ANY, ENOSYS},
-    {"openat2", SYS_openat2, ANY, ENOSYS},
-    {"pidfd", SYS_pidfd_open, ANY, ENOSYS},
-    {"pidfd", SYS_pidfd_getfd, ANY, ENOSYS},
-    {"process_vm", SYS_process_vm_readv, ANY, ENOSYS},
-    {"process_vm", SYS_process_vm_writev, ANY, ENOSYS},
-    {"ptrace", SYS_ptrace, ANY, EPERM},
-    {"unshare", SYS_unshare, ANY, EPERM},
-    {"seccomp", SYS_seccomp, ANY, ENOSYS},
-    {"seccomp", SYS_prctl, PR_SET_SECCOMP, EINVAL},
+    {"landlock", SYS_landlock_create_ruleset, ANY, ENOSYS, 0},
+    {"openat2", SYS_openat2, ANY, ENOSYS, 0},
+    {"pidfd", SYS_pidfd_open, ANY, ENOSYS, 0},
+    {"pidfd", SYS_pidfd_getfd, ANY, ENOSYS, 0},
+    {"process_vm", SYS_process_vm_readv, ANY, ENOSYS, 0},
+    {"process_vm", SYS_process_vm_writev, ANY, ENOSYS, 0},
+    {"ptrace", SYS_ptrace, ANY, EPERM, 0},
+    {"syscall_info", SYS_ptrace, PTRACE_GET_SYSCALL_INFO, EIO, 0},
+    {"spec_allow", SYS_seccomp, SECCOMP_FILTER_FLAG_SPEC_ALLOW, EINVAL, 1},
+    {"unshare", SYS_unshare, ANY, EPERM, 0},
+    {"seccomp", SYS_seccomp, ANY, ENOSYS, 0},
+    {"seccomp", SYS_prctl, PR_SET_SECCOMP, EINVAL, 0},
 };
 enum {
     REFUSAL_COUNT = sizeof refusals / sizeof *refusals
@@ -61,8 +65,9 @@ static void install(const Refusal *refusal)
         UNLESS_EQUAL_SKIP(OWN_ARCH, 5),
         LOAD(nr),
         UNLESS_EQUAL_SKIP(refusal->call, 3),
-        LOAD(args[0]),
-        UNLESS_EQUAL_SKIP((unsigned)refusal->first_argument, refusal->first_argument != ANY),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+                 offsetof(struct seccomp_data, args) + refusal->argument * sizeof(__u64)),
+        UNLESS_EQUAL_SKIP((unsigned)refusal->value, refusal->value != ANY),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | refusal->error),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
