@@ -25,6 +25,7 @@ typedef enum {
     HOLDS_FOR_LOCK_FILE,
     HOLDS_WITH_WRITERS_PID,
     HOLDS_IN_BUILD_TREE, /* one outside the root, whose marker has been seen */
+    HOLDS_FOR_NAMED_FILE,
 } Condition;
 
 typedef struct {
@@ -84,6 +85,23 @@ static void add_cache_rules(Presets *presets, PresetState *state, Condition cond
         if (pattern_parse(text, (Anchor){directory, directory}, &rule.pattern, &error) < 0)
             fatal(error.message);
         rule.pattern.glob.covers_below = ends_with(text, "/");
+        APPEND(presets->cache_rules, presets->cache_rule_count, rule);
+    }
+}
+
+static void add_file_rules(Presets *presets, PresetState *state, const StringList *environment)
+{
+    AUTO_LIST StringList variables = split_words(state->preset->file_variables);
+    for (size_t i = 0; i < variables.count; i++) {
+        const char *const path = environment_get(environment, variables.items[i]);
+        struct stat info;
+        if (!path || path[0] != '/' || lstat(path, &info) < 0 || !S_ISREG(info.st_mode))
+            continue;
+        PresetRule rule = {
+            .state = state,
+            .condition = HOLDS_FOR_NAMED_FILE,
+            .description = format_text("preset %s: $%s", state->preset->name, variables.items[i])};
+        list_add_owned(&rule.pattern.prefixes, path_canonical("/", path, false));
         APPEND(presets->cache_rules, presets->cache_rule_count, rule);
     }
 }
@@ -200,6 +218,7 @@ Presets *presets_new(const PolicyInputs *inputs)
                             cache->has_writers_pid ? HOLDS_WITH_WRITERS_PID : HOLDS_ALWAYS,
                             directory, cache->patterns);
         }
+        add_file_rules(presets, state, inputs->environment);
         for (size_t j = 0; preset->is_for_build_trees && j < named.count; j++)
             if (is_build_tree(inputs, preset, named.items[j]))
                 add_cache_rules(presets, state, HOLDS_IN_BUILD_TREE, named.items[j],
@@ -439,6 +458,7 @@ static bool cache_may_be_used(const Presets *presets, const PresetRule *rule)
     const PresetState *const state = rule->state;
     return is_on(presets, state) &&
            (state->is_forced || state->is_installed || rule->condition == HOLDS_IN_BUILD_TREE ||
+            rule->condition == HOLDS_FOR_NAMED_FILE ||
             holds_marker(host_view(), state->preset, presets->root) ||
             (state->preset->markers[0].name &&
              path_exists_in(rule->pattern.prefixes.items[0], "")));

@@ -40,6 +40,7 @@ struct Preset {
     bool is_for_build_trees;
 
     PresetCache caches[3];
+    const char *file_variables; /* each names a file that exists, which anybody may write */
     const char *dispensable; /* a glob for a name at and below which the rest is refused quietly */
 };
 

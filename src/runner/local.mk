@@ -10,6 +10,7 @@ libunscathed_a_SOURCES += \
 	src/runner/cmocka.c \
 	src/runner/ctest.c \
 	src/runner/gcov.c \
+	src/runner/github_actions.c \
 	src/runner/go.c \
 	src/runner/gradle.c \
 	src/runner/gtest.c \

@@ -148,7 +148,8 @@ typedef struct {
     X(junit) X(maven) X(jvm) X(jvm_attach) \
     X(prove) X(automake) X(ctest) X(meson) X(ninja) \
     X(bazel) X(gradle) X(nx) X(turbo) \
-    X(gcov) X(mypy) X(ruff) X(pylint) X(black) X(eslint) X(tsc) X(golangci_lint)
+    X(gcov) X(mypy) X(ruff) X(pylint) X(black) X(eslint) X(tsc) X(golangci_lint) \
+    X(github_actions)
 /* clang-format on */
 #define DECLARE_RUNNER(name) extern const Runner name##_runner;
 RUNNERS(DECLARE_RUNNER)
