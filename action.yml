@@ -3,12 +3,19 @@ description: Fails the job if the tests change anything outside their own scratc
 
 inputs:
   run:
-    description: The shell command that runs the tests.
-    required: true
-  baseline:
+    description: The shell command that runs the tests. A survey of registries can do without.
+    default: ""
+  mode:
     description: >-
-      A file of known escapes. With one, the tests run in the shadow (arm --check), and without
-      one their escapes are blocked (audit).
+      audit, arm, watch or survey; arm and watch get --check. The default is arm if there is a
+      baseline, and else audit.
+    default: ""
+  options:
+    description: >-
+      Any options of that command, and a survey's registries, quoted as in a shell.
+    default: ""
+  baseline:
+    description: A file of known escapes.
     default: ""
   working-directory:
     description: Where the tests run.
@@ -21,6 +28,14 @@ inputs:
   upload-sarif:
     description: "true to send the escapes to code scanning, which needs security-events: write."
     default: "false"
+  packages:
+    description: >-
+      A directory or URL with the static archive and SHA256SUMS. The default is this version's
+      release in the action's own repository, or a build from source if that has none.
+    default: ""
+  sha256:
+    description: The sum that the archive must have, in place of the one in SHA256SUMS.
+    default: ""
 
 outputs:
   reports:
@@ -30,23 +45,31 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Build unscathed
+    - name: Install unscathed
+      id: install
       shell: bash
+      env:
+        GATE_REPOSITORY: ${{ github.action_repository }}
+        GATE_PACKAGES: ${{ inputs.packages }}
+        GATE_SHA256: ${{ inputs.sha256 }}
       run: |
-        "$GITHUB_ACTION_PATH/build-aux/setup" --in "$RUNNER_TEMP/unscathed-build"
+        "$GITHUB_ACTION_PATH/build-aux/action-install"
 
     - name: Run the tests
       id: gate
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        GATE_PROGRAM: ${{ steps.install.outputs.program }}
         GATE_COMMAND: ${{ inputs.run }}
+        GATE_MODE: ${{ inputs.mode }}
+        GATE_OPTIONS: ${{ inputs.options }}
         GATE_BASELINE: ${{ inputs.baseline }}
       run: |
-        PATH="$PATH:$RUNNER_TEMP/unscathed-build" "$GITHUB_ACTION_PATH/build-aux/action-step"
+        "$GITHUB_ACTION_PATH/build-aux/action-step"
 
     - if: ${{ !cancelled() && steps.gate.outputs.reports && inputs.artifact }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.gate.outputs.reports }}

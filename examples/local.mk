@@ -15,4 +15,4 @@ EXTRA_DIST += \
 	examples/run
 
 # The GitHub Action, which examples/ci/github-workflow.yml uses.
-EXTRA_DIST += action.yml build-aux/action-step
+EXTRA_DIST += action.yml build-aux/action-install build-aux/action-step

@@ -47,6 +47,7 @@ E2E_TESTS = \
 	tests/e2e/test_survey_doubts.py \
 	tests/e2e/test_late_results.py \
 	tests/e2e/test_guard_finder.py \
+	tests/e2e/test_ci.py \
 	tests/e2e/test_watch.py \
 	tests/e2e/test_restore.py \
 	tests/e2e/test_replay.py \
