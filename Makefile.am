@@ -7,7 +7,10 @@ AM_CPPFLAGS = -D_GNU_SOURCE $(FORTIFY_CPPFLAGS) -I$(top_srcdir)/src $(JANSSON_CF
 AM_CFLAGS = $(BASE_CFLAGS) -Wconversion -Wformat-security $(HARDENING_CFLAGS) $(SANITIZER_CFLAGS)
 # Every library that is loaded adds to the start-up time of each run.
 AM_LDFLAGS = -Wl,--as-needed $(HARDENING_LDFLAGS)
-LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS) $(ZLIB_LIBS) $(PCRE2_LIBS) $(LIBUNWIND_LIBS) $(LIBELF_LIBS) $(LIBDW_LIBS) -liberty
+# libiberty has obstacks too, which do not fit the header of the C library.
+LIBIBERTY_LIBS = -lc -liberty
+LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS) $(ZLIB_LIBS) $(PCRE2_LIBS) $(LIBUNWIND_LIBS) $(LIBELF_LIBS) $(LIBDW_LIBS) \
+	$(LIBIBERTY_LIBS)
 
 bin_PROGRAMS = unscathed
 unscathed_SOURCES = src/cli/main.c
@@ -80,6 +83,7 @@ include tests/unit/naming.mk
 include tests/unit/policy.mk
 include tests/unit/survey.mk
 include tests/unit/tracer.mk
+include packaging/local.mk
 
 # The Debian package is made from the release archive, in the directory deb.
 deb: dist
@@ -87,6 +91,6 @@ deb: dist
 	cd deb/$(distdir) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
 
 distclean-local:
-	rm -rf deb aarch64
+	rm -rf deb aarch64 packages packages.stage release
 
 .PHONY: deb

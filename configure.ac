@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([unscathed], [0.1.0])
+AC_INIT([unscathed], [0.2.0])
 AC_CONFIG_SRCDIR([src/base/error.h])
 AC_CONFIG_AUX_DIR([build-aux/autotools])
 AC_CONFIG_HEADERS([config.h])
@@ -39,10 +39,13 @@ AS_IF([test "$have_libdw" = yes], [AC_DEFINE([HAVE_LIBDW], [1], [Stacks get thei
       [test "$with_libdw" = yes], [AC_MSG_ERROR([libdw is missing; install libdw-dev])])
 AM_CONDITIONAL([HAVE_LIBDW], [test "$have_libdw" = yes])
 
+dnl For unscathed-static. The static libraries need not exist until that is made.
+AC_SUBST([STATIC_LIBS], [`$PKG_CONFIG --static --libs jansson nettle zlib libpcre2-8 libunwind-generic libdw 2>/dev/null`])
+
 dnl Only the tests need these, and `make check` says so if they are missing.
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
-AC_ARG_VAR([PYTHON], [Python with pytest and jsonschema, for the end-to-end tests])
+AC_ARG_VAR([PYTHON], [Python with pytest, jsonschema and yaml, for the end-to-end tests])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

@@ -10,12 +10,14 @@
 # 'docker run --rm unscathed unscathed doctor' says whether your engine needs a flag for that.
 FROM debian:12-slim AS build
 COPY . /source
-RUN /source/build-aux/setup --in /build
+RUN /source/build-aux/setup --in /build \
+    && /source/build-aux/install-packages packages \
+    && make -C /build unscathed-static
 
+# The program is static, so this can be any image.
 FROM debian:12-slim
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends \
-        git libdw1 libjansson4 libnettle8 libunwind8 python3-pytest \
+    && apt-get install -y --no-install-recommends git python3-pytest \
     && rm -rf /var/lib/apt/lists/*
-COPY --from=build /build/unscathed /usr/local/bin/unscathed
+COPY --from=build /build/unscathed-static /usr/local/bin/unscathed
 WORKDIR /project

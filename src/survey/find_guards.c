@@ -126,20 +126,51 @@ static bool read_match(const char *line, const Files *files, Guards *guards)
     return true;
 }
 
+/*
+ * The one on PATH, and then those that came with this program: pip puts it in the same directory,
+ * and npm in a node_modules above. There the native programs come first, as they need no Node.
+ */
+static StringList list_ast_greps(void)
+{
+    static const char *const in_node_modules[] = {
+        "@ast-grep/cli-linux-x64-gnu/ast-grep",
+        "@ast-grep/cli-linux-x64-musl/ast-grep",
+        "@ast-grep/cli-linux-arm64-gnu/ast-grep",
+        "@ast-grep/cli-linux-arm64-musl/ast-grep",
+        "@ast-grep/cli/ast-grep",
+    };
+    StringList programs = {0};
+    list_add(&programs, "ast-grep");
+    AUTO_FREE char *directory = path_real("/proc/self/exe");
+    if (!directory || !path_climb(directory))
+        return programs;
+    list_add_owned(&programs, path_join(directory, "ast-grep"));
+    while (strstr(directory, "/node_modules") && path_climb(directory))
+        for (size_t i = 0; i < COUNT_OF(in_node_modules); i++)
+            list_add_owned(&programs,
+                           format_text("%s/node_modules/%s", directory, in_node_modules[i]));
+    return programs;
+}
+
 static int run_ast_grep(const char *directory, const Files *files, Guards *guards, Error *error)
 {
-    const char *const argv[] = {"ast-grep",
-                                "scan",
-                                "--config=sgconfig.yml",
-                                "--rule=rules.yml",
-                                "--json=stream",
-                                "--no-ignore=parent",
-                                "--no-ignore=vcs",
-                                "--no-ignore=global",
-                                ".",
-                                NULL};
+    const char *argv[] = {NULL,
+                          "scan",
+                          "--config=sgconfig.yml",
+                          "--rule=rules.yml",
+                          "--json=stream",
+                          "--no-ignore=parent",
+                          "--no-ignore=vcs",
+                          "--no-ignore=global",
+                          ".",
+                          NULL};
     AUTO_BUFFER Buffer out = {0};
-    const int status = capture_output(argv, directory, false, &out);
+    AUTO_LIST StringList programs = list_ast_greps();
+    int status = -ENOENT;
+    for (size_t i = 0; i < programs.count && status == -ENOENT; i++) {
+        argv[0] = programs.items[i];
+        status = capture_output(argv, directory, false, &out);
+    }
     if (status == -ENOENT)
         return FAIL(
             error, STAGE_SET_UP,

@@ -22,12 +22,15 @@ ACCOUNTS = ["root", "user"] if os.geteuid() == 0 else ["user"]
 
 def pytest_addoption(parser):
     parser.addoption("--build-directory", type=Path, default=SOURCE / "build")
+    parser.addoption("--program", type=Path, help="test this file in place of the build's unscathed")
+    parser.addoption("--packages", type=Path, help="what `make packages` wrote, for packages.py")
     parser.addoption("--prefix", type=Path, help="where unscathed is installed, for installed.py")
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
     parser.addoption("--tap", action="store_true", help="print TAP")
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "preloads: loads a library into unscathed, so not for the static one")
     if config.getoption("tap"):
         config.pluginmanager.register(Tap())
 
@@ -48,7 +51,9 @@ def programs(pytestconfig):
     try:
         directory.chmod(0o755)
         tracees = (path for path in (build / "tests/tracees").iterdir() if path.is_file())
-        for program in build / "unscathed", *tracees:
+        shutil.copy(pytestconfig.getoption("program") or build / "unscathed", directory / "unscathed")
+        (directory / "unscathed").chmod(0o755)
+        for program in tracees:
             if os.access(program, os.X_OK):
                 Path(shutil.copy(program, directory)).chmod(0o755)
         yield directory

@@ -180,6 +180,7 @@ def starved(world, *settings):
     return "env", f"LD_PRELOAD={world.programs}/starve.so", *settings
 
 
+@pytest.mark.preloads
 def test_any_one_allocation_may_fail(user_world, mode):
     world = user_world
     count = world.base / "results/count"
@@ -193,6 +194,7 @@ def test_any_one_allocation_may_fail(user_world, mode):
     assert False in verdicts
 
 
+@pytest.mark.preloads
 def test_the_command_does_not_inherit_the_failing_allocator(user_world):
     within = starved(user_world, "STARVE_AT=0")
     result = run(user_world, "audit", *sh("grep -c starve /proc/self/maps; true"), within=within)

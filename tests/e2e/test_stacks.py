@@ -62,6 +62,7 @@ LIBUNWIND_STEP = f"_U{os.uname().machine}_apply_reg_state"
 LIKE_LLD = "-Wl,-z,separate-code,--section-start=.init=0x20340"
 
 
+@pytest.mark.preloads
 @pytest.mark.parametrize("flags", ["", "-O2 -no-pie", LIKE_LLD, "-static -Wl,--eh-frame-hdr"])
 def test_libunwind_walks_an_ordinary_program(user_world, flags):
     switch_off(user_world, LIBDW_STEP)
@@ -76,6 +77,7 @@ NO_EH_FRAME = "-g -fno-asynchronous-unwind-tables -fno-unwind-tables"
 UNKNOWN_RULE = """'-DRULE=".cfi_undefined 120"'"""
 
 
+@pytest.mark.preloads
 @pytest.mark.parametrize("flags", ["-static", "-Wl,--no-eh-frame-hdr", NO_EH_FRAME, UNKNOWN_RULE])
 def test_libdw_takes_over_where_libunwind_has_no_rules(user_world, has_libdw, flags):
     main = """
