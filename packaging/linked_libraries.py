@@ -55,7 +55,7 @@ def describe(archive, root):
     package, licence = KNOWN[archive.stem]
     notice = root / "usr/share/doc" / package / "copyright"
     if not archive.parent.resolve().is_relative_to(root / "usr/lib") or not notice.exists():
-        raise PackagingError(f"{archive} is not from Debian's {package} in {root}, so its source is not known")
+        raise PackagingError(f"{archive} is not from Debian's {package}, so its source is not known")
     return Library(*source_of(package, root), licence, notice.read_bytes())
 
 

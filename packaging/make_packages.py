@@ -151,7 +151,8 @@ def write_npm_package(output, version, builds, data):
 
 
 def write_sums(output):
-    lines = [f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}\n" for path in sorted(output.iterdir())]
+    files = sorted(read_tree(output).items())
+    lines = (f"{hashlib.sha256(contents).hexdigest()}  {name}\n" for name, contents in files)
     (output / "SHA256SUMS").write_text("".join(lines))
 
 
@@ -166,7 +167,9 @@ def main():
     parser.add_argument("--output", required=True, type=Path, help="a directory to make")
     parser.add_argument("--data", required=True, type=Path, help="an installed share directory")
     parser.add_argument("--sources", required=True, type=Path, help="gets the list for library-sources")
-    parser.add_argument("--build", required=True, action="append", nargs=3, metavar=("CPU", "DIRECTORY", "SYSROOT"))
+    parser.add_argument(
+        "--build", required=True, action="append", nargs=3, metavar=("CPU", "DIRECTORY", "SYSROOT")
+    )
     options = parser.parse_args()
 
     builds = [read_build(*build) for build in options.build]
@@ -177,8 +180,8 @@ def main():
         write_wheel(options.output, options.version, build, data)
     write_npm_package(options.output, options.version, builds, data)
     write_sums(options.output)
-    owed = {f"{each.source}={each.version}\n" for build in builds for each in build.libraries if "GPL" in each.licence}
-    options.sources.write_text("".join(sorted(owed)))
+    copyleft = (each for build in builds for each in build.libraries if "GPL" in each.licence)
+    options.sources.write_text("".join(sorted({f"{each.source}={each.version}\n" for each in copyleft})))
 
 
 if __name__ == "__main__":

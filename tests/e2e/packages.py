@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import tarfile
 import zipfile
 from pathlib import Path
@@ -95,7 +96,7 @@ def test_the_npm_launcher_also_runs_under_node(world):
 def test_it_installs_from_a_git_url(world, monkeypatch):
     monkeypatch.setattr(world_module, "PATIENCE", 1200)
     origin = world.base / "origin.git"
-    assert os.spawnlp(os.P_WAIT, "git", "git", "clone", "--quiet", "--bare", "--no-local", SOURCE, origin) == 0
+    subprocess.run(["git", "clone", "--quiet", "--bare", "--no-local", SOURCE, origin], check=True)
     for path in origin, *origin.rglob("*"):
         world.give(path)
     world.prepare(f"""
@@ -115,7 +116,11 @@ def ast_grep_bytes():
 
 
 def expect_guard_found(world, program):
-    world.write("app.py", "import os\ndef clear(p):\n    if p == '/':\n        raise ValueError\n    os.remove(p)\n")
+    world.write("app.py", """
+        def check(p):
+            if p == '/':
+                raise ValueError
+    """)
     assert not shutil.which("ast-grep", path=world.env["PATH"])
     found = world.bare(program, "survey", "--guards", "app.py", "--list").expect(0)
     assert "p == '/'" in found.stdout
@@ -128,11 +133,13 @@ def test_the_wheels_extra_brings_an_ast_grep_that_is_found(world):
         script = zipfile.ZipInfo(f"{name}.data/scripts/ast-grep")
         script.external_attr = 0o100755 << 16
         wheel.writestr(script, ast_grep_bytes())
-        wheel.writestr(f"{name}.dist-info/METADATA", "Metadata-Version: 2.1\nName: ast-grep-cli\nVersion: 0.41.0\n")
-        wheel.writestr(f"{name}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n")
-        wheel.writestr(f"{name}.dist-info/RECORD", "")
+        info = f"{name}.dist-info"
+        wheel.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: ast-grep-cli\nVersion: 0.41.0\n")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n")
+        wheel.writestr(f"{info}/RECORD", "")
     program = install(world, "wheel")
-    assert "needs ast-grep" in world.bare(program, "survey", "--guards", world.write("a.py", "a = 1"), "--list").stderr
+    without = world.bare(program, "survey", "--guards", world.write("a.py", "a = 1"), "--list")
+    assert "needs ast-grep" in without.stderr
     world.prepare(f"{PIP} --find-links ~/index --find-links ../packages 'unscathed[guards]'")
     expect_guard_found(world, program)
 
@@ -149,7 +156,8 @@ def test_the_optional_dependency_brings_an_ast_grep_that_is_found(own_world, pac
     """This one asks the registry, with the settings of whoever runs the tests."""
     need(own_world, "npm", "node", "pnpm")
     own_world.write("package.json", "{}")
-    settings = {name: value for name, value in os.environ.items() if re.match("(?i)npm_config_|NODE_EXTRA|.*_proxy$", name)}
+    for_npm = re.compile("npm_config_|NODE_EXTRA|.*_proxy$", re.I)
+    settings = {name: value for name, value in os.environ.items() if for_npm.match(name)}
     own_world.env.update({"npm_config_userconfig": str(Path.home() / ".npmrc"), **settings})
     own_world.prepare(f"{command} {packages}/unscathed-{VERSION}.tgz")
     expect_guard_found(own_world, own_world.path(program))

@@ -16,6 +16,7 @@ from world import ESCAPED, OWN_ERROR, SOURCE, sh
 ACTION = yaml.safe_load((SOURCE / "action.yml").read_text())
 VERSION = re.search(r"AC_INIT\(\[unscathed\], \[(.*)\]\)", (SOURCE / "configure.ac").read_text())[1]
 ARCHIVE = f"unscathed-{VERSION}-linux-{os.uname().machine}.tar.gz"
+BASH = "bash", "--noprofile", "--norc", "-e", "-o", "pipefail"
 STEP_FILES = {
     "GITHUB_STEP_SUMMARY": "step_summary_",
     "GITHUB_OUTPUT": "set_output_",
@@ -32,8 +33,8 @@ def world(user_world):
 
 def start_step(world):
     """A runner makes new files for each step. Returns them by variable."""
-    suffix = uuid.uuid4()
-    files = {name: world.write(f"~/work/_temp/_runner_file_commands/{start}{suffix}") for name, start in STEP_FILES.items()}
+    directory, suffix = "~/work/_temp/_runner_file_commands", uuid.uuid4()
+    files = {name: world.write(f"{directory}/{start}{suffix}") for name, start in STEP_FILES.items()}
     world.env.update({name: str(file) for name, file in files.items()})
     return files
 
@@ -79,7 +80,8 @@ class Action:
     def run(self, **inputs):
         """Returns the result of the last step that ran, with the output of all."""
         assert inputs.keys() <= ACTION["inputs"].keys()
-        self.context = {f"inputs.{name}": str(inputs.get(name, about["default"])) for name, about in ACTION["inputs"].items()}
+        defaults = {name: about["default"] for name, about in ACTION["inputs"].items()}
+        self.context = {f"inputs.{name}": str(value) for name, value in {**defaults, **inputs}.items()}
         self.context["github.action_repository"] = "owner/unscathed"
         said = ""
         for step in (step for step in ACTION["runs"]["steps"] if "run" in step):
@@ -87,7 +89,7 @@ class Action:
             self.world.env.update({name: self.expand(value) for name, value in step["env"].items()})
             script = self.world.write(f"~/work/_temp/{uuid.uuid4()}.sh", step["run"])
             directory = self.expand(step.get("working-directory", "."))
-            result = self.world.bare("bash", "--noprofile", "--norc", "-eo", "pipefail", script, cwd=directory)
+            result = self.world.bare(*BASH, script, cwd=directory)
             said = result.stdout = said + result.stdout
             for name, value in re.findall(r"^(\w+)=(.*)", files["GITHUB_OUTPUT"].read_text(), re.M):
                 self.context[f"steps.{step['id']}.outputs.{name}"] = value
@@ -227,7 +229,12 @@ def test_the_github_example_fits_the_action(own_world, archive):
     add_baseline(world)
     action.run(**jobs["gate"]["steps"][-1]["with"]).expect(0)
     need(world, "ast-grep")
-    world.write("app.py", "import os\nif not os.environ.get('FORCE'):\n    raise SystemExit\nos.remove(os.path.expanduser('~/diary'))\n")
+    world.write("app.py", """
+        import os
+        if not os.environ.get("FORCE"):
+            raise SystemExit
+        os.remove(os.path.expanduser("~/diary"))
+    """)
     add_suite(world, "python3 -B app.py")
     action.run(**jobs["survey"]["steps"][-1]["with"]).expect(ESCAPED)
     assert "app.py" in action.summary and "`~/diary`" in action.summary
@@ -239,7 +246,7 @@ def test_the_gitlab_example_leaves_its_artifacts_whatever_the_verdict(world, mor
     world.env.update(CI="true", GITLAB_CI="true", CI_PROJECT_DIR=str(world.root))
     add_baseline(world)
     add_suite(world, f"rm ~/diary; {more}")
-    world.bare("bash", "-eo", "pipefail", "-c", "\n".join(job["script"])).expect(status)
+    world.bare(*BASH, "-c", "\n".join(job["script"])).expect(status)
     world.prepare("\n".join(job["after_script"]))
     assert all("diary" in world.path(name).read_text() for name in job["artifacts"]["paths"])
     cases = ElementTree.parse(world.path(job["artifacts"]["reports"]["junit"]))
@@ -248,7 +255,8 @@ def test_the_gitlab_example_leaves_its_artifacts_whatever_the_verdict(world, mor
 
 def test_the_hook_stops_a_real_push(world):
     git = "git -c user.name=a -c user.email=a@example.invalid"
-    world.prepare(f"rm -r .git; git init -q; git add data; {git} commit -qm one; git init -q --bare ../remote")
+    world.prepare(f"rm -r .git; git init -q; git add data; {git} commit -qm one")
+    world.prepare("git init -q --bare ../remote")
     shutil.copy(SOURCE / "examples/ci/pre-push", world.path(".git/hooks"))
     push = "git", "--git-dir=.git", "push", "../remote", "HEAD:refs/heads/main"
     add_suite(world, "rm ~/diary || true")
