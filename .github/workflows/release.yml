@@ -21,7 +21,7 @@ jobs:
         with:
           persist-credentials: false
       - run: git config --system safe.directory '*'
-      - run: build-aux/setup --for ci -- --enable-werror
+      - run: build-aux/setup --for release -- --enable-werror
       - name: Check that the tag is this version
         run: test "$GITHUB_REF_NAME" = "v$(build/unscathed --version | sed -n '1s/.* //p')"
       - run: build-aux/install-runners

@@ -12,7 +12,7 @@ from world import ESCAPED, PYTHON, SOURCE
 
 PAGES = ["README.md", *(f"doc/{page.name}" for page in sorted((SOURCE / "doc").glob("*.md")))]
 
-# These build or install the project, and .ci/run has a step for each.
+# These build or install the project, and .ci/release has a step for each.
 BUILDS = r"examples/run|tests/run|build-aux/setup|(sudo )?make |sudo apt|tar |\./configure|sha256sum |pip install |npm install "
 
 # Those that are not to exit with 0.
