@@ -11,6 +11,7 @@
 #include <sys/mount.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* Older C libraries lack these. */
@@ -28,7 +29,9 @@ typedef struct {
     bool is_privileged;
     MountTable host;
     char *stage;
-    int layers;
+    int layers; /* has each layer under its number, or a link to it */
+    char *disk; /* where those go that may grow, if `layers` is in memory; else NULL */
+    const StringList *vital;
     unsigned layer_count;
     StringList covered; /* what lay below these in the new tree is hidden now */
 } Builder;
@@ -58,10 +61,26 @@ static int open_new_directory(int parent, const char *name)
                : openat(parent, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
-static int open_new_layer(Builder *builder)
+/* Whether a run can have no reason to put much there, or it would be in memory anyway. */
+static bool stays_small(const Builder *builder, const Mount *source, const char *path)
+{
+    for (size_t i = 0; i < builder->vital->count; i++)
+        if (path_below(builder->vital->items[i], path))
+            return false;
+    struct stat info;
+    return is_one_of(source->type, "tmpfs devtmpfs") ||
+           (!builder->is_privileged && access(path, W_OK) < 0 &&
+            (matches_one_of(path, "/bin /boot /etc /lib* /run /sbin /usr") ||
+             access(path, X_OK) < 0 || (stat(path, &info) == 0 && info.st_nlink == 2)));
+}
+
+static int open_new_layer(Builder *builder, const Mount *source, const char *path)
 {
     AUTO_FREE char *number = format_text("%u", builder->layer_count++);
-    return open_new_directory(builder->layers, number);
+    if (!builder->disk || stays_small(builder, source, path))
+        return open_new_directory(builder->layers, number);
+    AUTO_FREE char *place = format_text("%s%s", builder->disk, number);
+    return symlinkat(place, builder->layers, number) < 0 ? -1 : open_new_directory(AT_FDCWD, place);
 }
 
 static bool mount_overlay(Builder *builder, const Mount *source, const char *path, int layer,
@@ -131,7 +150,7 @@ static void fill_skeleton(const char *path, const StringList *names, int skeleto
 static void cover_with_skeleton(Builder *builder, const Mount *source, const char *path,
                                 const StringList *names)
 {
-    AUTO_CLOSE int layer = open_new_layer(builder);
+    AUTO_CLOSE int layer = open_new_layer(builder, source, path);
     AUTO_CLOSE int skeleton = open_new_directory(layer, "lower");
     AUTO_LIST StringList uncopied = {0};
     fill_skeleton(path, names, skeleton, &uncopied);
@@ -172,7 +191,7 @@ static void cover(Builder *builder, const Mount *source, const char *path)
 {
     const bool needs_showing = is_hidden(builder, path);
     if (builder->is_privileged || !has_mount_below(builder, path)) {
-        AUTO_CLOSE int layer = open_new_layer(builder);
+        AUTO_CLOSE int layer = open_new_layer(builder, source, path);
         AUTO_CLOSE int lower = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
         if (!mount_overlay(builder, source, path, layer, lower) && needs_showing)
             show_as_is(builder, path);
@@ -215,16 +234,31 @@ static int compare_points(const void *left, const void *right)
     return strcmp(((const Mount *)left)->point, ((const Mount *)right)->point);
 }
 
-/* Upper layers go on disk, beside the temp files, unless that file system cannot hold them. */
-static int open_layers(const char *path)
+/*
+ * A layer is seven directories, and those take a disk most of the arm's start-up. So only layers
+ * that may grow go on disk, beside the temp files, unless that file system cannot hold them.
+ */
+static int open_layers(Builder *builder, const char *path)
 {
     struct statfs info;
     if (mkdir(path, S_IRWXU) < 0 || statfs(path, &info) < 0)
         return or_errno(-1);
     const bool is_unfit = info.f_type == OVERLAYFS_SUPER_MAGIC || info.f_type == NFS_SUPER_MAGIC ||
                           info.f_type == FUSE_SUPER_MAGIC || info.f_type == V9FS_MAGIC;
-    if (is_unfit && mount("unscathed", path, "tmpfs", 0, "mode=700") < 0)
+    const bool is_mounted = mount("unscathed", path, "tmpfs", 0, "mode=700") == 0;
+    if (is_unfit && !is_mounted)
         return or_errno(-1);
+    /* tmpfs has had the user's attributes since Linux 6.6. */
+    if (is_mounted && !is_unfit && setxattr(path, "user.unscathed", "", 0, 0) < 0)
+        umount2(path, MNT_DETACH);
+    else if (is_mounted && !is_unfit)
+        builder->disk = format_text("%s.", path);
+    /* statfs tells of the upper layer, and a program may take a disk with nothing on it for broken.
+     */
+    AUTO_FREE char *filler = path_join(path, "filler");
+    AUTO_CLOSE int fd = is_mounted ? open(filler, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR) : -1;
+    if (fd >= 0)
+        write_all(fd, "", 1);
     return or_errno(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
@@ -288,9 +322,10 @@ int overlay_build_mounts(const ShadowSetup *setup, Passages *passages, Error *er
         return -1;
     AUTO_FREE char *layers = path_join(setup->workspace, "layers");
     builder.stage = path_join(setup->workspace, "stage");
+    builder.vital = setup->vital;
     int result = mounts_read(getpid(), &builder.host);
     if (result == 0)
-        result = builder.layers = open_layers(layers);
+        result = builder.layers = open_layers(&builder, layers);
     if (result >= 0 && (mkdir(builder.stage, S_IRWXU) < 0 ||
                         mount("/", builder.stage, NULL, MS_BIND | MS_REC, NULL) < 0))
         result = or_errno(-1);
