@@ -52,6 +52,7 @@ libunscathed_a_SOURCES += \
 	src/runner/ruby.h \
 	src/runner/runner.c \
 	src/runner/runner.h \
+	src/runner/tap.c \
 	src/runner/test_list.c \
 	src/runner/test_list.h \
 	src/runner/turbo.c \

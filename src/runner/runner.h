@@ -142,7 +142,7 @@ typedef struct {
 #define RUNNERS(X) \
     X(python) X(pytest) X(unittest) X(unittest_main) X(django) X(uv) X(tox) \
     X(bats) X(phpunit) \
-    X(jest) X(vitest) X(mocha) X(ava) X(node) X(yarn) X(nyc) \
+    X(jest) X(vitest) X(mocha) X(ava) X(tap) X(node) X(yarn) X(nyc) \
     X(ruby) X(rspec) X(minitest) \
     X(cargo) X(go) X(check) X(cmocka) X(gtest) \
     X(junit) X(maven) X(jvm) X(jvm_attach) \

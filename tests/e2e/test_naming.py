@@ -145,6 +145,19 @@ def test_prove(own_world):
     assert_reruns_alone(own_world, result, "two")
 
 
+def test_node_tap(own_world):
+    """A stand-in starts the files as tap does, which has hundreds of dependencies."""
+    need(own_world, "node")
+    own_world.write("setup.js")
+    own_world.write("helper.js", "require('fs').writeFileSync(`${process.env.HOME}/by-${process.argv[2]}`, '')")
+    for name in "one", "two":
+        own_world.write(f"test/{name}.js", f"require('child_process').fork('helper.js', ['{name}'])")
+    own_world.write("tap", '#!/bin/sh\nfor file; do TAP_CHILD_ID=0 node -r ./setup.js "$file"; done\n', mode=0o755)
+    result = own_world.audit("./tap", "test/one.js", "test/two.js")
+    assert blamed(result) == {"one": "test/one.js", "two": "test/two.js"}
+    assert_reruns_alone(own_world, result, "two")
+
+
 def test_automake(own_world):
     need(own_world, "autoreconf", "make")
     write_scripts(own_world, "tests/{}.sh")
