@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <unistd.h>
 
 #define DIGITS "0123456789"
@@ -163,8 +164,34 @@ static bool is_pid(const char *digits, size_t length, bool stands_alone, const N
     return false;
 }
 
+const char *find_host_name(const char *name, size_t *ret_length)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    const size_t lengths[] = {strlen(host), strcspn(host, ".")};
+    for (size_t i = 0; i < COUNT_OF(lengths) && lengths[i] > 0; i++) {
+        *ret_length = lengths[i];
+        for (const char *at = name; *at; at++)
+            if (strncmp(at, host, lengths[i]) == 0 &&
+                is_whole_word(name, (size_t)(at - name), lengths[i]))
+                return at;
+    }
+    return NULL;
+}
+
+/* A host may be called "test" or "dev", so its name counts only beside another such part. */
+static void mask_host_name(char *name, size_t start, size_t length)
+{
+    const char *const end = name + start + length;
+    const bool is_beside = (start >= 2 && name[start - 2] == MASKED) || (*end && end[1] == MASKED);
+    if (is_beside)
+        memset(name + start, MASKED, length);
+}
+
 void mask_formed_parts(char *name, const NameClues *clues)
 {
+    size_t host_length = 0;
+    const char *const host = find_host_name(name, &host_length);
     mask_hashes(name);
     mask_times(name, clues->now);
     for (size_t at = 0, length = 0; name[at]; at += length ? length : 1) {
@@ -175,6 +202,8 @@ void mask_formed_parts(char *name, const NameClues *clues)
             is_pid(digits, length, is_whole_word(name, at, length), clues))
             memset(digits, MASKED, length);
     }
+    if (host)
+        mask_host_name(name, (size_t)(host - name), host_length);
 }
 
 char *pattern_of_masked(const char *name)
@@ -216,7 +245,7 @@ void append_glob_of_form(Buffer *out, const char *part, size_t length)
     const bool is_fixed =
         has_uuid_form || length <= LONGEST_DRAWN || strspn(part, HEX_DIGITS) >= length;
     for (size_t i = 0; i < (is_fixed ? length : length - LENGTH_SPREAD); i++)
-        buffer_append_byte(out, has_uuid_form && UUID_FORM[i] == '-' ? part[i] : '?');
+        buffer_append(out, has_uuid_form && UUID_FORM[i] == '-' ? part + i : "?", 1);
     buffer_append_text(out, is_fixed ? "" : "*");
 }
 

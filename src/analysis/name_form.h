@@ -23,8 +23,14 @@ typedef struct {
 /* Overwrites each UUID and hash in a name with MASKED. */
 void mask_hashes(char *name);
 
-/* The same, and also the present date and time, the clues' pids, and long numbers. */
+/*
+ * The same, and also the present date and time, the clues' pids, long numbers, and the host's name
+ * beside any of those.
+ */
 void mask_formed_parts(char *name, const NameClues *clues);
+
+/* Returns where this machine's name, with or without its domain, is a word of `name`; or NULL. */
+const char *find_host_name(const char *name, size_t *ret_length);
 
 /* Returns NULL if nothing is masked. Parts with only punctuation between them are one. */
 char *pattern_of_masked(const char *name);

@@ -31,11 +31,15 @@ bool run_makes_names(Run *run)
 static bool is_settled(const EffectRecord *effect)
 {
     const char *const pattern = effect->name_pattern;
-    const char *const name = path_base(effect->target);
+    AUTO_FREE char *name = copy_text(path_base(effect->target));
     if (!pattern || !strchr(pattern, '*') || strlen(name) < strlen(pattern))
         return false;
+    size_t host_length = 0;
+    const char *const host = find_host_name(name, &host_length);
+    if (host)
+        memset(name + (host - name), MASKED, host_length);
     const size_t start = strcspn(pattern, "*");
-    const size_t end = start + strspn(name + start, "0123456789abcdefABCDEF-_.:T +");
+    const size_t end = start + strspn(name + start, "0123456789abcdefABCDEF-_.:T +/");
     return effect->is_unique_name || end + strlen(strrchr(pattern, '*') + 1) >= strlen(name);
 }
 

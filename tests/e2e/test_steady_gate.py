@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from test_gate import baseline_of, in_test, known, record
+from tracing import need_namespaces
 from world import ESCAPED, PYTHON, sh
 
 
@@ -54,6 +55,20 @@ def test_only_the_generated_part_varies(world, how):
 def test_pid_of_the_shell_in_a_name_that_its_child_makes(world):
     suite = "sh", world.write("t.sh", "touch ~/.app/pid-$$; true")
     assert targets(world, known(world, *suite))[0] == "~/.app/pid-*"
+
+
+def test_host_name_varies_beside_a_generated_part(world):
+    def on_host(name, *arguments):
+        return world.bare("unshare", "-Uru", "sh", "-ec", f'hostname {name}; exec unscathed "$@"', "sh", *arguments)
+
+    need_namespaces(world)
+    suite = "sh", world.write("t.sh", """cd ~/.app; host=$(hostname)
+        : > .lk$(date +%s%N).$host.$$; : > $$-${host%%.*}.lock; : > config.laptop.json""")
+    on_host("laptop.example.test", "init", *suite).expect(0)
+    assert "generated" not in world.path("unscathed.conf").read_text()
+    gate = "--baseline", world.write("known.json", world.unscathed("report", "--format", "baseline").stdout.encode())
+    assert targets(world, gate) == ["~/.app/*.lock", "~/.app/.lk*", "~/.app/config.laptop.json"]
+    on_host("ci", "arm", "--check", *gate, *suite).expect(0)
 
 
 def test_numbered_files_that_pass_the_pid_stay_plain(world):
