@@ -34,6 +34,18 @@ static void add_directory(Baseline *baseline, const char *target)
     add_parents(baseline, inside);
 }
 
+void baseline_add(Baseline *baseline, const Escape *escape)
+{
+    AUTO_FREE char *key = escape_key(escape);
+    if (!tally_add(&baseline->keys, text_key(key)))
+        return;
+    Escape kept = *escape;
+    kept.target = keep_target(baseline, escape->target);
+    kept.test = escape->test ? (char *)map_intern(&baseline->tests, escape->test) : NULL;
+    APPEND(baseline->escapes.items, baseline->escapes.count, kept);
+    add_parents(baseline, escape->target);
+}
+
 void baseline_add_run(Baseline *baseline, Run *run)
 {
     /* A baseline file has no mode. It cannot be read by other rules than it was written by. */
@@ -45,14 +57,7 @@ void baseline_add_run(Baseline *baseline, Run *run)
         AUTO_ESCAPE Escape plain = escape_of(&identities, effect);
         AUTO_ESCAPE Escape escape = escape_redacted(
             &plain, identities.rules == IDENTITY_CURRENT ? NULL : baseline->redactor);
-        AUTO_FREE char *key = escape_key(&escape);
-        if (!tally_add(&baseline->keys, text_key(key)))
-            continue;
-        Escape kept = escape;
-        kept.target = keep_target(baseline, escape.target);
-        kept.test = escape.test ? (char *)map_intern(&baseline->tests, escape.test) : NULL;
-        APPEND(baseline->escapes.items, baseline->escapes.count, kept);
-        add_parents(baseline, escape.target);
+        baseline_add(baseline, &escape);
     }
     for (size_t i = 0; i < run->head.survivors.count; i++)
         APPEND_COPY(baseline->survivors, survivor_schema, &run->head.survivors.items[i]);

@@ -21,6 +21,8 @@ typedef struct {
     Map tests;
 } Baseline;
 
+void baseline_add(Baseline *baseline, const Escape *escape);
+
 /* Adds the escapes of a run, or the entries of a baseline file. It may change the rules to theirs.
  */
 void baseline_add_run(Baseline *baseline, Run *run);

@@ -68,7 +68,7 @@ void details_free(Details *details)
     tally_free(&details->all);
 }
 
-static bool has_missed(const EffectRecord *effect)
+bool has_missed(const EffectRecord *effect)
 {
     return effect->outcome == OUTCOME_FAILED && effect->type == TYPE_NONE && effect->error &&
            is_one_of(effect->error, "ENOENT ESRCH ECONNREFUSED");

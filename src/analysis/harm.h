@@ -27,6 +27,9 @@ Harm harm_of(const EffectRecord *effect);
 
 bool acts_on_directory(const EffectRecord *effect);
 
+/* Whether the call failed only because its target is not on this machine. */
+bool has_missed(const EffectRecord *effect);
+
 /* Returns the rule that denies the effect, or NULL. */
 static inline const char *denial_of(const EffectRecord *effect)
 {

@@ -60,7 +60,7 @@ static bool is_place_for_output(const SuggestedRules *suggested, const char *pat
         return after_prefix(place.rest, ".cache/") != NULL;
     AUTO_FREE char *names = format_text("/%s/", place.rest);
     return same_text(place.anchor, "./") && !is_shared_directory(directories, path) &&
-           !same_text(directories->home, directories->root) && !after_prefix(names, "/.git/") &&
+           !same_optional(directories->home, directories->root) && !after_prefix(names, "/.git/") &&
            !same_text(names, "/unscathed.conf/") &&
            !map_contains(&suggested->checkout.tracked, text_key(path));
 }
@@ -76,10 +76,10 @@ static char *glob_of_pattern(const char *name, const char *pattern, bool is_narr
             return buffer_take(&glob);
         name += strnlen(name, fixed);
         pattern += fixed + 1;
-        AUTO_FREE char *next = copy_prefix(pattern, strcspn(pattern, "*"));
-        const char *const end = strchr(pattern, '*')    ? strstr(name, next)
-                                : ends_with(name, next) ? name + strlen(name) - strlen(next)
-                                                        : NULL;
+        AUTO_FREE char *suffix = copy_prefix(pattern, strcspn(pattern, "*"));
+        const char *const end = strchr(pattern, '*')      ? strstr(name, suffix)
+                                : ends_with(name, suffix) ? name + strlen(name) - strlen(suffix)
+                                                          : NULL;
         if (is_narrow && end && end > name)
             append_glob_of_form(&glob, name, (size_t)(end - name));
         else
@@ -152,13 +152,17 @@ static void add_facts(SuggestedRules *suggested, const char *path, unsigned fact
         suggested->facts[index] |= (uint8_t)facts;
 }
 
-static void add_target(SuggestedRules *suggested, const EffectRecord *effect)
+static void add_target(SuggestedRules *suggested, const EffectRecord *effect, const Tally *made)
 {
     const char *const path = effect->target;
     const Harm harm = harm_of(effect);
     const bool is_directory =
         acts_on_directory(effect) ||
         (effect->other && (facts_of(suggested, effect->other) & IS_DIRECTORY));
+    /* Tests often remove their output before they make it. What counts is what follows. */
+    if (has_missed(effect) && !op_can_add_name(effect->op) &&
+        tally_find(made, text_key(path)) != NOT_TALLIED)
+        return;
     size_t count = suggested->targets.count;
     if (count < MOST_TARGETS && tally_add(&suggested->targets, text_key(path))) {
         APPEND(suggested->facts, count, record_adds_name(effect) ? IS_TARGET | IS_NEW : IS_TARGET);
@@ -181,10 +185,16 @@ static void load(SuggestedRules *suggested)
     suggested->is_loaded = true;
     if (suggested->directories->root)
         checkout_read(&suggested->checkout, suggested->directories->root);
+    Tally made = {0};
+    AUTO_CURSOR Cursor ahead = {.run = suggested->run, .section = SECTION_EFFECTS};
+    for (const EffectRecord *effect; (effect = next_escape(&ahead, suggested->identities));)
+        if (record_adds_name(effect) && made.count < MOST_TARGETS)
+            tally_add(&made, text_key(effect->target));
     AUTO_CURSOR Cursor cursor = {.run = suggested->run, .section = SECTION_EFFECTS};
     for (const EffectRecord *effect; (effect = next_escape(&cursor, suggested->identities));)
         if (effect->target[0] == '/' && !effect->is_denied)
-            add_target(suggested, effect);
+            add_target(suggested, effect, &made);
+    tally_free(&made);
 }
 
 /* A name that varies needs a glob, also where its directory is only on some other machine. */

@@ -159,8 +159,9 @@ const Subcommand subcommands[] = {
         .details =
             "It allows new output in the root or in ~/.cache, and what is rewritten in\n"
             "directories that git ignores. Every other escape is listed in a comment. It\n"
-            "may run COMMAND again, to try a scratch home and to see which names differ. It\n"
-            "ends with the command to put into CI, and exits with COMMAND's status.\n",
+            "runs COMMAND again, to try an empty home and to see which names differ. If an\n"
+            "empty home shows more escapes, it also writes unscathed-baseline.json. It ends\n"
+            "with the command to put into CI, and exits with COMMAND's status.\n",
         .examples = "  unscathed init -- pytest -q\n"
                     "  unscathed init --force -- make check\n",
         .groups = GROUP_POLICY | GROUP_RUN | GROUP_SHADOW | GROUP_INIT | GROUP_COMMON,

@@ -1,13 +1,17 @@
+#include "analysis/baseline.h"
 #include "analysis/name_form.h"
 #include "analysis/varying_names.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "base/tree.h"
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "policy/config_line.h"
+#include "report/comparison.h"
 #include "report/proposal.h"
+#include "run/inheritance.h"
 #include "store/inventory.h"
 #include "store/redact.h"
 
@@ -16,6 +20,10 @@
 #include <unistd.h>
 
 #define BASELINE_NAME "unscathed-baseline.json"
+
+enum {
+    MOST_LISTED = 5
+};
 
 static int check_destination(const Context *context, const char *path, Error *error)
 {
@@ -150,6 +158,139 @@ static int save(const Buffer *text, const char *path, Error *error)
     return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot write %s", path) : 0;
 }
 
+/* A run under the config that was just written. */
+static int run_with_config(const Context *context, const StringList *command, const Choices *more,
+                           Attempt *attempt, Error *error)
+{
+    AUTO_FREE char *config = path_join(context->root, CONFIG_NAME);
+    Context configured = *context;
+    configured.choices = (Choices){0};
+    choices_add_all(&configured.choices, &context->choices);
+    choices_add(&configured.choices, OPTION_CONFIG, config, NULL);
+    choices_add_all(&configured.choices, more);
+    const int result =
+        run_in_shadow(&configured, command, OPTION_GENERATED, &(StringList){0}, attempt, error);
+    choices_free(&configured.choices);
+    return result;
+}
+
+/* A test can find the real home whatever HOME says. */
+static void keep_real_home_hidden(const Context *context, Choices *more)
+{
+    for (size_t i = 0; i < context->choices.count; i++) {
+        const Choice *const choice = &context->choices.items[i];
+        if (choice->option != OPTION_HIDE || choice->value[0] != '~')
+            continue;
+        AUTO_BUFFER Buffer pattern = {0};
+        append_glob_literal(&pattern, context->home, strlen(context->home));
+        buffer_append_text(&pattern, choice->value + 1);
+        choices_add(more, OPTION_HIDE, buffer_text(&pattern), NULL);
+    }
+}
+
+/* Unlike a scratch directory, this home is protected, and is what ~ means in rules and presets. */
+static int run_in_empty_home(const Context *context, const StringList *command, Attempt *attempt,
+                             Error *error)
+{
+    const char *const temp = getenv("TMPDIR");
+    AUTO_FREE char *top = path_join(temp && temp[0] == '/' ? temp : "/tmp", "home.XXXXXX");
+    if (!mkdtemp(top))
+        return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot make %s", top);
+    AUTO_FREE char *home = path_join(top, "h");
+    AUTO_FREE char *store = path_join(top, "store");
+    AUTO_LIST StringList environment = {0};
+    environment_inherit(&environment);
+    pin_tool_homes(context->home, &environment);
+    environment_unset(&environment, "XDG_*_HOME");
+    environment_set(&environment, "HOME", home);
+    Choices more = {0};
+    choices_add(&more, OPTION_STORE, store, NULL);
+    keep_real_home_hidden(context, &more);
+    char **const inherited = environ;
+    environ = environment.items;
+    const int result = mkdir(home, 0700) < 0
+                           ? FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot make %s", home)
+                           : run_with_config(context, command, &more, attempt, error);
+    environ = inherited;
+    choices_free(&more);
+    remove_tree(top);
+    return result;
+}
+
+/* What the tests do to an empty home, and did not do to the real one in the run `here`. */
+static int find_first_uses(const Context *context, const StringList *command, Run *here,
+                           Baseline *first_uses, Buffer *failure, Error *error)
+{
+    announce("in an empty home, as CI has");
+    Attempt trial = {0};
+    AUTO_BASELINE Baseline in_empty = {.rules = IDENTITY_CURRENT};
+    AUTO_BASELINE Baseline in_real = {.rules = IDENTITY_CURRENT};
+    const int result = run_in_empty_home(context, command, &trial, error);
+    if (result == 0 && trial.status == 0 && trial.run.source)
+        baseline_add_run(&in_empty, &trial.run);
+    else if (result == 0)
+        buffer_printf(
+            failure,
+            "unscathed: in an empty home the suite fails with status %d, so what it would make "
+            "there is not known\n",
+            trial.status);
+    run_close(&trial.run);
+    baseline_add_run(&in_real, here);
+    const Escapes more = baseline_difference(&in_empty, &in_real);
+    for (size_t i = 0; i < more.count; i++)
+        if (after_prefix(more.items[i].target, "~/"))
+            baseline_add(first_uses, &more.items[i]);
+    free(more.items);
+    return result;
+}
+
+static void print_first_uses(const Escapes *escapes)
+{
+    AUTO_LIST StringList lines = {0};
+    describe_escapes(escapes, &lines);
+    printf("\nIn an empty home the tests have %zu escape%s that this one hides:\n\n", lines.count,
+           plural(lines.count));
+    for (size_t i = 0; i < lines.count && i < MOST_LISTED; i++)
+        printf("    %s\n", lines.items[i]);
+    if (lines.count > MOST_LISTED)
+        printf("    and %zu more\n", lines.count - MOST_LISTED);
+}
+
+/* Writes `first_uses` along with the escapes that the config leaves in the real home. */
+static int record_baseline(const Context *context, const StringList *command,
+                           const Escapes *first_uses, Error *error)
+{
+    AUTO_FREE char *path = path_join(context->working_directory, BASELINE_NAME);
+    if (check_destination(context, path, error) < 0)
+        return -1;
+    AUTO_BASELINE Baseline baseline = {.rules = IDENTITY_CURRENT};
+    for (size_t i = 0; i < first_uses->count; i++)
+        baseline_add(&baseline, &first_uses->items[i]);
+    announce("to record the baseline");
+    Attempt attempt = {0};
+    int result = run_with_config(context, command, &(Choices){0}, &attempt, error);
+    if (result == 0 && (attempt.status != 0 || !attempt.run.source))
+        result =
+            FAIL(error, STAGE_RECORD, "cannot write %s: this time the suite failed with status %d",
+                 path, attempt.status);
+    if (result == 0) {
+        baseline_add_run(&baseline, &attempt.run);
+        result = run_check(&attempt.run, error);
+    }
+    run_close(&attempt.run);
+    if (result < 0)
+        return -1;
+    AUTO_FREE char *text = NULL;
+    size_t length = 0;
+    FILE *const out = open_memstream(&text, &length);
+    if (!out)
+        return FAIL_ERRNO(error, STAGE_RECORD, errno, "cannot write %s", path);
+    baseline_write(baseline_sorted(&baseline), &baseline.directories, &baseline.survivors,
+                   baseline.rules, out);
+    fclose(out);
+    return save(&(Buffer){.data = text, .length = length}, path, error);
+}
+
 /* The options that the config was made under, for a command that takes `groups`. */
 static void append_options(Buffer *out, const Choices *flags, unsigned groups)
 {
@@ -179,6 +320,12 @@ static void print_run(const char *start, const Choices *flags, unsigned groups,
     printf("  unscathed %s%s\n", start, buffer_text(&line));
 }
 
+static void print_baseline_gate(const Choices *flags, const StringList *command)
+{
+    puts("\nThe gate, which fails only on a new escape:\n");
+    print_run("arm --check --baseline " BASELINE_NAME, flags, GROUP_SHADOW, command);
+}
+
 static void print_gate(const Proposal *proposal, const Choices *flags, const StringList *command)
 {
     if (proposal->escape_count + proposal->directory_count == 0) {
@@ -199,8 +346,7 @@ static void print_gate(const Proposal *proposal, const Choices *flags, const Str
                proposal->escape_count == 1 ? "it" : "them");
     print_run("arm -q", flags, GROUP_SHADOW, command);
     printf("  unscathed report%s --format baseline > " BASELINE_NAME "\n", buffer_text(&common));
-    puts("\nThe gate, which fails only on a new escape:\n");
-    print_run("arm --check --baseline " BASELINE_NAME, flags, GROUP_SHADOW, command);
+    print_baseline_gate(flags, command);
 }
 
 static void print_outcome(const Proposal *proposal, const char *path, int status, size_t gaps)
@@ -219,8 +365,8 @@ static void print_outcome(const Proposal *proposal, const char *path, int status
                gaps, plural(gaps));
 }
 
-static int write_proposal(const Context *context, const char *path, Attempt *attempt,
-                          Proposal *proposal, const Buffer *outcome, Error *error)
+static int write_proposal(const Context *context, const StringList *command, const char *path,
+                          Attempt *attempt, Proposal *proposal, const Buffer *outcome, Error *error)
 {
     Run *const run = &attempt->run;
     proposal->is_partial = attempt->status != 0;
@@ -228,7 +374,16 @@ static int write_proposal(const Context *context, const char *path, Attempt *att
     const size_t gaps = run_count(run, SECTION_GAPS);
     if (run_check(run, error) < 0 || save(&proposal->text, path, error) < 0)
         return -1;
+    /* No one run shows what both homes need, so then the baseline is written here. */
+    AUTO_BASELINE Baseline first_uses = {.rules = IDENTITY_CURRENT};
+    AUTO_BUFFER Buffer failure = {0};
+    if (!proposal->is_partial &&
+        (find_first_uses(context, command, run, &first_uses, &failure, error) < 0 ||
+         (first_uses.escapes.count > 0 &&
+          record_baseline(context, command, &first_uses.escapes, error) < 0)))
+        return -1;
     print_outcome(proposal, path, attempt->status, gaps);
+    fputs(buffer_text(&failure), stdout);
     fputs(buffer_text(outcome), stdout);
     /* What was tried has been told of. */
     Advice untried = proposal->advice;
@@ -237,7 +392,13 @@ static int write_proposal(const Context *context, const char *path, Attempt *att
     advice_describe(&untried, &sentences);
     for (size_t i = 0; i < sentences.count; i++)
         printf("unscathed: %s\n", sentences.items[i]);
-    print_gate(proposal, &context->choices, &run->head.argv);
+    if (first_uses.escapes.count > 0) {
+        print_first_uses(&first_uses.escapes);
+        puts("\n" BASELINE_NAME " now has the escapes of both homes. Commit both files.");
+        print_baseline_gate(&context->choices, &run->head.argv);
+    } else if (!proposal->is_partial) {
+        print_gate(proposal, &context->choices, &run->head.argv);
+    }
     return 0;
 }
 
@@ -254,7 +415,7 @@ static int propose(const Context *context, const StringList *command, Error *err
     if (result == 0 && attempt.run.source && attempt.status == 0)
         result = learn_more(context, command, &attempt, &proposal, &outcome, error);
     if (result == 0 && attempt.run.source)
-        result = write_proposal(context, path, &attempt, &proposal, &outcome, error);
+        result = write_proposal(context, command, path, &attempt, &proposal, &outcome, error);
     run_close(&attempt.run);
     return result < 0 ? -1 : attempt.status;
 }

@@ -53,17 +53,26 @@ static void print_known_escapes(Page *page, const RunEscapes *escapes)
     }
 }
 
+/* A test that makes a file only where it is missing has not been fixed by a home that has it. */
+static bool adds_to_home(const Escapes *escapes)
+{
+    for (size_t i = 0; i < escapes->count; i++)
+        if (op_can_add_name(escapes->items[i].op) && after_prefix(escapes->items[i].target, "~/"))
+            return true;
+    return false;
+}
+
 void print_known(Page *page, const RunEscapes *escapes)
 {
     const Escapes *const gone = &page->run->head.gone;
     if (escapes->known_count > 0)
         print_known_escapes(page, escapes);
     if (gone->count > 0) {
-        buffer_printf(
-            &page->line,
-            "unscathed: %zu known escape%s gone; if all tests ran, renew the baseline with "
-            "'unscathed report --format baseline'",
-            gone->count, gone->count == 1 ? " is" : "s are");
+        buffer_printf(&page->line,
+                      "unscathed: %zu known escape%s gone; if all tests ran%s, renew the baseline "
+                      "with 'unscathed report --format baseline'",
+                      gone->count, gone->count == 1 ? " is" : "s are",
+                      adds_to_home(gone) ? ", and in an empty home" : "");
         page_end_line(page);
         print_escapes(page, "gone", gone, MOST_GONE);
     }

@@ -1,7 +1,8 @@
 /* What COMMAND starts with: its environment, and the files that are open already. */
 #pragma once
 
-#include "run/session.h"
+#include "policy/policy.h"
+#include "run/landlock.h"
 
 void prepare_environment(const Policy *policy, const char *temp, StringList *environment);
 

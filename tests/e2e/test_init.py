@@ -7,7 +7,7 @@ from world import NOT_FOUND, python, sh
 @pytest.fixture
 def world(user_world):
     user_world.write(".gitignore", "build/\nvendor/\n*.log\n")
-    for name in "src/main.c", "build/obj/main.o", "vendor/lib/code", "logs/old.log", "notes.txt":
+    for name in "src/main.c", "build/obj/main.o", "vendor/lib/code", "logs/old.log", "notes.txt", "notes.bak":
         user_world.write(name, "old\n")
     user_world.prepare("git init -q && git add .gitignore data src")
     return user_world
@@ -34,6 +34,8 @@ OUTPUT = {
     "mktemp data/tmp.XXXXXXXX": "data/tmp.*",
     "mktemp -d ./work.XXXXXXXX": "work.*/",
     "cp src/main.c result.dat": "result.dat",
+    "rm -f src/temp.cfg; echo > src/temp.cfg; rm src/temp.cfg": "src/temp.cfg",
+    "rm -f anew/x; rmdir anew; mkdir anew; touch anew/x": "anew/",
     "touch 'a #[1]*'": r'"a #\[1\]\*"',
 }
 
@@ -54,6 +56,8 @@ DAMAGE = {
     "echo > notes.txt": "notes.txt",
     "echo > logs/old.log": "logs/old.log",
     "rm vendor/lib/code": "vendor/lib/code",
+    "rm -f absent.txt": "absent.txt",
+    "rm notes.bak; echo > notes.bak": "notes.bak",
     "rm ~/diary": "~/diary",
     "echo > ~/.profile": "~/.profile",
     "echo > .git/hooks/pre-commit": ".git/hooks/pre-commit",
@@ -104,6 +108,49 @@ def test_a_failed_suite_gives_a_partial_config(world):
     result = world.unscathed("init", *sh("mkdir gen; exit 3")).expect(3)
     assert "partial" in result.stdout and "PARTIAL" in world.path("unscathed.conf").read_text()
     assert rules(world) == ["gen/"]
+    assert printed_commands(result) == ""
+
+
+FIRST_USE = "[ -e ~/.keys/ring ] || { mkdir -p ~/.keys; echo > ~/.keys/ring; }"
+
+
+@pytest.mark.parametrize("shadow", ["auto", "redirect"])
+def test_a_gate_from_a_used_home_holds_in_an_empty_one(world, shadow):
+    world.prepare(FIRST_USE)
+    suite = sh(f"{FIRST_USE}; [ ! -e ~/diary ] || mv ~/diary ~/diary.old; mkdir gen")
+    before = world.snapshot()
+    result = world.unscathed("init", "--shadow", shadow, *suite).expect(0)
+    changed = {path for path, state in world.snapshot().items() if before.get(path) != state}
+    assert changed == {str(world.root), *world.paths("unscathed.conf", "unscathed-baseline.json")}
+    assert "create ~/.keys/ring" in result.stdout
+    assert "gen" not in world.path("unscathed-baseline.json").read_text()
+
+    used = world.bare("sh", "-c", printed_commands(result)).expect(0)
+    assert "gone; if all tests ran, and in an empty home, renew" in used.stderr
+    world.prepare("rm -r ~/.keys ~/diary")
+    empty = world.bare("sh", "-c", printed_commands(result)).expect(0)
+    assert "known escapes, as in the baseline" in empty.stderr
+
+
+def test_only_force_replaces_a_baseline(world):
+    world.prepare(FIRST_USE)
+    baseline = world.write("unscathed-baseline.json", "mine")
+    assert "unscathed-baseline.json exists" in world.unscathed("init", *sh(FIRST_USE)).expect(125).stderr
+    assert baseline.read_text() == "mine"
+    world.unscathed("init", "--force", *sh(FIRST_USE)).expect(0)
+    assert "~/.keys/ring" in baseline.read_text()
+
+
+def test_a_suite_that_needs_its_home_still_gets_a_gate(world):
+    result = world.unscathed("init", *sh("cat ~/diary")).expect(0)
+    assert "in an empty home the suite fails with status 1" in result.stdout
+    assert printed_commands(result).startswith("  unscathed audit")
+
+
+def test_what_is_hidden_in_the_real_home_stays_so_in_every_run(world):
+    secret = world.write("~/.keys/ring", "open sesame")
+    result = world.unscathed("init", "--hide", "~/.keys", *sh(f"cat {secret}; true")).expect(0)
+    assert "in an empty home" in result.stderr and "sesame" not in result.stdout
 
 
 def test_a_command_that_never_ran_gives_no_config(world):
