@@ -217,15 +217,33 @@ static int run_in_empty_home(const Context *context, const StringList *command, 
     return result;
 }
 
-/* What the tests do to an empty home, and did not do to the real one in the run `here`. */
-static int find_first_uses(const Context *context, const StringList *command, Run *here,
-                           Baseline *first_uses, Buffer *failure, Error *error)
+/* Caches are allowed as output, since their names change too often for a baseline. */
+static int try_empty_home(const Context *context, const StringList *command, Proposal *proposal,
+                          Attempt *trial, Error *error)
 {
     announce("in an empty home, as CI has");
+    if (run_in_empty_home(context, command, trial, error) < 0)
+        return -1;
+    AUTO_PROPOSAL Proposal more = {0};
+    if (trial->status == 0 && trial->run.source)
+        proposal_make(&trial->run, &more);
+    if (!proposal_add_caches(proposal, &more))
+        return 0;
+    AUTO_FREE char *path = path_join(context->root, CONFIG_NAME);
+    if (save(&proposal->text, path, error) < 0)
+        return -1;
+    announce("with their caches allowed");
+    return run_in_empty_home(context, command, trial, error);
+}
+
+/* What the tests do to an empty home, and did not do to the real one in the run `here`. */
+static int find_first_uses(const Context *context, const StringList *command, Run *here,
+                           Proposal *proposal, Baseline *first_uses, Buffer *failure, Error *error)
+{
     Attempt trial = {0};
     AUTO_BASELINE Baseline in_empty = {.rules = IDENTITY_CURRENT};
     AUTO_BASELINE Baseline in_real = {.rules = IDENTITY_CURRENT};
-    const int result = run_in_empty_home(context, command, &trial, error);
+    const int result = try_empty_home(context, command, proposal, &trial, error);
     if (result == 0 && trial.status == 0 && trial.run.source)
         baseline_add_run(&in_empty, &trial.run);
     else if (result == 0)
@@ -353,8 +371,8 @@ static void print_outcome(const Proposal *proposal, const char *path, int status
 {
     AUTO_BUFFER Buffer name = {0};
     append_printable(&name, path);
-    printf("unscathed: wrote %s with %zu rule%s\n", buffer_text(&name), proposal->rule_count,
-           plural(proposal->rule_count));
+    printf("unscathed: wrote %s with %zu rule%s\n", buffer_text(&name), proposal->rules.count,
+           plural(proposal->rules.count));
     if (status != 0)
         printf("unscathed: the config is partial: the suite failed with status %d; once it "
                "passes, run init again with --force\n",
@@ -378,7 +396,7 @@ static int write_proposal(const Context *context, const StringList *command, con
     AUTO_BASELINE Baseline first_uses = {.rules = IDENTITY_CURRENT};
     AUTO_BUFFER Buffer failure = {0};
     if (!proposal->is_partial &&
-        (find_first_uses(context, command, run, &first_uses, &failure, error) < 0 ||
+        (find_first_uses(context, command, run, proposal, &first_uses, &failure, error) < 0 ||
          (first_uses.escapes.count > 0 &&
           record_baseline(context, command, &first_uses.escapes, error) < 0)))
         return -1;

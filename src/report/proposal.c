@@ -118,15 +118,14 @@ static void append_lines(Buffer *out, const char *comment, const char *option,
 static void append_rules(Proposal *proposal, const Map *patterns)
 {
     Buffer *const out = &proposal->text;
-    AUTO_LIST StringList sorted = {0};
     for (const MapEntry *entry = map_first(patterns); entry; entry = map_next(entry))
-        list_add(&sorted, map_key_text(entry));
-    list_sort(&sorted);
+        list_add(&proposal->rules, map_key_text(entry));
+    list_sort(&proposal->rules);
     buffer_append_text(out, "# What the tests may change. All else but temp space is protected.\n"
                             "# 'unscathed explain PATH' tells which line applies to a path.\n");
     if (proposal->is_partial)
         buffer_append_text(out, "\n# PARTIAL: the suite failed, so some of it may not have run.\n");
-    append_lines(out, "Output", "allow", &sorted);
+    append_lines(out, "Output", "allow", &proposal->rules);
     append_lines(out, "These names differ from one run to the next. This allows nothing.",
                  "generated", &proposal->generated);
     append_lines(out,
@@ -159,15 +158,28 @@ void proposal_make(Run *run, Proposal *proposal)
 
     append_rules(proposal, &rules.patterns);
     append_findings(&proposal->text, &directories, &findings);
-    proposal->rule_count = map_count(&rules.patterns);
     proposal->escape_count = escapes.new_count;
     command_tree_free(&commands);
     map_free(&rules.patterns, NULL);
     tally_free(&rules.parents);
 }
 
+bool proposal_add_caches(Proposal *proposal, const Proposal *in_empty_home)
+{
+    AUTO_LIST StringList caches = {0};
+    for (size_t i = 0; i < in_empty_home->rules.count; i++) {
+        const char *const rule = in_empty_home->rules.items[i];
+        if (after_prefix(rule + (*rule == '"'), "~/"))
+            list_add(&caches, rule);
+    }
+    append_lines(&proposal->text, "Output in a home that lacks it", "allow", &caches);
+    list_add_all(&proposal->rules, &caches);
+    return caches.count > 0;
+}
+
 void proposal_free(Proposal *proposal)
 {
+    list_free(&proposal->rules);
     list_free(&proposal->generated);
     list_free(&proposal->scratch);
     buffer_free(&proposal->text);

@@ -12,13 +12,17 @@ typedef struct {
     StringList generated; /* the patterns for such lines */
     StringList scratch;   /* the variables whose `scratch` lines were tried, and cure escapes */
     Buffer text;
-    size_t rule_count;
+    StringList rules;       /* the patterns of its `allow` lines */
     size_t escape_count;    /* those that the rules leave */
     size_t directory_count; /* those that would be escapes in an emptier home */
     Advice advice;          /* about what the rules leave, and about a build */
 } Proposal;
 
 void proposal_make(Run *run, Proposal *proposal);
+
+/* Adds the rules for caches that a proposal from an empty home has. Returns whether there were any.
+ */
+bool proposal_add_caches(Proposal *proposal, const Proposal *in_empty_home);
 
 void proposal_free(Proposal *proposal);
 #define AUTO_PROPOSAL __attribute__((cleanup(proposal_free)))

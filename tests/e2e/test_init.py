@@ -132,6 +132,16 @@ def test_a_gate_from_a_used_home_holds_in_an_empty_one(world, shadow):
     assert "known escapes, as in the baseline" in empty.stderr
 
 
+def test_a_cache_that_is_warm_here_is_allowed(world):
+    fill = "[ -e ~/.cache/app/1.0 ] || { mkdir -p ~/.cache/app; echo > ~/.cache/app/1.0; }"
+    world.prepare(fill)
+    result = world.unscathed("init", *sh(fill)).expect(0)
+    assert rules(world) == ["~/.cache/app/"]
+    assert not world.path("unscathed-baseline.json").exists()
+    world.prepare("rm -r ~/.cache")
+    world.bare("sh", "-c", printed_commands(result)).expect(0)
+
+
 def test_only_force_replaces_a_baseline(world):
     world.prepare(FIRST_USE)
     baseline = world.write("unscathed-baseline.json", "mine")
