@@ -12,6 +12,7 @@ doc_DATA = \
 	doc/gate.md \
 	doc/guards.md \
 	doc/hooks.md \
+	doc/inputs.md \
 	doc/install.md \
 	doc/inventory.md \
 	doc/limits.md \

@@ -94,3 +94,9 @@ char *accept_pattern(const RunDirectories *directories, const char *target, cons
     buffer_append_text(&out, quote);
     return buffer_take(&out);
 }
+
+char *accept_read_pattern(const RunDirectories *directories, const char *path)
+{
+    return is_shared_directory(directories, path) ? NULL
+                                                  : accept_pattern(directories, path, NULL, false);
+}

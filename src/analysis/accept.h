@@ -9,3 +9,6 @@
  */
 char *accept_pattern(const RunDirectories *directories, const char *target, const char *name_glob,
                      bool is_tree);
+
+/* The same for `allow-read`. It covers what is below the path, which a listing goes on to. */
+char *accept_read_pattern(const RunDirectories *directories, const char *path);

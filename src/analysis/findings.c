@@ -170,11 +170,12 @@ static void add_accept(Finding *finding, SuggestedRules *suggested, const Effect
         return;
     AUTO_FREE char *pattern = suggested_rule(suggested, effect).pattern;
     finding->lacks_accept |= !pattern;
-    if (!pattern || list_contains(&finding->accepts, pattern))
+    AUTO_FREE char *line = pattern ? format_text("%s %s", suggested_option(effect), pattern) : NULL;
+    if (!line || list_contains(&finding->accepts, line))
         return;
     finding->has_more_accepts = finding->accepts.count == MOST_ACCEPT_LINES;
     if (!finding->has_more_accepts)
-        list_add(&finding->accepts, pattern);
+        list_add(&finding->accepts, line);
 }
 
 static void add_to_entry(const Gathering *gathering, const EffectRecord *effect)
@@ -184,8 +185,10 @@ static void add_to_entry(const Gathering *gathering, const EffectRecord *effect)
     PartialFinding *const partial = &gathering->partials[node->entry];
     if (!partial->head)
         partial->head = NEW(Finding);
-    if (!node->is_described || gathering->chosen == entry->head)
-        add_accept(partial->head, gathering->query->suggested, effect);
+    SuggestedRules *const suggested = gathering->query->suggested;
+    const bool may_need_two_lines = suggested && suggested->run->head.is_hermetic;
+    if (!node->is_described || gathering->chosen == entry->head || may_need_two_lines)
+        add_accept(partial->head, suggested, effect);
     if (gathering->chosen == entry->head) {
         finding_add_effect(partial->head, effect);
         if (!entry->is_container)

@@ -19,7 +19,7 @@ typedef struct {
     bool has_more_culprits;
     Details details;
     uint32_t ops;       /* a bit for each Op */
-    StringList accepts; /* the patterns to suggest, less those that an earlier finding has */
+    StringList accepts; /* the lines to suggest, less those that an earlier finding has */
     bool has_more_accepts;
     bool lacks_accept; /* for some target, no rule would do */
     bool was_removed;  /* the run made the target, and its last act was to remove it */

@@ -99,6 +99,8 @@ static const char *participle(const EffectRecord *effect, const Details *details
 {
     if (effect->exchanges)
         return "swapped";
+    if (effect->access == ACCESS_PROBE || effect->access == ACCESS_LIST)
+        return effect->access == ACCESS_PROBE ? "looked at" : "listed";
     if (effect->is_made_by_run && (effect->op == OP_DELETE || effect->op == OP_RMDIR))
         return "made and removed again";
     if (effect->is_made_by_run && effect->op == OP_RENAME_FROM)

@@ -192,7 +192,7 @@ static void load(SuggestedRules *suggested)
             tally_add(&made, text_key(effect->target));
     AUTO_CURSOR Cursor cursor = {.run = suggested->run, .section = SECTION_EFFECTS};
     for (const EffectRecord *effect; (effect = next_escape(&cursor, suggested->identities));)
-        if (effect->target[0] == '/' && !effect->is_denied)
+        if (effect->target[0] == '/' && !effect->is_denied && effect->op != OP_READ)
             add_target(suggested, effect, &made);
     tally_free(&made);
 }
@@ -334,6 +334,8 @@ SuggestedRule suggested_rule(SuggestedRules *suggested, const EffectRecord *effe
     if (path[0] != '/')
         return (SuggestedRule){.pattern =
                                    accept_pattern(suggested->directories, path, NULL, false)};
+    if (effect->op == OP_READ)
+        return (SuggestedRule){.pattern = accept_read_pattern(suggested->directories, path)};
     if (!suggested->is_loaded)
         load(suggested);
     for (const char *end = path; *end;) {

@@ -27,6 +27,12 @@ typedef struct {
     bool is_output; /* it allows only new files and build directories, so nobody need be asked */
 } SuggestedRule;
 
+/* The option that takes the pattern. */
+static inline const char *suggested_option(const EffectRecord *effect)
+{
+    return effect->op == OP_READ ? "allow-read" : "allow";
+}
+
 SuggestedRule suggested_rule(SuggestedRules *suggested, const EffectRecord *effect);
 
 void suggested_free(SuggestedRules *suggested);

@@ -33,12 +33,13 @@ static int check_settable(const Option *option, const ConfigFile *file, Error *e
 
 static int check_section(OptionId id, const char *tests, Error *error)
 {
-    if (!tests || id == OPTION_ALLOW || id == OPTION_DENY || id == OPTION_HIDE || id == OPTION_LIVE)
+    if (!tests || id == OPTION_ALLOW || id == OPTION_ALLOW_READ || id == OPTION_DENY ||
+        id == OPTION_HIDE || id == OPTION_LIVE)
         return 0;
     return FAIL(
         error, STAGE_POLICY,
-        "'%s' holds for the whole run, and [test %s] takes only allow, deny, hide and live; "
-        "move it above the first section, or put [all] before it",
+        "'%s' holds for the whole run, and [test %s] takes only allow, allow-read, deny, hide "
+        "and live; move it above the first section, or put [all] before it",
         options[id].name, tests);
 }
 

@@ -174,6 +174,9 @@ static int apply_choice(const Context *context, const Choice *choice, Policy *po
     case OPTION_HIDE:
         return policy_add_rule(policy, RULE_HIDE, choice->value, anchor, choice->origin,
                                choice->tests, error);
+    case OPTION_ALLOW_READ:
+        return policy_add_rule(policy, RULE_ALLOW_READ, choice->value, anchor, choice->origin,
+                               choice->tests, error);
     case OPTION_LIVE:
         return policy_add_rule(policy, RULE_LIVE, choice->value, anchor, choice->origin,
                                choice->tests, error);

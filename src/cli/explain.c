@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/context.h"
+#include "policy/reads.h"
 #include "policy/section.h"
 #include "policy/spelling.h"
 #include "policy/target.h"
@@ -69,6 +70,15 @@ static void suppose_parents_made(const Explainer *explainer, const char *path)
     }
 }
 
+static bool is_withheld(const Explainer *explainer, const Effect *read)
+{
+    const Area area = policy_area_of(explainer->policy, read->target);
+    return choices_last(&explainer->context->choices, OPTION_HERMETIC) &&
+           (area == AREA_PERSONAL || area == AREA_TOOL_HOME ||
+            (area == AREA_SHARED_TEMP && read->place.presence == PLACE_OCCUPIED)) &&
+           !policy_allows_read(explainer->policy, read->target, ACCESS_READ, explainer->actor.test);
+}
+
 static Explanation explain_for_test(Explainer explainer, Effect effect, const char *test)
 {
     explainer.actor.test = test;
@@ -77,7 +87,8 @@ static Explanation explain_for_test(Explainer explainer, Effect effect, const ch
     const Verdict verdict = judge(&explainer, &effect);
     if (effect.kind == TARGET_FILE) {
         effect.op = OP_READ;
-        const bool is_hidden = judge(&explainer, &effect).ruling != RULING_ALLOWED;
+        const bool is_hidden =
+            judge(&explainer, &effect).ruling != RULING_ALLOWED || is_withheld(&explainer, &effect);
         return (Explanation){verdict, is_hidden ? "reading it is an escape too" : NULL};
     }
     const bool could_be_own =

@@ -70,6 +70,9 @@ int settings_read(const Mode *mode, const Context *context, const StringList *co
         .redacts = !choices_last(choices, OPTION_NO_REDACT),
         .uses_landlock = !choices_last(choices, OPTION_NO_LANDLOCK),
         .uses_hooks = !choices_last(choices, OPTION_NO_HOOKS),
+        .lists_inputs =
+            choices_last(choices, OPTION_READS) || choices_last(choices, OPTION_HERMETIC),
+        .is_hermetic = choices_last(choices, OPTION_HERMETIC) != NULL,
         .keeps = values_of(context, OPTION_KEEP),
         .keeps_allowed = choices_last(choices, OPTION_KEEP_ALLOWED) != NULL,
         .stubs = values_of(context, OPTION_STUB),

@@ -450,3 +450,56 @@ int resolve_through(const View *view, MountTable *host, const Tracee *tracee, co
     place_free(ret_place);
     return result;
 }
+
+/* Takes out each "." and "..", as the kernel does where there is no link. */
+static void normalize(char *path)
+{
+    char *end = path;
+    for (const char *name = path; *(name += strspn(name, "/"));) {
+        const size_t length = strcspn(name, "/");
+        if (length == 2 && after_prefix(name, "..")) {
+            while (end > path && *--end != '/')
+                continue;
+        } else if (length > 1 || *name != '.') {
+            *end++ = '/';
+            end = (char *)memmove(end, name, length) + length;
+        }
+        name += length;
+    }
+    end[end == path] = '\0';
+}
+
+bool resolve_without_links(const View *view, const Tracee *tracee, const Lookup *lookup,
+                           Place *ret_place)
+{
+    *ret_place = PLACE_NOWHERE;
+    const bool is_absolute = lookup->path && lookup->path[0] == '/';
+    AUTO_FREE char *start =
+        is_absolute ? NULL : proc_descriptor_link(tracee->tid, lookup->directory);
+    if (lookup->restrictions || same_optional(lookup->path, "") ||
+        (!is_absolute && (!start || start[0] != '/' || ends_with(start, " (deleted)"))))
+        return false;
+    if (!lookup->path) {
+        ret_place->path = take_text(&start);
+        return true;
+    }
+    AUTO_FREE char *path = start ? path_join(start, lookup->path) : copy_text(lookup->path);
+    const int file =
+        view_open(view, path, lookup->last == LAST_FOLLOWED ? O_PATH : O_PATH | O_NOFOLLOW);
+    if (file < 0 && (file != -ENOENT || strstr(path, "..")))
+        return false;
+    normalize(path);
+    ret_place->path = take_text(&path);
+    ret_place->directory = file < 0 ? -1 : file;
+    ret_place->error = file < 0 ? ENOENT : 0;
+    return true;
+}
+
+bool resolve_finish(Place *place)
+{
+    place->name = copy_text("");
+    if (place->error)
+        return true;
+    place->presence = PLACE_OCCUPIED;
+    return place->directory >= 0 && describe(place->directory, "", place) == 0;
+}

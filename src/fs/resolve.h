@@ -33,3 +33,11 @@ typedef struct {
  */
 int resolve_through(const View *view, MountTable *host, const Tracee *tracee, const Lookup *lookup,
                     Place *ret_place);
+
+/*
+ * A shortcut for a read by a tracee that has the view's root and mounts. Returns false if a link
+ * is on the way, or in any doubt. The place has only its path until `resolve_finish` is called.
+ */
+bool resolve_without_links(const View *view, const Tracee *tracee, const Lookup *lookup,
+                           Place *ret_place);
+bool resolve_finish(Place *place);

@@ -33,6 +33,8 @@ const char *const op_names[OP_COUNT + 1] = {
     [OP_COUNT] = "unknown",
 };
 
+const char *const access_names[ACCESS_COUNT + 1] = {"read", "probe", "list", "unknown"};
+
 const char *const outcome_names[OUTCOME_COUNT + 1] = {
     [OUTCOME_BLOCKED] = "blocked",     [OUTCOME_SHADOWED] = "shadowed", [OUTCOME_FAKED] = "faked",
     [OUTCOME_PERFORMED] = "performed", [OUTCOME_FAILED] = "failed",     [OUTCOME_COUNT] = "unknown",

@@ -67,8 +67,17 @@ typedef enum {
     OUTCOME_COUNT,
 } Outcome;
 
+/* What an OP_READ learns. */
+typedef enum {
+    ACCESS_READ,
+    ACCESS_PROBE, /* whether the file is there, and of what kind */
+    ACCESS_LIST,
+    ACCESS_COUNT,
+} Access;
+
 typedef struct {
     Op op;
+    Access access;
     TargetKind kind;
     Owner owner;
     char *target;
@@ -86,6 +95,7 @@ typedef struct {
 
 /* OP_COUNT and OUTCOME_COUNT stand for one that a later release added, and are "unknown". */
 extern const char *const op_names[OP_COUNT + 1];
+extern const char *const access_names[ACCESS_COUNT + 1];
 extern const char *const outcome_names[OUTCOME_COUNT + 1];
 
 /* A rename or a link has two effects: the old name's, and then the new one's. */

@@ -54,6 +54,11 @@ static inline bool place_is(const Place *place, mode_t type)
     return place->presence == PLACE_OCCUPIED && (place->info.st_mode & S_IFMT) == type;
 }
 
+static inline bool place_is_runnable(const Place *place)
+{
+    return place_is(place, S_IFREG) && (place->info.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+}
+
 void place_copy(const Place *place, Place *ret_copy);
 void place_free(Place *place);
 #define AUTO_PLACE __attribute__((cleanup(place_free)))

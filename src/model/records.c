@@ -75,6 +75,7 @@ static const Schema source_schema = SCHEMA(source_fields);
 static const Field effect_fields[] = {
     FIELD(INTEGER, "seq", seq, EMPTY_IS_WRITTEN),
     CHOICE("op", op, op_names, OP_COUNT),
+    FIELD(CHOICE, "access", access, EMPTY_IS_OMITTED, NAMES(access_names, ACCESS_COUNT)),
     FIELD(TEXT, "target", target, EMPTY_IS_NULL),
     FIELD(TEXT, "other", other, EMPTY_IS_OMITTED),
     FIELD(TEXT, "syscall", syscall, EMPTY_IS_NULL),
@@ -152,6 +153,21 @@ static const Field leftover_fields[] = {
 const Schema leftover_schema = SCHEMA(leftover_fields);
 
 #undef RECORD_TYPE
+#define RECORD_TYPE InputRecord
+static const Field input_fields[] = {
+    CHOICE("op", access, access_names, ACCESS_COUNT),
+    FIELD(TEXT, "target", target, EMPTY_IS_NULL),
+    FIELD(BOOLEAN, "found", is_found, EMPTY_IS_WRITTEN),
+    FIELD(TEXT, "made_by", made_by, EMPTY_IS_OMITTED),
+    FIELD(BOOLEAN, "escape", is_escape, EMPTY_IS_OMITTED),
+    FIELD(INTEGER, "command", command, EMPTY_IS_NULL),
+    TEST_FIELDS,
+    FIELD(RECORD, "source", source, EMPTY_IS_NULL, .schema = &source_schema),
+    UNKNOWN_KEYS,
+};
+const Schema input_schema = SCHEMA(input_fields);
+
+#undef RECORD_TYPE
 #define RECORD_TYPE GapRecord
 static const Field gap_fields[] = {
     CHOICE("kind", kind, gap_names, GAP_COUNT),
@@ -226,6 +242,8 @@ static const Field head_fields[] = {
     FIELD(BOOLEAN, "timed_out", timed_out, EMPTY_IS_WRITTEN),
     FIELD(CHOICE, "leaks", leaks, EMPTY_IS_WRITTEN, NAMES(leak_names, LEAK_CHOICE_COUNT)),
     FIELD(BOOLEAN, "second_wall", has_landlock, EMPTY_IS_WRITTEN),
+    FIELD(BOOLEAN, "reads", lists_inputs, EMPTY_IS_OMITTED),
+    FIELD(BOOLEAN, "hermetic", is_hermetic, EMPTY_IS_OMITTED),
     CHOICE("verdict", verdict, verdict_names, VERDICT_COUNT),
     FIELD(INTEGER, "escape_count", escape_count, EMPTY_IS_WRITTEN),
     FIELD(BOOLEAN, "loose_baseline", has_loose_baseline, EMPTY_IS_OMITTED),
@@ -284,6 +302,7 @@ EffectRecord effect_record_of(const Effect *effect)
     const Place *const place = &effect->place;
     return (EffectRecord){
         .op = effect->op,
+        .access = effect->access,
         .target = effect->target,
         .as_written = effect->as_written,
         .detail = effect->detail,

@@ -74,6 +74,7 @@ typedef struct {
 typedef struct {
     int64_t seq;
     Op op;
+    Access access;
     const char *target; /* a reader gives "unknown" for one that is missing */
     const char *other;
     const char *syscall;
@@ -137,6 +138,18 @@ typedef struct {
     TestName test;
     char *unknown;
 } LeftoverRecord;
+
+typedef struct {
+    Access access;
+    const char *target; /* as an effect's */
+    bool is_found;
+    const char *made_by;
+    bool is_escape;
+    CommandId command;
+    TestName test;
+    Frame source;
+    char *unknown;
+} InputRecord;
 
 typedef struct {
     GapKind kind;
@@ -203,6 +216,8 @@ typedef struct {
     bool timed_out;
     LeakChoice leaks;
     bool has_landlock;
+    bool lists_inputs;
+    bool is_hermetic;
     RunVerdict verdict;
     int64_t escape_count;
     bool has_loose_baseline;
@@ -217,8 +232,8 @@ typedef struct {
 #define BASELINE_FORMAT "unscathed-baseline"
 
 extern const Schema exit_schema, command_schema, effect_schema, state_schema, change_schema,
-    sentinel_schema, leftover_schema, gap_schema, note_schema, escape_schema, survivor_schema,
-    shard_schema, head_schema;
+    sentinel_schema, leftover_schema, input_schema, gap_schema, note_schema, escape_schema,
+    survivor_schema, shard_schema, head_schema;
 
 extern const char *const command_outcome_names[COMMAND_OUTCOME_COUNT + 1];
 extern const char *const verdict_names[VERDICT_COUNT + 1];

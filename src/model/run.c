@@ -1,10 +1,10 @@
 #include "model/run.h"
 
 const char *const section_names[SECTION_COUNT] = {"commands",  "effects", "changes", "sentinels",
-                                                  "leftovers", "gaps",    "notes"};
+                                                  "leftovers", "gaps",    "notes",   "inputs"};
 const Schema *const section_schemas[SECTION_COUNT] = {
     &command_schema,  &effect_schema, &change_schema, &sentinel_schema,
-    &leftover_schema, &gap_schema,    &note_schema};
+    &leftover_schema, &gap_schema,    &note_schema,   &input_schema};
 
 static void fill_if_missing(const char **text)
 {
@@ -36,6 +36,8 @@ const void *cursor_next(Cursor *cursor)
         fill_if_missing(&record->change.path);
     else if (cursor->section == SECTION_LEFTOVERS)
         fill_if_missing(&record->leftover.target);
+    else if (cursor->section == SECTION_INPUTS)
+        fill_if_missing(&record->input.target);
     return record;
 }
 

@@ -15,6 +15,7 @@ typedef enum {
     SECTION_LEFTOVERS,
     SECTION_GAPS,
     SECTION_NOTES,
+    SECTION_INPUTS,
     SECTION_COUNT,
 } Section;
 
@@ -29,6 +30,7 @@ typedef union {
     LeftoverRecord leftover;
     GapRecord gap;
     NoteRecord note;
+    InputRecord input;
 } AnyRecord;
 
 typedef struct Run Run;
@@ -73,7 +75,8 @@ void cursor_close(Cursor *cursor);
 #define SECTION_OF(Type) _Generic((Type *)0, \
     CommandRecord *: SECTION_COMMANDS, EffectRecord *: SECTION_EFFECTS, \
     ChangeRecord *: SECTION_CHANGES, SentinelRecord *: SECTION_SENTINELS, \
-    LeftoverRecord *: SECTION_LEFTOVERS, GapRecord *: SECTION_GAPS, NoteRecord *: SECTION_NOTES)
+    LeftoverRecord *: SECTION_LEFTOVERS, GapRecord *: SECTION_GAPS, NoteRecord *: SECTION_NOTES, \
+    InputRecord *: SECTION_INPUTS)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type and a name take none */
 #define FOR_EACH(Type, name, of_run) \

@@ -22,7 +22,8 @@ typedef enum {
     RULE_ALLOW,
     RULE_DENY,
     RULE_HIDE,
-    RULE_LIVE
+    RULE_LIVE,
+    RULE_ALLOW_READ,
 } RuleKind;
 
 /* What a command is for: some writes are allowed only to make's own machinery, or to git. */

@@ -27,6 +27,8 @@ libunscathed_a_SOURCES += \
 	src/policy/policy.h \
 	src/policy/presets.c \
 	src/policy/presets.h \
+	src/policy/reads.c \
+	src/policy/reads.h \
 	src/policy/role.c \
 	src/policy/section.c \
 	src/policy/section.h \
@@ -36,4 +38,6 @@ libunscathed_a_SOURCES += \
 	src/policy/target.c \
 	src/policy/target.h \
 	src/policy/temp.c \
-	src/policy/temp.h
+	src/policy/temp.h \
+	src/policy/user_places.c \
+	src/policy/user_places.h

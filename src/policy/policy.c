@@ -10,6 +10,7 @@ static const char *const rule_names[] = {
     [RULE_DENY] = "deny",
     [RULE_HIDE] = "hide",
     [RULE_LIVE] = "live",
+    [RULE_ALLOW_READ] = "allow-read",
 };
 
 /* What the C library and the kernel talk to on any program's behalf. */
@@ -37,6 +38,7 @@ Policy *policy_new(const PolicyInputs *inputs)
     policy->store = copy_optional(inputs->store);
     policy->presets = presets_new(inputs);
     temp_init(&policy->temp, inputs);
+    user_places_init(&policy->places, inputs, &policy->temp.shared_directories);
     git_indexes_init(&policy->git, inputs, presets_named_places(policy->presets));
     for (size_t i = 0; i < COUNT_OF(system_sockets); i++) {
         Error error;
@@ -57,6 +59,8 @@ void policy_free(Policy *policy)
     list_free(&policy->descriptions);
     sections_free(&policy->sections);
     path_rules_free(&policy->paths);
+    path_rules_free(&policy->readable);
+    user_places_free(&policy->places);
     target_rules_free(&policy->allowed_targets);
     target_rules_free(&policy->denied_targets);
     target_rules_free(&policy->denied_programs);
@@ -75,6 +79,8 @@ static int add_rule(Policy *policy, const char *pattern, Anchor anchor, RuleHead
 {
     const RuleKind kind = head.kind;
     const TargetKind target = target_kind_of(pattern);
+    if (kind == RULE_ALLOW_READ && target != TARGET_FILE)
+        return FAIL(error, STAGE_POLICY, "only paths are read; use allow for '%s'", pattern);
     if (target == TARGET_PROGRAM && kind != RULE_DENY)
         return FAIL(error, STAGE_POLICY, "'%s' can only be denied; every other program may run",
                     pattern);
@@ -90,7 +96,10 @@ static int add_rule(Policy *policy, const char *pattern, Anchor anchor, RuleHead
     if (target == TARGET_FILE) {
         if (target_check_is_path(pattern, error) < 0)
             return -1;
-        return path_rules_add(&policy->paths, pattern, anchor, head, error);
+        if (kind != RULE_ALLOW_READ)
+            return path_rules_add(&policy->paths, pattern, anchor, head, error);
+        head.kind = RULE_ALLOW;
+        return path_rules_add(&policy->readable, pattern, anchor, head, error);
     }
     if (kind == RULE_HIDE)
         return FAIL(error, STAGE_POLICY, "only paths can be hidden; use deny for '%s'", pattern);

@@ -47,7 +47,7 @@ struct Presets {
     size_t count, project_rule_count, cache_rule_count;
 };
 
-static char *locate(const PresetCache *cache, const PolicyInputs *inputs)
+char *preset_cache_directory(const PresetCache *cache, const PolicyInputs *inputs)
 {
     for (size_t i = 0; i < COUNT_OF(cache->variables) && cache->variables[i].name; i++) {
         const char *const value = environment_get(inputs->environment, cache->variables[i].name);
@@ -213,7 +213,7 @@ Presets *presets_new(const PolicyInputs *inputs)
         add_project_rules(presets, state, HOLDS_FOR_LOCK_FILE, preset->lock_file);
         for (size_t j = 0; j < COUNT_OF(preset->caches); j++) {
             const PresetCache *const cache = &preset->caches[j];
-            AUTO_FREE char *directory = locate(cache, inputs);
+            AUTO_FREE char *directory = preset_cache_directory(cache, inputs);
             add_cache_rules(presets, state,
                             cache->has_writers_pid ? HOLDS_WITH_WRITERS_PID : HOLDS_ALWAYS,
                             directory, cache->patterns);
@@ -420,6 +420,17 @@ PresetFinding presets_find(Presets *presets, const PresetQuery *query)
             take_match(&finding, match, rule->description);
     }
     return finding;
+}
+
+bool presets_is_cache(const Presets *presets, const char *path, bool counts_way)
+{
+    for (size_t i = 0; i < presets->cache_rule_count; i++) {
+        const PresetRule *const rule = &presets->cache_rules[i];
+        const GlobMatch match = pattern_match(&rule->pattern, path);
+        if (match.covers || (counts_way && match.is_on_the_way))
+            return true;
+    }
+    return false;
 }
 
 bool presets_is_report(Presets *presets, const View *view, const char *path)

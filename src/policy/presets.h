@@ -41,6 +41,13 @@ struct Preset {
 
     PresetCache caches[3];
     const char *file_variables; /* each names a file that exists, which anybody may write */
+
+    /* For reading. The runner may read all of each directory, and a test what the patterns name. */
+    PresetCache libraries[4];
+    const char *library_paths; /* variables that list directories of libraries */
+    const char *found_above;   /* names that it looks for in each directory above a file */
+    const char *in_temp;       /* globs for the caches that it keeps in TMPDIR */
+
     const char *dispensable; /* a glob for a name at and below which the rest is refused quietly */
 };
 
@@ -62,6 +69,9 @@ typedef struct {
     bool needs_following; /* the allowance will last only if `made` sees the path made */
 } PresetFinding;
 
+/* Returns NULL if the environment gives it no directory. */
+char *preset_cache_directory(const PresetCache *cache, const PolicyInputs *inputs);
+
 Presets *presets_new(const PolicyInputs *inputs);
 void presets_free(Presets *presets);
 
@@ -75,6 +85,9 @@ PresetFinding presets_find(Presets *presets, const PresetQuery *query);
 
 /* Returns the description of the rule by which a write to `path` is refused quietly, or NULL. */
 const char *presets_find_dispensable(const Presets *presets, const char *path, const Actor *actor);
+
+/* Whether the path is in a runner's cache or build tree outside the root, or on the way to one. */
+bool presets_is_cache(const Presets *presets, const char *path, bool counts_way);
 
 bool presets_is_report(Presets *presets, const View *view, const char *path);
 

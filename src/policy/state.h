@@ -6,6 +6,7 @@
 #include "policy/presets.h"
 #include "policy/target.h"
 #include "policy/temp.h"
+#include "policy/user_places.h"
 
 typedef struct {
     dev_t device;
@@ -20,6 +21,8 @@ struct Policy {
     StringList descriptions; /* of the rules */
     Sections sections;
     PathRules paths;
+    PathRules readable; /* the allow-read rules, as allows */
+    UserPlaces places;
     TargetRules allowed_targets;
     TargetRules denied_targets;
     TargetRules denied_programs;

@@ -17,7 +17,8 @@ static void describe(EscapeText *text, const SummaryPart *part)
         part->mutant ? NULL : suggested_rule(&text->suggested, effect).pattern;
     text->mutant = part->name;
     replace_text(&text->test, printable_copy(effect->test.name));
-    replace_text(&text->remedy, pattern ? format_text("allow %s", pattern) : NULL);
+    replace_text(&text->remedy,
+                 pattern ? format_text("%s %s", suggested_option(effect), pattern) : NULL);
     replace_text(&text->source, describe_source(&effect->source));
     text->line = effect->source.line;
     replace_text(&text->file, effect->source.file && text->line > 0

@@ -181,6 +181,24 @@ static void write_escapes(HtmlWriter *writer)
     buffer_append_byte(json, ']');
 }
 
+static void write_inputs(HtmlWriter *writer)
+{
+    Buffer *const json = &writer->json;
+    emit_raw(json, "inputs", "[");
+    for (AUTO_INPUT_TEXT InputText input = summary_inputs(writer->summary);
+         input_text_next(&input);) {
+        emit_raw(json, NULL, "\n{");
+        emit_text(json, "target", input.target);
+        emit_text(json, "happened", input.happened);
+        emit_optional_text(json, "made_by", input.made_by);
+        emit_optional_text(json, "test", input.test);
+        emit_optional_text(json, "at", input.source);
+        emit_optional_text(json, "by", input.command);
+        end_row(writer);
+    }
+    buffer_append_byte(json, ']');
+}
+
 static void write_mutants(HtmlWriter *writer)
 {
     Buffer *const json = &writer->json;
@@ -234,6 +252,7 @@ static void write_data(const Summary *summary, const ReportOptions *options, FIL
     emit_raw(&writer.json, NULL, "{");
     emit_head(&writer.json, summary);
     write_escapes(&writer);
+    write_inputs(&writer);
     write_mutants(&writer);
     write_section(&writer, SECTION_COMMANDS, write_command);
     write_section(&writer, SECTION_EFFECTS, write_effect);

@@ -94,6 +94,16 @@ static void add_escapes(const Summary *summary, Map *cases)
     }
 }
 
+/* They fail nothing, so they are the output of a case that passes. */
+static void add_inputs(const Summary *summary, Map *cases)
+{
+    for (AUTO_INPUT_TEXT InputText input = summary_inputs(summary); input_text_next(&input);) {
+        AUTO_BUFFER Buffer text = {0};
+        input_text_append(&input, "\n  ", &text);
+        add_line(case_named(cases, "(inputs)"), CASE_PASSED, buffer_text(&text), false);
+    }
+}
+
 static void gather_cases(const Summary *summary, Map *cases)
 {
     for (size_t i = 1; i < summary->part_count; i++)
@@ -114,23 +124,27 @@ static void gather_cases(const Summary *summary, Map *cases)
         add_line(case_named(cases, "(unfinished)"), CASE_ERROR, summary_shortfall(summary), false);
     if (map_count(cases) == 0)
         case_named(cases, "no escapes");
+    add_inputs(summary, cases);
 }
 
 static void write_case(const char *name, const Case *item, FILE *out)
 {
-    static const char *const elements[CASE_RESULT_COUNT] = {
-        [CASE_SKIPPED] = "skipped", [CASE_ERROR] = "error", [CASE_FAILED] = "failure"};
+    static const char *const elements[CASE_RESULT_COUNT] = {[CASE_PASSED] = "system-out",
+                                                            [CASE_SKIPPED] = "skipped",
+                                                            [CASE_ERROR] = "error",
+                                                            [CASE_FAILED] = "failure"};
 
     fputs("<testcase classname=\"unscathed\"", out);
     write_attribute("name", name, out);
     if (item->file)
         write_attribute("file", item->file, out);
-    if (item->result == CASE_PASSED) {
+    if (item->lines == 0) {
         fputs("/>\n", out);
         return;
     }
     fprintf(out, "><%s", elements[item->result]);
-    write_attribute("message", item->message, out);
+    if (item->message)
+        write_attribute("message", item->message, out);
     fputc('>', out);
     write_escaped(buffer_text(&item->text), out);
     if (item->lines_left_out > 0)

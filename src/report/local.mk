@@ -5,6 +5,8 @@ libunscathed_a_SOURCES += \
 	src/report/escape_text.h \
 	src/report/formats.h \
 	src/report/html.c \
+	src/report/input_text.c \
+	src/report/input_text.h \
 	src/report/junit.c \
 	src/report/markdown.c \
 	src/report/net_change.c \
@@ -40,6 +42,8 @@ libunscathed_a_SOURCES += \
 	src/report/text.c \
 	src/report/text_entry.c \
 	src/report/text_entry.h \
+	src/report/text_inputs.c \
+	src/report/text_inputs.h \
 	src/report/text_listing.c \
 	src/report/text_listing.h \
 	src/report/text_remarks.c \

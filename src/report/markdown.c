@@ -72,6 +72,23 @@ static void write_escapes(const Summary *summary, const char *heading, Rank firs
     write_rest(count, out);
 }
 
+static void write_inputs(const Summary *summary, FILE *out)
+{
+    if (summary->input_count > 0)
+        fputs("\n### Inputs from the machine and from other tests\n\n", out);
+    AUTO_INPUT_TEXT InputText input = summary_inputs(summary);
+    for (size_t i = 0; i < MOST_ITEMS && input_text_next(&input); i++) {
+        fputs("- ", out);
+        write_code(input.target, out);
+        fprintf(out, " %s\n", input.happened);
+        write_detail("made by", input.made_by, out);
+        write_detail("test", input.test, out);
+        write_detail("at", input.source, out);
+        write_detail("by", input.command, out);
+    }
+    write_rest(summary->input_count, out);
+}
+
 static void write_list(const char *heading, const StringList *lines, FILE *out)
 {
     if (lines->count > 0)
@@ -120,6 +137,7 @@ void write_markdown_report(const Summary *summary, const ReportOptions *options,
                   summary->new_count, out);
     write_list("Gaps, which could hide an escape", &summary->gaps, out);
     write_list("Processes that outlived the suite", &summary->leaks, out);
+    write_inputs(summary, out);
     write_survivors(summary, out);
     write_list("Known escapes that are gone", &summary->gone, out);
     write_escapes(summary, "Known escapes", FIRST_KNOWN_RANK, summary->known_count, out);

@@ -86,10 +86,13 @@ static void append_finding(Buffer *out, const RunDirectories *directories, const
         last = test;
     }
     /* Only `live` lets the arm through to a socket, and it lets the audit through too. */
-    for (size_t i = 0; i < finding->accepts.count; i++)
-        buffer_printf(out, "\n# %s %s",
-                      harm_of(finding->culprits) == HARM_COMMUNICATES ? "live" : "allow",
-                      finding->accepts.items[i]);
+    for (size_t i = 0; i < finding->accepts.count; i++) {
+        const char *const line = finding->accepts.items[i];
+        if (harm_of(finding->culprits) == HARM_COMMUNICATES)
+            buffer_printf(out, "\n# live%s", strchrnul(line, ' '));
+        else
+            buffer_printf(out, "\n# %s", line);
+    }
     buffer_append_byte(out, '\n');
 }
 

@@ -30,13 +30,14 @@ static const Rule rules[HARM_COUNT] = {
     [HARM_ALTERS_METADATA] = {"alters-metadata", "A test changes a protected file's metadata"},
     [HARM_CREATES] = {"creates", "A test creates a file outside its scratch space"},
     [HARM_COMMUNICATES] = {"communicates", "A test reaches a socket outside the run"},
-    [HARM_READS] = {"reads", "A test reads a hidden file"},
+    [HARM_READS] = {"reads", "A test reads a hidden file, or one of the user's own"},
     [HARM_RUNS] = {"runs", "A test runs a denied program"},
     [HARM_LEAKS] = {"leaks", "A test leaves a process running"},
     [HARM_UNKNOWN] = {"other", "A test has an effect that the policy does not allow"},
 };
 
 static const Rule incomplete = {"incomplete", "The run does not show that the suite is clean"};
+static const Rule input_rule = {"input", "A test depends on the user's files or on another test"};
 
 /* In a message, brackets make links and braces make placeholders. */
 static void emit_message(Buffer *out, const char *key, const char *text)
@@ -52,7 +53,7 @@ static void emit_message(Buffer *out, const char *key, const char *text)
     buffer_append_byte(out, '}');
 }
 
-static void emit_rule(Buffer *out, const Rule *rule, const char *help)
+static void emit_rule(Buffer *out, const Rule *rule, const char *level, const char *help)
 {
     AUTO_FREE char *sentence = format_text("%s.", rule->summary);
     emit_raw(out, NULL, "\n{");
@@ -60,7 +61,9 @@ static void emit_rule(Buffer *out, const Rule *rule, const char *help)
     emit_message(out, "shortDescription", rule->summary);
     emit_message(out, "fullDescription", sentence);
     emit_message(out, "help", help);
-    emit_raw(out, "defaultConfiguration", "{\"level\":\"error\"}}");
+    emit_raw(out, "defaultConfiguration", "{");
+    emit_text(out, "level", level);
+    buffer_append_text(out, "}}");
 }
 
 static void emit_tool(Buffer *out)
@@ -70,10 +73,13 @@ static void emit_tool(Buffer *out)
     emit_text(out, "version", PACKAGE_VERSION);
     emit_raw(out, "rules", "[");
     for (size_t i = 0; i < COUNT_OF(rules); i++)
-        emit_rule(out, &rules[i],
+        emit_rule(out, &rules[i], "error",
                   "Make the test work in a temporary directory, on processes and sockets of its "
                   "own. If the effect is intended, allow it in " FALLBACK_FILE ".");
-    emit_rule(out, &incomplete, "Remove the cause, and run the suite again.");
+    emit_rule(out, &incomplete, "error", "Remove the cause, and run the suite again.");
+    emit_rule(out, &input_rule, "note",
+              "Have the test make what it needs. If the read is intended, give it an allow-read "
+              "line in " FALLBACK_FILE ".");
     buffer_append_text(out, "]}}");
 }
 
@@ -121,6 +127,24 @@ static void emit_result(Buffer *out, const EscapeText *text)
     escape.truncates = false;
     AUTO_FREE char *key = escape_key(&escape);
     emit_fingerprint(out, key, text->mutant);
+    buffer_append_byte(out, '}');
+}
+
+static void emit_input(Buffer *out, const InputText *text)
+{
+    const Frame *const source = &text->input->source;
+    const bool has_line = source->file && source->line > 0;
+    AUTO_BUFFER Buffer message = {0};
+    input_text_append(text, "; ", &message);
+    emit_raw(out, NULL, "\n{");
+    emit_text(out, "ruleId", input_rule.id);
+    emit_integer(out, "ruleIndex", COUNT_OF(rules) + 1);
+    emit_text(out, "level", "note");
+    emit_message(out, "message", buffer_text(&message));
+    emit_location(out, has_line ? source->file : NULL, has_line ? source->line : 1);
+    AUTO_FREE char *key = format_text("input %s %s\n%s", access_names[text->input->access],
+                                      text->target, text->test ? text->test : "");
+    emit_fingerprint(out, key, NULL);
     buffer_append_byte(out, '}');
 }
 
@@ -182,8 +206,12 @@ void write_sarif_report(const Summary *summary, const ReportOptions *options, FI
     emit_invocation(&run, summary);
     emit_raw(&run, "results", "[");
     AUTO_ESCAPE_TEXT EscapeText text = {.summary = summary};
-    for (size_t i = 0; i < MOST_RESULTS && escape_text_next(&text); i++)
+    size_t count = 0;
+    for (; count < MOST_RESULTS && escape_text_next(&text); count++)
         emit_result(&run, &text);
+    AUTO_INPUT_TEXT InputText input = summary_inputs(summary);
+    for (; count < MOST_RESULTS && input_text_next(&input); count++)
+        emit_input(&run, &input);
     if (summary_is_incomplete(summary) && summary->new_count == 0)
         emit_incomplete(&run, summary);
     fprintf(out,

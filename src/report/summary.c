@@ -55,6 +55,7 @@ void summarize_run(Run *run, Summary *ret_summary)
     FOR_EACH (LeftoverRecord, leftover, run)
         if (run->head.leaks == LEAKS_WARN && after_prefix(leftover->target, "pid:"))
             add_leak(ret_summary, leftover);
+    ret_summary->input_count = count_inputs(run);
     ret_summary->shortfall = find_shortfall(ret_summary);
 }
 
@@ -160,6 +161,8 @@ Grade summary_headline(const Summary *summary, Buffer *out)
         buffer_printf(out, ", %zu known", summary->known_count);
     if (gaps > 0)
         buffer_printf(out, ", %zu gap%s", gaps, plural(gaps));
+    if (summary->input_count > 0)
+        buffer_printf(out, ", %zu input%s", summary->input_count, plural(summary->input_count));
     const bool went_well =
         summary->run ? append_run_ending(summary, out) : append_survey_ending(summary, out);
     if (summary->new_count > 0)

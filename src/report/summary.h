@@ -5,6 +5,7 @@
 #include "analysis/escapes.h"
 #include "analysis/run_directories.h"
 #include "model/survey.h"
+#include "report/input_text.h"
 
 typedef enum {
     SUITE_RAN_THROUGH, /* or it failed on the escapes that it was refused, which are told of */
@@ -32,6 +33,7 @@ typedef struct {
     char *command; /* or NULL */
     size_t new_count;
     size_t known_count;
+    size_t input_count;
     StringList gaps;
     StringList gone;
     StringList leaks;
@@ -59,6 +61,11 @@ char *describe_verdict(const SurveyResult *mutant) NEVER_NULL;
 static inline bool summary_is_incomplete(const Summary *summary)
 {
     return summary->shortfall != SUITE_RAN_THROUGH || summary->gaps.count > 0;
+}
+
+static inline InputText summary_inputs(const Summary *summary)
+{
+    return (InputText){summary->run, &summary->directories, .command_tree = &summary->command_tree};
 }
 
 void summary_free(Summary *summary);

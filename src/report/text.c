@@ -3,8 +3,10 @@
 #include "analysis/findings.h"
 #include "report/comparison.h"
 #include "report/formats.h"
+#include "report/input_text.h"
 #include "report/net_change.h"
 #include "report/text_entry.h"
+#include "report/text_inputs.h"
 #include "report/text_listing.h"
 #include "report/text_remarks.h"
 
@@ -19,6 +21,7 @@ typedef struct {
     size_t changes;
     size_t stubbed;
     size_t leaks;
+    size_t inputs;
 } Counts;
 
 /* What became of the escapes, where one word is true of all that could have done anything. */
@@ -164,6 +167,7 @@ static void print_footer(Page *page, const Findings *findings, const RunEscapes 
 static Counts count_records(Run *run)
 {
     Counts counts = {.gaps = run_count(run, SECTION_GAPS), .notes = run_count(run, SECTION_NOTES)};
+    counts.inputs = count_inputs(run);
     FOR_EACH (CommandRecord, command, run)
         counts.stubbed += command->outcome == COMMAND_STUBBED;
     FOR_EACH (LeftoverRecord, leftover, run)
@@ -175,7 +179,8 @@ static Counts count_records(Run *run)
 static bool is_uneventful(const RunHead *head, Counts counts)
 {
     return head->verdict == VERDICT_CLEAN &&
-           counts.stubbed + counts.leaks + head->live.count + head->kept.count == 0 &&
+           counts.stubbed + counts.leaks + counts.inputs + head->live.count + head->kept.count ==
+               0 &&
            !head->timed_out;
 }
 
@@ -217,6 +222,7 @@ void write_text_report(Run *run, const ReportOptions *options, FILE *out)
     print_entries(&page, &findings);
     print_gaps(&page);
     print_leftovers(&page, &findings);
+    print_inputs(&page);
     print_stubbed(&page);
     print_sentinels(&page);
     if (options->shows_all)

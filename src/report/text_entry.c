@@ -169,10 +169,8 @@ static void print_remedy(Page *page, const Finding *finding)
     }
     const size_t count = finding->accepts.count;
     const size_t shown = page_shown_count(page, count, MOST_SHOWN_ACCEPTS);
-    for (size_t i = 0; i < shown; i++) {
-        AUTO_FREE char *line = format_text("allow %s", finding->accepts.items[i]);
-        page_detail(page, "accept", line);
-    }
+    for (size_t i = 0; i < shown; i++)
+        page_detail(page, "accept", finding->accepts.items[i]);
     if (shown < count || finding->has_more_accepts)
         page_detail(page, "and", "more such lines; a baseline would be shorter");
     if (count > 0 || !finding->lacks_accept)
@@ -180,6 +178,9 @@ static void print_remedy(Page *page, const Finding *finding)
     if (finding->culprits[0].op == OP_MKDIR &&
         is_shared_directory(&page->directories, finding->target))
         page_detail(page, "fix", "allow only what the test needs in it; that lets it be made too");
+    else if (finding->culprits[0].op == OP_READ &&
+             is_shared_directory(&page->directories, finding->target))
+        page_detail(page, "fix", "a rule would open all that is in it; use scratch, or a baseline");
     else if (finding->culprits[0].name_pattern)
         page_detail(page, "fix",
                     "its name varies, and a wildcard would cover old files too; use a baseline");

@@ -8,6 +8,7 @@
 #include "run/leftovers.h"
 #include "run/privileges.h"
 #include "run/process_record.h"
+#include "run/reader.h"
 #include "run/stubs.h"
 #include "syscall/socket.h"
 
@@ -29,6 +30,7 @@ static void on_process_started(void *context, const Subject *parent, const Subje
         record->exe = copy_optional(inherited->exe);
         record->cwd = copy_optional(inherited->cwd);
         record->role = inherited->role;
+        record->is_runner = inherited->is_runner;
         record->stage = inherited->stage;
     }
     *child->process_data = record;
@@ -153,6 +155,7 @@ static void on_executed(void *context, const Subject *subject, const ExecRequest
     record->stage = stage_after_exec(record->stage, request, record->exe);
     record->seeks_interpreter = is_script_interpreter_lookup(request->path, record->exe);
     record->role = policy_role_of(record->role, record->exe, &request->argv);
+    reader_note_program(session, subject, request);
 
     list_free(&record->added);
     if (cache_gap)

@@ -3,13 +3,8 @@
 #include "base/environment.h"
 #include "base/pathname.h"
 #include "base/program.h"
-#include "run/judgement.h"
+#include "run/inputs.h"
 #include "syscall/decode.h"
-
-static bool is_runnable(const Place *place)
-{
-    return place_is(place, S_IFREG) && (place->info.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
-}
 
 /* Whether the exec is one step of a search along PATH. */
 static bool is_search(const ExecRequest *request)
@@ -63,6 +58,7 @@ static Judgement *judge_program(Session *session, const Subject *subject, Call *
     return judgement;
 }
 
+/* With no judgement, the call's `answer` is set if a program is to seem absent. */
 static Judgement *judge_programs(Session *session, const Subject *subject, Call *call)
 {
     RunResources *const resources = &session->resources;
@@ -76,18 +72,24 @@ static Judgement *judge_programs(Session *session, const Subject *subject, Call 
         const bool is_searched = depth == 0 && is_search(&call->exec);
         if (resolve_through(resources->redirection, &resources->host_mounts, &call->tracee, &lookup,
                             &place) < 0 ||
-            !(is_runnable(&place) || is_missing(&place, &call->exec, is_searched)))
+            !(place_is_runnable(&place) || is_missing(&place, &call->exec, is_searched)))
             break;
         call->refusal = place.error;
         AUTO_FREE char *file = path_join(descriptor_path(place.directory).text, place.name);
         AUTO_LIST StringList interpreter = {0};
         if (!place.error)
             read_interpreter(file, &interpreter);
+        Effect read = {.op = OP_READ, .as_written = path, .place = PLACE_NOWHERE};
+        if (session->settings->lists_inputs)
+            place_copy(&place, &read.place);
         judgement = judge_program(session, subject, call, &place, path);
+        if (!judgement && read.place.path && inputs_withhold_program(session, subject, call, &read))
+            call->answer = -ENOENT;
+        place_free(&read.place);
         /* The directories of a fruitless search say nothing about what was meant. */
         if (judgement && call->refusal && is_searched && call->effects[0].op == OP_EXEC)
             replace_text(&call->effects[0].target, format_text("exec:%s", path_base(path)));
-        if (interpreter.count == 0)
+        if (interpreter.count == 0 || call->answer)
             break;
         replace_text(&path, copy_text(interpreter.items[0]));
     }
@@ -97,11 +99,12 @@ static Judgement *judge_programs(Session *session, const Subject *subject, Call 
 ExecTreatment exec_judge(Session *session, const Subject *subject, Call *call)
 {
     const Policy *const policy = session->settings->policy;
-    Judgement *const judgement = policy_denies_programs(policy) || policy_hides_anything(policy)
+    Judgement *const judgement = policy_denies_programs(policy) || policy_hides_anything(policy) ||
+                                         session->settings->lists_inputs
                                      ? judge_programs(session, subject, call)
                                      : NULL;
     if (!judgement)
-        return EXEC_RUNS;
+        return call->answer ? EXEC_REFUSED : EXEC_RUNS;
     /* Not even `watch` runs it: what a denied program does may be beyond saving. */
     const int error = call->refusal;
     const bool is_faked = session->shadow && call->effects[0].op == OP_EXEC && !error;

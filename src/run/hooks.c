@@ -12,7 +12,7 @@
 #define SAVED_VARIABLE "UNSCATHED_SAVED"
 
 /* Modes are set outright: a test of root's may be another user, whatever the umask. */
-static int write_files(const BuiltInHook *hook, const char *directory)
+static int write_files(const BuiltInHook *hook, const char *directory, bool names_reads)
 {
     AUTO_FREE char *first = path_join(directory, hook->files[0].name);
     AUTO_FREE char *parent = path_parent(first);
@@ -26,14 +26,20 @@ static int write_files(const BuiltInHook *hook, const char *directory)
         if (result == 0)
             result = write_all(fd, file->text, strlen(file->text));
     }
+    /* To name each read takes time, so a hook does so only if it finds this beside itself. */
+    AUTO_FREE char *sign = path_join(parent, "reads");
+    if (result == 0 && names_reads)
+        result = or_errno(mknod(sign, S_IFREG | 0444, 0));
     return result;
 }
 
 static bool provide_files(Session *session, const BuiltInHook *hook, const char *directory)
 {
+    const bool names_reads =
+        session->settings->lists_inputs || policy_hides_anything(session->settings->policy);
     if (!map_contains(&session->hook_directories, text_key(directory)))
         map_put(&session->hook_directories, text_key(directory),
-                write_files(hook, directory) == 0 ? session : NULL);
+                write_files(hook, directory, names_reads) == 0 ? session : NULL);
     return map_get(&session->hook_directories, text_key(directory)) != NULL;
 }
 

@@ -19,6 +19,8 @@ libunscathed_a_SOURCES += \
 	src/run/destination.h \
 	src/run/exec_rules.c \
 	src/run/exec_rules.h \
+	src/run/file_makers.c \
+	src/run/file_makers.h \
 	src/run/generated_name.c \
 	src/run/generated_name.h \
 	src/run/hard_links.c \
@@ -27,6 +29,9 @@ libunscathed_a_SOURCES += \
 	src/run/hooks.h \
 	src/run/inheritance.c \
 	src/run/inheritance.h \
+	src/run/input_state.h \
+	src/run/inputs.c \
+	src/run/inputs.h \
 	src/run/judgement.c \
 	src/run/judgement.h \
 	src/run/keep_option.c \
@@ -41,6 +46,8 @@ libunscathed_a_SOURCES += \
 	src/run/mode.h \
 	src/run/mount_proxy.c \
 	src/run/mount_proxy.h \
+	src/run/other_tests.c \
+	src/run/other_tests.h \
 	src/run/privileges.c \
 	src/run/privileges.h \
 	src/run/probes.c \
@@ -48,6 +55,8 @@ libunscathed_a_SOURCES += \
 	src/run/process_record.h \
 	src/run/pruning.c \
 	src/run/pruning.h \
+	src/run/reader.c \
+	src/run/reader.h \
 	src/run/replaced_files.c \
 	src/run/replaced_files.h \
 	src/run/run.c \

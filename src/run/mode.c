@@ -5,6 +5,8 @@
 #include "run/changed_paths.h"
 #include "run/coverage.h"
 #include "run/hooks.h"
+#include "run/inputs.h"
+#include "run/other_tests.h"
 #include "run/process_record.h"
 #include "syscall/socket.h"
 #include "tracee/registers.h"
@@ -75,6 +77,8 @@ void conclude_call(Session *session, const Subject *subject, const Call *call, J
         if (!session->shadow && uses_shared_temp(judgement, i))
             policy_temp_use_ends(policy, &call->effects[i], succeeded);
     }
+    if (succeeded)
+        other_tests_note_changes(session, subject, call, judgement);
     /* A call that is started again stops again, and counts once. */
     if (!is_restart(result) && result != RESULT_REPEAT)
         record_call(session, subject, call, judgement, succeeded ? outcome : OUTCOME_FAILED,
@@ -120,6 +124,25 @@ static int on_confine(void *context, Error *error)
     return mode->confine ? mode->confine(session, error) : 0;
 }
 
+/* As on a machine that lacks the file. What else the call would have done is still an escape. */
+static Decision answer_as_absent(Session *session, const Subject *subject, const Call *call,
+                                 Judgement *judgement)
+{
+    if (judgement->worst == RULING_PROTECTED)
+        refuse_call(session, subject, call, judgement, ENOENT);
+    else
+        judgement_free(judgement);
+    return (Decision){.result = -ENOENT};
+}
+
+/* Nothing depends on how a free read ends, and a call with no effect has no second stop. */
+static Decision let_read_go(Call *call, Judgement *judgement)
+{
+    judgement_free(judgement);
+    effect_free(&call->effects[--call->effect_count]);
+    return (Decision){.is_performed = true};
+}
+
 static Decision on_decide(void *context, const Subject *subject, Call *call)
 {
     Session *const session = context;
@@ -128,8 +151,14 @@ static Decision on_decide(void *context, const Subject *subject, Call *call)
     call->maker = command_of(subject);
     if (session->settings->lists_project_reads)
         coverage_note_reads(session, call);
-    return session->settings->mode->decide(session, subject, call,
-                                           judge_call(session, subject, call));
+    inputs_mark_hidden_probe(session, subject, call);
+    Judgement *const judgement = judge_call(session, subject, call);
+    if (inputs_withhold(session, subject, call, judgement))
+        return answer_as_absent(session, subject, call, judgement);
+    if (session->resources.read_filter.wants && call->effects[0].op == OP_READ &&
+        judgement->worst == RULING_ALLOWED)
+        return let_read_go(call, judgement);
+    return session->settings->mode->decide(session, subject, call, judgement);
 }
 
 static long on_completed(void *context, const Subject *subject, Call *call, void *ticket,

@@ -11,6 +11,7 @@ typedef struct {
     char *exe;
     char *cwd;
     Role role;
+    bool is_runner; /* or started by one, and no program of the project's; only with --reads */
     LaunchStage stage;
     bool seeks_interpreter; /* its next exec is that of a #! line */
     Namer *namer;

@@ -6,12 +6,14 @@
 #include "base/list.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "policy/reads.h"
 #include "run/absent_sockets.h"
 #include "run/allowed_files.h"
 #include "run/commands.h"
 #include "run/coverage.h"
 #include "run/destination.h"
 #include "run/inheritance.h"
+#include "run/inputs.h"
 #include "run/leftovers.h"
 #include "run/mode.h"
 #include "run/process_record.h"
@@ -138,6 +140,8 @@ static int begin_journal(GuardedRun *run, time_t started, Error *error)
         .started = run->started,
         .exit.code = NOT_KNOWN,
         .leaks = settings->leaks,
+        .lists_inputs = settings->lists_inputs,
+        .is_hermetic = settings->is_hermetic,
     };
     for (size_t i = 0; i < settings->scratches.count; i++) {
         const char *const request = settings->scratches.items[i].text;
@@ -179,13 +183,16 @@ static int set_up(GuardedRun *run, Error *error)
     if (make_environment(run, error) < 0 || begin_journal(run, started.tv_sec, error) < 0)
         return -1;
 
+    user_places_exempt(policy_user_places(settings->policy), session->workspace);
+    const bool judges_reads = policy_hides_anything(settings->policy) || settings->lists_inputs;
     const int result =
-        resources_init(&session->resources,
-                       policy_hides_anything(settings->policy) || settings->lists_project_reads);
+        resources_init(&session->resources, judges_reads || settings->lists_project_reads);
     if (result < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot read the mount table");
     if (settings->mode->set_up && settings->mode->set_up(session, error) < 0)
         return -1;
+    if (judges_reads && !settings->lists_project_reads)
+        inputs_filter_reads(session);
 
     if (sentinels_note_start(session, error) < 0)
         return -1;
@@ -210,6 +217,7 @@ static int record(GuardedRun *run, Error *error)
     coverage_record_replaced(session);
     absent_sockets_record(session);
     settle_leftovers(session);
+    inputs_finish(session);
     note_unmatched_sections(session);
     sentinels_record(session);
     history_finish(session);
@@ -303,6 +311,7 @@ static void tear_down(GuardedRun *run)
     allowed_files_free(&run->session);
     linked_files_free(&run->session.linked_files);
     made_paths_free(&run->session.made_paths);
+    inputs_free(&run->session);
 
     list_free(&run->session.head.live);
     list_free(&run->session.head.kept);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "run/hard_links.h"
+#include "run/input_state.h"
 #include "run/landlock.h"
 #include "run/made_paths.h"
 #include "run/settings.h"
@@ -22,6 +23,7 @@ typedef struct {
     Map absent_sockets;   /* absent_sockets.c's */
     Map allowed_files;    /* allowed_files.c's */
     MadePaths made_paths;
+    InputState inputs;
     int opens;      /* coverage.c's inotify descriptor, if there are `watches` */
     int *watches;   /* for each replaced file */
     RunHead head;   /* it borrows its texts, and owns its lists but for `argv` */

@@ -40,10 +40,12 @@ typedef struct {
     bool has_color; /* on standard error */
     bool uses_landlock;
     bool uses_hooks;
+    bool lists_inputs;
+    bool is_hermetic;
+    bool keeps_allowed;
     bool checks;              /* a mode that only records fails on an escape too */
     off_t largest_saved_file; /* in a watch */
     const char *shadow;
-    bool keeps_allowed;
     AnchoredList keeps;
     AnchoredList stubs;
     AnchoredList scratches;

@@ -105,6 +105,10 @@ static const Preset preset = {
     .caches = {{{{"CARGO_HOME", ""}},
                 "~/.cargo",
                 ".global-cache .global-cache-journal .package-cache .package-cache-mutate"}},
+    .libraries = {{{{"CARGO_HOME", ""}}, "~/.cargo", "bin/ env registry/ git/"},
+                  {{{"RUSTUP_HOME", ""}}, "~/.rustup", "*/"}},
+    .library_paths = "CARGO_TARGET_DIR",
+    .found_above = "rust-toolchain rust-toolchain.toml Cargo.toml",
 };
 
 const Runner cargo_runner = {

@@ -114,6 +114,10 @@ static const Preset preset = {
     .caches = {{{{"XDG_CACHE_HOME", ""}}, "~/.cache", "go-build/"},
                {{{"GOCACHE", ""}}, NULL, CACHE_ENTRY " README trim.txt testexpire.txt"},
                {{{"XDG_CONFIG_HOME", ""}}, "~/.config", "go/telemetry/local/ go/telemetry/upload"}},
+    .libraries = {{{{"GOPATH", ""}}, "~/go", "pkg/"},
+                  {{{"XDG_CONFIG_HOME", "go"}}, "~/.config/go", "env telemetry/"}},
+    .library_paths = "GOROOT GOMODCACHE GOCACHE",
+    .found_above = "go.mod go.work",
 };
 
 const Runner go_runner = {

@@ -91,6 +91,12 @@ static const Preset preset = {
     .caches = {{{{"npm_config_cache", ""}, {"NPM_CONFIG_CACHE", ""}},
                 "~/.npm",
                 "_logs/ _update-notifier-last-checked"}},
+    .libraries = {{{{"npm_config_cache", ""}}, "~/.npm", "_cacache/ _npx/"},
+                  {{{"COREPACK_HOME", ""}}, "~/.cache/node/corepack", "*/"},
+                  {.usual = "~/", .patterns = ".node_modules/ .node_libraries/"}},
+    .library_paths = "NODE_PATH",
+    .found_above = "node_modules package.json",
+    .in_temp = "jest jest_* node-compile-cache v8-compile-cache* tsx-*",
 };
 
 const Runner node_runner = {
@@ -119,6 +125,7 @@ static const Preset yarn_preset = {
                 "v6/.tmp"},
                {.usual = "/usr/local/share/.cache/yarn", .patterns = "v6/.tmp"}, /* root's */
                {.usual = "~/", .patterns = ".yarn/bin"}},
+    .libraries = {{.usual = "~/.yarn/berry", .patterns = "cache/"}},
 };
 
 const Runner yarn_runner = {.preset = &yarn_preset};

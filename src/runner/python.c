@@ -57,6 +57,9 @@ static const Preset preset = {
     .in_project =
         "__pycache__/ .pytest_cache/ pytest-cache-files-*/ .coverage .coverage.* .hypothesis/",
     .reports = ".coverage .coverage.*",
+    .libraries = {{{{"PYTHONUSERBASE", ""}}, "~/.local", "lib/python*/ lib64/python*/"}},
+    .library_paths = "PYTHONPATH PYTHONHOME PYTHONPYCACHEPREFIX VIRTUAL_ENV CONDA_PREFIX",
+    .found_above = "pyvenv.cfg .python-version",
     .dispensable = "__pycache__",
 };
 
@@ -71,6 +74,8 @@ static const Preset uv_preset = {
                 "~/.cache/uv",
                 "CACHEDIR.TAG .gitignore .lock .tmp" RANDOM_SUFFIX "/ interpreter-v[0-9]*/ "
                 "sdists-v[0-9]*/.git sdists-v[0-9]*/.gitignore"}},
+    .libraries = {{{{"UV_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "uv"}}, "~/.cache/uv", "*/"},
+                  {{{"XDG_DATA_HOME", "uv"}}, "~/.local/share/uv", "python/ tools/"}},
 };
 
 static const Preset tox_preset = {

@@ -126,6 +126,10 @@ static const Preset preset = {
     .markers = {{"Gemfile", NULL}, {"Rakefile", NULL}, {"test/test_helper.rb", NULL}},
     .reports = "coverage/*",
     .in_project = "coverage/",
+    .libraries = {{.usual = "~/.gem", .patterns = "ruby/ specs/"},
+                  {{{"XDG_DATA_HOME", "gem"}}, "~/.local/share/gem", "ruby/ specs/"}},
+    .library_paths = "GEM_HOME GEM_PATH RUBYLIB BUNDLE_PATH",
+    .found_above = ".ruby-version",
     .lock_file = "Gemfile.lock",
 };
 

@@ -44,6 +44,7 @@ static const struct {
     [EVENT_LEFTOVER] = {"leftover", &leftover_schema},
     [EVENT_GAP] = {"gap", &gap_schema},
     [EVENT_NOTE] = {"note", &note_schema},
+    [EVENT_INPUT] = {"input", &input_schema},
 };
 
 /* NULL is written as the empty text. */

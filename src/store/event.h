@@ -25,6 +25,7 @@ typedef enum {
     EVENT_LEFTOVER,
     EVENT_GAP,
     EVENT_NOTE,
+    EVENT_INPUT,
     EVENT_KIND_COUNT,
 } EventKind;
 

@@ -153,7 +153,7 @@ static int check_head(const InventoryFile *file, const RunHead *head, Error *err
     if (file->is_baseline)
         return file->baseline_start ? 0 : fail_entries(name, error);
     for (Section section = 0; section < SECTION_COUNT; section++)
-        if (file->starts[section] == 0 && section != SECTION_NOTES)
+        if (file->starts[section] == 0 && section != SECTION_NOTES && section != SECTION_INPUTS)
             return FAIL(error, STAGE_USAGE, "%s is not a valid inventory: it has no \"%s\" array",
                         name, section_names[section]);
     return 0;
@@ -248,6 +248,9 @@ int inventory_write(Run *run, FILE *out, Error *error)
     emit_raw(&json, NULL, "{");
     emit_members(&json, &head_schema, &run->head);
     for (Section section = 0; section < SECTION_COUNT; section++) {
+        /* An empty list would say that the run had none. */
+        if (section == SECTION_INPUTS && !run->head.lists_inputs)
+            continue;
         buffer_printf(&json, ",\n\"%s\":[", section_names[section]);
         AUTO_CURSOR Cursor cursor = {.run = run, .section = section};
         for (const void *record; !ferror(out) && (record = cursor_next(&cursor));) {

@@ -155,6 +155,12 @@ void journal_add_leftover(Journal *journal, LeftoverRecord record)
     add_redacted(journal, EVENT_LEFTOVER, &leftover_schema, &record);
 }
 
+void journal_add_input(Journal *journal, InputRecord record)
+{
+    record.test = named_or_none(record.test);
+    add_redacted(journal, EVENT_INPUT, &input_schema, &record);
+}
+
 static void add_once(Journal *journal, EventKind kind, const Schema *schema, const void *record)
 {
     buffer_truncate(&journal->key, 0);

@@ -42,6 +42,7 @@ void journal_add_change(Journal *journal, const char *path, const State *before,
                         const State *after);
 void journal_add_sentinel(Journal *journal, SentinelRecord record);
 void journal_add_leftover(Journal *journal, LeftoverRecord record);
+void journal_add_input(Journal *journal, InputRecord record);
 
 /* Repeats of these two are dropped. A note tells the reader something and changes no verdict. */
 void journal_add_gap(Journal *journal, GapKind kind, const char *detail, CommandId command);

@@ -37,6 +37,8 @@ static Section section_of(EventKind kind)
         return SECTION_GAPS;
     case EVENT_NOTE:
         return SECTION_NOTES;
+    case EVENT_INPUT:
+        return SECTION_INPUTS;
     default:
         return SECTION_COUNT;
     }

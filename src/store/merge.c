@@ -45,6 +45,9 @@ static void renumber(ShardCursor *at, CommandId offset, AnyRecord *record)
     case SECTION_NOTES:
         shift(&record->note.command, offset);
         break;
+    case SECTION_INPUTS:
+        shift(&record->input.command, offset);
+        break;
     default:
         break;
     }
@@ -120,6 +123,8 @@ static void join_head(RunHead *head, RunHead *more)
     head->identity = MIN(head->identity, more->identity);
     head->timed_out |= more->timed_out;
     head->has_landlock &= more->has_landlock;
+    head->lists_inputs |= more->lists_inputs;
+    head->is_hermetic &= more->is_hermetic;
     head->has_loose_baseline |= more->has_loose_baseline;
     list_add_all(&head->live, &more->live);
     list_add_all(&head->kept, &more->kept);

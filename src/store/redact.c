@@ -391,8 +391,8 @@ static void redact_field(const Redactor *redactor, const char *key, char **text)
     if (!*text || is_one_of(key, "format id mode shadow started syscall errno sha256 state runner "
                                  "phase variable from_env"))
         return;
-    replace_text(text, is_one_of(key, "test detail text") ? redact_text(redactor, *text)
-                                                          : redact_path(redactor, *text));
+    replace_text(text, is_one_of(key, "test made_by detail text") ? redact_text(redactor, *text)
+                                                                  : redact_path(redactor, *text));
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): schemas nest a few levels, and no input changes them */

@@ -56,13 +56,61 @@ void call_add_open_effects(Call *call, Place *place, const char *as_written)
 static void add_look(Call *call, Place *place, const char *as_written)
 {
     call->refusal = place->error;
-    call_add_file_effect(call, OP_READ, place, as_written)->only_looks =
-        call->syscall->inspects && !call->syscall->enters;
+    Effect *const effect = call_add_file_effect(call, OP_READ, place, as_written);
+    effect->access = ACCESS_PROBE;
+    effect->only_looks = call->syscall->inspects && !call->syscall->enters;
+}
+
+typedef enum {
+    SHORTCUT_FAILED,
+    SHORTCUT_DISMISSED,
+    SHORTCUT_RESOLVED,
+} Shortcut;
+
+/* Most reads are of no interest, and that can be told far more cheaply than by a full resolve. */
+static Shortcut try_shortcut(const Call *call, const Lookup *lookup, Place *ret_place)
+{
+    const ReadFilter *const filter = &call->resources->read_filter;
+    if (!filter->wants || filter->is_view_stale || call->resources->redirection ||
+        !resolve_without_links(filter->view, &call->tracee, lookup, ret_place))
+        return SHORTCUT_FAILED;
+    if (!filter->wants(filter->context, ret_place->path))
+        return SHORTCUT_DISMISSED;
+    if (resolve_finish(ret_place))
+        return SHORTCUT_RESOLVED;
+    place_free(ret_place);
+    return SHORTCUT_FAILED;
+}
+
+/* As `call_resolve`, but also false for a read that is to have no effect. */
+static bool resolve_read(Call *call, const Lookup *lookup, Place *ret_place)
+{
+    const Shortcut shortcut = try_shortcut(call, lookup, ret_place);
+    return shortcut == SHORTCUT_FAILED ? call_resolve(call, lookup, ret_place)
+                                       : shortcut == SHORTCUT_RESOLVED;
+}
+
+/* A directory is often opened only to look names up in it, so its listing is a read of its own. */
+static void decode_listing(Call *call)
+{
+    RunResources *const resources = call->resources;
+    const Lookup lookup = {.directory = call_int(call, call->syscall->at)};
+    AUTO_PLACE Place place = PLACE_NOWHERE;
+    if (resources->decodes_reads && lookup.directory >= 0 &&
+        try_shortcut(call, &lookup, &place) != SHORTCUT_DISMISSED &&
+        resolve_through(resources->redirection, &resources->host_mounts, &call->tracee, &lookup,
+                        &place) == 0 &&
+        place.path && place_is(&place, S_IFDIR))
+        call_add_file_effect(call, OP_READ, &place, NULL)->access = ACCESS_LIST;
 }
 
 void decode_inspection(Call *call)
 {
     const Syscall *const row = call->syscall;
+    if (row->inspects == INSPECTS_LISTING) {
+        decode_listing(call);
+        return;
+    }
     const uint64_t address = call_word(call, row->path);
     AUTO_FREE char *path = address ? call_read_path(call, address) : NULL;
     /* Without a path the call is about a descriptor, which the kernel finds by itself. */
@@ -75,7 +123,7 @@ void decode_inspection(Call *call)
                            .path = path,
                            .last = keeps_link ? LAST_KEPT : row->last};
     AUTO_PLACE Place place = PLACE_NOWHERE;
-    if (call_resolve(call, &lookup, &place) && call->resources->decodes_reads)
+    if (resolve_read(call, &lookup, &place) && call->resources->decodes_reads)
         add_look(call, &place, path);
 }
 
@@ -116,7 +164,8 @@ static void decode_open_with(Call *call, uint64_t flags, uint64_t restrictions)
     AUTO_PLACE Place place = PLACE_NOWHERE;
     call->flags = flags;
     call->opens_nameless_file = (flags & O_TMPFILE) == O_TMPFILE;
-    if (!call_resolve(call, &lookup, &place))
+    const bool only_reads = !(flags & (O_ACCMODE | O_CREAT | O_TRUNC));
+    if (!(only_reads ? resolve_read : call_resolve)(call, &lookup, &place))
         return;
     if (has_effects)
         call_add_open_effects(call, &place, path);

@@ -115,7 +115,8 @@ static void emit_search(Filter *filter, const Range *ranges, size_t count)
 static const Trigger *trigger_of(const Syscall *row, FilterScope scope)
 {
     if (row && !row->decode) {
-        const bool is_wanted = scope == FILTER_INSPECTIONS || (scope == FILTER_READS && row->path);
+        const bool is_read = row->path || row->inspects == INSPECTS_LISTING;
+        const bool is_wanted = scope == FILTER_INSPECTIONS || (scope == FILTER_READS && is_read);
         return row->inspects && is_wanted ? &always : &never;
     }
     if (!row || row->stop.when == STOP_ALWAYS ||

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef enum {
     FILTER_EFFECTS,
-    FILTER_READS,       /* and opens for reading, and all that look at a path */
+    FILTER_READS,       /* and opens for reading, listings, and all that look at a path */
     FILTER_INSPECTIONS, /* and all that look at a descriptor's file */
 } FilterScope;
 

@@ -56,9 +56,19 @@ bool ipc_exists(const IpcObject *object, const char *name);
 /* Returns a negative errno on failure. */
 int ipc_remove(const IpcObject *object, const char *name);
 
+/* With none, each read that is decoded has an effect. */
+typedef struct {
+    /* Whether a read of this path, with no link on the way, is to have one. */
+    bool (*wants)(void *context, const char *path);
+    void *context;
+    const View *view;
+    bool is_view_stale; /* a process may have a root or mounts of its own */
+} ReadFilter;
+
 typedef struct {
     MountTable host_mounts;
     bool decodes_reads;
+    ReadFilter read_filter;
     const View *redirection; /* if set, every call with a path stops and is looked up through it */
 
     ino_t host_namespaces[NAMESPACE_COUNT];

@@ -52,7 +52,7 @@ typedef enum {
     LAYOUT_MSGHDR,
 } Layout;
 
-/* What a harmless call looks at. It stops only under redirection, or if a path is hidden. */
+/* What a harmless call looks at. It stops only under redirection, or if reads are decoded. */
 typedef enum {
     INSPECTS_NONE,
     INSPECTS_PATH,

@@ -372,6 +372,9 @@ Call *call_decode(RunResources *resources, const Tracee *tracee, const RawCall *
         decode_inspection(call);
     else
         decode_unknown(call);
+    if (call->changes_mounts ||
+        (row && (row->inspects == INSPECTS_ROOT || row->decode == decode_setns)))
+        resources->read_filter.is_view_stale = true;
     if (call->multiplexed) {
         call->syscall = syscall_by_name(call->multiplexed);
         call->syscall->decode(call);

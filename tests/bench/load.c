@@ -25,6 +25,16 @@ static int files(long count)
     return failed;
 }
 
+static int probes(long count)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/.load", getenv("HOME"));
+    int found = 0;
+    for (long i = 0; i < count; i++)
+        found |= access(path, F_OK) == 0;
+    return found;
+}
+
 static int processes(long count)
 {
     int status = 0;
@@ -65,10 +75,12 @@ static int threads(long count)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3 || !getenv("TMPDIR"))
+    if (argc != 3 || !getenv("TMPDIR") || !getenv("HOME"))
         return 2;
     const long count = strtol(argv[2], NULL, 10);
     if (strcmp(argv[1], "files") == 0)
         return files(count);
+    if (strcmp(argv[1], "probes") == 0)
+        return probes(count);
     return strcmp(argv[1], "threads") == 0 ? threads(count) : processes(count);
 }

@@ -6,6 +6,9 @@ EXTRA_DIST += tests/bench/measure.py tests/bench/overhead.py tests/bench/scale.p
 bench: unscathed tests/bench/floor tests/bench/load
 	$(PYTHON) -B $(srcdir)/tests/bench/overhead.py .
 
+bench-reads: unscathed tests/bench/load
+	$(PYTHON) -B $(srcdir)/tests/bench/overhead.py . reads
+
 bench-scale: unscathed tests/bench/load
 	$(PYTHON) -B $(srcdir)/tests/bench/scale.py .
 
@@ -17,4 +20,4 @@ EXTRA_DIST += tests/bench/naming.py
 bench-naming: unscathed
 	PATH='$(abs_top_srcdir)/build/runners/bin':$$PATH $(PYTHON) -B $(srcdir)/tests/bench/naming.py .
 
-.PHONY: bench-naming bench-history bench bench-scale
+.PHONY: bench-reads bench-naming bench-history bench bench-scale

@@ -1,4 +1,4 @@
-"""Usage: overhead.py BUILD-DIRECTORY. Prints what each tracer costs, as ratios to a bare run."""
+"""Usage: overhead.py BUILD-DIRECTORY [reads]. Prints what each tracer costs, as ratios to strace or a bare run."""
 import os
 import re
 import shutil
@@ -19,6 +19,31 @@ def strace():
     everyday = "WATCHED|ONE_OF|NOT_NULL|POSITIVE|ANY_BITS"  # strace cannot look at arguments
     names = ",".join("?" + name for name, rest in rows if not re.search(everyday, rest))
     return ["strace", "-f", "--seccomp-bpf", "-o", "/dev/null", "-e", f"trace={names}"]
+
+
+def strace_with_reads():
+    """On those, and on the calls that stop under --reads."""
+    table = (SOURCE / "src/syscall/harmless.c").read_text()
+    rows = re.findall(r'\{\s*"(\w+)",\s*\.numbers = \{\d+,[^}]*\},([^}]*)', table)
+    names = [name for name, rest in rows if re.search(r"INSPECTS\(LISTING|\.path|(AT|LINK)_PATH", rest)]
+    *front, traced = strace()
+    return [*front, traced + "".join(",?" + name for name in names)]
+
+
+def compare_reads(stage, title, command, rounds, statuses=(0,)):
+    tracers = {"strace": strace_with_reads(), "reads": stage.guarded("audit", "--reads")}
+    tracers["overlay"] = stage.guarded("arm", "--shadow", "overlay", "--reads")
+    results = stage.race({name: [*front, *command] for name, front in tracers.items()}, rounds, statuses)
+    straced = results.pop("strace")[0]
+    print(f"{title}, with --reads: {straced * 1000:.1f} ms under strace")
+    for name, (best, spread) in results.items():
+        print(f"  {name:9}{best / straced:6.2f} of that   median +{spread - 1:.0%}", flush=True)
+
+
+def reads(stage):
+    compare_reads(stage, "grep -r over /usr/include", ["grep", "-r", "no such text", "/usr/include"], 9, (1,))
+    compare_reads(stage, "Python's imports", [PYTHON, "-Bc", "import asyncio, pytest, unittest"], 9)
+    compare_reads(stage, "20,000 probes of one input", [stage.load, "probes", "20000"], 9)
 
 
 def compare(stage, title, command, rounds, statuses=(0,), with_slow=False):
@@ -60,6 +85,9 @@ def share_of_a_core(stage):
 
 def main():
     stage = Stage(sys.argv[1])
+    reads(stage)
+    if sys.argv[2:] == ["reads"]:
+        return
     compare(stage, "grep -r over /usr/include", ["grep", "-r", "no such text", "/usr/include"], 25, (1,), True)
     compare(stage, "five of CPython's test modules", [PYTHON, "-m", "test", *CPYTHON], 5, (0, 123), True)
     loop = "i=0; while [ $i -lt 500 ]; do /bin/true; i=$((i + 1)); done"

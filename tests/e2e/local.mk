@@ -63,6 +63,7 @@ E2E_TESTS = \
 	tests/e2e/test_gate.py \
 	tests/e2e/test_secrets.py \
 	tests/e2e/test_init.py \
+	tests/e2e/test_inputs.py \
 	tests/e2e/test_presets.py \
 	tests/e2e/test_report.py \
 	tests/e2e/test_rules.py \

@@ -96,6 +96,23 @@ function escapesBy(keyOf, gistOf) {
 const byTarget = () => escapesBy((escape) => escape.target, (worst) => worst.happened);
 const byTest = () => escapesBy((escape) => escape.test ?? "(outside any test)", () => "");
 
+// Inputs
+
+const describeInput = (input) => facts([
+  ["input", `${input.target} ${input.happened}`],
+  ["made by", input.made_by], ["test", input.test], ["at", input.at], ["by", input.by],
+]);
+
+function inputs() {
+  const matching = data.inputs.filter((input) =>
+    matches(input.target, input.test, input.made_by, input.at, input.by));
+  const groups = [...groupBy(matching, (input) => input.target)];
+  return paged(groups, ([target, members]) => foldable(
+    [element("code", "doubtful", target), members[0].happened,
+      element("span", "faint", counted(members.length, "input"))],
+    () => paged(members, describeInput), groups.length <= 5));
+}
+
 // Processes
 
 const commandsById = new Map(data.commands.map((command) => [command.id, command]));
@@ -264,6 +281,7 @@ const views = [
   {id: "targets", label: "By target", items: data.escapes, render: byTarget},
   {id: "tests", label: "By test", items: data.escapes, render: byTest},
   {id: "gaps", label: "Gaps", items: data.gaps, render: lines(data.gaps)},
+  {id: "inputs", label: "Inputs", items: data.inputs, render: inputs},
   {id: "processes", label: "Processes", items: data.commands, render: processes},
   {id: "effects", label: "All effects", items: data.effects, render: allEffects},
   {id: "gone", label: "Gone", items: data.gone, render: lines(data.gone)},

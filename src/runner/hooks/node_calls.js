@@ -17,6 +17,8 @@ const MOST_ORIGINS = 16;
 // What is in here is allowed, and needs no line.
 const privateTemp = hook.file.replace(/[^/]+\/node_modules\/[^/]+$/, 't/');
 
+const namesReads = fs.existsSync(hook.file.replace(/[^/]+$/, 'reads'));
+
 const place = (notice, path) => readvSync(NOTICE_DESCRIPTOR, [notice, Buffer.from(path + '\0')]);
 
 function write(notice, text) {
@@ -127,6 +129,19 @@ function sayFileCall(call, target, args) {
   return done && ((promise) => (promise ? apply(then, promise, [done, done]) : done()));
 }
 
+function sayRead(call, args) {
+  const [target] = args;
+  if (!namesReads || typeof target === 'number' || String(target).includes('/node_modules/')) return;
+  return sayFileCall(call, target, args);
+}
+
+function wrapReads() {
+  for (const name of 'access existsSync stat lstat readdir readlink readFileUtf8'.split(' '))
+    wrap(files, name, (_, args) => sayRead(name, args));
+  // These open the file some ticks later.
+  wrap(fs, 'createReadStream', (_, [path]) => noteOrigin(path));
+}
+
 function wrapFiles() {
   const byFirst =
     'rename ftruncate rmdir rmSync mkdir unlink writeFileUtf8 chmod fchmod chown fchown lchown ' +
@@ -138,7 +153,7 @@ function wrapFiles() {
   });
   for (const name of ['open', 'openFileHandle'])
     wrap(files, name, (_, args) =>
-      args[1] & OPENS_FOR_WRITING ? sayFileCall('open', args[0], args) : undefined,
+      args[1] & OPENS_FOR_WRITING ? sayFileCall('open', args[0], args) : sayRead('open', args),
     );
   wrap(files.WriteFileJob?.prototype, 'run', (job, [path]) =>
     onLookUp(job, 'ondone', sayForPool(String(path), 'open')),
@@ -182,6 +197,7 @@ function wrapSockets() {
 }
 
 wrapFiles();
+if (namesReads) wrapReads();
 wrapProcesses();
 wrapSockets();
 return { isInsideTest, tests, setRunning, wrap };
