@@ -15,6 +15,7 @@
 #include "store/inventory.h"
 #include "store/redact.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -78,6 +79,12 @@ static int run_in_shadow(const Context *context, const StringList *command, Opti
     return 0;
 }
 
+static bool was_interrupted(int status)
+{
+    const int signal = status - EXIT_SIGNAL_BASE;
+    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
+}
+
 static void announce(const char *purpose)
 {
     fflush(stdout);
@@ -85,7 +92,7 @@ static void announce(const char *purpose)
 }
 
 /* Fills in the proposal's `scratch` if the suite passes with those lines, and prints what came of
- * it. */
+ * it. Returns the suite's status. */
 static int try_scratch(const Context *context, const StringList *command, const Proposal *first,
                        Proposal *proposal, Buffer *outcome, Error *error)
 {
@@ -118,7 +125,7 @@ static int try_scratch(const Context *context, const StringList *command, const 
     advice_describe(&(Advice){.found_again = left.advice.found_again}, &sentences);
     for (size_t i = 0; i < sentences.count; i++)
         buffer_printf(outcome, "unscathed: %s\n", sentences.items[i]);
-    return 0;
+    return trial.status;
 }
 
 /*
@@ -131,8 +138,15 @@ static int learn_more(const Context *context, const StringList *command, Attempt
     AUTO_PROPOSAL Proposal first = {0};
     proposal_make(&attempt->run, &first);
     const bool tries_scratch = first.advice.scratch.count > 0;
-    if (tries_scratch && try_scratch(context, command, &first, proposal, outcome, error) < 0)
+    const int status =
+        tries_scratch ? try_scratch(context, command, &first, proposal, outcome, error) : 0;
+    if (status < 0)
         return -1;
+    if (was_interrupted(status)) {
+        attempt->status = status;
+        run_close(&attempt->run);
+        return 0;
+    }
     if (!tries_scratch && !run_makes_names(&attempt->run))
         return 0;
 
@@ -141,7 +155,7 @@ static int learn_more(const Context *context, const StringList *command, Attempt
     attempt->run = (Run){0};
     if (run_in_shadow(context, command, OPTION_GENERATED, &proposal->generated, attempt, error) < 0)
         return -1;
-    if (attempt->run.source)
+    if (attempt->run.source && !was_interrupted(attempt->status))
         find_varying_names(&before, &attempt->run, &proposal->generated);
     if (proposal->generated.count == 0)
         return 0;

@@ -103,6 +103,13 @@ def test_init_tries_scratch_before_it_suggests_it(world):
     assert "scratch" not in world.path("unscathed.conf").read_text()
 
 
+def test_init_ends_when_its_trial_of_scratch_is_interrupted(world):
+    script = f'echo > ~/new; [ "$HOME" = {world.path("~/diary").parent} ] || kill -TERM $$'
+    result = world.unscathed("init", "--", *sh(script)).expect(143)
+    assert result.stderr.count("running the tests again") == 1
+    assert not world.path("unscathed.conf").exists()
+
+
 def test_init_foresees_a_directory_that_an_empty_home_lacks(world):
     result = world.unscathed("init", PYTHON, "-c", f"import os; os.makedirs('{world.home}/.app', exist_ok=True)")
     assert "--baseline" in result.expect(0).stdout
