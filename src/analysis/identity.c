@@ -130,13 +130,13 @@ static void learn_hashes(Identities *identities, const EffectRecord *effect, con
 
 static void learn_name(Identities *identities, const EffectRecord *effect, const RunHead *head)
 {
+    const bool is_plain =
+        !effect->name_pattern && !effect->is_unique_name && effect->outcome != OUTCOME_FAILED;
     if (identities->rules != IDENTITY_CURRENT ||
-        (!effect->is_escape && is_in_workspace(identities, effect->target)))
+        (!effect->is_escape && (is_plain || is_in_workspace(identities, effect->target))))
         guess_name(identities, effect);
     else if (effect->name_pattern)
         set_varying(identities, effect->target, effect->name_pattern);
-    else if (!effect->is_escape && !effect->is_unique_name && effect->outcome != OUTCOME_FAILED)
-        guess_name(identities, effect);
     const bool writes = op_can_add_name(effect->op) || effect->op == OP_WRITE;
     if (identities->rules == IDENTITY_CURRENT && effect->is_escape && writes && head->mode)
         learn_hashes(identities, effect, head->root);

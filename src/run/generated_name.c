@@ -229,7 +229,7 @@ char *declared_name_pattern(const char *name, const char *glob, const StringList
         const char *const end_of_class = *at == '[' ? strchr(at + 1, ']') : NULL;
         const bool is_wild = end_of_class || *at == '*' || *at == '?';
         at = end_of_class ? end_of_class : at + (*at == '\\' && at[1]);
-        buffer_append_byte(&masked, is_wild ? (char)MASKED : *at);
+        buffer_append_byte(&masked, (char)(is_wild ? MASKED : *at));
     }
     AUTO_FREE char *pattern = pattern_of_masked(buffer_text(&masked));
     /* ????????.json also matches settings.json. */

@@ -55,8 +55,8 @@ typedef struct {
 
     /* In a survey, which prunes the store itself. */
     bool is_in_survey;
+    bool lists_project_reads;
     const struct ReplacedFile *replaced;
     size_t replaced_count;
-    bool lists_project_reads;
     const Tally *spared; /* paths whose changes are refused, so that every test finds them intact */
 } RunSettings;
