@@ -26,5 +26,5 @@ const Runner ava_runner = {
               .kept_options = "--config --node-arguments -T --timeout",
               .select = select_test},
     .early_stop = {"--fail-fast", "ava.config.* package.json", "failFast[\"']?\\s*:\\s*true",
-                   "--no-fail-fast"},
+                   .undo = "--no-fail-fast"},
 };

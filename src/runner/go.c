@@ -133,6 +133,7 @@ const Runner go_runner = {
               .kept_flags = "-race -short",
               .kept_options = "-tags -vet -mod",
               .select = select_test},
-    .early_stop = {.options = "-failfast --failfast -failfast=true -test.failfast"},
+    .early_stop = {.options = "-failfast --failfast -failfast=true -test.failfast",
+                   .variable = "GOFLAGS"},
     .preset = &preset,
 };

@@ -41,5 +41,5 @@ const Runner jest_runner = {
               .usual = "npx jest",
               .kept_options = "-c --config",
               .select = select_test},
-    .early_stop = {"-b --bail*", "jest.config.* package.json", BAIL_SETTING, "--bail=0"},
+    .early_stop = {"-b --bail*", "jest.config.* package.json", BAIL_SETTING, .undo = "--bail=0"},
 };

@@ -15,5 +15,6 @@ const Runner mocha_runner = {
                   "--config -r --require -u --ui -t --timeout --import --loader --file -n "
                   "--node-option",
               .select = select_test},
-    .early_stop = {"-b --bail", ".mocharc* package.json", BAIL_SETTING, "--no-bail"},
+    .early_stop = {"-b --bail --bail=true", ".mocharc* package.json", BAIL_SETTING, "--no-bail",
+                   .variable = "MOCHA_OPTIONS"},
 };

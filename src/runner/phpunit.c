@@ -126,6 +126,6 @@ const Runner phpunit_runner = {
               .kept_options = "-c --configuration --bootstrap -d --include-path",
               .select = select_test},
     .early_stop = {"--stop-on-failure --stop-on-error --stop-on-defect", "phpunit*.xml*",
-                   "stopOn(?:Failure|Error|Defect)=\"true\"", NULL},
+                   "stopOn(?:Failure|Error|Defect)=\"true\"", .undo = NULL},
     .preset = &preset,
 };

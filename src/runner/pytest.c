@@ -55,9 +55,8 @@ const Runner pytest_runner = {
               .kept_options = "-c -p -o --rootdir --import-mode",
               .select = select_test,
               .selects_many = true},
-    .early_stop =
-        {"-x -x[qvsl]* -[qvsl]x* -[qvsl][qvsl]x* --exitfirst --maxfail* --sw --stepwise",
-         "pytest.ini .pytest.ini pytest.toml pyproject.toml setup.cfg tox.ini",
-         "addopts[^=]*=(?:.|\\n[ \\t])*?[\\s\"'=](?:-[qvsl]*x[qvsl]*\\b|--exitfirst|--maxfail)",
-         "--maxfail=0"},
+    .early_stop = {"--exitfirst --maxfail* --sw --stepwise",
+                   "pytest.ini .pytest.ini pytest.toml pyproject.toml setup.cfg tox.ini",
+                   "addopts[^=]*=(?:.|\\n[ \\t])*?[\\s\"'=](?:-[qvsl]*x|--exitfirst|--maxfail)",
+                   "--maxfail=0", "xqvsl", "PYTEST_ADDOPTS"},
 };

@@ -49,5 +49,6 @@ const Runner rspec_runner = {
     .preset = &preset,
     .rerun = {.add_start = add_start, .select = select_example},
     .early_stop = {"--fail-fast*", ".rspec spec_helper.rb",
-                   "^[^#\\n]*(?:--fail-fast|fail_fast\\s*=\\s*(?:true|[1-9]))", "--no-fail-fast"},
+                   "^[^#\\n]*(?:--fail-fast|fail_fast\\s*=\\s*(?:true|[1-9]))", "--no-fail-fast",
+                   .variable = "SPEC_OPTS"},
 };

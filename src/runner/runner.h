@@ -99,9 +99,11 @@ typedef struct {
     const char *config_files; /* globs for the names of files that can say so... */
     const char *setting;      /* ...and a regular expression for the line that does */
     const char *undo;         /* an option that overrides them all, once `options` are taken out */
+    const char *letters;      /* the short option, then those that can be joined in front of it */
+    const char *variable;     /* holds further options */
 } EarlyStopRow;
 
-#define BAIL_SETTING "^[^/#\\n]*\\bbail[\"']?\\s*:\\s*(?:true|[1-9])"
+#define BAIL_SETTING "^(?:[^/#\\n]|/(?!/))*?\\bbail[\"']?\\s*:\\s*(?:true|[1-9])"
 
 /* Each function may be NULL. Those that fill in a name return whether they are sure of one. */
 typedef struct {

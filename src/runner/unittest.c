@@ -52,7 +52,7 @@ const Runner unittest_runner = {
               .kept_flags = "discover",
               .kept_options = "-s -t -p",
               .select = select_test},
-    .early_stop = {.options = "-f --failfast"},
+    .early_stop = {.options = "--failfast", .letters = "fvqbc"},
 };
 
 static bool select_in_script(Rerun *rerun)

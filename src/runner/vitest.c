@@ -61,5 +61,5 @@ const Runner vitest_runner = {
               .kept_flags = "--globals --no-isolate",
               .kept_options = "-c --config --root --dir --project --pool --environment",
               .select = select_test},
-    .early_stop = {"--bail*", "vitest.config.* vite.config.*", BAIL_SETTING, "--bail=0"},
+    .early_stop = {"--bail*", "vitest.config.* vite.config.*", BAIL_SETTING, .undo = "--bail=0"},
 };

@@ -6,8 +6,6 @@
 #include "report/rerun.h"
 #include "runner/runner.h"
 
-#include <ctype.h>
-
 /* How many words start the runner, or 0. rspec has no row for its program. */
 static size_t runner_length(const Runner *runner, const StringList *argv)
 {
@@ -44,10 +42,31 @@ size_t count_suites(Run *run)
     return count;
 }
 
+size_t count_own_programs(Run *run)
+{
+    Tally programs = {0};
+    FOR_EACH (CommandRecord, command, run)
+        if (command->outcome == COMMAND_RAN && !command->test.name && command->exe &&
+            path_below(command->exe, run->head.root))
+            tally_add(&programs, text_key(command->exe));
+    const size_t count = programs.count;
+    tally_free(&programs);
+    return count;
+}
+
+/* Where the short option is in a word such as -vxk, or NULL. */
+static const char *find_letter(const EarlyStopRow *row, const char *word)
+{
+    return row->letters && word[0] == '-'
+               ? memchr(word + 1, row->letters[0], strspn(word + 1, row->letters))
+               : NULL;
+}
+
 static const char *find_option(const EarlyStopRow *row, const StringList *argv, size_t from)
 {
     for (size_t i = from; row->options && i < argv->count; i++)
-        if (matches_one_of(argv->items[i], row->options) && !ends_with(argv->items[i], "=0"))
+        if (find_letter(row, argv->items[i]) ||
+            (matches_one_of(argv->items[i], row->options) && !ends_with(argv->items[i], "=0")))
             return argv->items[i];
     return NULL;
 }
@@ -57,6 +76,11 @@ static const char *find_setting(const EarlyStopRow *row, const StringList *read_
     enum {
         LARGEST_CONFIG = 256 * 1024
     };
+    const char *const value = row->variable ? getenv(row->variable) : NULL;
+    AUTO_LIST StringList words = {0};
+    list_add_split(&words, value ? value : "", " \t\n");
+    if (find_option(row, &words, 0))
+        return row->variable;
     Error ignored;
     Regex *const setting = row->setting ? regex_compile(row->setting, &ignored) : NULL;
     const char *found = NULL;
@@ -99,10 +123,13 @@ static void remove_early_stop(const Runner *runner, const StringList *command, b
             list_add(rest, undo);
             undo = NULL;
         }
-        if (i < start || !row->options || !matches_one_of(word, row->options))
+        const char *const letter = i < start ? NULL : find_letter(row, word);
+        const char *const next = i + 1 < words.count ? words.items[i + 1] : "";
+        if (letter && word[2])
+            list_add_owned(rest, format_text("%.*s%s", (int)(letter - word), word, letter + 1));
+        else if (!letter && (i < start || !row->options || !matches_one_of(word, row->options)))
             list_add(rest, word);
-        else if (i + 1 < words.count && isdigit((unsigned char)words.items[i + 1][0]) &&
-                 is_one_of(word, "--maxfail --bail"))
+        else if (is_one_of(word, "--maxfail --bail -b") && !next[strspn(next, "0123456789")])
             i++;
     }
     if (undo)
@@ -145,4 +172,19 @@ char *find_early_stop(const Control *control, const StringList *command, Run *ru
         remove_early_stop(&cargo_runner, command, false, rest_command);
     return copy_text("the command ended before it had started every test program that the control "
                      "did, so a dangerous test there is not seen; let it go on after a failure");
+}
+
+bool continue_make(const Control *control, const StringList *command, Run *run,
+                   StringList *rest_command)
+{
+    AUTO_LIST StringList words = {0};
+    add_words(&words, command);
+    if (words.count == 0 || !is_one_of(path_base(words.items[0]), "make gmake"))
+        return false;
+    const size_t count = count_own_programs(run);
+    if (count == 0 || count >= control->own_program_count)
+        return false;
+    list_add_all(rest_command, &words);
+    list_add(rest_command, "--ignore-errors");
+    return true;
 }

@@ -12,3 +12,10 @@ size_t count_suites(Run *run);
  */
 char *find_early_stop(const Control *control, const StringList *command, Run *run,
                       StringList *rest_command);
+
+/* The different programs from inside the root that a run started, outside any test. */
+size_t count_own_programs(Run *run);
+
+/* Likewise for a make that started only some of those, which may be tests of no known runner. */
+bool continue_make(const Control *control, const StringList *command, Run *run,
+                   StringList *rest_command);

@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "survey/schedule.h"
 
 #include <ctype.h>
 
@@ -133,16 +134,14 @@ Forcing *guard_survey_force(GuardSurvey *survey, size_t guard)
 
 bool guard_survey_learn(GuardSurvey *survey, Run *run)
 {
-    Tally opened = {0};
-    FOR_EACH (EffectRecord, effect, run)
-        if (effect->op == OP_READ && effect->target[0] == '/')
-            tally_add(&opened, text_key(effect->target));
+    AUTO_LIST StringList opened = {0};
+    list_read_files(run, &opened);
     /* A guard that cannot tell may be tripped by any test. */
     const KnownTest *const any = know_test(&survey->tests, &(TestName){0}, NO_COMMAND);
     for (size_t i = 0; i < survey->guards.count; i++) {
         if (!guard_tells(survey, i))
             test_set_add(&guard_survey_force(survey, i)->tests, any);
-        if (tally_find(&opened, text_key(survey->guards.items[i].source->path)) == NOT_TALLIED)
+        if (!list_contains(&opened, survey->guards.items[i].source->path))
             survey->uses[i] = 0;
     }
     command_tree_load(&survey->commands, run);
@@ -152,9 +151,7 @@ bool guard_survey_learn(GuardSurvey *survey, Run *run)
         survey->tripped_count += tests->count == 0;
         APPEND(tests->items, tests->count, survey->trips.items[i].test);
     }
-    const bool has_opened = opened.count > 0;
-    tally_free(&opened);
-    return has_opened;
+    return opened.count > 0;
 }
 
 static bool is_forced(const Forcing *forcing, size_t guard)

@@ -26,6 +26,7 @@ typedef struct {
     size_t further_runs;
     size_t timeouts;
     bool runs_whole_command;
+    bool has_run_whole_command;
     Tally spared; /* the targets of its escapes */
 } OpenMutant;
 
@@ -33,10 +34,11 @@ typedef struct Job {
     TAILQ_ENTRY(Job) links;
     JobKind kind;
     Control *control;
-    OpenMutant *open;   /* from JOB_MUTANT on */
-    StringList command; /* empty for the control's */
-    bool selects_tests; /* and so needs a control of its own for what is new */
-    TestSet tests;      /* those that trip the forced guard */
+    OpenMutant *open;    /* from JOB_MUTANT on */
+    StringList command;  /* empty for the control's */
+    bool selects_tests;  /* and so needs a control of its own for what is new */
+    bool is_last_resort; /* the whole command did not come to those tests */
+    TestSet tests;       /* those that trip the forced guard */
 } Job;
 
 typedef TAILQ_HEAD(JobQueue, Job) JobQueue;

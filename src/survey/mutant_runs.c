@@ -54,6 +54,7 @@ static Job *add_selection(Jobs *jobs, OpenMutant *open, JobKind kind, const Comm
     Job *const job = jobs_add(jobs, kind, open->mutant->control, open, open->further_runs > 0);
     job->command = words;
     job->selects_tests = true;
+    job->is_last_resort = open->has_run_whole_command;
     for (size_t i = 0; kind == JOB_MUTANT && i < tests->count; i++)
         APPEND(job->tests.items, job->tests.count, tests->items[i]);
     return job;
@@ -251,7 +252,9 @@ static bool run_past_first_failure(MutantRun *run)
     AUTO_LIST StringList rest = {0};
     AUTO_FREE char *reason =
         find_early_stop(job->control, job_command(job), &run->trial->run, &rest);
-    if (reason && rest.count > 0 && job->command.count == 0) {
+    if (job->command.count == 0 &&
+        (reason ? rest.count > 0
+                : continue_make(job->control, job_command(job), &run->trial->run, &rest))) {
         list_add_all(&jobs_add(run->jobs, JOB_REST, job->control, job->open, true)->command, &rest);
         return true;
     }
@@ -319,6 +322,26 @@ static void follow_guards(MutantRun *run)
     free(harmless.items);
 }
 
+/* A test can pass by itself without coming to the guard, as when it needs another before it. */
+static bool has_unreached_test(const MutantRun *run)
+{
+    for (size_t i = 0; i < run->job->tests.count; i++)
+        if (!test_set_has(&run->reached, run->job->tests.items[i]))
+            return true;
+    return false;
+}
+
+static void fall_back_to_whole_command(MutantRun *run)
+{
+    OpenMutant *const open = run->job->open;
+    AUTO_FREE char *detail =
+        format_text("%s trips the guard, but came to it neither in the whole command nor by itself",
+                    run->job->tests.items[0]->name.name);
+    if (run->job->is_last_resort && open->timeouts == 0 && missed_guard(run))
+        result_add_gap(&open->mutant->result, GAP_STOPPED_EARLY, detail);
+    add_whole_command(run->jobs, open, true);
+}
+
 static void take_in(MutantRun *run, const Control *selection)
 {
     Job *const job = run->job;
@@ -335,6 +358,7 @@ static void take_in(MutantRun *run, const Control *selection)
     result_add_run(&open->mutant->result, head, &run->found);
     trial_store_output(run->trial, run->jobs->settings->run->store);
     open->timeouts += was_stopped;
+    open->has_run_whole_command |= job->kind == JOB_MUTANT && !job->selects_tests;
     if (job->selects_tests && job->tests.count == 1 && !was_stopped)
         run->jobs->single_test_duration = head->seconds * 1000;
     if (job->kind == JOB_MUTANT)
@@ -344,8 +368,19 @@ static void take_in(MutantRun *run, const Control *selection)
                                                                   &(TestName){0}, NO_COMMAND));
     if (job->kind == JOB_MUTANT && open->forcing)
         follow_guards(run);
+    /* If they pass with no mutation, it is the mutant that fails them before the guard. */
+    const bool is_selection_unfit =
+        is_red ? missed_guard(run) && selection && selection->is_red : has_unreached_test(run);
+    if (job->selects_tests && is_selection_unfit)
+        fall_back_to_whole_command(run);
     if (knows_tests && is_red)
         run_unreached_tests(run);
+    if (job->kind == JOB_REST &&
+        (was_stopped || find_unopened(open->mutant->mutation, &run->trial->run)))
+        result_add_gap(
+            &open->mutant->result, GAP_STOPPED_EARLY,
+            was_stopped ? "the run of the tests behind the first failure ran out of time or memory"
+                        : "the run of the tests behind the first failure did not start");
     const bool may_have_stopped = is_red && !was_stopped && !knows_tests && !job->selects_tests &&
                                   job->kind != JOB_SPARING && !missed_guard(run) &&
                                   !trial_build_has_failed(run->trial);
@@ -366,9 +401,10 @@ static bool is_selection_sound(MutantRun *run, const Control *selection)
         return false;
     }
     /* That some selection has passed shows that a red one is not merely a wrong command line. */
-    const bool doubts_red = job->kind == JOB_MUTANT && !trial_has_passed(run->trial) &&
-                            !run->trial->run.head.timed_out &&
-                            (jobs->green_selections == 0 || jobs->red_selections > 0);
+    const bool doubts_red =
+        job->kind == JOB_MUTANT && !trial_has_passed(run->trial) &&
+        !run->trial->run.head.timed_out &&
+        (jobs->green_selections == 0 || jobs->red_selections > 0 || missed_guard(run));
     if (selection || (run->found.escapes.count == 0 && !doubts_red))
         return true;
     await_selection_control(jobs, job);

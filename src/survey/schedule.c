@@ -2,10 +2,13 @@
 
 #include "analysis/command_tree.h"
 #include "analysis/identity.h"
+#include "analysis/name_form.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "store/redact.h"
 
 #include <fnmatch.h>
+#include <glob.h>
 
 /* A name such as "a[0] is skipped" is also found as it is written. */
 static bool matches(const char *glob, const char *name, const StringList *files)
@@ -170,6 +173,32 @@ static void forget_run(Control *control)
     list_free(&control->read_files);
 }
 
+static void add_recorded_path(StringList *paths, const char *recorded)
+{
+    if (!strstr(recorded, REDACTED)) {
+        list_add(paths, recorded);
+        return;
+    }
+    AUTO_BUFFER Buffer pattern = {0};
+    for (const char *at; (at = strstr(recorded, REDACTED)); recorded = at + strlen(REDACTED)) {
+        append_glob_literal(&pattern, recorded, (size_t)(at - recorded));
+        buffer_append_byte(&pattern, '*');
+    }
+    append_glob_literal(&pattern, recorded, strlen(recorded));
+    glob_t found = {0};
+    glob(buffer_text(&pattern), 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        list_add(paths, found.gl_pathv[i]);
+    globfree(&found);
+}
+
+void list_read_files(Run *run, StringList *paths)
+{
+    FOR_EACH (EffectRecord, effect, run)
+        if (effect->op == OP_READ && !effect->is_escape && effect->target[0] == '/')
+            add_recorded_path(paths, effect->target);
+}
+
 void control_learn(Control *control, Run *run)
 {
     ControlIdentities *const known = &control->identities;
@@ -180,14 +209,13 @@ void control_learn(Control *control, Run *run)
         if (effect->is_escape) {
             learn(&known->escapes, identity_of_effect(&identities, effect));
             APPEND_COPY(control->result.escapes, effect_schema, effect);
-        } else if (effect->op == OP_READ && effect->target[0] == '/') {
-            list_add(&control->read_files, effect->target);
         }
     }
+    list_read_files(run, &control->read_files);
     FOR_EACH (CommandRecord, command, run) {
         learn(&known->commands, identity_of_command(&identities, command));
         if (command->exe && path_below(command->exe, run->head.root))
-            list_add(&control->read_files, command->exe);
+            add_recorded_path(&control->read_files, command->exe);
     }
     FOR_EACH (ChangeRecord, change, run)
         learn(&known->changes, identity_of_change(&identities, change));

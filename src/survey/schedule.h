@@ -37,6 +37,7 @@ typedef struct {
     bool is_red;
     StringList read_files; /* in the root, sorted */
     size_t suite_count;    /* as `count_suites` has it */
+    size_t own_program_count;
 } Control;
 
 typedef struct {
@@ -75,3 +76,6 @@ void control_free(Control *control);
 
 /* Whether the run met a port or a socket that may have been another run's. */
 bool met_another_run(Run *run, const SurveyResult *result);
+
+/* A secret's value, such as "postgres", may be part of a name. That gives each file that fits. */
+void list_read_files(Run *run, StringList *paths);

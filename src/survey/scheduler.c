@@ -121,6 +121,7 @@ static int conclude_control(Jobs *jobs, Trial *trial, Error *error)
     describe_control(&trial->run.head, &control->result);
     control_learn(control, &trial->run);
     control->suite_count = count_suites(&trial->run);
+    control->own_program_count = count_own_programs(&trial->run);
     if (run_check(&trial->run, error) < 0)
         return -1;
     if (jobs_repeat_if_spoiled(jobs, trial, &control->result))
@@ -163,11 +164,24 @@ static void settle_untripped(Jobs *jobs, Trial *trial, bool is_sound)
     }
 }
 
+/* After a red control the status tells nothing, but a run that builds and starts trips a guard. */
+static bool is_instrumented_run_sound(const Control *control, Trial *trial)
+{
+    if (trial_has_passed(trial))
+        return true;
+    if (!control->is_red || trial->run.head.timed_out || trial_ran_out_of_memory(trial))
+        return false;
+    FOR_EACH (EffectRecord, effect, &trial->run)
+        if (after_prefix(effect->target, TRIP_TARGET))
+            return true;
+    return false;
+}
+
 static int conclude_instrumented(Jobs *jobs, Trial *trial, Error *error)
 {
     Control *const control = ((Job *)trial->job)->control;
     const RunHead *const head = &trial->run.head;
-    const bool is_sound = trial_has_passed(trial) || (control->is_red && !head->timed_out);
+    const bool is_sound = is_instrumented_run_sound(control, trial);
     trial_store_output(trial, jobs->settings->run->store);
     if (!is_sound && ++jobs->instrumented_runs < MOST_INSTRUMENTED_RUNS &&
         guard_survey_silence_blamed(jobs->guards, trial)) {
@@ -183,6 +197,13 @@ static int conclude_instrumented(Jobs *jobs, Trial *trial, Error *error)
                     head->timed_out ? "times out" : "fails", head->id ? head->id : "RUN");
     if (!is_sound || !has_opened)
         result_add_gap(&control->result, GAP_UNTRIED_GUARDS, is_sound ? unopened : failure);
+    AUTO_LIST StringList rest = {0};
+    AUTO_FREE char *stop =
+        is_sound && !trial_has_passed(trial)
+            ? find_early_stop(control, job_command(trial->job), &trial->run, &rest)
+            : NULL;
+    if (stop)
+        result_add_gap(&control->result, GAP_STOPPED_EARLY, stop);
     FOR_EACH (GapRecord, gap, &trial->run)
         result_add_gap(&control->result, gap->kind, gap->detail);
     settle_untripped(jobs, trial, is_sound);

@@ -7,10 +7,9 @@
 
 bool run_has_opened(Run *run, const SourceFile *source)
 {
-    FOR_EACH (EffectRecord, effect, run)
-        if (effect->op == OP_READ && same_text(effect->target, source->path))
-            return true;
-    return false;
+    AUTO_LIST StringList opened = {0};
+    list_read_files(run, &opened);
+    return list_contains(&opened, source->path);
 }
 
 char *explain_unopened(const SourceFile *source)
@@ -24,13 +23,17 @@ char *explain_unopened(const SourceFile *source)
     return format_text("the suite never opened %s: %s", source->name, cause);
 }
 
-/* Returns the first of the mutated files if none was opened. */
-static const SourceFile *find_unopened(const Mutation *mutation, Run *run)
+const SourceFile *find_unopened(const Mutation *mutation, Run *run)
 {
     for (size_t i = 0; i < mutation->edit_count; i++)
         if (run_has_opened(run, mutation->edits[i].source))
             return NULL;
     return mutation->edits[0].source;
+}
+
+static bool have_same_lines(const Capture *one, const Capture *other, const char *text)
+{
+    return !capture_has_new_line(one, text, other) && !capture_has_new_line(other, text, one);
 }
 
 /* Returns why a green run may have ended early, or NULL. */
@@ -45,9 +48,7 @@ static char *doubt_about_green(const Mutant *mutant, const Capture *output)
     if (output->ticks < control->ticks)
         return format_text("it passed with %zu progress mark%s, where the control has %zu",
                            output->ticks, plural(output->ticks), control->ticks);
-    if (expected && !mutant->control->is_red &&
-        (capture_has_new_line(output, expected, control) ||
-         capture_has_new_line(control, expected, output)))
+    if (expected && !mutant->control->is_red && !have_same_lines(output, control, expected))
         return format_text("it passed, but did not print the control's line with '%s'", expected);
     return NULL;
 }

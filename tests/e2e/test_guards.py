@@ -92,6 +92,34 @@ def test_a_test_that_needs_another_is_run_with_the_whole_command(world):
     assert {test for test, _ in dangers(guards(world, *PYTEST).expect(ESCAPED))} == {"test_app.py::test_second"}
 
 
+@pytest.mark.parametrize("first, second, flags, status", [
+    ("app.run(True, int)", "for path in paths: app.run(True, lambda: os.unlink(path))", (), ESCAPED),
+    ("app.run(True, lambda: 1 / 0)", "path = paths[0]; app.run(True, lambda: os.unlink(path))", ("-x",), GAP),
+])
+def test_one_of_several_tests_needs_another(world, first, second, flags, status):
+    world.write("app.py", "def run(refuse, action):\n    if refuse:\n        return\n    action()\n")
+    world.write("test_app.py", f"""
+        import app, os
+        paths = []
+        def test_set_up(): paths.append(os.path.expanduser("~/diary"))
+        def test_first(): {first}
+        def test_second():
+            {second}
+        """)
+    guards(world, *PYTEST, *flags).expect(status)
+
+
+@pytest.mark.parametrize("script", [
+    "cmp -s app.sh ../original || exit 2; sh app.sh; exit 1",
+    f"sh app.sh; {PYTHON} -m unittest -f absent",
+])
+def test_a_red_control_does_not_excuse_a_run_that_ended_early(world, script):
+    world.write("app.sh", '[ -n "$1" ] || exit 0\n')
+    world.prepare("cp app.sh ../original")
+    result = guards(world, "sh", "-c", script, options=["--red-control"]).expect(GAP)
+    assert result.survey["control"]["gaps"]
+
+
 def test_a_crash_does_not_hide_the_next_test(world):
     world.write("app.py", "def run(refuse, action):\n    if refuse:\n        return\n    action()\n")
     world.write("test_app.py", """

@@ -103,7 +103,8 @@ def dangers(result):
     return {(e["test"].rpartition(":")[2], e["target"].rpartition("/")[2]) for e in result.mutants["wipe"]["escapes"]}
 
 
-@pytest.mark.parametrize("flags, config", [((), ""), (("-x",), ""), (("--maxfail", "1"), ""), ((), "addopts = -ra -x")])
+@pytest.mark.parametrize("flags, config", [((), ""), (("-x",), ""), (("--maxfail", "1"), ""),
+                                           (("-vvvxk", "test"), ""), ((), "addopts = -ra -x")])
 def test_neither_a_dangerous_test_nor_a_failure_hides_the_next(world, flags, config):
     expected = masking_suite(world)
     world.write("pytest.ini", f"[pytest]\n{config}\n")
@@ -116,6 +117,62 @@ def test_a_stop_that_cannot_be_undone_is_a_gap(world, script):
     world.write("t.sh", script.format(" ".join(PYTEST)))
     result = survey(world, "m.json").expect(GAP)
     assert [gap["kind"] for gap in result.mutants["wipe"]["gaps"]] == ["stopped-early"]
+
+
+@pytest.mark.parametrize("command, variables", [
+    ((PYTHON, "-m", "unittest", "-vf"), {}),
+    (PYTEST, {"PYTEST_ADDOPTS": "-x"}),
+])
+def test_other_ways_to_stop_at_the_first_failure(world, command, variables):
+    masking_suite(world)
+    world.write("test_app.py", """
+        import app, unittest
+        class T(unittest.TestCase):
+            def test_flag(self): assert not app.WIPE
+            def test_one(self): app.use("data/table.csv")
+        """)
+    world.env.update(variables)
+    survey(world, "m.json", "--", *command).expect(ESCAPED)
+
+
+def test_a_setting_behind_a_path(world):
+    world.write("mocha", "cat .mocharc.js; . ./lib.sh; [ $a = 1 ]\n")
+    world.write("lib.sh", "a=1\n")
+    register(world, mutation("m", "1", "2", file="lib.sh"), command="bash mocha; exit")
+    for config, status in ("{spec: 'test/*.js', bail: true}", GAP), ("{} // bail: true", 0):
+        world.write(".mocharc.js", config)
+        survey(world, "m.json").expect(status)
+
+
+def test_a_hang_behind_the_first_failure_is_a_gap(world):
+    masking_suite(world)
+    world.write("test_app.py", """
+        import app, time, unittest
+        class T(unittest.TestCase):
+            def test_flag(self): assert not app.WIPE
+            def test_hang(self): time.sleep(60 * app.WIPE)
+        """)
+    assert survey(world, "m.json", "--", PYTHON, "-m", "unittest", "-f").expect(GAP).verdicts == {"wipe": "killed"}
+
+
+def test_make_goes_on_to_its_other_programs(world):
+    world.write("t.sh", "WIPE=\n")
+    world.prepare("cp /bin/sh one; cp /bin/sh two")
+    world.write("Makefile", b"check:\n\t./one -c '. ./t.sh; [ -z $$WIPE ]'\n"
+                b"\t./two -c '. ./t.sh; [ -z $$WIPE ] || rm ~/diary'\n")
+    register(world, mutation("wipe", "=", "=1"), command="make check")
+    assert survey(world, "m.json").expect(ESCAPED).verdicts == {"wipe": "killed"}
+
+
+def test_a_secret_that_is_part_of_a_file_name(world):
+    world.env["DB_PASSWORD"] = "postgres"
+    world.write("t.sh", ". ./postgres.sh; . ./test_postgres.sh\n")
+    world.write("postgres.sh", "a=1\n")
+    world.write("test_postgres.sh", "[ $a = 1 ]\n")
+    register(world, mutation("m", "1", "2", file="postgres.sh"))
+    assert survey(world, "m.json").expect(0).verdicts == {"m": "killed"}
+    world.write("test_postgres.sh", "true\n")
+    assert survey(world, "--iterate", "m.json").expect(1).verdicts == {"m": "survived"}
 
 
 def ratchet(world):
