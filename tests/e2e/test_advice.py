@@ -1,4 +1,6 @@
 """What the report and init suggest works when pasted, in the next run too, and spares what was there."""
+import json
+
 import pytest
 from test_gate import record
 from world import ESCAPED, PYTHON, sh
@@ -53,6 +55,12 @@ def test_every_format_and_init_suggest_the_same(world):
         assert "allow trace.*.log" in world.unscathed("report", "--format", kind, file).stdout
     world.unscathed("init", "--", *suite).expect(0)
     assert "\nallow trace.*.log\n" in world.path("unscathed.conf").read_text()
+
+
+def test_an_inventory_without_a_home(world):
+    inventory = record(world, "first", *sh("echo > new")).inventory
+    file = world.write("../homeless.json", json.dumps({**inventory, "home": None}).encode())
+    assert "allow new" in world.unscathed("report", file).expect(0).stdout
 
 
 def test_no_line_if_a_wildcard_would_cover_an_old_file(world):
