@@ -10,6 +10,7 @@
 #include "cli/context.h"
 #include "policy/config_line.h"
 #include "report/comparison.h"
+#include "report/fresh_clone.h"
 #include "report/proposal.h"
 #include "run/inheritance.h"
 #include "store/inventory.h"
@@ -404,6 +405,8 @@ static int write_proposal(const Context *context, const StringList *command, con
     proposal->is_partial = attempt->status != 0;
     proposal_make(run, proposal);
     const size_t gaps = run_count(run, SECTION_GAPS);
+    AUTO_BUFFER Buffer warning = {0};
+    append_fresh_clone_warning(&warning, run);
     if (run_check(run, error) < 0 || save(&proposal->text, path, error) < 0)
         return -1;
     /* No one run shows what both homes need, so then the baseline is written here. */
@@ -416,6 +419,7 @@ static int write_proposal(const Context *context, const StringList *command, con
         return -1;
     print_outcome(proposal, path, attempt->status, gaps);
     fputs(buffer_text(&failure), stdout);
+    fputs(buffer_text(&warning), stdout);
     fputs(buffer_text(outcome), stdout);
     /* What was tried has been told of. */
     Advice untried = proposal->advice;

@@ -28,6 +28,14 @@ void checkout_read_tracked(Checkout *checkout, const char *root)
     }
 }
 
+void checkout_list_untracked(const char *root, StringList *paths)
+{
+    list_files((const char *[]){LIST_FILES, "--others", "--directory", NULL}, root, paths);
+    for (size_t i = 0; i < paths->count; i++)
+        if (ends_with(paths->items[i], "/"))
+            paths->items[i][strlen(paths->items[i]) - 1] = '\0';
+}
+
 bool checkout_tracks_file(const Checkout *checkout, const char *path)
 {
     return map_contains(&checkout->tracked, text_key(path)) &&

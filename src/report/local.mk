@@ -4,6 +4,8 @@ libunscathed_a_SOURCES += \
 	src/report/escape_text.c \
 	src/report/escape_text.h \
 	src/report/formats.h \
+	src/report/fresh_clone.c \
+	src/report/fresh_clone.h \
 	src/report/html.c \
 	src/report/input_text.c \
 	src/report/input_text.h \

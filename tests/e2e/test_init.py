@@ -142,6 +142,19 @@ def test_a_cache_that_is_warm_here_is_allowed(world):
     world.bare("sh", "-c", printed_commands(result)).expect(0)
 
 
+def test_what_earlier_tests_left_in_the_checkout_is_named(world):
+    def warning(*options):
+        lines = world.unscathed("init", *options, *sh(suite)).expect(0).stdout.splitlines()
+        return "".join(line for line in lines if "a fresh clone lacks" in line)
+
+    suite = "echo >> run.log; echo > .state; [ -d data/made ] || mkdir data/made"
+    world.prepare(f"rmdir out; git add -f .; mkdir node_modules .idea; {suite}")
+    assert "lacks ./.state, ./run.log, which the tests change, and also ./data/made. If" in warning()
+    world.prepare("rm -rf run.log .state data/made")
+    assert warning("--force") == ""
+    world.prepare(f"unscathed audit -- sh -c '{suite}'")
+
+
 def test_only_force_replaces_a_baseline(world):
     world.prepare(FIRST_USE)
     baseline = world.write("unscathed-baseline.json", "mine")
