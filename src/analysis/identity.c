@@ -111,17 +111,22 @@ static void guess_name(Identities *identities, const EffectRecord *effect)
 }
 
 /*
- * A cache's entry has a hash for a name. Where the run makes it, that varies, and so it must where
- * the run finds it there. The checkout is the same everywhere.
+ * A cache's entry has a hash for a name, and a log the date. Where the run makes it, that varies,
+ * and so it must where the run finds it there. A hash in the checkout is the same everywhere.
  */
-static void learn_hashes(Identities *identities, const EffectRecord *effect, const char *root)
+static void learn_found_name(Identities *identities, const EffectRecord *effect,
+                             const RunHead *head)
 {
     AUTO_FREE char *path = copy_text(effect->target);
-    if (root && path_below(path, root))
-        return;
+    const bool is_in_root = head->root && path_below(path, head->root);
+    struct tm started = {0};
+    const bool has_date = head->started && strptime(head->started, "%Y-%m-%d", &started);
     do {
         AUTO_FREE char *name = copy_text(path_base(path));
-        mask_hashes(name);
+        if (!is_in_root)
+            mask_hashes(name);
+        if (has_date)
+            mask_times(name, timegm(&started));
         AUTO_FREE char *pattern = pattern_of_masked(name);
         if (pattern && !varying_name(identities, path))
             set_varying(identities, path, pattern);
@@ -139,7 +144,7 @@ static void learn_name(Identities *identities, const EffectRecord *effect, const
         set_varying(identities, effect->target, effect->name_pattern);
     const bool writes = op_can_add_name(effect->op) || effect->op == OP_WRITE;
     if (identities->rules == IDENTITY_CURRENT && effect->is_escape && writes && head->mode)
-        learn_hashes(identities, effect, head->root);
+        learn_found_name(identities, effect, head);
 }
 
 void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)

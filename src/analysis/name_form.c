@@ -128,7 +128,7 @@ static bool holds_today(const char *digits, time_t now)
 }
 
 /* A date goes with all the numbers that are joined to it: the time, and perhaps a zone. */
-static void mask_times(char *name, time_t now)
+void mask_times(char *name, time_t now)
 {
     for (char *at = name; *(at += strcspn(at, DIGITS));) {
         AUTO_BUFFER Buffer digits = {0};

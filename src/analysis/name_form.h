@@ -23,8 +23,11 @@ typedef struct {
 /* Overwrites each UUID and hash in a name with MASKED. */
 void mask_hashes(char *name);
 
+/* The same for the date of `now`, with any time that follows it. */
+void mask_times(char *name, time_t now);
+
 /*
- * The same, and also the present date and time, the clues' pids, long numbers, and the host's name
+ * Both of those, and also the clues' pids, long numbers, and the host's name
  * beside any of those.
  */
 void mask_formed_parts(char *name, const NameClues *clues);

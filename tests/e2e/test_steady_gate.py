@@ -83,6 +83,17 @@ def test_a_generated_name_does_not_excuse_deleting_an_old_file_like_it(world):
     record(world, "old file", *old, options=gate).expect(ESCAPED)
 
 
+@pytest.mark.parametrize("directory", ["data", "~/.app"])
+def test_the_date_varies_in_a_log_that_an_earlier_run_made(world, directory):
+    script = f"echo >> {directory}/log_$(date +%F).txt; echo >> {directory}/old_2020-01-01.txt"
+    world.prepare(script)
+    suite = "sh", world.write("t.sh", script)
+    gate = known(world, *suite)
+    assert [target.rpartition("/")[2] for target in targets(world, gate)] == ["log_*.txt", "old_2020-01-01.txt"]
+    world.prepare(f"rm {directory}/log_*")
+    assert record(world, "fresh", *suite, options=gate).expect(0).inventory["gone"] == []
+
+
 HASH = "9e107d9d372bb6826bd81d3542a419d6"
 SUITES = {
     "overwrite": "mkdir -p ~/.app; echo x > ~/.app/settings",
