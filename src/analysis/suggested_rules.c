@@ -65,8 +65,14 @@ static bool is_place_for_output(const SuggestedRules *suggested, const char *pat
            !map_contains(&suggested->checkout.tracked, text_key(path));
 }
 
-/* With `is_narrow`, each wildcard has the form of what it stands for in this name. */
-static char *glob_of_pattern(const char *name, const char *pattern, bool is_narrow)
+/* How much a wildcard keeps of the part that it stands for in one name. */
+typedef enum {
+    KEEP_NOTHING,
+    KEEP_HALF_LENGTH,
+    KEEP_FORM,
+} Narrowness;
+
+static char *glob_of_pattern(const char *name, const char *pattern, Narrowness narrowness)
 {
     Buffer glob = {0};
     for (;;) {
@@ -80,8 +86,11 @@ static char *glob_of_pattern(const char *name, const char *pattern, bool is_narr
         const char *const end = strchr(pattern, '*')      ? strstr(name, suffix)
                                 : ends_with(name, suffix) ? name + strlen(name) - strlen(suffix)
                                                           : NULL;
-        if (is_narrow && end && end > name)
-            append_glob_of_form(&glob, name, (size_t)(end - name));
+        const size_t length = end && end > name ? (size_t)(end - name) : 0;
+        for (size_t i = 0; narrowness == KEEP_HALF_LENGTH && i < length / 2; i++)
+            buffer_append_byte(&glob, '?');
+        if (narrowness == KEEP_FORM && length > 0)
+            append_glob_of_form(&glob, name, length);
         else
             buffer_append_byte(&glob, '*');
         name = end ? end : name;
@@ -101,8 +110,10 @@ static void count_member(SharedGlobs *globs, char *new_glob, TargetFact fact)
         APPEND(globs->items, globs->count, (SharedGlob){take_text(&glob), fact, .members = 1});
 }
 
-static void add_sibling(SuggestedRules *suggested, const char *path, TargetFact fact)
+static void add_sibling(SuggestedRules *suggested, const EffectRecord *effect)
 {
+    const char *const path = effect->target;
+    const TargetFact fact = record_adds_name(effect) ? IS_NEW : IS_TARGET;
     const RunDirectories *const directories = suggested->directories;
     AUTO_FREE char *parent = path_parent(path);
     Siblings *siblings = map_get(&suggested->siblings, text_key(parent));
@@ -114,8 +125,12 @@ static void add_sibling(SuggestedRules *suggested, const char *path, TargetFact 
     const char *const pattern = fact == IS_NEW ? varying_name(suggested->identities, path) : NULL;
     if (pattern) {
         if (has_fixed_stem(pattern))
-            count_member(&siblings->by_form, glob_of_pattern(name, pattern, false), fact);
-        count_member(&siblings->by_form, glob_of_pattern(name, pattern, true), fact);
+            count_member(&siblings->by_form, glob_of_pattern(name, pattern, KEEP_NOTHING), fact);
+        /* Unlike mkstemp's letters, a number such as a pid in base 36 changes its length. */
+        if (has_fixed_stem(pattern) && !effect->is_unique_name)
+            count_member(&siblings->by_form, glob_of_pattern(name, pattern, KEEP_HALF_LENGTH),
+                         fact);
+        count_member(&siblings->by_form, glob_of_pattern(name, pattern, KEEP_FORM), fact);
         return;
     }
     /* On another machine, a glob in a directory such as the home covers the user's own files. */
@@ -170,7 +185,7 @@ static void add_target(SuggestedRules *suggested, const EffectRecord *effect, co
         add_facts(suggested, parent, IS_DIRECTORY);
         if (!(facts_of(suggested, parent) & IS_NEW) &&
             (!is_directory || varying_name(suggested->identities, path)))
-            add_sibling(suggested, path, record_adds_name(effect) ? IS_NEW : IS_TARGET);
+            add_sibling(suggested, effect);
     }
     add_facts(suggested, path,
               (is_directory ? IS_DIRECTORY : 0U) | (effect->op == OP_RMDIR ? IS_REMOVED : 0U) |

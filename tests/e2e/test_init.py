@@ -1,7 +1,7 @@
 """The config that init writes, and the gate that it prints."""
 import pytest
 
-from world import NOT_FOUND, python, sh
+from world import ESCAPED, NOT_FOUND, python, sh
 
 
 @pytest.fixture
@@ -96,6 +96,17 @@ def test_no_wildcard_covers_an_old_file(world):
     result = world.unscathed("init", "--force", *sh(script)).expect(0)
     assert rules(world) == [] and "2 escapes are left" in result.stdout
     world.prepare(printed_commands(result))
+
+
+def test_a_rule_holds_when_a_generated_part_changes_its_length(world):
+    def suite(word):
+        return "sh", world.write("t.sh", f"echo > data.{word}; rm data.{word}")
+
+    world.write("data.db")
+    world.unscathed("init", "--", *suite("q3x9zj7")).expect(0)
+    for word in "q3x9z", "q3x9zj7kw":
+        world.unscathed("audit", "--", *suite(word)).expect(0)
+    world.unscathed("audit", *sh("echo > data.db")).expect(ESCAPED)
 
 
 def test_a_name_cannot_add_a_line_to_the_config(world):
