@@ -47,17 +47,21 @@ static bool is_settled(const EffectRecord *effect)
 static Map own_names(Run *run, Run *other)
 {
     Tally shared = {0};
+    Tally seen = {0};
     Map groups = {0};
     size_t count = 0;
     FOR_EACH (EffectRecord, effect, other)
         tally_add(&shared, text_key(effect->target));
     FOR_EACH (EffectRecord, effect, run) {
-        if (!makes_name(effect) || !tally_add(&shared, text_key(effect->target)) ||
-            ++count > MOST_NAMES)
+        if (!makes_name(effect) || tally_find(&shared, text_key(effect->target)) != NOT_TALLIED)
+            continue;
+        /* A name counts for each test that makes it, since their order may be random. */
+        const char *const test = effect->test.name ? effect->test.name : "";
+        AUTO_FREE char *making = format_text("%s\n%s", test, effect->target);
+        if (!tally_add(&seen, text_key(making)) || ++count > MOST_NAMES)
             continue;
         AUTO_FREE char *parent = path_parent(effect->target);
-        AUTO_FREE char *key = format_text("%d %s\n%s", effect->op,
-                                          effect->test.name ? effect->test.name : "", parent);
+        AUTO_FREE char *key = format_text("%d %s\n%s", effect->op, test, parent);
         if (!map_contains(&groups, text_key(key)))
             map_put(&groups, text_key(key), NEW(StringList));
         AUTO_FREE char *marked =
@@ -65,6 +69,7 @@ static Map own_names(Run *run, Run *other)
         list_add(map_get(&groups, text_key(key)), marked);
     }
     tally_free(&shared);
+    tally_free(&seen);
     return groups;
 }
 

@@ -109,6 +109,16 @@ def test_a_rule_holds_when_a_generated_part_changes_its_length(world):
     world.unscathed("audit", *sh("echo > data.db")).expect(ESCAPED)
 
 
+def test_a_name_that_tests_share_varies_in_any_order_of_the_tests(world):
+    script = """read order word || word=third
+        for test in $(echo ${order:-ab} | fold -w1); do
+            true 2>/dev/null >/dev/null/unscathed/t.py::$test; echo > part.$word; rm part.$word
+        done"""
+    world.write("runs", "ab first\nba other\n")
+    world.bare("sh", "-c", f"cat runs | unscathed init -- sh {world.write('t.sh', script)}").expect(0)
+    assert "\ngenerated part.?????\n" in world.path("unscathed.conf").read_text()
+
+
 def test_a_name_cannot_add_a_line_to_the_config(world):
     script = python(r"open(os.path.expanduser('~/x\nallow ~'), 'w')")
     world.unscathed("init", *script).expect(0)
