@@ -10,14 +10,13 @@ from measure import PYTHON, Stage
 
 SOURCE = Path(__file__).resolve().parents[2]
 CPYTHON = "test_pathlib test_glob test_fileinput test_csv test_configparser".split()
+EFFECTFUL_CALLS = """open openat openat2 creat unlink unlinkat rename renameat renameat2 mkdir mkdirat rmdir symlink
+symlinkat link linkat chmod fchmod fchmodat utimensat truncate connect bind kill execve""".split()
 
 
 def strace():
-    """On the calls that always or sometimes stop, as far as it knows their names."""
-    table = (SOURCE / "src/syscall/table.c").read_text()
-    rows = re.findall(r'\{\s*"(\w+)",\s*\.numbers = \{\d+,[^}]*\},([^}]*)', table)
-    everyday = "WATCHED|ONE_OF|NOT_NULL|POSITIVE|ANY_BITS"  # strace cannot look at arguments
-    names = ",".join("?" + name for name, rest in rows if not re.search(everyday, rest))
+    """On just the calls that matter most. unscathed watches many more."""
+    names = ",".join("?" + name for name in EFFECTFUL_CALLS)  # aarch64 lacks some
     return ["strace", "-f", "--seccomp-bpf", "-o", "/dev/null", "-e", f"trace={names}"]
 
 
@@ -67,33 +66,48 @@ def compare(stage, title, command, rounds, statuses=(0,), with_slow=False):
         print(f"  {name:9}{best / bare:6.2f}   median +{spread - 1:.0%}", flush=True)
 
 
+def time_of_tracer(stage, argv):
+    """The seconds that the run took, and those for which its first process was on a core."""
+    began = time.perf_counter()
+    process = stage.start(argv)
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+    own = int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
+    seconds = time.perf_counter() - began
+    if process.wait() != 0:
+        sys.exit(f"{' '.join(argv)[:200]} failed")
+    return seconds, own
+
+
+def serial_share(stage):
+    """On one core the tracer never waits awake, so its time there is all work."""
+    effects = 10_000
+    one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+    seconds, own = time_of_tracer(stage, [*one_core, *stage.guarded("audit"), stage.load, "files", str(effects // 2)])
+    print(f"on one core, the tracer takes {own / effects * 1e6:.0f} microseconds an effect, {own / seconds:.0%} of the run")
+
+
 def share_of_a_core(stage):
     """The tracer is one thread, so this says how many such cores it could serve."""
     cores = os.cpu_count()
     for number in range(100):
         (stage.root / f"{number}.c").write_text("#include <stdio.h>\nint main(void) { return puts(\"\"); }\n")
     targets = [f"{number}.o" for number in range(100)]
-    began = time.perf_counter()
-    process = stage.start([*stage.guarded("audit", "--allow", "*.o"), "make", f"-j{cores}", *targets])
-    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-    own = int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
-    seconds = time.perf_counter() - began
-    if process.wait() != 0:
-        sys.exit("the parallel build failed")
+    seconds, own = time_of_tracer(stage, [*stage.guarded("audit", "--allow", "*.o"), "make", f"-j{cores}", *targets])
     print(f"make -j{cores} of 100 small C files: the tracer takes {own / seconds:.0%} of a core")
 
 
 def main():
     stage = Stage(sys.argv[1])
-    reads(stage)
     if sys.argv[2:] == ["reads"]:
+        reads(stage)
         return
     compare(stage, "grep -r over /usr/include", ["grep", "-r", "no such text", "/usr/include"], 25, (1,), True)
-    compare(stage, "five of CPython's test modules", [PYTHON, "-m", "test", *CPYTHON], 5, (0, 123), True)
+    compare(stage, "five of CPython's test modules", [PYTHON, "-m", "test", *CPYTHON], 9, (0, 123), True)
     loop = "i=0; while [ $i -lt 500 ]; do /bin/true; i=$((i + 1)); done"
-    compare(stage, "500 runs of /bin/true", ["sh", "-c", loop], 5)
-    compare(stage, "5,000 files created and deleted", [stage.load, "files", "5000"], 5)
+    compare(stage, "500 runs of /bin/true", ["sh", "-c", loop], 15)
+    compare(stage, "5,000 files created and deleted", [stage.load, "files", "5000"], 15)
     compare(stage, "true", ["true"], 50)
+    serial_share(stage)
     share_of_a_core(stage)
 
 

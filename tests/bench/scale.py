@@ -60,6 +60,17 @@ def many_rules(stage):
     print(f" start-up takes {best['many', 'idle'][0] * 1000:.0f} ms")
 
 
+def many_globs(stage):
+    """No fixed directory leads to these rules, so any of them could match any path."""
+    runs = {}
+    for count in 500, 5000:
+        config = stage.base / f"globs-{count}.conf"
+        config.write_text("".join(f"deny **/generated-{number}/*.db\n" for number in range(count)))
+        runs[count] = [*stage.guarded("audit", "--config", config), stage.load, "files", "5000"]
+    best = stage.race(runs, 5)
+    print(f"5,000 rules that start with **/: a run takes {best[5000][0] / best[500][0]:.2f} times as long as with 500")
+
+
 def main():
     stage = Stage(sys.argv[1])
     many_effects(stage, 100_000)
@@ -67,6 +78,7 @@ def main():
     many_escapes(stage, 1_000_000)
     many_processes(stage)
     many_rules(stage)
+    many_globs(stage)
     print("other sizes")
     show("1,000 threads at once", stage.run([*stage.guarded("audit"), stage.load, "threads", "1000"]))
     # The kernel gives arguments a quarter of the stack limit.
