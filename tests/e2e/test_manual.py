@@ -19,7 +19,9 @@ BUILDS = r"examples/run|tests/run|build-aux/setup|(sudo )?make |sudo apt|tar |\.
 STATUSES = {
     "unscathed audit -- python3 -B -m pytest -q": ESCAPED,
     "unscathed arm --check --allow out/ --keep out/junit.xml": ESCAPED,
+    "unscathed survey --guards": ESCAPED,
     "unscathed survey -j2": ESCAPED,
+    "unscathed survey -o known.json": ESCAPED,
     "unscathed survey mutants.out": 1,
     "unscathed survey reports/": 1,
     "for shard in": 1,
@@ -38,6 +40,11 @@ def blocks_of(page):
     return re.findall(r"^```(\w*)\n(.*?)^```$", (SOURCE / page).read_text(), re.M | re.S)
 
 
+def anchors_of(file):
+    headings = re.findall(r"^#+ (.*)", file.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def add_program(world, name, script):
     directory = world.write(world.base / "bin" / name, f"#!/bin/sh\n{script}\n", 0o755).parent
     world.env["PATH"] = f"{directory}:{world.env['PATH']}"
@@ -54,20 +61,47 @@ def add_mutants(world):
         world.write(name, report)
 
 
-def furnish(world, page):
-    example = SOURCE / "examples" / ("agent" if page == "doc/survey.md" else "notes")
+def add_example(world, name):
+    example = SOURCE / "examples" / name
     for file in example.rglob("*"):
         if file.is_file():
             world.write(file.relative_to(example), file.read_bytes())
     world.write("~/.notes/config.toml", 'editor = "emacs"\n')
     world.write("~/.agent/config.toml", "ask = true\n")
+    add_program(world, "pytest", f'exec {PYTHON} -B -m pytest "$@"')
+
+
+def add_guarded_source(world):
+    """The agent example, with its guard in src/."""
+    add_example(world, "agent")
+    world.prepare("mkdir -p src; mv agent.py src")
+    world.write("pytest.ini", "[pytest]\npythonpath = src\n")
+
+
+def add_branch(world):
+    """The checkout differs from origin/main on the line that the registry mutates."""
+    world.prepare("""
+        git init -q
+        git add agent.py
+        git -c user.name=a -c user.email=a@example.test commit -qm first
+        git update-ref refs/remotes/origin/main HEAD
+        sed -i '/if PROTECTED in command/s/$/  # changed/' agent.py
+    """)
+
+
+def furnish(world, page):
+    if page == "doc/guards.md":
+        add_guarded_source(world)
+    else:
+        add_example(world, "agent" if page == "doc/survey.md" else "notes")
     world.write("app", "#!/bin/sh\n", 0o755)
     add_mutants(world)
-    add_program(world, "pytest", f'exec {PYTHON} -B -m pytest "$@"')
     for runner in "cargo", "npm":
         add_program(world, runner, "exit 0")
     if page in ("doc/gate.md", "doc/inventory.md"):
         world.prepare("for n in 1 2; do unscathed arm -qo shard-$n.json -- true; done")
+    if page == "doc/survey.md":
+        add_branch(world)
     if page == "doc/policy.md":
         world.write("unscathed.conf", "# Build output\nallow build/\ndeny  build/golden/\n")
 
@@ -94,7 +128,7 @@ def commands_in(block):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(kind for kind, _ in blocks_of(page))])
 def test_a_pages_commands_work(user_world, page):
-    need(user_world, "jq")
+    need(user_world, "jq", "ast-grep")
     furnish(user_world, page)
     for kind, block in blocks_of(page):
         if kind == "sh":
@@ -115,8 +149,10 @@ def test_a_pages_commands_work(user_world, page):
 def test_no_command_escapes_that_test_and_no_link_is_dead(page):
     for kind, block in blocks_of(page):
         assert kind or not re.search(r"^(\$ )?unscathed \w+ [^[]", block, re.M), block
-    for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", (SOURCE / page).read_text()):
-        assert ((SOURCE / page).parent / link).exists()
+    for link, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", (SOURCE / page).read_text()):
+        target = (SOURCE / page).parent / link if link else SOURCE / page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target)
 
 
 COMMANDS = re.findall(r'\.name = "(\w+)"', (SOURCE / "src/cli/commands.c").read_text())
@@ -125,10 +161,8 @@ COMMANDS = re.findall(r'\.name = "(\w+)"', (SOURCE / "src/cli/commands.c").read_
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_examples_of_help_and_of_the_manual_page(user_world, command):
     world = user_world
-    need(world, "jq")
+    need(world, "jq", "ast-grep")
     add_mutants(world)
-    edit = {"file": "data/table.csv", "find": "1", "replace": "7"}
-    world.write("mutations.json", json.dumps({"command": "true", "mutations": [edit]}))
     world.write("~/.app/config.toml", "0\n")
     world.mkdir("tests/home")
     for program in "pytest", "make", "npm", "cargo", "node":
@@ -139,8 +173,13 @@ def test_the_examples_of_help_and_of_the_manual_page(user_world, command):
         unscathed report --format baseline >unscathed-baseline.json
         cp inventory.json shard-1.json
     """)
+    if command == "survey":
+        add_guarded_source(world)
+        edit = {"file": "data/table.csv", "find": "1", "replace": "7"}
+        world.write("mutations.json", json.dumps({"command": "true", "mutations": [edit]}))
     examples = world.unscathed(command, "--help").stdout.partition("\nExamples:\n")[2].splitlines()
     assert examples
     for example in examples:
-        # A mutant survives these suites.
-        assert world.bare("bash", "-o", "pipefail", "-c", example).status == int(command == "survey")
+        # The forced guard lets an escape loose, and a registry's mutant survives these suites.
+        wanted = ESCAPED if "--guards" in example else int(command == "survey")
+        world.bare("bash", "-o", "pipefail", "-c", example).expect(wanted)
