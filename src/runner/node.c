@@ -2,6 +2,8 @@
 #include "runner/runner.h"
 
 #include "base/environment.h"
+#include "base/pathname.h"
+#include "base/text.h"
 
 static bool is_node(const Invocation *invocation)
 {
@@ -51,9 +53,8 @@ static const char hook[] =
     "}\n";
 
 /* Node 20 matches a test's own name, and later ones also that behind the names of its suites. */
-static void add_pattern_with_suites(Rerun *rerun)
+static void add_pattern_with_suites(Rerun *rerun, const char *name)
 {
-    const char *const name = rerun->test->name;
     const char *own = name;
     for (const char *next; (next = strstr(own, " > "));)
         own = next + strlen(" > ");
@@ -68,13 +69,23 @@ static void add_pattern_with_suites(Rerun *rerun)
     list_add_owned(&rerun->words, buffer_take(&pattern));
 }
 
+/* The built-in hook puts the file first. The one that `unscathed hook` prints does not. */
+static const char *name_within_file(const TestName *test)
+{
+    AUTO_FREE char *first = outermost_name(test->name);
+    const char *const rest = after_prefix(test->name + strlen(first), " > ");
+    const bool is_file = test->scope && same_text(path_base(first), path_base(test->scope));
+    return rest && is_file ? rest : test->name;
+}
+
 /* A subtest runs only if its parent does. A test that has a phase is known not to be one. */
 static bool select_test(Rerun *rerun)
 {
     const TestName *const test = rerun->test;
-    AUTO_FREE char *outermost = outermost_name(test->name);
+    const char *const name = name_within_file(test);
+    AUTO_FREE char *outermost = outermost_name(name);
     if (test->scope && test->phase)
-        add_pattern_with_suites(rerun);
+        add_pattern_with_suites(rerun, name);
     else if (test->scope)
         rerun_add_pattern(rerun, "--test-name-pattern", outermost, NULL);
     rerun_add_path(rerun, test->scope ? test->scope : test->name);

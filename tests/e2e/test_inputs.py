@@ -163,7 +163,7 @@ def test_node_has_its_test_and_line(own_world):
     """)
     result = own_world.audit("node", "--test", options=("--reads",)).expect_clean()
     assert {(i["test"], f"{i['source']['file']}:{i['source']['line']}") for i in result.inventory["inputs"]} == {
-        (name, line_with(own_world, "a.test.js", f"'{name}'")) for name in ("now", "later")
+        (f"a.test.js > {name}", line_with(own_world, "a.test.js", f"'{name}'")) for name in ("now", "later")
     }
 
 

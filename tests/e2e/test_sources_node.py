@@ -103,7 +103,7 @@ RUNNERS = {
         ["node", "--test", FILE],
         'const { describe, it, before, after, beforeEach } = require("node:test");',
         " > ",
-        "",
+        FILE + " > ",
         'describe("both", { concurrency: 2 }, () => { for (const n of [0, 1]) it("side " + n, together(n)) });',
     ),
     "mocha": Runner(["mocha", FILE], "", " ", FILE + " > "),
@@ -175,7 +175,7 @@ def test_a_subtest_does_not_lend_its_name_to_its_parent(own_world):
         """
     write_project(own_world, "node", text)
     found = origins(own_world.audit("node", FILE))
-    assert (found["inner"][0], found["outer"][0]) == ("outer > inner", "outer")
+    assert (found["inner"][0], found["outer"][0]) == (f"{FILE} > outer > inner", f"{FILE} > outer")
 
 
 @pytest.mark.parametrize("options", [[], ["--no-worker-threads"]])

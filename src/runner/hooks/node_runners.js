@@ -62,8 +62,9 @@ function followNodeTest() {
     const names = [];
     for (let each = test; each.parent; each = each.parent) names.unshift(each.name);
     const parent = tests.get(test.parent);
-    const details = { scope: process.argv[1], phase: parent ? undefined : phase, parent };
-    return owners().newTest('node', names.join(' > '), details);
+    const [file, name] = [process.argv[1], names.join(' > ')];
+    const details = { scope: file, phase: parent ? undefined : phase, parent };
+    return owners().newTest('node', file ? inFile(file, name) : name, details);
   }
 
   function ownerOfHook(testHook) {
