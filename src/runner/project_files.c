@@ -30,9 +30,9 @@ bool is_third_party_path(const char *relative)
 /* An environment for Python or conda may have any name. */
 static bool is_in_environment(const char *root, const char *path)
 {
-    AUTO_FREE char *directory = path_parent(path);
-    for (; path_strictly_below(directory, root); path_climb(directory))
-        if (path_exists_in(directory, "pyvenv.cfg") || path_exists_in(directory, "conda-meta"))
+    AUTO_FREE char *above = path_parent(path);
+    for (; path_strictly_below(above, root); path_climb(above))
+        if (path_exists_in(above, "pyvenv.cfg") || path_exists_in(above, "conda-meta"))
             return true;
     return false;
 }

@@ -107,7 +107,7 @@ static void read_file_entry(const Report *report, MutationDraft *whole, const ch
     if (source && !is_current(source, entry))
         draft_fault(&all, "%s is not what the report holds as its \"source\"; make a new report",
                     source->name);
-    if (all.is_faulty) {
+    if (!source || all.is_faulty) {
         draft_finish(&all);
         return;
     }
