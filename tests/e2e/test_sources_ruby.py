@@ -338,6 +338,25 @@ def test_a_suite_cannot_tell(ruby):
     assert timeless(audited) == timeless(bare)
 
 
+def test_no_thread_sees_warnings_turned_off(ruby):
+    ruby.write(
+        "a_test.rb",
+        """
+        require "minitest/autorun"
+        class A < Minitest::Test
+          def test_threads
+            seen = []
+            watcher = Thread.new { loop { seen |= [$VERBOSE]; Thread.pass } }
+            500.times { Array.new(20) { Thread.new {} }.each(&:join) }
+            watcher.kill
+            assert_equal [true], seen
+          end
+        end
+        """,
+    )
+    assert "syscall" not in ruby.audit("ruby", "-w", "a_test.rb").expect_clean().stderr
+
+
 @pytest.mark.skipif("E2E_RUBY" in os.environ, reason="only the system's Ruby has these gems")
 def test_a_healthy_suite_is_clean(ruby):
     ruby.write("Gemfile", 'gem "rspec"\ngem "simplecov"\n')

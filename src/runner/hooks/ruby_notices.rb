@@ -75,17 +75,33 @@ def in_main_thread?
   CURRENT_THREAD.call.equal?(MAIN_THREAD.call)
 end
 
+# `syscall` warns if $VERBOSE is set, and then asks for its number. Setting $VERBOSE again at that
+# point leaves no moment for another thread to see it unset.
+class VerboseRestorer
+  def initialize
+    @was_verbose = $VERBOSE
+  end
+
+  def to_int
+    $VERBOSE = true if @was_verbose
+    @was_verbose = false
+    READV
+  end
+end
+
 # Returns whether a test started the process.
 def place(notice)
   notice.is_placed = true
   return false if ONLY_MAIN_STAYS && !in_main_thread?
 
   buffers = [notice.memory, NOTICE_SIZE, "\0", 1].pack("PQPQ")
+  address = [buffers].pack("P").unpack1("Q")
+  number = VerboseRestorer.new
   begin
-    $VERBOSE = false if (was_verbose = $VERBOSE) # or `syscall` warns
-    SYSCALL.call(READV, NOTICE_DESCRIPTOR, [buffers].pack("P").unpack1("Q"), 2) == 1
+    $VERBOSE = false if $VERBOSE
+    SYSCALL.call(number, NOTICE_DESCRIPTOR, address, 2) == 1
   ensure
-    $VERBOSE = true if was_verbose
+    number.to_int
   end
 end
 
