@@ -6,7 +6,8 @@
 #include <linux/seccomp.h>
 
 enum {
-    X32_BIT = 0x40000000
+    X32_BIT = 0x40000000,
+    LONGEST_BRANCH = UINT8_MAX - 1, /* one is kept for a jump that the other branch may need */
 };
 
 #define RETURN_STOP (SECCOMP_RET_TRACE | FILTER_MARK)
@@ -21,30 +22,64 @@ typedef struct {
     const Trigger *trigger;
 } Range;
 
-static size_t emit(Filter *filter, uint16_t operation, uint32_t constant)
+/*
+ * The kernel compiles a filter at each start, in a time that grows with its length. So a program
+ * is written from its end, where each branch knows its targets and can share them. A `Label` is the
+ * number of instructions from one to the end.
+ */
+typedef size_t Label;
+
+static Label prepend(Filter *filter, struct sock_filter instruction)
 {
-    APPEND(filter->code, filter->length, (struct sock_filter){operation, 0, 0, constant});
-    return filter->length - 1;
+    APPEND(filter->code, filter->length, instruction);
+    return filter->length;
 }
 
-/* Each branch skips that many instructions. */
-static void emit_branch(Filter *filter, uint16_t test, uint32_t constant, size_t if_true,
-                        size_t if_false)
+static Filter reversed(Filter filter)
 {
-    const size_t at = emit(filter, BPF_JMP | test | BPF_K, constant);
-    filter->code[at].jt = (uint8_t)if_true;
-    filter->code[at].jf = (uint8_t)if_false;
+    for (size_t i = 0; i < filter.length / 2; i++) {
+        const struct sock_filter kept = filter.code[i];
+        filter.code[i] = filter.code[filter.length - 1 - i];
+        filter.code[filter.length - 1 - i] = kept;
+    }
+    return filter;
 }
 
-/* Points a far jump at the next instruction to be emitted. */
-static void land(Filter *filter, size_t jump)
+static Label jump(Filter *filter, Label target)
 {
-    filter->code[jump].k = (uint32_t)(filter->length - jump - 1);
+    return prepend(filter, (struct sock_filter)BPF_STMT(BPF_JMP | BPF_JA,
+                                                        (uint32_t)(filter->length - target)));
 }
 
-static void emit_load(Filter *filter, size_t offset)
+static Label within_reach(Filter *filter, Label target)
 {
-    emit(filter, BPF_LD | BPF_W | BPF_ABS, (uint32_t)offset);
+    return filter->length - target <= LONGEST_BRANCH ? target : jump(filter, target);
+}
+
+static Label branch(Filter *filter, uint16_t test, uint32_t constant, Label if_true, Label if_false)
+{
+    if_true = within_reach(filter, if_true);
+    if_false = within_reach(filter, if_false);
+    return prepend(filter, (struct sock_filter)BPF_JUMP(BPF_JMP | test | BPF_K, constant,
+                                                        (uint8_t)(filter->length - if_true),
+                                                        (uint8_t)(filter->length - if_false)));
+}
+
+static Label load(Filter *filter, size_t offset, Label next)
+{
+    if (next != filter->length)
+        jump(filter, next);
+    return prepend(filter,
+                   (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, (uint32_t)offset));
+}
+
+static Label answer(Filter *filter, uint32_t value)
+{
+    const struct sock_filter wanted = BPF_STMT(BPF_RET | BPF_K, value);
+    for (Label at = filter->length; at > 0 && filter->length - at < LONGEST_BRANCH; at--)
+        if (filter->code[at - 1].code == wanted.code && filter->code[at - 1].k == value)
+            return at;
+    return prepend(filter, wanted);
 }
 
 static size_t low_half(Operand operand)
@@ -52,64 +87,57 @@ static size_t low_half(Operand operand)
     return offsetof(struct seccomp_data, args) + (operand - 1U) * sizeof(uint64_t);
 }
 
-static void emit_returns(Filter *filter, uint32_t first, uint32_t second)
+static Label one_of(Filter *filter, const Trigger *trigger, Label if_listed, Label otherwise)
 {
-    emit(filter, BPF_RET | BPF_K, first);
-    emit(filter, BPF_RET | BPF_K, second);
+    for (size_t i = trigger->value_count; i-- > 0;)
+        otherwise = branch(filter, BPF_JEQ, trigger->values[i], if_listed, otherwise);
+    return otherwise;
 }
 
-static void emit_trigger(Filter *filter, const Trigger *trigger, uint32_t stop)
+/* With the low half of the trigger's argument loaded. */
+static Label test_argument(Filter *filter, const Trigger *trigger, Label stop, Label allow)
 {
-    if (trigger->when == STOP_ALWAYS || trigger->when == STOP_NEVER) {
-        emit(filter, BPF_RET | BPF_K, trigger->when == STOP_ALWAYS ? stop : SECCOMP_RET_ALLOW);
-        return;
-    }
-    /* Every test falls through to "allow", or skips that to "stop". */
-    emit_load(filter, low_half(trigger->operand));
     switch (trigger->when) {
     case STOP_IF_WRITING:
-        emit_branch(filter, BPF_JSET, O_PATH, 1, 0);
-        emit_branch(filter, BPF_JSET, O_ACCMODE | O_CREAT | O_TRUNC, 1, 0);
-        break;
+        return branch(filter, BPF_JSET, O_PATH, allow,
+                      branch(filter, BPF_JSET, O_ACCMODE | O_CREAT | O_TRUNC, stop, allow));
     case STOP_IF_NOT_NULL:
-        emit_branch(filter, BPF_JEQ, 0, 0, 3);
-        emit_load(filter, low_half(trigger->operand) + sizeof(uint32_t));
-        emit_branch(filter, BPF_JEQ, 0, 0, 1);
-        break;
+        return branch(filter, BPF_JEQ, 0,
+                      load(filter, low_half(trigger->operand) + sizeof(uint32_t),
+                           branch(filter, BPF_JEQ, 0, allow, stop)),
+                      stop);
     case STOP_IF_POSITIVE:
-        emit_branch(filter, BPF_JGT, INT32_MAX, 1, 0);
-        emit_branch(filter, BPF_JEQ, 0, 0, 1);
-        break;
+        return branch(filter, BPF_JGT, INT32_MAX, allow, branch(filter, BPF_JEQ, 0, allow, stop));
     case STOP_IF_ANY_BITS:
-        emit_branch(filter, BPF_JSET, trigger->constant, 1, 0);
-        break;
+        return branch(filter, BPF_JSET, trigger->constant, stop, allow);
     case STOP_IF_ABOVE:
-        emit_branch(filter, BPF_JGT, trigger->constant, 1, 0);
-        break;
+        return branch(filter, BPF_JGT, trigger->constant, stop, allow);
+    case STOP_UNLESS_ONE_OF:
+        return one_of(filter, trigger, allow, stop);
     default:
-        for (size_t i = 0; i < trigger->value_count; i++)
-            emit_branch(filter, BPF_JEQ, trigger->values[i], trigger->value_count - i, 0);
+        return one_of(filter, trigger, stop, allow);
     }
-    if (trigger->when == STOP_UNLESS_ONE_OF)
-        emit_returns(filter, stop, SECCOMP_RET_ALLOW);
-    else
-        emit_returns(filter, SECCOMP_RET_ALLOW, stop);
+}
+
+static Label test_trigger(Filter *filter, const Trigger *trigger, uint32_t stop_value)
+{
+    if (trigger->when == STOP_ALWAYS || trigger->when == STOP_NEVER)
+        return answer(filter, trigger->when == STOP_ALWAYS ? stop_value : SECCOMP_RET_ALLOW);
+    const Label stop = answer(filter, stop_value);
+    const Label allow = answer(filter, SECCOMP_RET_ALLOW);
+    return load(filter, low_half(trigger->operand), test_argument(filter, trigger, stop, allow));
 }
 
 /* A binary search, so that the calls that are checked most, opens, take few steps. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static void emit_search(Filter *filter, const Range *ranges, size_t count)
+static Label search(Filter *filter, const Range *ranges, size_t count)
 {
-    if (count == 1) {
-        emit_trigger(filter, ranges->trigger, RETURN_STOP);
-        return;
-    }
+    if (count == 1)
+        return test_trigger(filter, ranges->trigger, RETURN_STOP);
     const size_t half = count / 2;
-    emit_branch(filter, BPF_JGE, ranges[half].first, 0, 1);
-    const size_t to_upper_half = emit(filter, BPF_JMP | BPF_JA, 0);
-    emit_search(filter, ranges, half);
-    land(filter, to_upper_half);
-    emit_search(filter, ranges + half, count - half);
+    const Label upper = search(filter, ranges + half, count - half);
+    const Label lower = search(filter, ranges, half);
+    return branch(filter, BPF_JGE, ranges[half].first, upper, lower);
 }
 
 static const Trigger *trigger_of(const Syscall *row, FilterScope scope)
@@ -125,7 +153,7 @@ static const Trigger *trigger_of(const Syscall *row, FilterScope scope)
     return row->stop.when == STOP_NEVER ? &never : &row->stop;
 }
 
-static void emit_abi(Filter *filter, Abi abi, FilterScope scope)
+static Label test_abi(Filter *filter, Abi abi, FilterScope scope)
 {
     Range ranges[LAST_KNOWN_NUMBER + 2];
     size_t count = 0;
@@ -134,26 +162,21 @@ static void emit_abi(Filter *filter, Abi abi, FilterScope scope)
         if (count == 0 || ranges[count - 1].trigger != trigger)
             ranges[count++] = (Range){number, trigger};
     }
-    emit_load(filter, offsetof(struct seccomp_data, nr));
-    emit_branch(filter, BPF_JGE, X32_BIT, 0, 1);
-    emit(filter, BPF_RET | BPF_K, RETURN_NO_SUCH_CALL);
-    emit_search(filter, ranges, count);
+    const Label known = search(filter, ranges, count);
+    return load(filter, offsetof(struct seccomp_data, nr),
+                branch(filter, BPF_JGE, X32_BIT, answer(filter, RETURN_NO_SUCH_CALL), known));
 }
 
 Filter filter_build(FilterScope scope)
 {
     Filter filter = {0};
-    emit_load(&filter, offsetof(struct seccomp_data, arch));
-    for (Abi abi = ABI_NATIVE; abi < ABI_COUNT; abi++) {
-        if (!abi_is_present(abi))
-            continue;
-        emit_branch(&filter, BPF_JEQ, abi_audit_arch(abi), 1, 0);
-        const size_t to_next_abi = emit(&filter, BPF_JMP | BPF_JA, 0);
-        emit_abi(&filter, abi, scope);
-        land(&filter, to_next_abi);
-    }
-    emit(&filter, BPF_RET | BPF_K, RETURN_STOP);
-    return filter;
+    Label next = answer(&filter, RETURN_STOP);
+    for (Abi abi = ABI_COUNT; abi-- > ABI_NATIVE;)
+        if (abi_is_present(abi))
+            next =
+                branch(&filter, BPF_JEQ, abi_audit_arch(abi), test_abi(&filter, abi, scope), next);
+    load(&filter, offsetof(struct seccomp_data, arch), next);
+    return reversed(filter);
 }
 
 bool filter_always_stops(const RawCall *call)
@@ -170,42 +193,35 @@ bool filter_always_stops(const RawCall *call)
 Filter filter_build_interruptible(void)
 {
     Filter filter = {0};
-    emit_load(&filter, offsetof(struct seccomp_data, nr));
+    Label next = answer(&filter, SECCOMP_RET_ALLOW);
     const Syscall *row = NULL;
-    for (size_t i = 0; (row = syscall_at(i)); i++) {
-        if (!row->interruptible)
-            continue;
-        emit_branch(&filter, BPF_JEQ, (uint32_t)row->numbers[ABI_NATIVE], 1, 0);
-        const size_t to_next_call = emit(&filter, BPF_JMP | BPF_JA, 0);
-        emit_trigger(&filter, row->interruptible, SECCOMP_RET_TRACE | FILTER_MARK_INTERRUPTIBLE);
-        land(&filter, to_next_call);
-    }
-    emit(&filter, BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-    return filter;
+    for (size_t i = 0; (row = syscall_at(i)); i++)
+        if (row->interruptible)
+            next = branch(&filter, BPF_JEQ, (uint32_t)row->numbers[ABI_NATIVE],
+                          test_trigger(&filter, row->interruptible,
+                                       SECCOMP_RET_TRACE | FILTER_MARK_INTERRUPTIBLE),
+                          next);
+    load(&filter, offsetof(struct seccomp_data, nr), next);
+    return reversed(filter);
 }
 
 /* It is kept short, because it has to fit in the little room below a tracee's stack. */
 Filter filter_build_writes(Abi abi, int fd)
 {
-    const Syscall *rows[32];
-    size_t count = 0;
-    for (size_t row = 0; row < syscall_count && count < COUNT_OF(rows); row++)
-        if (syscalls[row].intercepted && syscalls[row].numbers[abi] != NO_NUMBER)
-            rows[count++] = &syscalls[row];
-
     Filter filter = {0};
-    emit_load(&filter, offsetof(struct seccomp_data, arch));
-    emit_branch(&filter, BPF_JEQ, abi_audit_arch(abi), 0, count + 1);
-    emit_load(&filter, offsetof(struct seccomp_data, nr));
+    const Label stop = answer(&filter, RETURN_STOP);
+    const Label allow = answer(&filter, SECCOMP_RET_ALLOW);
+    const Label compare = fd < 0 ? stop : branch(&filter, BPF_JEQ, (uint32_t)fd, stop, allow);
     /* The descriptor is the first argument, or else the third. */
-    for (size_t i = 0; i < count; i++)
-        emit_branch(&filter, BPF_JEQ, (uint32_t)rows[i]->numbers[abi],
-                    count - i + (rows[i]->intercepted == ARG(0) ? 2 : 0), 0);
-    emit(&filter, BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-    emit_load(&filter, low_half(ARG(2)));
-    emit(&filter, BPF_JMP | BPF_JA, 1);
-    emit_load(&filter, low_half(ARG(0)));
-    emit_branch(&filter, fd < 0 ? BPF_JGE : BPF_JEQ, fd < 0 ? 0 : (uint32_t)fd, 1, 0);
-    emit_returns(&filter, SECCOMP_RET_ALLOW, RETURN_STOP);
-    return filter;
+    const Label in_first = load(&filter, low_half(ARG(0)), compare);
+    const Label in_third = load(&filter, low_half(ARG(2)), compare);
+    Label next = allow;
+    for (const Syscall *row = syscalls; row < syscalls + syscall_count; row++)
+        if (row->intercepted && row->numbers[abi] != NO_NUMBER)
+            next = branch(&filter, BPF_JEQ, (uint32_t)row->numbers[abi],
+                          row->intercepted == ARG(0) ? in_first : in_third, next);
+    next = load(&filter, offsetof(struct seccomp_data, nr), next);
+    load(&filter, offsetof(struct seccomp_data, arch),
+         branch(&filter, BPF_JEQ, abi_audit_arch(abi), next, allow));
+    return reversed(filter);
 }
