@@ -29,7 +29,8 @@ static int build_landlock(Session *session, Error *error)
     if (!session->shadow->only_writable || !session->settings->uses_landlock)
         return 0;
     list_add(&writable, session->shadow->only_writable);
-    return landlock_build(&writable, true, &session->landlock, error);
+    return landlock_build(&writable, &session->resources.host_mounts, true, &session->landlock,
+                          error);
 }
 
 static int set_up(Session *session, Error *error)

@@ -12,8 +12,8 @@ static int set_up(Session *session, Error *error)
     if (!settings->uses_landlock)
         return 0;
     policy_list_writable_trees(settings->policy, &writable);
-    return landlock_build(&writable, policy_has_strict_temp(settings->policy), &session->landlock,
-                          error);
+    return landlock_build(&writable, &session->resources.host_mounts,
+                          policy_has_strict_temp(settings->policy), &session->landlock, error);
 }
 
 static int confine(Session *session, Error *error)

@@ -55,19 +55,16 @@ void landlock_grant_descriptor(const LandlockRuleset *landlock, int fd)
 }
 
 /* mq_open takes no path, but Landlock judges it as a file in any mount of its file system. */
-static void grant_queues(const LandlockRuleset *landlock)
+static void grant_queues(const LandlockRuleset *landlock, const MountTable *mounts)
 {
-    MountTable table = {0};
-    mounts_read(getpid(), &table);
-    for (size_t i = 0; i < table.count; i++) {
-        const Mount *const mount = &table.mounts[i];
+    for (size_t i = 0; i < mounts->count; i++) {
+        const Mount *const mount = &mounts->mounts[i];
         AUTO_CLOSE int fd =
             same_text(mount->type, "mqueue") ? open(mount->point, O_PATH | O_CLOEXEC) : -1;
         struct stat info;
         if (fd >= 0 && fstat(fd, &info) == 0 && info.st_dev == mount->device)
             grant(landlock, fd);
     }
-    mounts_free(&table);
     /* With privilege, a mount that is attached nowhere will do. */
     AUTO_CLOSE int context = or_errno(syscall(SYS_fsopen, "mqueue", FSOPEN_CLOEXEC));
     if (context < 0 || syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
@@ -77,8 +74,8 @@ static void grant_queues(const LandlockRuleset *landlock)
         grant(landlock, root);
 }
 
-int landlock_build(const StringList *writable, bool is_tight, LandlockRuleset *landlock,
-                   Error *error)
+int landlock_build(const StringList *writable, const MountTable *mounts, bool is_tight,
+                   LandlockRuleset *landlock, Error *error)
 {
     const long version =
         syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
@@ -103,7 +100,7 @@ int landlock_build(const StringList *writable, bool is_tight, LandlockRuleset *l
         return FAIL(error, STAGE_SET_UP,
                     "cannot build the Landlock rules: %s; --no-landlock runs without them",
                     strerror(-result));
-    grant_queues(landlock);
+    grant_queues(landlock, mounts);
     return 0;
 }
 

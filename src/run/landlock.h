@@ -18,8 +18,8 @@ typedef struct {
  * Where the kernel has no Landlock to speak of, this succeeds and makes no ruleset. Only a tight
  * one covers truncate(2), since the kernel then checks every open for reading as well.
  */
-int landlock_build(const StringList *writable, bool is_tight, LandlockRuleset *landlock,
-                   Error *error);
+int landlock_build(const StringList *writable, const MountTable *mounts, bool is_tight,
+                   LandlockRuleset *landlock, Error *error);
 
 /* Lets the run reopen a file that it inherits. */
 void landlock_grant_descriptor(const LandlockRuleset *landlock, int fd);

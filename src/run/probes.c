@@ -84,7 +84,7 @@ int probe_landlock(const char *directory, Error *error)
 {
     LandlockRuleset landlock = NO_LANDLOCK;
     AUTO_FREE char *path = path_join(directory, "breach");
-    int result = landlock_build(&(StringList){0}, true, &landlock, error);
+    int result = landlock_build(&(StringList){0}, &(MountTable){0}, true, &landlock, error);
     if (result == 0 && landlock.ruleset < 0)
         result = FAIL(error, STAGE_SET_UP, "the kernel offers none, or only its first version");
     const int code =
