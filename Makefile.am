@@ -13,7 +13,8 @@ LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS) $(ZLIB_LIBS) $(PCRE2_LIBS)
 	$(LIBIBERTY_LIBS)
 
 bin_PROGRAMS = unscathed
-unscathed_SOURCES = src/cli/main.c
+unscathed_SOURCES = src/cli/late_libraries.c src/cli/main.c
+unscathed_LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS) $(ZLIB_LIBS) $(LIBIBERTY_LIBS)
 
 # All but main(), so that the unit tests can link it too.
 noinst_LIBRARIES = libunscathed.a

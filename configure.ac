@@ -25,6 +25,7 @@ PKG_CHECK_MODULES([NETTLE], [nettle])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([PCRE2], [libpcre2-8])
 AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing; install uthash-dev])])
 
 PKG_CHECK_MODULES([LIBUNWIND], [libunwind-generic >= 1.3])

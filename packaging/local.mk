@@ -1,9 +1,9 @@
 EXTRA_DIST += packaging/make_packages.py packaging/linked_libraries.py packaging/library-sources
 EXTRA_DIST += packaging/npm-launcher packaging/NOTICE.in
 
-# The same objects as unscathed, with every library linked in. The map tells which those were.
+# The objects of unscathed, with every library linked in. The map tells which those were.
 EXTRA_PROGRAMS += unscathed-static
-unscathed_static_SOURCES = $(unscathed_SOURCES)
+unscathed_static_SOURCES = src/cli/main.c
 unscathed_static_LDADD = libunscathed.a $(STATIC_LIBS) $(LIBIBERTY_LIBS)
 # Debian's libunwind.a cannot go into a position-independent program.
 unscathed_static_LDFLAGS = $(filter-out -pie,$(HARDENING_LDFLAGS)) -static -s \

@@ -38,5 +38,6 @@ size_t regex_count(const Regex *regex, const char *text)
 
 void regex_free(Regex *regex)
 {
-    pcre2_code_free((pcre2_code *)regex);
+    if (regex) /* or PCRE2 would be loaded for nothing */
+        pcre2_code_free((pcre2_code *)regex);
 }

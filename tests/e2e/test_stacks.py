@@ -72,6 +72,22 @@ def test_libunwind_walks_an_ordinary_program(user_world, flags):
     assert len(functions(user_world.audit("./app"))) == 1
 
 
+@pytest.mark.preloads
+def test_the_stack_libraries_are_loaded_for_the_first_escape(user_world):
+    user_world.env["LD_DEBUG"] = "files"
+    assert "libelf.so" not in user_world.audit("true").expect_clean().stderr
+    assert "libelf.so" in run(user_world, PLAIN_MAIN).stderr
+
+
+@pytest.mark.preloads
+def test_a_damaged_library_ends_the_run_and_is_named(user_world):
+    user_world.write("lib/libelf.so.1", "no library")
+    user_world.env["LD_LIBRARY_PATH"] = str(user_world.path("lib"))
+    result = user_world.unscathed("audit", "--", *sh("echo >~/file"))
+    assert result.status == 125 and "libelf.so.1" in result.stderr
+    assert not user_world.path("~/file").exists()
+
+
 NO_EH_FRAME = "-g -fno-asynchronous-unwind-tables -fno-unwind-tables"
 # A rule for a register that libunwind does not know, as an ms_abi function has for xmm6.
 UNKNOWN_RULE = """'-DRULE=".cfi_undefined 120"'"""
