@@ -68,10 +68,13 @@ char *path_real(const char *path)
     return real || errno == ENOMEM ? allocated(real) : NULL;
 }
 
-static bool is_link(const char *path)
+static bool is_link(const char *path, bool *ret_is_missing)
 {
     struct stat info;
-    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
+    if (lstat(path, &info) == 0)
+        return S_ISLNK(info.st_mode);
+    *ret_is_missing = errno == ENOENT;
+    return false;
 }
 
 /* Adds the names in `path` to a stack, so that the first is on top. */
@@ -102,14 +105,17 @@ char *path_canonical(const char *directory, const char *path, bool follow_last)
     AUTO_LIST StringList pending = {0};
     push_names(&pending, path);
     char *result = copy_text(path[0] == '/' ? "/" : directory);
+    bool is_missing = false; /* and so is all below it */
     for (int links = 0; pending.count > 0;) {
         AUTO_FREE char *name = copy_text(pending.items[pending.count - 1]);
         list_remove(&pending, pending.count - 1);
         if (same_text(name, "..")) {
             path_climb(result);
+            is_missing = false;
         } else if (!same_text(name, ".")) {
             replace_text(&result, path_join(result, name));
-            if ((follow_last || pending.count > 0) && is_link(result) && links++ < MOST_LINKS)
+            if ((follow_last || pending.count > 0) && !is_missing && is_link(result, &is_missing) &&
+                links++ < MOST_LINKS)
                 follow_link(&result, &pending);
         }
     }

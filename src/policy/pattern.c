@@ -53,12 +53,11 @@ static int add_glob_name(Glob *glob, const char *text, const char *name, Error *
 
 static void add_prefixes(Pattern *pattern, const char *directory, const char *start)
 {
-    char *const followed = path_canonical(directory, start, true);
-    list_add_owned(&pattern->prefixes, followed);
-    if (!pattern_is_literal(pattern))
-        return;
     AUTO_FREE char *link = path_canonical(directory, start, false);
-    if (!same_text(link, followed))
+    AUTO_FREE char *parent = path_parent(link);
+    char *const followed = path_canonical(parent, path_base(link), true);
+    list_add_owned(&pattern->prefixes, followed);
+    if (pattern_is_literal(pattern) && !same_text(link, followed))
         list_add_owned(&pattern->prefixes, take_text(&link));
 }
 

@@ -36,9 +36,12 @@ Policy *policy_new(const PolicyInputs *inputs)
     policy->root = copy_text(inputs->root);
     policy->home = copy_text(inputs->home);
     policy->store = copy_optional(inputs->store);
+    policy->working_directory = copy_text(inputs->working_directory);
+    list_add_all(&policy->environment, inputs->environment);
+    policy->preset_at = inputs->preset_at;
     policy->presets = presets_new(inputs);
     temp_init(&policy->temp, inputs);
-    user_places_init(&policy->places, inputs, &policy->temp.shared_directories);
+    policy->places = NEW(UserPlaces);
     git_indexes_init(&policy->git, inputs, presets_named_places(policy->presets));
     for (size_t i = 0; i < COUNT_OF(system_sockets); i++) {
         Error error;
@@ -56,11 +59,14 @@ void policy_free(Policy *policy)
     free(policy->root);
     free(policy->home);
     free(policy->store);
+    free(policy->working_directory);
+    list_free(&policy->environment);
     list_free(&policy->descriptions);
     sections_free(&policy->sections);
     path_rules_free(&policy->paths);
     path_rules_free(&policy->readable);
-    user_places_free(&policy->places);
+    user_places_free(policy->places);
+    free(policy->places);
     target_rules_free(&policy->allowed_targets);
     target_rules_free(&policy->denied_targets);
     target_rules_free(&policy->denied_programs);
@@ -288,7 +294,7 @@ void policy_list_writable_trees(const Policy *policy, StringList *paths)
     temp_list_containers(&policy->temp, &containers);
     path_rules_list_containers(&policy->paths, &containers);
     target_rules_list_containers(&policy->allowed_targets, &containers);
-    presets_list_containers(policy->presets, &containers);
+    presets_list_containers(policy->presets, &policy->environment, &containers);
     git_list_containers(&policy->git, &containers);
     list_sort(&containers);
 

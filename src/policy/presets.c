@@ -13,7 +13,6 @@
 typedef struct {
     const Preset *preset;
     bool is_forced;
-    bool is_installed;
     Map marked; /* directories seen to hold a marker; a miss is not kept, as the run may add one */
     char *dispensable_description;
 } PresetState;
@@ -203,7 +202,6 @@ Presets *presets_new(const PolicyInputs *inputs)
     for (size_t i = 0; i < presets->count; i++) {
         PresetState *const state = &presets->states[i];
         const Preset *const preset = state->preset = inputs->preset_at(i);
-        state->is_installed = is_installed(preset, inputs->environment);
         if (preset->dispensable)
             state->dispensable_description =
                 format_text("preset %s: can do without %s", preset->name, preset->dispensable);
@@ -464,23 +462,32 @@ const char *presets_find_dispensable(const Presets *presets, const char *path, c
     return NULL;
 }
 
-static bool cache_may_be_used(const Presets *presets, const PresetRule *rule)
+static bool may_be_used(const Presets *presets, const PresetState *state,
+                        const StringList *environment)
 {
-    const PresetState *const state = rule->state;
-    return is_on(presets, state) &&
-           (state->is_forced || state->is_installed || rule->condition == HOLDS_IN_BUILD_TREE ||
-            rule->condition == HOLDS_FOR_NAMED_FILE ||
-            holds_marker(host_view(), state->preset, presets->root) ||
-            (state->preset->markers[0].name &&
-             path_exists_in(rule->pattern.prefixes.items[0], "")));
+    return state->is_forced || holds_marker(host_view(), state->preset, presets->root) ||
+           is_installed(state->preset, environment);
 }
 
-void presets_list_containers(const Presets *presets, StringList *paths)
+static bool cache_is_there(const PresetRule *rule)
+{
+    return rule->condition == HOLDS_IN_BUILD_TREE || rule->condition == HOLDS_FOR_NAMED_FILE ||
+           (rule->state->preset->markers[0].name &&
+            path_exists_in(rule->pattern.prefixes.items[0], ""));
+}
+
+void presets_list_containers(const Presets *presets, const StringList *environment,
+                             StringList *paths)
 {
     for (size_t i = 0; i < presets->project_rule_count; i++)
-        if (is_on(presets, presets->project_rules[i].state))
+        if (is_on(presets, presets->project_rules[i].state) && !list_contains(paths, presets->root))
             list_add(paths, presets->root);
-    for (size_t i = 0; i < presets->cache_rule_count; i++)
-        if (cache_may_be_used(presets, &presets->cache_rules[i]))
-            pattern_list_containers(&presets->cache_rules[i].pattern, paths);
+    bool is_used = false;
+    for (size_t i = 0; i < presets->cache_rule_count; i++) {
+        const PresetRule *const rule = &presets->cache_rules[i];
+        if (i == 0 || rule->state != presets->cache_rules[i - 1].state)
+            is_used = may_be_used(presets, rule->state, environment);
+        if (is_on(presets, rule->state) && (is_used || cache_is_there(rule)))
+            pattern_list_containers(&rule->pattern, paths);
+    }
 }

@@ -92,4 +92,5 @@ bool presets_is_cache(const Presets *presets, const char *path, bool counts_way)
 bool presets_is_report(Presets *presets, const View *view, const char *path);
 
 /* Adds the directories below which the presets that may come to apply allow anything. */
-void presets_list_containers(const Presets *presets, StringList *paths);
+void presets_list_containers(const Presets *presets, const StringList *environment,
+                             StringList *paths);

@@ -7,8 +7,11 @@
 /* As `user_places_find`, but a runner's cache and the run's own temp space are nobody's. */
 Area policy_area_of(const Policy *policy, const char *path);
 
-/* For adding the toolchains that the run turns out to use. */
-UserPlaces *policy_user_places(Policy *policy);
+/*
+ * The first call finds them, since most runs judge no reads. The caller may add the toolchains that
+ * the run turns out to use.
+ */
+UserPlaces *policy_user_places(const Policy *policy);
 
 /* Whether an allow-read rule covers the path. A probe may also be on the way to what one covers. */
 bool policy_allows_read(Policy *policy, const char *path, Access access, const char *test);

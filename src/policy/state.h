@@ -18,11 +18,14 @@ struct Policy {
     char *root;
     char *home;
     char *store;
+    char *working_directory;
+    StringList environment;
+    const Preset *(*preset_at)(size_t index);
     StringList descriptions; /* of the rules */
     Sections sections;
     PathRules paths;
     PathRules readable; /* the allow-read rules, as allows */
-    UserPlaces places;
+    UserPlaces *places; /* empty until `policy_user_places` is called */
     TargetRules allowed_targets;
     TargetRules denied_targets;
     TargetRules denied_programs;

@@ -183,10 +183,11 @@ static int set_up(GuardedRun *run, Error *error)
     if (make_environment(run, error) < 0 || begin_journal(run, started.tv_sec, error) < 0)
         return -1;
 
-    user_places_exempt(policy_user_places(settings->policy), session->workspace);
     const bool judges_reads = policy_hides_anything(settings->policy) || settings->lists_inputs;
-    const int result =
-        resources_init(&session->resources, judges_reads || settings->lists_project_reads);
+    const bool decodes_reads = judges_reads || settings->lists_project_reads;
+    if (decodes_reads)
+        user_places_exempt(policy_user_places(settings->policy), session->workspace);
+    const int result = resources_init(&session->resources, decodes_reads);
     if (result < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot read the mount table");
     if (settings->mode->set_up && settings->mode->set_up(session, error) < 0)

@@ -40,6 +40,7 @@ static const struct {
     {"link", false, "link"},
     {"link/..", false, "a"},
     {"link/not/yet", true, "a/b/not/yet"},
+    {"not/yet/../../link", true, "a/b"},
 };
 
 START_TEST(canonical_path_follows_what_exists)
