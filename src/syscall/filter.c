@@ -76,10 +76,11 @@ static Label load(Filter *filter, size_t offset, Label next)
 static Label answer(Filter *filter, uint32_t value)
 {
     const struct sock_filter wanted = BPF_STMT(BPF_RET | BPF_K, value);
-    for (Label at = filter->length; at > 0 && filter->length - at < LONGEST_BRANCH; at--)
-        if (filter->code[at - 1].code == wanted.code && filter->code[at - 1].k == value)
-            return at;
-    return prepend(filter, wanted);
+    Label *const latest = value == SECCOMP_RET_ALLOW ? &filter->allow : &filter->refuse;
+    if (!*latest || filter->length - *latest >= LONGEST_BRANCH ||
+        filter->code[*latest - 1].k != value)
+        *latest = prepend(filter, wanted);
+    return *latest;
 }
 
 static size_t low_half(Operand operand)

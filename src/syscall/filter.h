@@ -15,6 +15,7 @@ enum {
 typedef struct {
     struct sock_filter *code;
     size_t length;
+    size_t allow, refuse; /* while it is built: the nearest return that allows, and any other */
 } Filter;
 
 typedef enum {
