@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     Shadow shadow;
+    pid_t builder;      /* killed, but its end is not waited for; the tracer may reap it */
     int user_namespace; /* -1 for the machine's real root, who needs none */
     int mount_namespace;
     int layers;

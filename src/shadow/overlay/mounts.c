@@ -321,7 +321,7 @@ int overlay_build_mounts(const ShadowSetup *setup, Passages *passages, Error *er
     if (make_namespaces(&builder.is_privileged, error) < 0)
         return -1;
     AUTO_FREE char *layers = path_join(setup->workspace, "layers");
-    builder.stage = path_join(setup->workspace, "stage");
+    builder.stage = path_join(layers, "stage");
     builder.vital = setup->vital;
     int result = mounts_read(getpid(), &builder.host);
     if (result == 0)

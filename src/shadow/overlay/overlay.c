@@ -140,10 +140,9 @@ static int build(Overlay *overlay, const ShadowSetup *setup, Error *error)
         error_describe_errno(error, STAGE_SET_UP, result,
                              "cannot hold on to the shadow's namespaces");
     }
-    if (builder > 0) {
+    if (builder > 0)
         kill(builder, SIGKILL);
-        waitpid(builder, NULL, 0);
-    }
+    overlay->builder = builder;
     return result < 0 ? -1 : 0;
 }
 
@@ -261,6 +260,8 @@ static int check_vital(Overlay *overlay, const char *path, Error *error)
 static void free_overlay(Shadow *shadow)
 {
     Overlay *const overlay = (Overlay *)shadow;
+    if (overlay->builder > 0)
+        waitpid(overlay->builder, NULL, 0);
     close_descriptor(&shadow->view.root);
     close_descriptor(&overlay->layers);
     close_descriptor(&overlay->mount_namespace);
