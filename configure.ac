@@ -56,9 +56,11 @@ AC_CHECK_DECL([__clang__], [WERROR_CFLAGS="$WERROR_CFLAGS -Wno-missing-field-ini
 AC_SUBST([WERROR_CFLAGS])
 
 AC_ARG_ENABLE([sanitizers],
-              [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan])])
+              [AS_HELP_STRING([--enable-sanitizers@<:@=thread@:>@],
+                              [build with AddressSanitizer and UBSan, or with ThreadSanitizer])])
 AS_IF([test "$enable_sanitizers" = yes],
-      [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+      [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"],
+      [test "$enable_sanitizers" = thread], [SANITIZER_CFLAGS=-fsanitize=thread])
 AC_SUBST([SANITIZER_CFLAGS])
 
 dnl Usage: ADD_IF_ACCEPTED(VARIABLE, FLAGS)
@@ -83,7 +85,7 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
 #if !defined __OPTIMIZE__ || defined _FORTIFY_SOURCE
 #error
 #endif
-]])], [AS_IF([test "$enable_sanitizers" != yes], [FORTIFY_CPPFLAGS=-D_FORTIFY_SOURCE=2])])
+]])], [AS_IF([test -z "$SANITIZER_CFLAGS"], [FORTIFY_CPPFLAGS=-D_FORTIFY_SOURCE=2])])
 AC_SUBST([FORTIFY_CPPFLAGS])
 
 AM_CONDITIONAL([CAN_RUN_PROGRAMS], [test "$cross_compiling" != yes])

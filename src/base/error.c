@@ -13,7 +13,7 @@ static const char *const stage_names[] = {
 
 static void (*fatal_handler)(void *context);
 static void *fatal_context;
-static pid_t fatal_owner; /* a forked child must not clean up after its parent */
+static pid_t fatal_owner; /* a child or another thread must not clean up after it */
 
 const char *stage_name(Stage stage)
 {
@@ -49,7 +49,7 @@ void fatal_set_handler(void (*handler)(void *context), void *context)
 {
     fatal_handler = handler;
     fatal_context = context;
-    fatal_owner = getpid();
+    fatal_owner = gettid();
 }
 
 void fatal(const char *message)
@@ -58,7 +58,7 @@ void fatal(const char *message)
     fatal_handler = NULL; /* the handler may run out of memory too */
     fprintf(stderr, "unscathed: %s: %s\n", stage_names[handler ? STAGE_TRACE : STAGE_SET_UP],
             message);
-    if (handler && fatal_owner == getpid())
+    if (handler && fatal_owner == gettid())
         handler(fatal_context);
     _exit(EXIT_OWN_ERROR);
 }

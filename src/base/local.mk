@@ -32,5 +32,7 @@ libunscathed_a_SOURCES += \
 	src/base/tally.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/base/thread.c \
+	src/base/thread.h \
 	src/base/tree.c \
 	src/base/tree.h

@@ -33,7 +33,7 @@ static void *find_function(const char *library, const char *name)
 #define FORWARD(type, name, parameters, ...)                   \
     type name parameters                                       \
     {                                                          \
-        static type(*function) parameters;                     \
+        static type(*_Atomic function) parameters;             \
         if (!function)                                         \
             function = find_function(LIBRARY, EXPANDED(name)); \
         return function(__VA_ARGS__);                          \

@@ -27,7 +27,7 @@ static bool is_missing(const Place *place, const ExecRequest *request, bool is_s
 /* The call's one effect is protected if no test is known, but need not be for this test. */
 static Judgement *judge_for_test(Session *session, const Subject *subject, Call *call)
 {
-    Judgement *const judgement = judge_call(session, subject, call);
+    Judgement *const judgement = judge_call(session, subject, call, false);
     if (judgement->worst == RULING_PROTECTED)
         return judgement;
     judgement_free(judgement);

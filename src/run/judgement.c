@@ -59,12 +59,17 @@ static void judge_hard_links(Session *session, const Subject *subject, const Cal
         hard_links_follow(&session->linked_files, effect, &call->effects[1]);
     if (judgement->hard_links.count > 0)
         judgement->worst = RULING_PROTECTED;
+}
+
+static void note_unfound_links(Session *session, const Subject *subject, const Call *call,
+                               const Judgement *judgement)
+{
     if (judgement->hard_links.unfound == 0 || call_predicted_error(call) != 0)
         return;
     AUTO_FREE char *detail = format_text(
         "a change to %s also changes its hard links, of which %d could not be found and "
         "judged; replace it with a copy of its own",
-        effect->target, judgement->hard_links.unfound);
+        call->effects[0].target, judgement->hard_links.unfound);
     journal_add_gap(&session->journal, GAP_UNRESOLVED_PATH, detail, command_of(subject));
 }
 
@@ -91,14 +96,19 @@ static bool needs_test_first(Policy *policy, const Subject *subject, const Call 
            (call->effects[0].op != OP_READ || !is_allowed_for_all(policy, subject, call));
 }
 
+/* The stack also tells whether mkstemp made a name. */
+static bool needs_stack(const Session *session, const Call *call, const Judgement *judgement)
+{
+    return wants_stack(session, judgement->worst) || needs_maker(call, judgement);
+}
+
 /* With `is_named`, the verdicts rest on the name that the judgement has, so that one stays. */
 static void find_origin(Session *session, const Subject *subject, const Call *call, bool is_named,
                         Judgement *judgement)
 {
     Namer *const namer = namer_of(subject);
     const bool is_protected = judgement->worst == RULING_PROTECTED;
-    /* The stack also tells whether mkstemp made a name. */
-    if (wants_stack(session, judgement->worst) || needs_maker(call, judgement))
+    if (needs_stack(session, call, judgement))
         namer_stack(namer, &subject->tracee, &judgement->stack);
     TestName again = {0};
     if (!is_named || is_protected)
@@ -115,30 +125,50 @@ static void find_origin(Session *session, const Subject *subject, const Call *ca
     journal_add_note(&session->journal, note, NO_COMMAND);
 }
 
-Judgement *judge_call(Session *session, const Subject *subject, const Call *call)
+/* Returns false if it has to wait for the stack. It has recorded nothing by then. */
+static bool judge(Session *session, const Subject *subject, const Call *call, bool can_wait,
+                  Judgement *judgement)
 {
-    Judgement *const judgement = NEW(Judgement);
+    Naming *const naming = &session->naming;
+    Namer *const namer = namer_of(subject);
     const bool is_named = needs_test_first(session->settings->policy, subject, call);
+    if (is_named && can_wait &&
+        !namer_take_stack_if_quick(naming, namer, &subject->tracee, false, &judgement->stack))
+        return false;
     if (is_named)
-        namer_identify(&session->naming, namer_of(subject), call, &judgement->stack,
-                       &judgement->test, NULL);
+        namer_identify(naming, namer, call, &judgement->stack, &judgement->test, NULL);
     const Actor actor = actor_of(subject, judgement->test.name);
     judgement->at = journal_elapsed(&session->journal);
-    judgement->verdicts = allocate_zeroed(call->effect_count, sizeof(Verdict));
     for (size_t i = 0; i < call->effect_count; i++) {
-        const Verdict verdict =
+        judgement->verdicts[i] =
             policy_judge(session->settings->policy, &call->effects[i], other_half(call, i), &actor);
-        judgement->verdicts[i] = verdict;
-        if (is_debugging)
-            debug_verdict(subject, call, &call->effects[i], &verdict);
-        if (verdict.ruling > judgement->worst)
-            judgement->worst = verdict.ruling;
+        if (judgement->verdicts[i].ruling > judgement->worst)
+            judgement->worst = judgement->verdicts[i].ruling;
     }
     if (judgement->worst == RULING_ALLOWED)
         judge_hard_links(session, subject, call, judgement);
+    if (!is_recorded(&call->effects[0], judgement->worst))
+        return true;
+    if (can_wait &&
+        !namer_take_stack_if_quick(naming, namer, &subject->tracee,
+                                   needs_stack(session, call, judgement), &judgement->stack))
+        return false;
     /* Now, because by the time that the call ends, the next test may have begun. */
-    if (is_recorded(&call->effects[0], judgement->worst))
-        find_origin(session, subject, call, is_named, judgement);
+    find_origin(session, subject, call, is_named, judgement);
+    return true;
+}
+
+Judgement *judge_call(Session *session, const Subject *subject, const Call *call, bool can_wait)
+{
+    Judgement *const judgement = NEW(Judgement);
+    judgement->verdicts = allocate_zeroed(call->effect_count, sizeof(Verdict));
+    if (!judge(session, subject, call, can_wait, judgement)) {
+        judgement_free(judgement);
+        return NULL;
+    }
+    for (size_t i = 0; is_debugging && i < call->effect_count; i++)
+        debug_verdict(subject, call, &call->effects[i], &judgement->verdicts[i]);
+    note_unfound_links(session, subject, call, judgement);
     return judgement;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
     struct SavedCall *kept; /* run_history.c's, between its before and after */
 } Judgement;
 
-Judgement *judge_call(Session *session, const Subject *subject, const Call *call);
+/* If the call `can_wait`, this returns NULL while a background walk prepares its stack. */
+Judgement *judge_call(Session *session, const Subject *subject, const Call *call, bool can_wait);
 void judgement_free(Judgement *judgement);
 
 /* Records one effect of the call. `error` is for OUTCOME_FAILED. */

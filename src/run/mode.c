@@ -8,6 +8,7 @@
 #include "run/inputs.h"
 #include "run/other_tests.h"
 #include "run/process_record.h"
+#include "stack/background_walk.h"
 #include "syscall/socket.h"
 #include "tracee/registers.h"
 
@@ -152,7 +153,9 @@ static Decision on_decide(void *context, const Subject *subject, Call *call)
     if (session->settings->lists_project_reads)
         coverage_note_reads(session, call);
     inputs_mark_hidden_probe(session, subject, call);
-    Judgement *const judgement = judge_call(session, subject, call);
+    Judgement *const judgement = judge_call(session, subject, call, call_can_wait(call));
+    if (!judgement)
+        return (Decision){.waits_while = background_walk_is_running};
     if (inputs_withhold(session, subject, call, judgement))
         return answer_as_absent(session, subject, call, judgement);
     if (session->resources.read_filter.wants && call->effects[0].op == OP_READ &&

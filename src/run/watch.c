@@ -33,8 +33,7 @@ static bool must_refuse(const Session *session, const Call *call, const Judgemen
 /* To save a big file takes seconds, in which the other processes are to go on. */
 static pid_t save_big_file(Session *session, const Call *call, const Judgement *judgement)
 {
-    /* A core dump is no call, and cannot be put off. */
-    for (size_t i = 0; call->syscall->decode && i < call->effect_count; i++) {
+    for (size_t i = 0; call_can_wait(call) && i < call->effect_count; i++) {
         const Effect *const effect = &call->effects[i];
         const bool destroys = effect->op == OP_DELETE || effect->op == OP_WRITE ||
                               effect->op == OP_TRUNCATE || effect->op == OP_RENAME_TO;

@@ -6,6 +6,7 @@
 #include "runner/markers.h"
 #include "runner/notices.h"
 #include "runner/test_list.h"
+#include "stack/background_walk.h"
 #include "stack/stack.h"
 
 typedef struct {
@@ -114,6 +115,16 @@ static void name_by_marker(const Namer *namer, const char *name, TestName *ret_t
 static bool is_settled(const Namer *namer)
 {
     return namer->given.name && !namer->is_given_file;
+}
+
+bool namer_take_stack_if_quick(Naming *naming, Namer *namer, const Tracee *tracee, bool is_wanted,
+                               LazyStack *stack)
+{
+    const Runner *const runner = is_settled(namer) ? NULL : runner_of(naming, namer, tracee);
+    if (stack->is_taken || !(is_wanted || (runner && runner->needs_stack)))
+        return true;
+    stack->is_taken = stack_take_if_quick(&namer->unwinder, tracee, &stack->stack);
+    return stack->is_taken;
 }
 
 static void name_by_notice(Naming *naming, Namer *namer, const Tracee *tracee, LazyStack *stack,
@@ -379,6 +390,7 @@ void namer_free(Namer *namer)
 
 void naming_free(Naming *naming)
 {
+    background_walk_finish();
     programs_free(&naming->programs);
     project_files_free(&naming->files);
 }

@@ -51,4 +51,11 @@ const TestName *namer_given(const Namer *namer);
 
 const Stack *namer_stack(Namer *namer, const Tracee *tracee, LazyStack *stack);
 
+/*
+ * Takes the stack if it `is_wanted` or if the test's name may come from it. Returns false as
+ * `stack_take_if_quick` does.
+ */
+bool namer_take_stack_if_quick(Naming *naming, Namer *namer, const Tracee *tracee, bool is_wanted,
+                               LazyStack *stack);
+
 void namer_free(Namer *namer);

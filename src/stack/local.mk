@@ -1,4 +1,6 @@
 libunscathed_a_SOURCES += \
+	src/stack/background_walk.c \
+	src/stack/background_walk.h \
 	src/stack/code_map.c \
 	src/stack/code_map.h \
 	src/stack/debug_info.h \

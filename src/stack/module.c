@@ -8,11 +8,33 @@
 #include <sys/stat.h>
 
 enum {
-    MOST_OPEN_MODULES = 24
+    MOST_OPEN_MODULES = 24,
+    SLOW_TO_READ = 3 * 1024 * 1024,
 };
 
 /* The one that was used longest ago comes first. */
 static Map open_modules;
+
+static bool is_refusing;
+static bool has_refused;
+
+void modules_begin_refusing(void)
+{
+    is_refusing = true;
+    has_refused = false;
+}
+
+bool modules_end_refusing(void)
+{
+    is_refusing = false;
+    return has_refused;
+}
+
+static bool refuses(const ModuleId *id)
+{
+    has_refused = has_refused || (is_refusing && id->size >= SLOW_TO_READ);
+    return is_refusing && has_refused;
+}
 
 static Key id_key(const ModuleId *id)
 {
@@ -58,7 +80,7 @@ Module *module_open(const char *path)
                          (uint64_t)info.st_ctim.tv_sec, (uint64_t)info.st_ctim.tv_nsec};
     Module *module = module_find(&id);
     ElfFile elf;
-    if (module || !elf_open(path, &elf))
+    if (module || refuses(&id) || !elf_open(path, &elf))
         return module;
     module = NEW(Module);
     module->id = id;
@@ -67,6 +89,7 @@ Module *module_open(const char *path)
     read_go_table(module);
 #ifdef HAVE_LIBDW
     module->details = debug_info_open(elf.handle);
+    module->has_lines = elf_has_section(&elf, ".debug_line");
 #endif
     map_put(&open_modules, id_key(&id), module);
     return module;
@@ -127,9 +150,12 @@ Site *module_site(Module *module, uint64_t address)
     Site *site = map_get(&module->sites, NUMBER_KEY(address));
     if (site)
         return site;
-    site = NEW(Site);
     GoLocation where;
-    if (module->go.section.bytes && go_table_find(&module->go, address, &where))
+    const bool is_go = module->go.section.bytes && go_table_find(&module->go, address, &where);
+    if (!is_go && module->has_lines && refuses(&module->id))
+        return NULL;
+    site = NEW(Site);
+    if (is_go)
         describe_go(&where, site);
     else
         describe_native(module, address, &site->frames);

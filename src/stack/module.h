@@ -17,6 +17,7 @@ typedef struct {
     Symbols symbols;
     GoTable go;                /* without bytes unless it is a Go program */
     struct DebugInfo *details; /* NULL without libdw */
+    bool has_lines;
     Map sites;
 } Module;
 
@@ -44,3 +45,10 @@ Module *module_find(const ModuleId *id);
 void modules_trim(void);
 
 Site *module_site(Module *module, uint64_t address);
+
+/*
+ * Between these two, `module_open` and `module_site` return NULL where they would have to read much
+ * of a big file. The second returns whether one did.
+ */
+void modules_begin_refusing(void);
+bool modules_end_refusing(void);

@@ -3,11 +3,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "config.h"
+#include "stack/background_walk.h"
 #include "stack/walk.h"
 #include "tracee/memory.h"
 
 struct Unwinder {
     CodeMap map;
+    Map prepared; /* the threads that have had their background walk */
 };
 
 enum {
@@ -105,25 +107,55 @@ static bool step_in_go(Walk *walk)
            walk_read_word(walk, frame, &registers[WALK_FRAME_POINTER]);
 }
 
+void walk_to_end(Walk *walk)
+{
+    bool goes_on = walk_arrive(walk);
+    while (goes_on && !is_in_go(walk))
+        goes_on = step(walk) && walk_arrive(walk);
+    walk->is_interrupted = false;
+    while (goes_on && is_in_go(walk) && !is_in(walk, "runtime.goexit"))
+        goes_on = step_in_go(walk) && walk_arrive(walk);
+    modules_trim();
+}
+
 void stack_take(Unwinder **unwinder, const Tracee *tracee, Stack *ret_stack)
 {
+    background_walk_finish();
     if (!*unwinder)
         *unwinder = NEW(Unwinder);
     (*unwinder)->map.is_fresh = false;
     Walk walk = {.tid = tracee->tid, .map = &(*unwinder)->map};
-    bool goes_on = walk_load_registers(&walk) && walk_arrive(&walk);
-    while (goes_on && !is_in_go(&walk))
-        goes_on = step(&walk) && walk_arrive(&walk);
-    walk.is_interrupted = false;
-    while (goes_on && is_in_go(&walk) && !is_in(&walk, "runtime.goexit"))
-        goes_on = step_in_go(&walk) && walk_arrive(&walk);
+    if (walk_load_registers(&walk))
+        walk_to_end(&walk);
     *ret_stack = walk.stack;
-    modules_trim();
+}
+
+bool stack_take_if_quick(Unwinder **unwinder, const Tracee *tracee, Stack *ret_stack)
+{
+    if (background_walk_is_running())
+        return false;
+    /* A file that could not be read would be tried for ever. */
+    if (!*unwinder || !map_remove(&(*unwinder)->prepared, NUMBER_KEY(tracee->tid))) {
+        modules_begin_refusing();
+        stack_take(unwinder, tracee, ret_stack);
+        if (!modules_end_refusing())
+            return true;
+        stack_free(ret_stack);
+        background_walk_start(tracee->tid);
+    }
+    if (background_walk_is_running()) {
+        map_put(&(*unwinder)->prepared, NUMBER_KEY(tracee->tid), *unwinder);
+        return false;
+    }
+    stack_take(unwinder, tracee, ret_stack);
+    return true;
 }
 
 void unwinder_free(Unwinder *unwinder)
 {
-    if (unwinder)
-        code_map_free(&unwinder->map);
+    if (!unwinder)
+        return;
+    code_map_free(&unwinder->map);
+    map_free(&unwinder->prepared, NULL);
     free(unwinder);
 }

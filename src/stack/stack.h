@@ -13,5 +13,11 @@ typedef struct Unwinder Unwinder;
  */
 void stack_take(Unwinder **unwinder, const Tracee *tracee, Stack *ret_stack);
 
+/*
+ * The same, unless a big file has to be read first. Then that is done on another thread, and this
+ * returns false: ask again once `background_walk_is_running` says no.
+ */
+bool stack_take_if_quick(Unwinder **unwinder, const Tracee *tracee, Stack *ret_stack);
+
 /* Takes NULL too. */
 void unwinder_free(Unwinder *unwinder);

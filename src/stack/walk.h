@@ -35,6 +35,9 @@ typedef struct {
     char page[4096];
 } Walk;
 
+/* From the registers that have been loaded. */
+void walk_to_end(Walk *walk);
+
 bool walk_read_word(Walk *walk, uint64_t address, uint64_t *ret_word);
 
 /* Each processor has its own of the next four. */

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/pathname.h"
+#include "base/thread.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -38,17 +38,11 @@ static void *sync_until_stopped(void *context)
     return NULL;
 }
 
-/* All signals are for the tracer's own thread. */
 static bool start_thread(Syncer *syncer, const Log *log)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
     syncer->log = log->fd;
     sem_init(&syncer->stop, 0, 0);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    syncer->has_thread = pthread_create(&syncer->thread, NULL, sync_until_stopped, syncer) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    syncer->has_thread = thread_start(sync_until_stopped, syncer, &syncer->thread);
     return syncer->has_thread;
 }
 

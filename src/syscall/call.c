@@ -89,3 +89,8 @@ void rewrite_descriptor(Call *call, int fd, char *path)
     call->rewrite.stale_descriptor = fd;
     replace_text(&call->rewrite.fresh_path, path);
 }
+
+bool call_can_wait(const Call *call)
+{
+    return call->syscall->decode != NULL;
+}

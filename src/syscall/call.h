@@ -151,3 +151,6 @@ void rewrite_number(Call *call, long number);
 
 /* Before the call is made, the descriptor is opened afresh on `path`, which this takes. */
 void rewrite_descriptor(Call *call, int fd, char *path);
+
+/* Whether it can be left stopped and be decoded again later. A core dump is no real call. */
+bool call_can_wait(const Call *call);

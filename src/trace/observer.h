@@ -17,6 +17,7 @@ typedef struct {
     long result;     /* what it returns if it is not performed */
     void *ticket;    /* handed back when it completes */
     pid_t waits_for; /* if set, the call is decided again once this child of ours has ended */
+    bool (*waits_while)(void); /* or once this returns false */
     bool can_complete_late; /* its result is only recorded, and can neither be changed nor be told
                                to anyone */
 } Decision;

@@ -111,7 +111,12 @@ static bool handle_plain(Tracer *tracer, Task *task, Call **slot)
                                   ? observer->decide(observer->context, &subject, call)
                                   : (Decision){.is_performed = true};
     task->waits_for_helper = decision.waits_for;
-    if (decision.waits_for)
+    task->waits_while = decision.waits_while;
+    if (decision.waits_while && !tracer->has_polled_tasks) {
+        tracer->has_polled_tasks = true;
+        relay_ask_for_attention();
+    }
+    if (decision.waits_for || decision.waits_while)
         return false;
     task->ticket = decision.ticket;
     if (!decision.is_performed)
@@ -282,7 +287,8 @@ static bool handle_stopped_call(Tracer *tracer, Task *task, const RawCall *raw)
 void on_filter_stop(Tracer *tracer, Task *task)
 {
     struct __ptrace_syscall_info info;
-    if (!read_stop(task, &info))
+    /* While a call waited, another thread's exec may have taken its thread's id. */
+    if (!read_stop(task, &info) || info.op != PTRACE_SYSCALL_INFO_SECCOMP)
         return;
     const CallSite site = site_of(&info);
     const uint32_t mark = info.seccomp.ret_data;

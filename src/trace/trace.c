@@ -24,6 +24,7 @@
 
 #define TIME_TO_FINISH SECOND
 #define TIME_TO_CLEAN_UP SECOND
+#define POLL_INTERVAL MILLISECOND
 #define BURST_INTERVAL (MILLISECOND * 2 / 5)
 
 /* wait always prefers the same threads, so every so often all that are waiting get their turn. */
@@ -253,6 +254,7 @@ static void on_stop(Tracer *tracer, Task *task, int status)
 {
     const int signal = WSTOPSIG(status);
     task->waits_for_helper = 0;
+    task->waits_while = NULL;
     task_settle_restart(task);
     switch (status >> 16) {
     case PTRACE_EVENT_SECCOMP:
@@ -300,13 +302,34 @@ static Nanoseconds earliest(Nanoseconds first, Nanoseconds second)
     return first && (!second || first < second) ? first : second;
 }
 
+/* Decides again the calls whose wait is over. Returns when to be called next, or 0. */
+static Nanoseconds poll_waiting_tasks(Tracer *tracer)
+{
+    if (!tracer->has_polled_tasks)
+        return 0;
+    bool is_any_left = false;
+    for (const MapEntry *entry = map_first(&tracer->tasks); entry; entry = map_next(entry)) {
+        Task *const task = map_value(entry);
+        if (task->waits_while && !task->waits_while()) {
+            task->waits_while = NULL;
+            late_result_look(tracer, task);
+            on_filter_stop(tracer, task);
+        }
+        is_any_left = is_any_left || task->waits_while;
+    }
+    tracer->has_polled_tasks = is_any_left;
+    return is_any_left ? clock_now() + POLL_INTERVAL : 0;
+}
+
 static void keep_time(Tracer *tracer)
 {
     const Nanoseconds next_signal = relay_forward(tracer);
     advance_phase(tracer);
     adopt_orphans(tracer);
     const Nanoseconds next_orphan = tracer->newborn_count ? clock_now() + NEWBORN_TIMEOUT : 0;
-    relay_set_alarm(earliest(earliest(next_signal, next_orphan), tracer->phase_ends));
+    const Nanoseconds next_poll = poll_waiting_tasks(tracer);
+    relay_set_alarm(
+        earliest(earliest(next_signal, next_orphan), earliest(next_poll, tracer->phase_ends)));
 }
 
 static void on_helper_ended(Tracer *tracer, pid_t helper)

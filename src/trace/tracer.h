@@ -46,7 +46,8 @@ typedef struct {
     int first_status;
 
     Awaiting awaiting;
-    pid_t waits_for_helper; /* it is still at the entry of its call */
+    pid_t waits_for_helper; /* with either of these two, it is still at the entry of its call */
+    bool (*waits_while)(void);
     Call *call;
     void *ticket;
     Registers saved; /* as the program expects them, while the tracer has changed them */
@@ -97,8 +98,9 @@ typedef struct {
     TraceResult result;
     Map tasks; /* by tid */
     size_t newborn_count;
-    size_t file_calls; /* in flight */
-    Task *late;        /* the one thread that awaits a late result, or NULL */
+    bool has_polled_tasks; /* whether any may have a `waits_while` */
+    size_t file_calls;     /* in flight */
+    Task *late;            /* the one thread that awaits a late result, or NULL */
 
     pid_t root;
     bool has_root_ended;

@@ -1,9 +1,10 @@
 """Native stacks, with or without libdw."""
 import os
+import signal
 
 import pytest
 from naming import details, marks
-from world import IS_AARCH64, sh
+from world import ESCAPED, IS_AARCH64, sh
 
 HEAD = """#include <fcntl.h>
 #include <signal.h>
@@ -48,12 +49,16 @@ def test_a_static_program(user_world, has_libdw):
     assert found[1 : 1 + len(wanted)] == wanted
 
 
+def preload(world, source):
+    world.write("preloaded.c", source)
+    world.prepare("gcc -D_GNU_SOURCE -shared -fPIC preloaded.c -o preloaded.so")
+    world.env["LD_PRELOAD"] = str(world.path("preloaded.so"))
+    world.env["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
+
+
 def switch_off(world, *names):
     """Makes these library functions fail in the commands that follow."""
-    world.write("off.c", "".join(f"int {name}(void) {{ return -1; }}\n" for name in names))
-    world.prepare("gcc -shared -fPIC off.c -o off.so")
-    world.env["LD_PRELOAD"] = str(world.path("off.so"))
-    world.env["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
+    preload(world, "".join(f"int {name}(void) {{ return -1; }}\n" for name in names))
 
 
 LIBDW_STEP = "dwarf_cfi_addrframe"
@@ -207,3 +212,58 @@ def test_which_effects_get_a_stack(user_world, choice, wanted):
     effects = marks(result)["one"], result.effect_on(user_world.path("out/file"))
     assert tuple(bool(effect["stack"]) for effect in effects) == wanted
     assert details(result, "one", "at") == []
+
+
+BIG = "const char filler[4 << 20] = {1};\n"
+# The first big file that the tracer reads takes until there is a writer on the pipe.
+HELD_READING = """#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+ssize_t pread(int fd, void *bytes, size_t size, off_t offset) {
+    static _Atomic int was_held;
+    struct stat info;
+    if (gettid() != getpid() && fstat(fd, &info) == 0 && info.st_size > 4 << 20 && !was_held++) {
+        write(1, "reading\\n", 8);
+        close(open("pipe", O_RDONLY));
+    }
+    return ((typeof(&pread))dlsym(RTLD_NEXT, "pread"))(fd, bytes, size, offset);
+}"""
+
+
+def start_held(world, script):
+    """Returns once ./app has stopped in its escape, and its symbols are being read."""
+    world.write("app.c", HEAD + BIG + PLAIN_MAIN)
+    world.prepare("gcc -g app.c -o app && mkfifo pipe")
+    preload(world, HELD_READING)
+    job = world.start_audit(*sh(script))
+    assert job.read_line() == "reading"
+    job.process.stdin.write(b"\n")
+    return job
+
+
+@pytest.mark.preloads
+def test_other_processes_go_on_while_a_big_program_is_read(user_world):
+    job = start_held(user_world, "./app & read go; echo > $TMPDIR/f; echo went on; wait")
+    assert job.read_line() == "went on"
+    user_world.path("pipe").open("w").close()
+    result = job.finish().expect(ESCAPED)
+    assert "main" in functions(result) and result.effect_on(user_world.home / "by-one")["count"] == 1
+
+
+@pytest.mark.preloads
+def test_a_process_can_be_killed_while_its_program_is_read(user_world):
+    job = start_held(user_world, "./app & read go; kill -9 $!; wait $!; echo $?")
+    assert job.read_line() == str(128 + signal.SIGKILL)
+    user_world.path("pipe").open("w").close()
+    job.finish()
+    assert not (user_world.home / "by-one").exists()
+
+
+def test_many_big_programs_at_once_get_the_stacks_of_one(user_world):
+    """They are more than the tracer keeps open."""
+    alone = functions(run(user_world, BIG + PLAIN_MAIN))
+    user_world.prepare("for i in $(seq 30); do cp app app$i; done")
+    result = user_world.audit(*sh("for i in $(seq 30); do ./app$i & done; wait"))
+    stacks = [[frame["function"] for frame in each["stack"]] for each in result.effects_on(user_world.home / "by-one")]
+    assert "main" in alone and stacks == [alone] * 30
