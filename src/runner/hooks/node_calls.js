@@ -17,6 +17,8 @@ const MOST_ORIGINS = 16;
 // What is in here is allowed, and needs no line.
 const privateTemp = hook.file.replace(/[^/]+\/node_modules\/[^/]+$/, 't/');
 
+const isPrivate = (path) => path.slice(0, privateTemp.length) === privateTemp && !path.includes('/..');
+
 const namesReads = fs.existsSync(hook.file.replace(/[^/]+$/, 'reads'));
 
 const place = (notice, path) => readvSync(NOTICE_DESCRIPTOR, [notice, Buffer.from(path + '\0')]);
@@ -73,19 +75,22 @@ const origins = [];
 
 function noteOrigin(given) {
   const path = String(given);
-  if (path.startsWith(privateTemp)) return;
+  if (isPrivate(path)) return;
   origins.unshift({ path, test: tests.responsible(), frames: hook.part('frames').calling() });
   origins.length = Math.min(origins.length, MOST_ORIGINS);
 }
 
 function describe(path) {
   const test = tests.responsible();
-  if (path.startsWith(privateTemp) && !path.includes('/..'))
-    return test === tests.running ? '' : test;
+  if (!isPrivate(path)) return test + framesFor(path, test);
+  return test === tests.running ? '' : test;
+}
+
+function framesFor(path, test) {
   const isOrigin = (origin) =>
     origin.test === test &&
     (path === origin.path || path.startsWith(origin.path.replace(/\/?$/, '/')));
-  return test + (hook.part('frames').calling() || origins.find(isOrigin)?.frames || '');
+  return hook.part('frames').calling() || origins.find(isOrigin)?.frames || '';
 }
 
 function sayNow(text) {
@@ -161,7 +166,7 @@ function wrapFiles() {
 
   for (const holder of [fs, fs.promises]) {
     for (const name of ['rm', 'rmdir', 'createWriteStream'])
-      wrap(holder, name, (_, [path]) => noteOrigin(path));
+      wrap(holder, name, (_, args) => noteOrigin(args[0]));
     wrap(holder, 'cp', (_, [, path]) => noteOrigin(path));
   }
 }

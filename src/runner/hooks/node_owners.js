@@ -37,24 +37,30 @@ const spanStarts = [0];
 const spanOwners = [undefined];
 const givenOwners = new Map();
 
+let lastStart = 0;
+let lastOwner;
+
 function noteCallback(id, type) {
   const owner = OWNED_TYPES.has(type) ? current() : undefined;
-  if (owner === spanOwners[spanOwners.length - 1]) return;
-  spanStarts.push(id);
-  if (spanOwners.push(owner) < MOST_SPANS) return;
+  if (owner === lastOwner) return;
+  spanStarts.push((lastStart = id));
+  if (spanOwners.push((lastOwner = owner)) < MOST_SPANS) return;
   spanStarts.splice(1, MOST_SPANS / 2);
   spanOwners.splice(1, MOST_SPANS / 2);
 }
 
-function ownerOfCallback(id) {
-  let [low, high] = [0, spanStarts.length];
-  while (high - low > 1) {
+function ownerOfSpan(id) {
+  let low = 0;
+  for (let high = spanStarts.length; high - low > 1;) {
     const middle = (low + high) >> 1;
     if (spanStarts[middle] <= id) low = middle;
     else high = middle;
   }
-  return givenOwners.get(id) ?? spanOwners[low];
+  return spanOwners[low];
 }
+
+const ownerOfCallback = (id) =>
+  givenOwners.get(id) ?? (id >= lastStart ? lastOwner : ownerOfSpan(id));
 
 const running = new Set();
 let onlyRunning;
@@ -87,12 +93,17 @@ function notePromise(promise) {
   if (owner) new Owned(promise, owner);
 }
 
+function onlyInnermost() {
+  if (running.size > 100) return NO_TEST;
+  const innermost = new Set(running);
+  for (const each of running) innermost.delete(each.parent);
+  return innermost.size > 1 ? NO_TEST : innermost.values().next().value;
+}
+
 function setRunning(test, isRunning) {
   if (isRunning) running.add(test);
   else running.delete(test);
-  const innermost = new Set(running.size > 100 ? [NO_TEST] : running);
-  for (const each of innermost.size > 1 ? running : []) innermost.delete(each.parent);
-  [onlyRunning] = innermost.size > 1 ? [NO_TEST] : innermost;
+  onlyRunning = running.size > 1 ? onlyInnermost() : running.values().next().value;
   calls.setRunning(onlyRunning?.fields ?? '');
 }
 

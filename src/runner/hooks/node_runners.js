@@ -113,6 +113,9 @@ function followNodeTest() {
   });
 }
 
+const MOCHA_PHASES = { '"before each"': 'setup', '"after each"': 'teardown' };
+const MOCHA_ENDINGS = new Set(['pass', 'fail', 'pending', 'retry', 'hook end', 'end']);
+
 function followMocha(runner) {
   if (typeof runner.hookDown !== 'function') return;
   const { NO_TEST, newTest, setRunning, enter, running } = owners();
@@ -120,11 +123,9 @@ function followMocha(runner) {
   let test, context;
 
   // Mocha calls this just before a test or a hook.
-  function begin(_context, [runnable]) {
+  function begin(runnable) {
     if (!runnable) return;
-    const phase = { '"before each"': 'setup', '"after each"': 'teardown' }[
-      /^"[^"]*"/.exec(runnable.title)
-    ];
+    const phase = runnable.type !== 'test' && MOCHA_PHASES[/^"[^"]*"/.exec(runnable.title)];
     const subject = runnable.type === 'test' ? runnable : phase && runner.test;
     if (test) setRunning(test, false);
     test = subject
@@ -134,7 +135,7 @@ function followMocha(runner) {
     enter(test ?? NO_TEST);
   }
 
-  wrap(runner, 'emit', (_, [event, subject]) => {
+  wrap(runner, 'emit', (_, { 0: event, 1: subject }) => {
     if (event === 'start' && running.size > 0) runner = undefined; // a test of a mocha plugin runs it
     if (!runner) return undefined;
     if (event === 'suite' && !context) {
@@ -143,10 +144,10 @@ function followMocha(runner) {
       wrap(
         context,
         'runnable',
-        (self, args) => void (args[0] === runner.currentRunnable && begin(self, args)),
+        (_self, args) => void (args[0] === runner.currentRunnable && begin(args[0])),
       );
     }
-    if (/^(pass|fail|pending|retry|hook end|end)$/.test(event)) {
+    if (MOCHA_ENDINGS.has(event)) {
       if (test) setRunning(test, false);
       enter(undefined);
     }
