@@ -6,7 +6,7 @@ import sys
 from measure import PYTHON, Stage
 
 TESTS = 1000
-ROUNDS = int(os.environ.get("ROUNDS", 15))
+ROUNDS = int(os.environ.get("ROUNDS", 31))
 
 # Each test computes a little, and writes and removes a temp file.
 PYTHON_SUITE = f"""
@@ -47,10 +47,8 @@ def main():
     for name, argv in suites.items():
         if not shutil.which(argv[0]) or sys.argv[2:] and name not in sys.argv[2:]:
             continue
-        commands = {"off": stage.guarded("audit", "--no-hooks") + argv, "on": stage.guarded("audit") + argv}
-        times = stage.race(commands, ROUNDS)
-        (off, spread), (on, _) = times["off"], times["on"]
-        print(f"{name:15} {off:6.3f} s   with hooks {on / off:.3f}   (median over best {spread:.2f})", flush=True)
+        off, on = stage.guarded("audit", "--no-hooks") + argv, stage.guarded("audit") + argv
+        print(f"{name:15} {stage.compare_in_pairs(off, on, ROUNDS)}", flush=True)
 
 
 main()
