@@ -4,8 +4,7 @@
 
 static bool select_test(Rerun *rerun)
 {
-    AUTO_FREE char *file = outermost_name(rerun->test->name);
-    const char *const title = after_prefix(rerun->test->name + strlen(file), " > ");
+    const char *const title = inner_name(rerun->test->name);
     if (!title)
         return false;
     Buffer option = {0};
@@ -13,7 +12,7 @@ static bool select_test(Rerun *rerun)
     /* A leading ! would choose all other tests, and cannot be escaped. */
     for (const char *at = title; *at; at++)
         buffer_append(&option, at == title && *at == '!' ? "*" : at, 1);
-    list_add(&rerun->words, file);
+    list_add_owned(&rerun->words, outermost_name(rerun->test->name));
     list_add_owned(&rerun->words, buffer_take(&option));
     return true;
 }

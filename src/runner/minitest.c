@@ -47,8 +47,7 @@ static void add_start(Rerun *rerun, const StringList *argv, const StringList *al
 /* minitest takes any filter with two slashes in it for a regular expression. */
 static bool select_test(Rerun *rerun)
 {
-    AUTO_FREE char *file = outermost_name(rerun->test->name);
-    const char *name = after_prefix(rerun->test->name + strlen(file), " > ");
+    const char *name = inner_name(rerun->test->name);
     if (!name || !rerun->test->scope)
         return false;
     name += *name == '#'; /* its class has no name */

@@ -74,7 +74,7 @@ static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, Lazy
                         TestName *ret_test)
 {
     const Runner *const runner = runner_of(naming, namer, tracee);
-    if (!runner)
+    if (!runner || !runner->name_thread)
         return false;
     const Thread *const thread = map_get(&namer->threads, NUMBER_KEY(tracee->tid));
     const StoppedThread stopped = {

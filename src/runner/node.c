@@ -10,6 +10,13 @@ static bool is_node(const Invocation *invocation)
     return invocation_find(invocation, "node nodejs", 1) == 0;
 }
 
+/* Only so that its many symbols are not searched for those of every other runner. */
+static bool recognises(Program *program)
+{
+    return matches_one_of(path_base(program->path), NODE_PROGRAMS) &&
+           program_holds(program, ".dynstr", "napi_create_", false);
+}
+
 static bool is_launcher(const Invocation *invocation)
 {
     return is_node(invocation) && list_contains(invocation->argv, "--test");
@@ -56,8 +63,8 @@ static const char hook[] =
 static void add_pattern_with_suites(Rerun *rerun, const char *name)
 {
     const char *own = name;
-    for (const char *next; (next = strstr(own, " > "));)
-        own = next + strlen(" > ");
+    while (inner_name(own))
+        own = inner_name(own);
     AUTO_FREE char *suites = copy_prefix(name, (size_t)(own - name));
     Buffer pattern = {0};
     buffer_append_text(&pattern, *suites ? "^(" : "^");
@@ -73,7 +80,7 @@ static void add_pattern_with_suites(Rerun *rerun, const char *name)
 static const char *name_within_file(const TestName *test)
 {
     AUTO_FREE char *first = outermost_name(test->name);
-    const char *const rest = after_prefix(test->name + strlen(first), " > ");
+    const char *const rest = inner_name(test->name);
     const bool is_file = test->scope && same_text(path_base(first), path_base(test->scope));
     return rest && is_file ? rest : test->name;
 }
@@ -115,6 +122,7 @@ const Runner node_runner = {
     .names_files = true,
     .is_launcher = is_launcher,
     .name_launched = name_launched,
+    .recognises = recognises,
     .takes_hook = is_launcher,
     .hook = hook,
     .built_in_hook = &node_built_in_hook,

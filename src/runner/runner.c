@@ -78,6 +78,12 @@ char *outermost_name(const char *name)
     return end ? copy_prefix(name, (size_t)(end - name)) : copy_text(name);
 }
 
+const char *inner_name(const char *name)
+{
+    const char *const end = strstr(name, separator);
+    return end ? end + strlen(separator) : NULL;
+}
+
 void rerun_add_path(Rerun *rerun, const char *path)
 {
     AUTO_FREE char *whole =
@@ -110,10 +116,10 @@ void rerun_add_pattern(Rerun *rerun, const char *option, const char *name,
 
 bool rerun_select_in_file(Rerun *rerun, const char *option, const char *for_separator)
 {
-    const char *const name = strstr(rerun->test->name, separator);
+    const char *const name = inner_name(rerun->test->name);
     if (!name)
         return false;
     list_add_owned(&rerun->words, outermost_name(rerun->test->name));
-    rerun_add_pattern(rerun, option, name + strlen(separator), for_separator);
+    rerun_add_pattern(rerun, option, name, for_separator);
     return true;
 }

@@ -190,6 +190,9 @@ char *path_seen_from(const char *directory, const char *path) NEVER_NULL;
 /* The first part of a name such as "FILE > SUITE > TEST". */
 char *outermost_name(const char *name) NEVER_NULL;
 
+/* What follows that part, or NULL if it is the only one. */
+const char *inner_name(const char *name);
+
 /* Adds a path that the inventory gives from the root. */
 void rerun_add_path(Rerun *rerun, const char *path);
 

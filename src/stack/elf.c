@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -82,10 +83,19 @@ ElfBytes elf_read_section(const ElfFile *file, const char *name)
 
 bool elf_section_holds(const ElfFile *file, const char *name, const void *wanted, size_t size)
 {
-    const ElfBytes section = elf_read_section(file, name);
-    const bool holds = section.bytes && memmem(section.bytes, section.size, wanted, size);
-    free(section.bytes);
-    return holds;
+    /* A window at a time: fresh memory for all of a big section would take longer than the search.
+     */
+    char window[64 * 1024];
+    const Elf64_Shdr *const section = find_section(file, name);
+    for (uint64_t at = 0; section && at < section->sh_size; at += sizeof window - size) {
+        const ssize_t length = pread(file->fd, window, MIN(sizeof window, section->sh_size - at),
+                                     (off_t)(section->sh_offset + at));
+        if (length <= 0)
+            return false;
+        if (memmem(window, (size_t)length, wanted, size))
+            return true;
+    }
+    return false;
 }
 
 static uint64_t search_table(const ElfFile *file, const char *table_name, const char *strings_name,
