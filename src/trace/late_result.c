@@ -8,7 +8,6 @@
 #include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/statvfs.h>
-#include <sys/wait.h>
 
 enum {
     SHORTEST_ROW = 32
@@ -82,12 +81,11 @@ void late_result_look(Tracer *tracer, const Task *task)
         finish(tracer, failure_of(task->call));
 }
 
+/* wait could not tell: the loop may have collected the thread's next stop already. */
 static bool has_left_call(pid_t tid)
 {
-    siginfo_t info = {0};
     ProcStatus status;
-    return waitid(P_PID, (id_t)tid, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) < 0 ||
-           info.si_pid != 0 || proc_status(tid, &status) < 0 || status.is_dead;
+    return proc_status(tid, &status) < 0 || status.is_halted;
 }
 
 void late_result_await(Tracer *tracer, const Call *other)

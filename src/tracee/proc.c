@@ -130,6 +130,7 @@ int proc_status(pid_t tid, ProcStatus *ret_status)
         .innermost_tid = last_number(proc_field(&file, "NSpid")),
         /* A leader that has exited shows as a zombie while its other threads live. */
         .is_dead = (state == 'Z' || state == 'X') && last_number(proc_field(&file, "Threads")) <= 1,
+        .is_halted = state == 't' || state == 'Z' || state == 'X',
         .capabilities = strtoull(proc_field(&file, "CapEff"), NULL, 16),
         .permitted_capabilities = strtoull(proc_field(&file, "CapPrm"), NULL, 16),
         .bounding_capabilities = strtoull(proc_field(&file, "CapBnd"), NULL, 16),

@@ -49,6 +49,7 @@ typedef struct {
     pid_t innermost_pid; /* these two as its own PID namespace counts */
     pid_t innermost_tid;
     bool is_dead;
+    bool is_halted; /* this thread is stopped for its tracer, or has exited */
     uid_t uids[ID_KINDS];
     gid_t gids[ID_KINDS];
     gid_t groups[64];

@@ -56,6 +56,17 @@ threads = [threading.Thread(target=churn) for _ in range(3)]
 """)
 
 
+def test_threads_that_all_fail_at_one_name(check):
+    """The tracer collects stops in rounds, so a failed thread's next stop may be in its hands already."""
+    check("""
+call("mkdir", "d", os.mkdir); call("create", "f", lambda _: create("d/f")); row("a")
+def insist():
+    for n in range(1000): call("rmdir", "d", os.rmdir)
+threads = [threading.Thread(target=insist) for _ in range(4)]
+[thread.start() for thread in threads]; [thread.join() for thread in threads]
+""")
+
+
 def test_another_thread_takes_a_name_that_a_sleeping_one_failed_to_make(check):
     check("""
 row("a"); limit = resource.getrlimit(resource.RLIMIT_NOFILE)
