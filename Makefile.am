@@ -1,6 +1,6 @@
 # One Makefile for the whole tree. Each folder lists its own files in a local.mk.
 
-BASE_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS)
+BASE_CFLAGS = -std=gnu11 -Wall -Wextra $(WARNING_CFLAGS)
 
 AM_CPPFLAGS = -D_GNU_SOURCE $(FORTIFY_CPPFLAGS) -I$(top_srcdir)/src $(JANSSON_CFLAGS) $(NETTLE_CFLAGS) $(ZLIB_CFLAGS) \
 	$(PCRE2_CFLAGS) $(LIBUNWIND_CFLAGS) $(LIBELF_CFLAGS) $(LIBDW_CFLAGS)

@@ -50,10 +50,10 @@ AC_ARG_VAR([PYTHON], [Python with pytest, jsonschema and yaml, for the end-to-en
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
-AS_IF([test "$enable_werror" = yes], [WERROR_CFLAGS=-Werror])
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS=-Werror])
 dnl Rows of a table leave out the last fields that are zero. Unlike gcc, clang warns of that below a designator.
-AC_CHECK_DECL([__clang__], [WERROR_CFLAGS="$WERROR_CFLAGS -Wno-missing-field-initializers"])
-AC_SUBST([WERROR_CFLAGS])
+AC_CHECK_DECL([__clang__], [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-missing-field-initializers"])
+AC_SUBST([WARNING_CFLAGS])
 
 AC_ARG_ENABLE([sanitizers],
               [AS_HELP_STRING([--enable-sanitizers@<:@=thread@:>@],
