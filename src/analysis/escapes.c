@@ -20,7 +20,7 @@ void run_escapes_load(Run *run, Excuse excuse, RunEscapes *ret_escapes)
 {
     *ret_escapes = (RunEscapes){.run = run};
     const Identities *const identities = &ret_escapes->identities;
-    identities_load(run, IDENTITY_CURRENT, &ret_escapes->identities);
+    identities_load_for_escapes(run, &ret_escapes->identities);
     ret_escapes->ranks = allocate_zeroed(identities->effect_count + 1, sizeof(Rank));
     memset(ret_escapes->ranks, RANK_COUNT, identities->effect_count);
 

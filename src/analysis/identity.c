@@ -147,7 +147,7 @@ static void learn_name(Identities *identities, const EffectRecord *effect, const
         learn_found_name(identities, effect, head);
 }
 
-void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)
+static void load_anchors_and_pids(Run *run, IdentityRules rules, Identities *ret_identities)
 {
     const RunHead *const head = &run->head;
     *ret_identities =
@@ -164,11 +164,41 @@ void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)
         const int64_t id = command->id;
         put_text(&ret_identities->pids, NUMBER_KEY(id), format_text("%d", command->pid));
     }
+}
+
+void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)
+{
+    load_anchors_and_pids(run, rules, ret_identities);
     FOR_EACH (EffectRecord, effect, run) {
         APPEND(ret_identities->is_escape, ret_identities->effect_count, effect->is_escape);
         if (effect->target[0] == '/')
-            learn_name(ret_identities, effect, head);
+            learn_name(ret_identities, effect, &run->head);
     }
+}
+
+/* A clean run may have escapes too, which its baseline knew. */
+static bool count_effects_if_none_escapes(Run *run, size_t *ret_count)
+{
+    if (run->head.verdict != VERDICT_CLEAN)
+        return false;
+    FOR_EACH (EffectRecord, effect, run) {
+        if (effect->is_escape)
+            return false;
+        ++*ret_count;
+    }
+    return true;
+}
+
+void identities_load_for_escapes(Run *run, Identities *ret_identities)
+{
+    size_t count = 0;
+    if (!count_effects_if_none_escapes(run, &count)) {
+        identities_load(run, IDENTITY_CURRENT, ret_identities);
+        return;
+    }
+    load_anchors_and_pids(run, IDENTITY_CURRENT, ret_identities);
+    ret_identities->is_escape = allocate_zeroed(count + 1, sizeof(bool));
+    ret_identities->effect_count = count;
 }
 
 void identities_free(Identities *identities)

@@ -21,6 +21,9 @@ typedef struct {
 /* A run that was recorded under older rules than `rules` is read by those. */
 void identities_load(Run *run, IdentityRules rules, Identities *ret_identities);
 
+/* For a caller that asks only about escapes. In a run with none, no name takes up memory. */
+void identities_load_for_escapes(Run *run, Identities *ret_identities);
+
 void identities_free(Identities *identities);
 #define AUTO_IDENTITIES __attribute__((cleanup(identities_free)))
 
