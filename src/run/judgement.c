@@ -162,6 +162,7 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
 {
     Judgement *const judgement = NEW(Judgement);
     judgement->verdicts = allocate_zeroed(call->effect_count, sizeof(Verdict));
+    judgement->stack.is_taken = call->is_abandoned; /* there is none any more */
     if (!judge(session, subject, call, can_wait, judgement)) {
         judgement_free(judgement);
         return NULL;

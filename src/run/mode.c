@@ -125,9 +125,9 @@ static int on_confine(void *context, Error *error)
     return mode->confine ? mode->confine(session, error) : 0;
 }
 
-/* As on a machine that lacks the file. What else the call would have done is still an escape. */
-static Decision answer_as_absent(Session *session, const Subject *subject, const Call *call,
-                                 Judgement *judgement)
+/* It fails as if the file were not there. What it would have done is still an escape. */
+static Decision withhold_call(Session *session, const Subject *subject, const Call *call,
+                              Judgement *judgement)
 {
     if (judgement->worst == RULING_PROTECTED)
         refuse_call(session, subject, call, judgement, ENOENT);
@@ -156,8 +156,8 @@ static Decision on_decide(void *context, const Subject *subject, Call *call)
     Judgement *const judgement = judge_call(session, subject, call, call_can_wait(call));
     if (!judgement)
         return (Decision){.waits_while = background_walk_is_running};
-    if (inputs_withhold(session, subject, call, judgement))
-        return answer_as_absent(session, subject, call, judgement);
+    if (call->is_abandoned || inputs_withhold(session, subject, call, judgement))
+        return withhold_call(session, subject, call, judgement);
     if (session->resources.read_filter.wants && call->effects[0].op == OP_READ &&
         judgement->worst == RULING_ALLOWED)
         return let_read_go(call, judgement);

@@ -83,8 +83,7 @@ ElfBytes elf_read_section(const ElfFile *file, const char *name)
 
 bool elf_section_holds(const ElfFile *file, const char *name, const void *wanted, size_t size)
 {
-    /* A window at a time: fresh memory for all of a big section would take longer than the search.
-     */
+    /* A window at a time: memory for a whole section would take longer than the search. */
     char window[64 * 1024];
     const Elf64_Shdr *const section = find_section(file, name);
     for (uint64_t at = 0; section && at < section->sh_size; at += sizeof window - size) {

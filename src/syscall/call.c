@@ -92,5 +92,5 @@ void rewrite_descriptor(Call *call, int fd, char *path)
 
 bool call_can_wait(const Call *call)
 {
-    return call->syscall->decode != NULL;
+    return call->syscall->decode && !call->is_abandoned;
 }

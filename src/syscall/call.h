@@ -118,7 +118,8 @@ struct Call {
     ExecRequest exec;
     GroupSignal group;
 
-    bool is_shadowed; /* its effects are to land in the shadow */
+    bool is_shadowed;  /* its effects are to land in the shadow */
+    bool is_abandoned; /* its thread ended while it waited, so it is only to be recorded */
 
     /* Under redirection. */
     PathUse *uses;

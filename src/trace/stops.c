@@ -112,6 +112,10 @@ static bool handle_plain(Tracer *tracer, Task *task, Call **slot)
                                   : (Decision){.is_performed = true};
     task->waits_for_helper = decision.waits_for;
     task->waits_while = decision.waits_while;
+    if (decision.waits_while) {
+        task->waiting_call = call;
+        *slot = NULL;
+    }
     if (decision.waits_while && !tracer->has_polled_tasks) {
         tracer->has_polled_tasks = true;
         relay_ask_for_attention();
@@ -279,9 +283,26 @@ static bool handle_stopped_call(Tracer *tracer, Task *task, const RawCall *raw)
     if (resources->redirection && argument_rewrite_provide_scratch(task, raw->abi))
         return true;
     Call *call = call_decode(resources, &(Tracee){task->tid, task->process->pid}, raw);
-    const bool may_go_on = !was_killed_meanwhile(task, call) && handle_call(tracer, task, &call);
+    const bool is_alive = !was_killed_meanwhile(task, call);
+    if (is_alive) {
+        call_free(task->waiting_call);
+        task->waiting_call = NULL;
+    }
+    const bool may_go_on = is_alive && handle_call(tracer, task, &call);
     call_free(call);
     return may_go_on;
+}
+
+/* Without the wait it would have been judged, so an escape must not go unseen. */
+void abandon_waiting_call(Tracer *tracer, Task *task)
+{
+    if (!task->waiting_call)
+        return;
+    const Subject subject = task_subject(task);
+    task->waiting_call->is_abandoned = true;
+    tracer->observer->decide(tracer->observer->context, &subject, task->waiting_call);
+    call_free(task->waiting_call);
+    task->waiting_call = NULL;
 }
 
 void on_filter_stop(Tracer *tracer, Task *task)

@@ -11,3 +11,6 @@ void on_call_boundary(Tracer *tracer, Task *task);
 void on_exec(Tracer *tracer, Task *task);
 void on_signal_delivery(Tracer *tracer, Task *task, int signal);
 void on_group_stop(Tracer *tracer, Task *task, int signal);
+
+/* For a thread that has ended. */
+void abandon_waiting_call(Tracer *tracer, Task *task);

@@ -151,6 +151,7 @@ static void end_thread(Tracer *tracer, Task *task)
     const Subject subject = task_subject(task);
     late_result_look(tracer, task);
     task_finish_call(tracer, task, RESULT_UNKNOWN);
+    abandon_waiting_call(tracer, task);
     leak_check_forget(tracer, task);
     injected_calls_free(task);
     task->process->thread_count--;

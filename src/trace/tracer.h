@@ -48,6 +48,7 @@ typedef struct {
     Awaiting awaiting;
     pid_t waits_for_helper; /* with either of these two, it is still at the entry of its call */
     bool (*waits_while)(void);
+    Call *waiting_call; /* as it was decoded before that wait */
     Call *call;
     void *ticket;
     Registers saved; /* as the program expects them, while the tracer has changed them */

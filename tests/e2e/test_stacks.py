@@ -252,12 +252,11 @@ def test_other_processes_go_on_while_a_big_program_is_read(user_world):
 
 
 @pytest.mark.preloads
-def test_a_process_can_be_killed_while_its_program_is_read(user_world):
+def test_an_escape_counts_though_its_process_is_killed_while_its_program_is_read(user_world):
     job = start_held(user_world, "./app & read go; kill -9 $!; wait $!; echo $?")
     assert job.read_line() == str(128 + signal.SIGKILL)
     user_world.path("pipe").open("w").close()
-    job.finish()
-    assert not (user_world.home / "by-one").exists()
+    assert job.finish().expect(ESCAPED).effect_on(user_world.home / "by-one")["outcome"] == "blocked"
 
 
 def test_many_big_programs_at_once_get_the_stacks_of_one(user_world):
