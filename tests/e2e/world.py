@@ -174,7 +174,8 @@ class World:
             "TMPDIR": str(self.temp),
             "XDG_STATE_HOME": str(self.store.parent),
             "LC_ALL": "C.UTF-8",
-            "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+            # It guesses where a late-loaded library's thread variables lie, and can crash on its guess.
+            "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:intercept_tls_get_addr=0",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
         }
         self.missing_features = []
