@@ -115,10 +115,7 @@ static bool handle_plain(Tracer *tracer, Task *task, Call **slot)
     if (decision.waits_while) {
         task->waiting_call = call;
         *slot = NULL;
-    }
-    if (decision.waits_while && !tracer->has_polled_tasks) {
         tracer->has_polled_tasks = true;
-        relay_ask_for_attention();
     }
     if (decision.waits_for || decision.waits_while)
         return false;

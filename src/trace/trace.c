@@ -24,7 +24,7 @@
 
 #define TIME_TO_FINISH SECOND
 #define TIME_TO_CLEAN_UP SECOND
-#define POLL_INTERVAL MILLISECOND
+#define POLL_INTERVAL (MILLISECOND / 10)
 #define BURST_INTERVAL (MILLISECOND * 2 / 5)
 
 /* wait always prefers the same threads, so every so often all that are waiting get their turn. */
@@ -303,11 +303,9 @@ static Nanoseconds earliest(Nanoseconds first, Nanoseconds second)
     return first && (!second || first < second) ? first : second;
 }
 
-/* Decides again the calls whose wait is over. Returns when to be called next, or 0. */
-static Nanoseconds poll_waiting_tasks(Tracer *tracer)
+/* Decides again the calls whose wait is over. An alarm for that would interrupt our own calls. */
+static void poll_waiting_tasks(Tracer *tracer)
 {
-    if (!tracer->has_polled_tasks)
-        return 0;
     bool is_any_left = false;
     for (const MapEntry *entry = map_first(&tracer->tasks); entry; entry = map_next(entry)) {
         Task *const task = map_value(entry);
@@ -319,7 +317,6 @@ static Nanoseconds poll_waiting_tasks(Tracer *tracer)
         is_any_left = is_any_left || task->waits_while;
     }
     tracer->has_polled_tasks = is_any_left;
-    return is_any_left ? clock_now() + POLL_INTERVAL : 0;
 }
 
 static void keep_time(Tracer *tracer)
@@ -328,9 +325,7 @@ static void keep_time(Tracer *tracer)
     advance_phase(tracer);
     adopt_orphans(tracer);
     const Nanoseconds next_orphan = tracer->newborn_count ? clock_now() + NEWBORN_TIMEOUT : 0;
-    const Nanoseconds next_poll = poll_waiting_tasks(tracer);
-    relay_set_alarm(
-        earliest(earliest(next_signal, next_orphan), earliest(next_poll, tracer->phase_ends)));
+    relay_set_alarm(earliest(earliest(next_signal, next_orphan), tracer->phase_ends));
 }
 
 static void on_helper_ended(Tracer *tracer, pid_t helper)
@@ -395,6 +390,15 @@ static WaitEvent wait_for_event(bool *is_in_burst)
     return event;
 }
 
+/* Its `tid` is 0 if there was none. */
+static WaitEvent poll_for_event(void)
+{
+    WaitEvent event = {0};
+    if (collect_waiting(&event, 1) == 0 && event.tid == 0)
+        nanosleep(&(struct timespec){.tv_nsec = POLL_INTERVAL}, NULL);
+    return event;
+}
+
 static void follow(Tracer *tracer)
 {
     bool is_in_burst = false;
@@ -402,10 +406,12 @@ static void follow(Tracer *tracer)
     for (unsigned turn = 1;; turn++) {
         while (relay_needs_attention())
             keep_time(tracer);
+        if (tracer->has_polled_tasks)
+            poll_waiting_tasks(tracer);
         /* Children that we inherited are not the run's, and are not waited for. */
         if (map_count(&tracer->tasks) == 0)
             return;
-        events[0] = wait_for_event(&is_in_burst);
+        events[0] = tracer->has_polled_tasks ? poll_for_event() : wait_for_event(&is_in_burst);
         if (events[0].tid < 0 && errno != EINTR)
             return;
         size_t count = events[0].tid > 0;

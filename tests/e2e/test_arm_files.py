@@ -325,6 +325,13 @@ def test_file_size_limit_does_not_count_the_shadows_copy(world, name, limit):
     assert assert_as_for_real(world, "env", "-C", world.home, *python(code)).escapes
 
 
+def test_a_long_copy_is_not_interrupted_after_a_wait_for_the_stack(world):
+    """Python is a big program, so its first escape waits."""
+    world.prepare("cd; seq 6000000 > big")
+    code = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); " + LIMITED_CALLS["exchange"]
+    assert arm(world, "env", "-C", world.home, *python(code)).expect(0).stdout == "0\n"
+
+
 def test_file_too_large_for_the_tracers_own_limit_is_a_gap(world):
     world.prepare("seq 400000 > ~/big")
     limited = *sh('ulimit -f 1000; trap "" XFSZ; exec "$@"'), "sh"
