@@ -326,10 +326,17 @@ def test_file_size_limit_does_not_count_the_shadows_copy(world, name, limit):
 
 
 def test_a_long_copy_is_not_interrupted_after_a_wait_for_the_stack(world):
-    """Python is a big program, so its first escape waits."""
-    world.prepare("cd; seq 6000000 > big")
-    code = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); " + LIMITED_CALLS["exchange"]
-    assert arm(world, "env", "-C", world.home, *python(code)).expect(0).stdout == "0\n"
+    """A program with so many symbols takes a while to read, and so its first escape waits."""
+    world.write("app.c", r"""
+        #include <stdio.h>
+        #include <sys/resource.h>
+        __asm__(".macro one\n.type f\\@,%function\nf\\@: nop\n.size f\\@,1\n.endm\n.rept 150000\none\n.endr");
+        int main(int count, char **words) {
+            setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
+            return rename(words[1], words[2]);
+        }""")
+    world.prepare("gcc app.c -o app; seq 6000000 > ~/big")
+    assert arm(world, "./app", world.home / "big", world.home / "new").expect(0).escapes
 
 
 def test_file_too_large_for_the_tracers_own_limit_is_a_gap(world):
