@@ -112,13 +112,12 @@ static bool handle_plain(Tracer *tracer, Task *task, Call **slot)
                                   : (Decision){.is_performed = true};
     task->waits_for_helper = decision.waits_for;
     task->waits_while = decision.waits_while;
-    if (decision.waits_while) {
+    if (decision.waits_for || decision.waits_while) {
         task->waiting_call = call;
         *slot = NULL;
-        tracer->has_polled_tasks = true;
-    }
-    if (decision.waits_for || decision.waits_while)
+        tracer->has_polled_tasks |= decision.waits_while != NULL;
         return false;
+    }
     task->ticket = decision.ticket;
     if (!decision.is_performed)
         task_answer(task, decision.result);

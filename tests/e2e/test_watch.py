@@ -1,6 +1,8 @@
 """What `watch` saves, what it refuses, and the `changes` that it lists."""
+import contextlib
 import fcntl
 import hashlib
+import json
 import os
 import signal
 
@@ -284,20 +286,35 @@ def test_growing_log_is_not_saved_at_every_line(user_world):
     assert saved == [True, False, False, False, True]
 
 
-def test_other_processes_go_on_while_a_big_file_is_saved(user_world):
+@contextlib.contextmanager
+def slow_save(world, then):
     """While the test holds a lease on the file, nobody can open it, and so its saving takes that long."""
-    world = user_world
     big = world.write("~/big", b"x" * (17 << 20))
     previous = signal.signal(signal.SIGIO, signal.SIG_IGN)
     with big.open() as held:
         fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
-        job = world.start_unscathed("watch", "--", *sh("rm ~/big & read go; echo > $TMPDIR/f; echo went on; wait"))
+        job = world.start_unscathed("watch", "--", *sh(f"rm ~/big & read go; {then}"))
         while fcntl.fcntl(held, fcntl.F_GETLEASE) == fcntl.F_WRLCK and job.process.poll() is None:
             os.sched_yield()
         job.process.stdin.write(b"\n")
+        yield job, big
+    signal.signal(signal.SIGIO, previous)
+
+
+def test_a_call_is_recorded_though_it_is_killed_while_its_file_is_saved(user_world):
+    with slow_save(user_world, "kill -9 $!; wait $!; echo $?") as (job, big):
+        assert job.read_line() == str(128 + signal.SIGKILL)
+    job.finish().expect(0)
+    effects = json.loads(user_world.unscathed("report", "--format", "json").stdout)["effects"]
+    assert [(e["op"], e["outcome"]) for e in effects if e["target"] == str(big)] == [("delete", "blocked")]
+    assert big.exists()
+
+
+def test_other_processes_go_on_while_a_big_file_is_saved(user_world):
+    world = user_world
+    with slow_save(world, "echo > $TMPDIR/f; echo went on; wait") as (job, big):
         assert job.read_line() == "went on"
         assert big.exists()
-    signal.signal(signal.SIGIO, previous)
     job.finish().expect(0)
     assert not big.exists()
     world.unscathed("restore", "~/big").expect(0)
