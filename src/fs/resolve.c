@@ -69,11 +69,12 @@ static int move_to(PathWalk *walk, int fd)
     return GO_ON;
 }
 
-static int jump_to(PathWalk *walk, int fd)
+/* `name` is what the kernel calls the file, or NULL if it has to be asked. */
+static int jump_to(PathWalk *walk, int fd, const char *name)
 {
     const int result = move_to(walk, fd);
     if (result == GO_ON)
-        position_take(&walk->position, walk->current);
+        position_take(&walk->position, walk->current, name);
     return result;
 }
 
@@ -87,11 +88,25 @@ static int open_start(const PathWalk *walk)
     return start == -ENOENT ? -EBADF : start;
 }
 
+static bool starts_at_root(const PathWalk *walk)
+{
+    return walk->lookup->restrictions & (RESOLVE_IN_ROOT | RESOLVE_BENEATH);
+}
+
 static int open_root(const PathWalk *walk)
 {
-    if (walk->lookup->restrictions & (RESOLVE_IN_ROOT | RESOLVE_BENEATH))
+    const View *const known = walk->lookup->known_root;
+    if (starts_at_root(walk))
         return open_start(walk);
-    return proc_open(walk->tracee->tid, "root", O_PATH);
+    if (!known)
+        return proc_open(walk->tracee->tid, "root", O_PATH);
+    return or_errno(fcntl((known->elsewhere ? host_view() : known)->root, F_DUPFD_CLOEXEC, 0));
+}
+
+static int jump_to_root(PathWalk *walk)
+{
+    const bool is_known = walk->lookup->known_root && !starts_at_root(walk);
+    return jump_to(walk, open_root(walk), is_known ? "/" : NULL);
 }
 
 static int name_in_view(const PathWalk *walk, Place *place)
@@ -175,7 +190,7 @@ static int splice_link(PathWalk *walk, const char *name, const char *target)
     if (target[0] == '/') {
         if (walk->lookup->restrictions & RESOLVE_BENEATH)
             return give_up(walk, name, EXDEV);
-        const int result = jump_to(walk, open_root(walk));
+        const int result = jump_to_root(walk);
         if (result < 0)
             return result;
     }
@@ -252,7 +267,7 @@ static int follow_magic_link(PathWalk *walk, const char *name)
         return give_up(walk, name, -target);
 
     note_magic_link(walk, name);
-    return jump_to(walk, target);
+    return jump_to(walk, target, NULL);
 }
 
 static int list_link(const PathWalk *walk, const char *name)
@@ -409,7 +424,7 @@ static int run_walk(PathWalk *walk)
         walk->place->error = EXDEV;
         return ARRIVED;
     }
-    int result = jump_to(walk, is_absolute ? open_root(walk) : open_start(walk));
+    int result = is_absolute ? jump_to_root(walk) : jump_to(walk, open_start(walk), NULL);
     if (result == -EBADF) {
         walk->place->error = EBADF;
         return ARRIVED;

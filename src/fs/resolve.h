@@ -19,8 +19,9 @@ typedef struct {
     int directory;    /* the tracee's descriptor, or AT_FDCWD */
     const char *path; /* NULL for the descriptor's own file */
     LastComponent last;
-    uint64_t restrictions; /* the RESOLVE_ flags of openat2 */
-    bool lists_links;      /* each with the rest of the path behind it */
+    uint64_t restrictions;  /* the RESOLVE_ flags of openat2 */
+    bool lists_links;       /* each with the rest of the path behind it */
+    const View *known_root; /* if set, the tracee has this view's root, and /proc is not asked */
 } Lookup;
 
 /*

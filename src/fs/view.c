@@ -91,15 +91,15 @@ static int open_real(ViewPosition *position, const char *real, int *fd)
     return 0;
 }
 
-void position_take(ViewPosition *position, int fd)
+void position_take(ViewPosition *position, int fd, const char *real)
 {
     if (!position->view)
         return;
     struct stat info;
     replace_text(&position->here, NULL);
-    replace_text(&position->real, NULL);
+    replace_text(&position->real, copy_optional(real));
     position->is_detached = false;
-    if (descriptor_name(fd, &position->real) < 0 || position->real[0] != '/')
+    if ((!real && descriptor_name(fd, &position->real) < 0) || position->real[0] != '/')
         return;
     if (ends_with(position->real, " (deleted)") && lstat(position->real, &info) < 0)
         return;

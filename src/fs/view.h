@@ -40,8 +40,8 @@ typedef struct {
     bool is_detached; /* at a file of the host's that the run has removed */
 } ViewPosition;
 
-/* After a jump to a descriptor: finds out what it is in the view. */
-void position_take(ViewPosition *position, int fd);
+/* After a jump to a descriptor: finds out what it is in the view. `real` is its path, or NULL. */
+void position_take(ViewPosition *position, int fd, const char *real);
 
 /*
  * Opens the real directory in which `name` is, or with "" the real file that is here, in place of

@@ -61,7 +61,6 @@ static Judgement *judge_program(Session *session, const Subject *subject, Call *
 /* With no judgement, the call's `answer` is set if a program is to seem absent. */
 static Judgement *judge_programs(Session *session, const Subject *subject, Call *call)
 {
-    RunResources *const resources = &session->resources;
     AUTO_FREE char *path = *call->exec.path ? copy_text(call->exec.path) : NULL;
     Judgement *judgement = NULL;
     for (size_t depth = 0; !judgement && depth <= MOST_INTERPRETERS; depth++) {
@@ -70,8 +69,7 @@ static Judgement *judge_programs(Session *session, const Subject *subject, Call 
                                .lists_links = true};
         AUTO_PLACE Place place = PLACE_NOWHERE;
         const bool is_searched = depth == 0 && is_search(&call->exec);
-        if (resolve_through(resources->redirection, &resources->host_mounts, &call->tracee, &lookup,
-                            &place) < 0 ||
+        if (resources_resolve(&session->resources, &call->tracee, lookup, &place) < 0 ||
             !(place_is_runnable(&place) || is_missing(&place, &call->exec, is_searched)))
             break;
         call->refusal = place.error;

@@ -56,8 +56,7 @@ static bool wants_read(void *context, const char *path)
 
 void inputs_filter_reads(Session *session)
 {
-    session->resources.read_filter =
-        (ReadFilter){.wants = wants_read, .context = session, .view = session->view};
+    session->resources.read_filter = (ReadFilter){.wants = wants_read, .context = session};
 }
 
 static char *key_of(const char *test, Access access, const char *path)

@@ -192,6 +192,7 @@ static int set_up(GuardedRun *run, Error *error)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot read the mount table");
     if (settings->mode->set_up && settings->mode->set_up(session, error) < 0)
         return -1;
+    session->resources.common_view = session->view;
     if (judges_reads && !settings->lists_project_reads)
         inputs_filter_reads(session);
 

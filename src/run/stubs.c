@@ -63,8 +63,7 @@ char *stub_match(Session *session, const Tracee *tracee, LaunchStage stage,
     const Lookup lookup = {.directory = request->directory,
                            .path = *request->path ? request->path : NULL,
                            .last = LAST_FOLLOWED};
-    resolve_through(session->resources.redirection, &session->resources.host_mounts, tracee,
-                    &lookup, &place);
+    resources_resolve(&session->resources, tracee, lookup, &place);
     for (size_t i = 0; i < settings->stubs.count; i++)
         if (matches(settings, &settings->stubs.items[i], request->path, place.path))
             return copy_text(place.path ? place.path : request->path);

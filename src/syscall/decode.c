@@ -79,8 +79,7 @@ bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place)
 {
     Lookup full = *lookup;
     full.lists_links = call->resources->decodes_reads;
-    const int result = resolve_through(call->resources->redirection, &call->resources->host_mounts,
-                                       &call->tracee, &full, ret_place);
+    const int result = resources_resolve(call->resources, &call->tracee, full, ret_place);
     if (result == 0 && call->resources->redirection) {
         const PathUse use = {
             copy_optional(ret_place->path),

@@ -115,6 +115,7 @@ void decode_quotactl(Call *call);
 void decode_add_key(Call *call);
 void decode_request_key(Call *call);
 void decode_keyctl(Call *call);
+void decode_chroot(Call *call);
 void decode_unshare(Call *call);
 void decode_setns(Call *call);
 

@@ -31,6 +31,8 @@ void decode_exec(Call *call)
 static void decode_clone_flags(Call *call, uint64_t flags)
 {
     call->flags = flags;
+    if (flags & CLONE_NEWNS)
+        call->resources->common_view = NULL;
     if (flags & CLONE_UNTRACED)
         call->kind = CALL_UNTRACED_CLONE;
 }

@@ -71,8 +71,9 @@ typedef enum {
 static Shortcut try_shortcut(const Call *call, const Lookup *lookup, Place *ret_place)
 {
     const ReadFilter *const filter = &call->resources->read_filter;
-    if (!filter->wants || filter->is_view_stale || call->resources->redirection ||
-        !resolve_without_links(filter->view, &call->tracee, lookup, ret_place))
+    const View *const view = call->resources->common_view;
+    if (!filter->wants || !view || call->resources->redirection ||
+        !resolve_without_links(view, &call->tracee, lookup, ret_place))
         return SHORTCUT_FAILED;
     if (!filter->wants(filter->context, ret_place->path))
         return SHORTCUT_DISMISSED;
@@ -98,9 +99,8 @@ static void decode_listing(Call *call)
     AUTO_PLACE Place place = PLACE_NOWHERE;
     if (resources->decodes_reads && lookup.directory >= 0 &&
         try_shortcut(call, &lookup, &place) != SHORTCUT_DISMISSED &&
-        resolve_through(resources->redirection, &resources->host_mounts, &call->tracee, &lookup,
-                        &place) == 0 &&
-        place.path && place_is(&place, S_IFDIR))
+        resources_resolve(resources, &call->tracee, lookup, &place) == 0 && place.path &&
+        place_is(&place, S_IFDIR))
         call_add_file_effect(call, OP_READ, &place, NULL)->access = ACCESS_LIST;
 }
 
@@ -125,6 +125,13 @@ void decode_inspection(Call *call)
     AUTO_PLACE Place place = PLACE_NOWHERE;
     if (resolve_read(call, &lookup, &place) && call->resources->decodes_reads)
         add_look(call, &place, path);
+}
+
+/* It has no effect, and stops in every run only because it `changes_root`. */
+void decode_chroot(Call *call)
+{
+    if (call->resources->redirection || call->resources->decodes_reads)
+        decode_inspection(call);
 }
 
 static LastComponent last_component_of(uint64_t flags, const char *path)

@@ -27,7 +27,6 @@ const Syscall harmless_syscalls[] = {
     {"capget", .numbers = {125, 184, 90}},
     {"capset", .numbers = {126, 185, 91}},
     {"chdir", .numbers = {80, 12, 49}, INSPECTS(PATH), .path = ARG(0), .enters = true},
-    {"chroot", .numbers = {161, 61, 51}, INSPECTS(ROOT), .path = ARG(0), .enters = true},
     {"clock_getres", .numbers = {229, 266, 114}},
     {"clock_getres_time64", .numbers = {NONE, 406, NONE}},
     {"clock_gettime", .numbers = {228, 265, 113}},

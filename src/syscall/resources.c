@@ -41,6 +41,14 @@ void resources_free(RunResources *resources)
     free(resources->pids);
 }
 
+int resources_resolve(RunResources *resources, const Tracee *tracee, Lookup lookup,
+                      Place *ret_place)
+{
+    lookup.known_root = resources->common_view;
+    return resolve_through(resources->redirection, &resources->host_mounts, tracee, &lookup,
+                           ret_place);
+}
+
 void resources_claim_pid(RunResources *resources, pid_t pid)
 {
     if (pid > 0 && pid <= HIGHEST_PID)

@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "fs/mounts.h"
-#include "fs/view.h"
+#include "fs/resolve.h"
 #include "model/effect.h"
 #include "tracee/proc.h"
 #include "tracee/tracee.h"
@@ -61,14 +61,13 @@ typedef struct {
     /* Whether a read of this path, with no link on the way, is to have one. */
     bool (*wants)(void *context, const char *path);
     void *context;
-    const View *view;
-    bool is_view_stale; /* a process may have a root or mounts of its own */
 } ReadFilter;
 
 typedef struct {
     MountTable host_mounts;
     bool decodes_reads;
     ReadFilter read_filter;
+    const View *common_view; /* NULL once a process may have a root or mounts of its own */
     const View *redirection; /* if set, every call with a path stops and is looked up through it */
 
     ino_t host_namespaces[NAMESPACE_COUNT];
@@ -92,6 +91,10 @@ typedef struct {
 /* Returns a negative errno on failure. */
 int resources_init(RunResources *resources, bool decodes_reads);
 void resources_free(RunResources *resources);
+
+/* As `resolve_through`, in the run's view. */
+int resources_resolve(RunResources *resources, const Tracee *tracee, Lookup lookup,
+                      Place *ret_place);
 
 /* No kernel gives out a higher id. */
 enum {

@@ -96,7 +96,8 @@ typedef struct {
     Namespace confined_by; /* a namespace of the run's own that keeps the effect inside */
     int read_only_error;   /* its errno for a descriptor that is not open for writing */
 
-    bool enters; /* it inspects what a directory holds, and not just its entry */
+    bool enters;       /* it inspects what a directory holds, and not just its entry */
+    bool changes_root; /* or the mount namespace, which brings a root of its own */
 
     /* Its caller goes on to use a descriptor, an id or a reply, which a made-up 0 does not give. */
     bool is_unfakeable;

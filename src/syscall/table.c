@@ -159,7 +159,7 @@ const Syscall syscalls[] = {
     /* Programs, and staying traced */
     {"execve", .numbers = {59, 11, 221}, decode_exec, .path = ARG(0), .subject = ARG(1)},
     {"execveat", .numbers = {322, 358, 281}, decode_exec, AT_PATH, .subject = ARG(2)},
-    {"clone", .numbers = {56, 120, 220}, decode_clone, ANY_BITS(0, CLONE_UNTRACED),
+    {"clone", .numbers = {56, 120, 220}, decode_clone, ANY_BITS(0, CLONE_UNTRACED | CLONE_NEWNS),
      .flags = ARG(0)},
     {"clone3", .numbers = {435, 435, 435}, decode_clone3},
     {"prctl", .numbers = {157, 172, 167}, decode_prctl, ONE_OF(0, followed_options)},
@@ -255,8 +255,10 @@ const Syscall syscalls[] = {
      SIGNATURE(DESCRIPTOR, STRING, DESCRIPTOR, STRING, NUMBER)},
     {"mount_setattr", .numbers = {442, 442, 442}, decode_mount_setattr, AT_PATH},
     {"fsconfig", .numbers = {431, 431, 431}, decode_fsconfig},
-    {"unshare", .numbers = {272, 310, 97}, decode_unshare},
-    {"setns", .numbers = {308, 346, 268}, decode_setns},
+    {"chroot", .numbers = {161, 61, 51}, decode_chroot, .inspects = INSPECTS_ROOT, .path = ARG(0),
+     .enters = true, .changes_root = true},
+    {"unshare", .numbers = {272, 310, 97}, decode_unshare, .changes_root = true},
+    {"setns", .numbers = {308, 346, 268}, decode_setns, .changes_root = true},
 
     /* The whole system */
     {"sethostname", .numbers = {170, 74, 161}, decode_system, NEEDS(SYS_ADMIN), CONFINED(UTS)},
@@ -372,9 +374,8 @@ Call *call_decode(RunResources *resources, const Tracee *tracee, const RawCall *
         decode_inspection(call);
     else
         decode_unknown(call);
-    if (call->changes_mounts ||
-        (row && (row->inspects == INSPECTS_ROOT || row->decode == decode_setns)))
-        resources->read_filter.is_view_stale = true;
+    if (call->changes_mounts || (row && row->changes_root))
+        resources->common_view = NULL;
     if (call->multiplexed) {
         call->syscall = syscall_by_name(call->multiplexed);
         call->syscall->decode(call);

@@ -93,6 +93,37 @@ def test_a_bind_mount_does_not_get_round_the_policy(world, options, script):
     assert result.expect(ESCAPED).escaped_targets == {str(world.settings)}
 
 
+def test_an_absolute_path_starts_at_the_root_that_chroot_gave(user_world):
+    code = 'os.chroot(os.environ["HOME"]); attempt(os.unlink, "/.app/settings")'
+    result = audit_within(user_world, "", *tracee(user_world, code))
+    assert result.expect(ESCAPED).escapes == {("delete", str(user_world.settings))}
+
+
+@pytest.mark.parametrize("enter", [
+    "native(NR.unshare, NEW_MOUNTS)",
+    "native(NR.clone, NEW_MOUNTS | signal.SIGCHLD)",
+    "native(NR.clone3, struct.pack('8Q', NEW_MOUNTS, 0, 0, 0, signal.SIGCHLD, 0, 0, 0), 64)",
+], ids=["unshare", "clone", "clone3"])
+def test_an_absolute_path_starts_in_the_processes_own_mount_namespace(user_world, enter):
+    """From the old root it would be on another mount than a relative one, and a rename would seem to fail."""
+    result = audit_within(user_world, "", *tracee(user_world, f"""
+        NEW_MOUNTS = 0x20000
+        if {enter} > 0:
+            sys.exit(os.wait()[1] != 0)
+        attempt(os.rename, "data/table.csv", os.path.abspath("data/moved.csv"))
+    """))
+    assert result.expect(ESCAPED).effect_on(user_world.path("data/moved.csv"))["outcome"] == "blocked"
+
+
+def test_an_absolute_path_starts_in_the_mount_namespace_that_was_joined(user_world):
+    need_namespaces(user_world)
+    script = """unshare -m sh -c 'mount -n --bind ~/.app out; echo $$; exec sleep 60' | {
+        read pid; unscathed watch -o "$1" -- nsenter -m -t $pid rm "$PWD/out/settings"; kill $pid; }"""
+    file = user_world.base / "results/joined.json"
+    result = user_world.bare("unshare", "-Ur", *sh(script), "sh", file, inventory_file=file)
+    assert ("delete", str(user_world.settings)) in result.escapes
+
+
 @WALLS
 def test_an_overlay_cannot_write_to_the_home(world, options):
     before = world.snapshot()

@@ -33,8 +33,9 @@ static const char *purpose_of(const Syscall *row)
         const char *purpose;
     } purposes[] = {
         {decode_exec, "to record the command"},
-        {decode_clone, "to keep the child traced"},
-        {decode_clone3, "to keep the child traced"},
+        {decode_clone, "to keep the child traced, and to note a new root"},
+        {decode_clone3, "to keep the child traced, and to note a new root"},
+        {decode_chroot, "to note the new root"},
         {decode_prctl, "to keep the process readable"},
         {decode_seccomp, "refused, as a gap"},
         {decode_open_by_handle, "refused, as a gap"},

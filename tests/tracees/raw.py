@@ -23,7 +23,8 @@ NUMBERS = dict(
     msgsnd=(69, 189), open_by_handle_at=(304, 265), openat=(257, 56), openat2=(437, 437),
     prctl=(157, 167), ptrace=(101, 117), renameat2=(316, 276), rt_sigtimedwait=(128, 137),
     seccomp=(317, 277), shmat=(30, 196), shmctl=(31, 195), shmget=(29, 194),
-    symlinkat=(266, 36), truncate=(76, 45), unlinkat=(263, 35), utimensat=(280, 88),
+    symlinkat=(266, 36), truncate=(76, 45), unlinkat=(263, 35), unshare=(272, 97),
+    utimensat=(280, 88),
 )
 NR = types.SimpleNamespace(**{name: pair[IS_AARCH64] for name, pair in NUMBERS.items()})
 
