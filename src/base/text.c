@@ -25,13 +25,10 @@ bool ends_with(const char *text, const char *suffix)
 
 bool is_one_of(const char *word, const char *words)
 {
-    const size_t wanted = strlen(word);
-    while (*words) {
-        const size_t length = strcspn(words, " ");
-        if (length == wanted && memcmp(words, word, length) == 0)
+    const size_t length = strcspn(word, " ");
+    for (const char *at = words; length > 0 && !word[length] && (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
             return true;
-        words += length + (words[length] == ' ');
-    }
     return false;
 }
 
@@ -61,7 +58,7 @@ bool is_utf8(const char *text)
 {
     uint32_t point = 0;
     for (size_t length = 0; *text; text += length) {
-        length = utf8_decode(text, &point);
+        length = (unsigned char)*text < 0x80 ? 1 : utf8_decode(text, &point);
         if (length == 0)
             return false;
     }
@@ -232,10 +229,9 @@ void suggestion_consider(Suggestion *suggestion, const char *candidate)
 
 bool matches_one_of(const char *word, const char *globs)
 {
-    AUTO_LIST StringList each = {0};
-    list_add_split(&each, globs, " ");
-    for (size_t i = 0; i < each.count; i++)
-        if (fnmatch(each.items[i], word, 0) == 0)
+    AUTO_FREE char *copy = copy_text(globs);
+    for (char *rest = copy, *glob; (glob = strsep(&rest, " "));)
+        if (*glob && fnmatch(glob, word, 0) == 0)
             return true;
     return false;
 }

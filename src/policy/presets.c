@@ -161,11 +161,13 @@ static bool holds_marker(const View *view, const Preset *preset, const char *dir
  */
 static StringList find_named_directories(const PolicyInputs *inputs)
 {
+    static const char separators[] = " \t\n\"'=;&|()";
     AUTO_LIST StringList words = {0};
     list_add(&words, ".");
     for (size_t i = 0; inputs->command && i < inputs->command->count; i++) {
         list_add(&words, inputs->command->items[i]);
-        list_add_split(&words, inputs->command->items[i], " \t\n\"'=;&|()");
+        if (strpbrk(inputs->command->items[i], separators))
+            list_add_split(&words, inputs->command->items[i], separators);
     }
     StringList directories = {0};
     for (size_t i = 0; i < words.count; i++) {

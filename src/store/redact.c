@@ -105,7 +105,7 @@ static void mark(const Marks *marks, const char *start, size_t length)
 
 static void mark_known_values(const Marks *marks, const Redactor *redactor, size_t from)
 {
-    const size_t length = strlen(marks->text);
+    const size_t length = map_count(&redactor->values) > 0 ? strlen(marks->text) : 0;
     for (size_t offset = from; offset + SHORTEST_SECRET <= length; offset++) {
         const char *const at = marks->text + offset;
         if (!redactor->is_first_byte[(unsigned char)*at])
@@ -282,14 +282,14 @@ static bool is_mapping(const Marks *marks, const char *name, const char *value)
 static const char *mark_named_value(const Marks *marks, const char *name, size_t length)
 {
     const char *const end = name + length;
-    const bool is_header =
-        name_ends_with(name, length, "authorization") || name_ends_with(name, length, "cookie");
-    if (!is_header && !is_secret_name(name, length))
-        return end;
     const char *const closed = end + quote_length(end);
     const char *const index_end = closed + (closed > end && *closed == ']'); /* env["TOKEN"] */
     const char *const sign = index_end + strspn(index_end, BLANKS);
-    if (!*sign)
+    if (!*sign || (name[0] != '-' && !strchr(":=", *sign)))
+        return end;
+    const bool is_header =
+        name_ends_with(name, length, "authorization") || name_ends_with(name, length, "cookie");
+    if (!is_header && !is_secret_name(name, length))
         return end;
     if (name[0] == '-' && sign > index_end && !(strchr(":=", *sign) && strchr(BLANKS, sign[1])))
         return after_prefix(sign + quote_length(sign), "--") ? end : mark_word(marks, sign);
@@ -312,6 +312,8 @@ static const char *mark_named_value(const Marks *marks, const char *name, size_t
 
 static char *apply_marks(const Marks *marks)
 {
+    if (!memchr(marks->is_secret, true, strlen(marks->text)))
+        return copy_text(marks->text);
     /* So that redacting a text again changes nothing. */
     for (const char *at = marks->text; (at = strstr(at, REDACTED)); at++)
         mark(marks, at, strlen(REDACTED));
@@ -331,7 +333,8 @@ static char *redact(const Redactor *redactor, const char *text, bool is_script)
     const Marks marks = {text, is_secret, is_script};
     mark_known_values(&marks, redactor, 0);
     mark_url_logins(&marks);
-    for (const char *at = text; *at;) {
+    const bool may_have_named_value = strpbrk(text, "-:=");
+    for (const char *at = text; may_have_named_value && *at;) {
         const size_t length = name_length(at);
         at = length > 0 ? mark_named_value(&marks, at, length) : at + 1;
     }

@@ -103,6 +103,15 @@ START_TEST(only_a_near_word_is_suggested)
 }
 END_TEST
 
+START_TEST(only_a_whole_word_is_one_of_a_list)
+{
+    static const char words[] = "keypass key .. last";
+    ck_assert(is_one_of("keypass", words) && is_one_of("key", words) && is_one_of("last", words));
+    ck_assert(!is_one_of("pass", words) && !is_one_of("ke", words) && !is_one_of(".", words));
+    ck_assert(!is_one_of("", words) && !is_one_of("key ..", words));
+}
+END_TEST
+
 START_TEST(buffer_grows_and_stays_terminated)
 {
     AUTO_BUFFER Buffer buffer = {0};
@@ -170,6 +179,7 @@ static Suite *base_text_suite(void)
     tcase_add_loop_test(tcase, control_characters_are_spelled_out, 0, COUNT_OF(printable));
     tcase_add_loop_test(tcase, words_are_quoted_for_a_shell, 0, COUNT_OF(shell_words));
     tcase_add_loop_test(tcase, only_a_near_word_is_suggested, 0, COUNT_OF(typos));
+    tcase_add_test(tcase, only_a_whole_word_is_one_of_a_list);
     tcase_add_test(tcase, buffer_grows_and_stays_terminated);
     tcase_add_test(tcase, list_ends_in_null_after_each_change);
     tcase_add_test(tcase, map_keeps_the_order_of_insertion);
