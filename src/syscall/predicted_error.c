@@ -23,12 +23,12 @@ static int check_access(const Call *call, int directory, const char *name, int m
 {
     ProcStatus theirs;
     ProcStatus ours;
-    if (proc_status(call->tracee.tid, &theirs) < 0 || proc_status(getpid(), &ours) < 0)
+    if (proc_status(call->tracee.tid, &theirs) < 0)
         return 0;
-    const bool is_other_user = theirs.uids[ID_FILE_SYSTEM] != ours.uids[ID_FILE_SYSTEM];
+    const bool is_other_user = theirs.uids[ID_FILE_SYSTEM] != geteuid();
     const bool can_adopt = is_other_user && geteuid() == 0 && theirs.capabilities == 0;
-    const bool is_comparable =
-        can_adopt || (!is_other_user && (theirs.capabilities & ~ours.capabilities) == 0);
+    if (can_adopt && proc_status(getpid(), &ours) < 0)
+        return 0;
     if (can_adopt)
         adopt_identity(&theirs);
     const int result = or_errno(
@@ -37,7 +37,11 @@ static int check_access(const Call *call, int directory, const char *name, int m
         adopt_identity(&ours);
     if (result == -EROFS)
         return call->supposes_writable_mounts ? 0 : EROFS;
-    return result == -EACCES && is_comparable ? EACCES : 0;
+    if (result != -EACCES)
+        return 0;
+    const bool is_comparable = can_adopt || (!is_other_user && proc_status(getpid(), &ours) == 0 &&
+                                             (theirs.capabilities & ~ours.capabilities) == 0);
+    return is_comparable ? EACCES : 0;
 }
 
 bool acts_as_owner(const Call *call, const struct stat *info, int capability)

@@ -71,7 +71,7 @@ char *proc_thread_name(pid_t tid)
 static const char *proc_field(const Buffer *file, const char *name)
 {
     for (const char *line = buffer_text(file); *line;) {
-        const char *const rest = after_prefix(line, name);
+        const char *const rest = *line == *name ? after_prefix(line, name) : NULL;
         if (rest && *rest == ':')
             return rest + 1 + strspn(rest + 1, " \t");
         line = strchrnul(line, '\n');
