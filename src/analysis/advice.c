@@ -62,13 +62,11 @@ static const char *builder_behind(const CommandTree *commands, CommandId id)
     return NULL;
 }
 
-void advice_gather(Run *run, const Identities *identities, const CommandTree *commands,
-                   Excuse excuse, Advice *advice)
+void advice_gather(Run *run, const CommandTree *commands, Excuse excuse, Advice *advice)
 {
     AUTO_RUN_DIRECTORIES RunDirectories directories = run_directories_of(run);
-    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
     CommandId last = NO_COMMAND;
-    for (const EffectRecord *effect; (effect = next_escape(&cursor, identities));) {
+    FOR_EACH_ESCAPE (effect, run) {
         if (effect->is_known || effect->is_denied || effect->target[0] != '/')
             continue;
         const char *const variable = variable_above(&directories, effect);

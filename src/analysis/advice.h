@@ -12,8 +12,7 @@ typedef struct {
 } Advice;
 
 /* An excused escape can still be a build's output. */
-void advice_gather(Run *run, const Identities *identities, const CommandTree *commands,
-                   Excuse excuse, Advice *advice);
+void advice_gather(Run *run, const CommandTree *commands, Excuse excuse, Advice *advice);
 
 /* Adds a printable sentence for each piece of it. */
 void advice_describe(const Advice *advice, StringList *sentences);

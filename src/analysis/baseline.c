@@ -52,8 +52,7 @@ void baseline_add_run(Baseline *baseline, Run *run)
     AUTO_IDENTITIES Identities identities;
     identities_load(run, run->head.mode ? baseline->rules : IDENTITY_CURRENT, &identities);
     baseline->rules = identities.rules;
-    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
-    for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));) {
+    FOR_EACH_ESCAPE (effect, run) {
         AUTO_ESCAPE Escape plain = escape_of(&identities, effect);
         AUTO_ESCAPE Escape escape = escape_redacted(
             &plain, identities.rules == IDENTITY_CURRENT ? NULL : baseline->redactor);
@@ -146,14 +145,13 @@ static void excuse_newly_named(const Baseline *baseline, const Identities *ident
         if (!was_seen[i] || !baseline->escapes.items[i].test)
             tally_add(&offered, text_key(key));
     }
-    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
-    for (const EffectRecord *effect; (effect = next_escape(&cursor, identities));) {
+    FOR_EACH_ESCAPE (effect, run) {
         AUTO_ESCAPE Escape escape = escape_of(identities, effect);
         AUTO_FREE char *key = key_without_test(escape);
-        if (is_known[cursor.position - 1] || !is_newly_named(&effect->test) ||
+        if (is_known[effect_cursor.position - 1] || !is_newly_named(&effect->test) ||
             tally_find(&offered, text_key(key)) == NOT_TALLIED)
             continue;
-        is_known[cursor.position - 1] = run->head.has_loose_baseline = true;
+        is_known[effect_cursor.position - 1] = run->head.has_loose_baseline = true;
         tally_add(&taken, text_key(key));
     }
     for (size_t i = 0; i < baseline->escapes.count; i++) {
@@ -224,13 +222,13 @@ void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run
 {
     AUTO_IDENTITIES Identities identities;
     identities_load(run, baseline->rules, &identities);
-    bool *const is_known = allocate_zeroed(identities.effect_count + 1, sizeof(bool));
+    const size_t count = run_count(run, SECTION_EFFECTS);
+    bool *const is_known = allocate_zeroed(count + 1, sizeof(bool));
     AUTO_FREE bool *was_seen = allocate_zeroed(baseline->escapes.count + 1, sizeof(bool));
     Tally redacted = redacted_keys(baseline, redactor);
     Tally seen_redacted = {0};
     RunHead *const head = &run->head;
-    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
-    for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));) {
+    FOR_EACH_ESCAPE (effect, run) {
         AUTO_ESCAPE Escape escape = escape_of(&identities, effect);
         AUTO_FREE char *identity = escape_key(&escape);
         size_t index = find_entry(baseline, &escape);
@@ -245,13 +243,13 @@ void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run
         else if (index == NOT_TALLIED &&
                  !comes_with_entry(baseline, &escape, effect->is_made_by_run))
             continue;
-        is_known[cursor.position - 1] = true;
+        is_known[effect_cursor.position - 1] = true;
         head->has_loose_baseline |= identity_is_loose(&identities, effect);
     }
     if (baseline->rules == IDENTITY_FIRST_RELEASE)
         excuse_newly_named(baseline, &identities, run, is_known, was_seen);
     run->is_known = is_known;
-    run->effect_count = identities.effect_count;
+    run->effect_count = count;
 
     for (size_t i = 0; i < baseline->escapes.count; i++) {
         if (was_seen[i] || is_about_present_directory(baseline, &baseline->escapes.items[i], head))

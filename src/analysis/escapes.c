@@ -21,19 +21,18 @@ void run_escapes_load(Run *run, Excuse excuse, RunEscapes *ret_escapes)
     *ret_escapes = (RunEscapes){.run = run};
     const Identities *const identities = &ret_escapes->identities;
     identities_load_for_escapes(run, &ret_escapes->identities);
-    ret_escapes->ranks = allocate_zeroed(identities->effect_count + 1, sizeof(Rank));
-    memset(ret_escapes->ranks, RANK_COUNT, identities->effect_count);
+    const size_t count = run_count(run, SECTION_EFFECTS);
+    ret_escapes->ranks = memset(allocate_zeroed(count + 1, sizeof(Rank)), RANK_COUNT, count);
 
     /* Shards can have had different baselines, and a known escape must not hide a new one. */
     Tally new = {0};
     Tally known = {0};
-    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
-    for (const EffectRecord *effect; (effect = next_escape(&cursor, identities));) {
+    FOR_EACH_ESCAPE (effect, run) {
         if (excuse.excuses && excuse.excuses(effect, excuse.context))
             continue;
         AUTO_FREE char *identity = identity_of_effect(identities, effect);
         if (tally_add(effect->is_known ? &known : &new, text_key(identity)))
-            ret_escapes->ranks[cursor.position - 1] =
+            ret_escapes->ranks[effect_cursor.position - 1] =
                 (Rank)(harm_of(effect) + (effect->is_known ? FIRST_KNOWN_RANK : 0));
         if (effect->detail)
             add_detail(ret_escapes, identity, effect);
@@ -48,7 +47,7 @@ void run_escapes_load(Run *run, Excuse excuse, RunEscapes *ret_escapes)
 const EffectRecord *next_of_rank(Cursor *cursor, const RunEscapes *escapes, Rank rank)
 {
     const Rank *const next = memchr(escapes->ranks + cursor->position, rank,
-                                    escapes->identities.effect_count - cursor->position);
+                                    run_count(escapes->run, SECTION_EFFECTS) - cursor->position);
     return next ? cursor_skip_to(cursor, (size_t)(next - escapes->ranks)) : NULL;
 }
 

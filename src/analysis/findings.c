@@ -113,11 +113,13 @@ typedef struct {
     NodeId chosen;
 } Gathering;
 
-static void count_effect(Gathering *gathering, const EffectRecord *effect)
+static void count_escape(Gathering *gathering, const EffectRecord *effect, size_t index)
 {
+    while (gathering->effect_count < index)
+        APPEND(gathering->effect_nodes, gathering->effect_count, NO_NODE);
     const Excuse excuse = gathering->query->excuse;
-    const bool counts = effect->is_escape && !effect->is_known &&
-                        !(excuse.excuses && excuse.excuses(effect, excuse.context));
+    const bool counts =
+        !effect->is_known && !(excuse.excuses && excuse.excuses(effect, excuse.context));
     const NodeId id = counts ? tree_add(&gathering->tree, effect) : NO_NODE;
     APPEND(gathering->effect_nodes, gathering->effect_count, id);
 }
@@ -266,8 +268,8 @@ void findings_gather(Run *run, const FindingsQuery *query, Findings *ret_finding
 {
     Gathering gathering = {.query = query, .tree.directories = query->directories};
     *ret_findings = (Findings){0};
-    FOR_EACH (EffectRecord, effect, run)
-        count_effect(&gathering, effect);
+    FOR_EACH_ESCAPE (effect, run)
+        count_escape(&gathering, effect, effect_cursor.position - 1);
     plan_partials(&gathering, ret_findings);
 
     AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};

@@ -169,36 +169,19 @@ static void load_anchors_and_pids(Run *run, IdentityRules rules, Identities *ret
 void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)
 {
     load_anchors_and_pids(run, rules, ret_identities);
-    FOR_EACH (EffectRecord, effect, run) {
-        APPEND(ret_identities->is_escape, ret_identities->effect_count, effect->is_escape);
+    FOR_EACH (EffectRecord, effect, run)
         if (effect->target[0] == '/')
             learn_name(ret_identities, effect, &run->head);
-    }
-}
-
-/* A clean run may have escapes too, which its baseline knew. */
-static bool count_effects_if_none_escapes(Run *run, size_t *ret_count)
-{
-    if (run->head.verdict != VERDICT_CLEAN)
-        return false;
-    FOR_EACH (EffectRecord, effect, run) {
-        if (effect->is_escape)
-            return false;
-        ++*ret_count;
-    }
-    return true;
 }
 
 void identities_load_for_escapes(Run *run, Identities *ret_identities)
 {
-    size_t count = 0;
-    if (!count_effects_if_none_escapes(run, &count)) {
+    /* A clean run may have escapes too, which its baseline knew. */
+    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
+    if (run->head.verdict != VERDICT_CLEAN || cursor_next_escape(&cursor))
         identities_load(run, IDENTITY_CURRENT, ret_identities);
-        return;
-    }
-    load_anchors_and_pids(run, IDENTITY_CURRENT, ret_identities);
-    ret_identities->is_escape = allocate_zeroed(count + 1, sizeof(bool));
-    ret_identities->effect_count = count;
+    else
+        load_anchors_and_pids(run, IDENTITY_CURRENT, ret_identities);
 }
 
 void identities_free(Identities *identities)
@@ -209,15 +192,6 @@ void identities_free(Identities *identities)
     tally_free(&identities->varying);
     tally_free(&identities->plain);
     free(identities->patterns);
-    free(identities->is_escape);
-}
-
-const EffectRecord *next_escape(Cursor *cursor, const Identities *identities)
-{
-    for (size_t index = cursor->position; index < identities->effect_count; index++)
-        if (identities->is_escape[index])
-            return cursor_skip_to(cursor, index);
-    return NULL;
 }
 
 /* The directory that holds TMPDIR and the scratch directories, if the run does not name it. */

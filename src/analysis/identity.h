@@ -13,9 +13,7 @@ typedef struct {
     Tally varying;         /* the paths whose last name differs in each run */
     const char **patterns; /* for each of those, the key in `pattern_texts` for that name */
     Map pattern_texts;
-    Tally plain;     /* the paths that only the first release's rules take for varying */
-    bool *is_escape; /* for each effect, so that a later reading can pass over the others */
-    size_t effect_count;
+    Tally plain; /* the paths that only the first release's rules take for varying */
 } Identities;
 
 /* A run that was recorded under older rules than `rules` is read by those. */
@@ -26,9 +24,6 @@ void identities_load_for_escapes(Run *run, Identities *ret_identities);
 
 void identities_free(Identities *identities);
 #define AUTO_IDENTITIES __attribute__((cleanup(identities_free)))
-
-/* For a cursor in the run's effects. Returns NULL past the last. */
-const EffectRecord *next_escape(Cursor *cursor, const Identities *identities);
 
 /* Returns the path's last name with a * for each part that varies, or NULL if none does. */
 const char *varying_name(const Identities *identities, const char *path);

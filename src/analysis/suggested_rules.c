@@ -201,12 +201,10 @@ static void load(SuggestedRules *suggested)
     if (suggested->directories->root)
         checkout_read(&suggested->checkout, suggested->directories->root);
     Tally made = {0};
-    AUTO_CURSOR Cursor ahead = {.run = suggested->run, .section = SECTION_EFFECTS};
-    for (const EffectRecord *effect; (effect = next_escape(&ahead, suggested->identities));)
+    FOR_EACH_ESCAPE (effect, suggested->run)
         if (record_adds_name(effect) && made.count < MOST_TARGETS)
             tally_add(&made, text_key(effect->target));
-    AUTO_CURSOR Cursor cursor = {.run = suggested->run, .section = SECTION_EFFECTS};
-    for (const EffectRecord *effect; (effect = next_escape(&cursor, suggested->identities));)
+    FOR_EACH_ESCAPE (effect, suggested->run)
         if (effect->target[0] == '/' && !effect->is_denied && effect->op != OP_READ)
             add_target(suggested, effect, &made);
     tally_free(&made);

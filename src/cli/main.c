@@ -100,7 +100,7 @@ static int dispatch(char *const *words, Error *error)
 /* Jansson would leave out what it has no memory for, and a report would be false. */
 static void *allocate_for_json(size_t size)
 {
-    return reallocate(NULL, size, 1);
+    return allocated(malloc(size ? size : 1));
 }
 
 int main(int argc, char **argv)

@@ -20,19 +20,42 @@ static bool advance(Cursor *cursor, AnyRecord *ret_record)
     return !cursor->is_over;
 }
 
+static const EffectRecord *next_effect(Cursor *cursor)
+{
+    Run *const run = cursor->run;
+    EscapeIndex *const escapes = &run->escapes;
+    const size_t index = cursor->position;
+    EffectRecord *const read = &cursor->record.effect;
+    EffectRecord *effect = map_get(&escapes->cached, NUMBER_KEY(index));
+    const bool was_over = cursor->is_over;
+    if (!advance(cursor, effect ? NULL : &cursor->record)) {
+        escapes->is_complete |= !was_over && index == escapes->count;
+        return NULL;
+    }
+    if (index == escapes->count && !escapes->is_complete)
+        APPEND(escapes->is_escape, escapes->count, effect || read->is_escape);
+    if (read->is_escape && escapes->caches) {
+        effect = NEW(EffectRecord);
+        *effect = *read;
+        *read = (EffectRecord){0};
+        map_put(&escapes->cached, NUMBER_KEY(index), effect);
+    }
+    effect = effect ? effect : read;
+    fill_if_missing(&effect->target);
+    if (index < run->effect_count)
+        effect->is_known = run->is_known[index];
+    return effect;
+}
+
 const void *cursor_next(Cursor *cursor)
 {
     AnyRecord *const record = &cursor->record;
     record_free(section_schemas[cursor->section], record);
+    if (cursor->section == SECTION_EFFECTS)
+        return next_effect(cursor);
     if (!advance(cursor, record))
         return NULL;
-
-    const Run *const run = cursor->run;
-    if (cursor->section == SECTION_EFFECTS && cursor->position <= run->effect_count)
-        record->effect.is_known = run->is_known[cursor->position - 1];
-    if (cursor->section == SECTION_EFFECTS)
-        fill_if_missing(&record->effect.target);
-    else if (cursor->section == SECTION_CHANGES)
+    if (cursor->section == SECTION_CHANGES)
         fill_if_missing(&record->change.path);
     else if (cursor->section == SECTION_LEFTOVERS)
         fill_if_missing(&record->leftover.target);
@@ -48,6 +71,21 @@ const void *cursor_skip_to(Cursor *cursor, size_t index)
     return cursor_next(cursor);
 }
 
+const EffectRecord *cursor_next_escape(Cursor *cursor)
+{
+    const EscapeIndex *const escapes = &cursor->run->escapes;
+    size_t index = cursor->position;
+    while (index < escapes->count && !escapes->is_escape[index])
+        index++;
+    if (index >= escapes->count && escapes->is_complete)
+        return NULL;
+    cursor->wants_only_escapes = true;
+    const EffectRecord *effect = cursor_skip_to(cursor, index);
+    while (effect && !effect->is_escape)
+        effect = cursor_next(cursor);
+    return effect;
+}
+
 void cursor_close(Cursor *cursor)
 {
     record_free(section_schemas[cursor->section], &cursor->record);
@@ -59,6 +97,8 @@ void cursor_close(Cursor *cursor)
 
 size_t run_count(Run *run, Section section)
 {
+    if (section == SECTION_EFFECTS && run->escapes.is_complete)
+        return run->escapes.count;
     AUTO_CURSOR Cursor cursor = {.run = run, .section = section};
     cursor_skip_to(&cursor, SIZE_MAX);
     return cursor.position;
@@ -79,8 +119,16 @@ int run_check(const Run *run, Error *error)
     return run->has_failed ? -1 : 0;
 }
 
+static void free_effect(void *effect)
+{
+    record_free(&effect_schema, effect);
+    free(effect);
+}
+
 void run_close(Run *run)
 {
+    map_free(&run->escapes.cached, free_effect);
+    free(run->escapes.is_escape);
     if (run->source && run->source->close)
         run->source->close(run);
     record_free(&head_schema, &run->head);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/map.h"
 #include "model/records.h"
 
 #include <unistd.h>
@@ -39,7 +40,8 @@ typedef struct Run Run;
 typedef struct {
     Run *run;
     Section section;
-    size_t position; /* how many records are behind it */
+    bool wants_only_escapes; /* a source may then leave any other effect's record empty */
+    size_t position;         /* how many records are behind it */
     bool is_over;
     AnyRecord record;
     void *state; /* the source's */
@@ -53,6 +55,19 @@ typedef struct {
     void (*close)(Run *run);
 } RunSource;
 
+enum {
+    LARGEST_CACHED_RUN = 8 * 1024 * 1024
+};
+
+/* A report reads the escapes many times, so a run notes where they are. */
+typedef struct {
+    bool *is_escape; /* for each of the first effects */
+    size_t count;
+    bool is_complete;
+    bool caches; /* for a file up to LARGEST_CACHED_RUN: each escape is parsed only once */
+    Map cached;  /* from an effect's index to its record */
+} EscapeIndex;
+
 /* A zeroed Run is a closed one. As with a FILE, a failure to read ends the reading and stays. */
 struct Run {
     RunHead head;
@@ -60,6 +75,7 @@ struct Run {
     void *state;
     bool *is_known;      /* if set, it replaces what each effect says */
     size_t effect_count; /* in `is_known` */
+    EscapeIndex escapes;
     bool has_failed;
     Error failure;
 };
@@ -67,6 +83,7 @@ struct Run {
 /* A record lasts until the cursor moves on. These return NULL past the last. */
 const void *cursor_next(Cursor *cursor);
 const void *cursor_skip_to(Cursor *cursor, size_t index);
+const EffectRecord *cursor_next_escape(Cursor *cursor);
 
 void cursor_close(Cursor *cursor);
 #define AUTO_CURSOR __attribute__((cleanup(cursor_close)))
@@ -79,10 +96,12 @@ void cursor_close(Cursor *cursor);
     InputRecord *: SECTION_INPUTS)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type and a name take none */
-#define FOR_EACH(Type, name, of_run) \
+#define FOR_EACH_WITH(next, Type, name, of_run) \
     for (AUTO_CURSOR Cursor name##_cursor = {.run = (of_run), .section = SECTION_OF(Type)}; \
          !name##_cursor.is_over; name##_cursor.is_over = true) \
-        for (const Type *name; (name = cursor_next(&name##_cursor));)
+        for (const Type *name; (name = next(&name##_cursor));)
+#define FOR_EACH(Type, name, run) FOR_EACH_WITH(cursor_next, Type, name, run)
+#define FOR_EACH_ESCAPE(name, run) FOR_EACH_WITH(cursor_next_escape, EffectRecord, name, run)
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 

@@ -156,8 +156,8 @@ static void write_section(HtmlWriter *writer, Section section,
 {
     AUTO_CURSOR Cursor cursor = {.run = writer->summary->run, .section = section};
     emit_raw(&writer->json, section_names[section], "[");
-    while (cursor.run && cursor_next(&cursor))
-        write(writer, &cursor.record);
+    for (const void *record; cursor.run && (record = cursor_next(&cursor));)
+        write(writer, record);
     buffer_append_byte(&writer->json, ']');
 }
 

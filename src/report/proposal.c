@@ -17,8 +17,8 @@ typedef struct {
 
 static void gather_output(OutputRules *rules)
 {
-    FOR_EACH (EffectRecord, effect, rules->suggested->run) {
-        if (!effect->is_escape || effect->outcome != OUTCOME_SHADOWED)
+    FOR_EACH_ESCAPE (effect, rules->suggested->run) {
+        if (effect->outcome != OUTCOME_SHADOWED)
             continue;
         const SuggestedRule rule = suggested_rule(rules->suggested, effect);
         AUTO_FREE char *pattern = rule.pattern;
@@ -154,7 +154,7 @@ void proposal_make(Run *run, Proposal *proposal)
     findings_gather(run, &query, &findings);
     join_alike(&findings, &identities);
     command_tree_load(&commands, run);
-    advice_gather(run, &identities, &commands, query.excuse, &proposal->advice);
+    advice_gather(run, &commands, query.excuse, &proposal->advice);
     for (size_t i = 0; i < run->head.directories.count; i++)
         proposal->directory_count +=
             tally_find(&rules.parents, text_key(run->head.directories.items[i])) == NOT_TALLIED;

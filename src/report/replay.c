@@ -6,9 +6,9 @@ void attempts_load(Run *run, const char *top, Attempts *ret_attempts)
 {
     *ret_attempts = (Attempts){.mode = copy_text(run->head.mode ? run->head.mode : "unknown")};
     Map wanted = {0};
-    FOR_EACH (EffectRecord, effect, run) {
+    FOR_EACH_ESCAPE (effect, run) {
         const char *const path = target_path(effect->target);
-        if (!effect->is_escape || !path || !path_below(path, top))
+        if (!path || !path_below(path, top))
             continue;
         APPEND_COPY(ret_attempts->effects, effect_schema, effect);
         map_put(&wanted, NUMBER_KEY(effect->command), NULL);

@@ -135,7 +135,7 @@ static void print_footer(Page *page, const Findings *findings, const RunEscapes 
     const char *const replay = counts.changes > 0 ? page->options->replay : NULL;
     AUTO_ADVICE Advice advice = {0};
     if (counts.escapes > 0)
-        advice_gather(page->run, &escapes->identities, &page->command_tree, (Excuse){0}, &advice);
+        advice_gather(page->run, &page->command_tree, (Excuse){0}, &advice);
     AUTO_LIST StringList tips = {0};
     advice_describe(&advice, &tips);
     if (counts.notes > 0 || explains_accept || tips.count > 0 || replay || full_report)

@@ -159,9 +159,10 @@ static int check_head(const InventoryFile *file, const RunHead *head, Error *err
     return 0;
 }
 
-static int read_record(Reader *reader, const InventoryFile *file, Section section,
-                       AnyRecord *ret_record)
+static int read_record(const Cursor *cursor, AnyRecord *ret_record)
 {
+    Reader *const reader = cursor->state;
+    const InventoryFile *const file = cursor->run->state;
     AUTO_JSON json_t *element = parse_value(reader);
     if (!element)
         return -1;
@@ -169,7 +170,9 @@ static int read_record(Reader *reader, const InventoryFile *file, Section sectio
         return fail_entries(file->name, reader->error);
     if (!json_is_object(element))
         return fail_malformed(reader, scanner_offset(&reader->scanner), "an element is no object");
-    record_from_json(section_schemas[section], element, ret_record);
+    if (file->is_baseline || !cursor->wants_only_escapes ||
+        json_is_true(json_object_get(element, "escape")))
+        record_from_json(section_schemas[cursor->section], element, ret_record);
     if (file->is_baseline)
         ret_record->effect.is_escape = true;
     return 0;
@@ -195,8 +198,7 @@ static bool next_record(Cursor *cursor, AnyRecord *ret_record)
     if (cursor->position > 0 && !scanner_expect(&reader->scanner, ','))
         run->has_failed = fail_scan(reader) < 0;
     else
-        run->has_failed = (ret_record ? read_record(reader, file, cursor->section, ret_record)
-                                      : skip_value(reader)) < 0;
+        run->has_failed = (ret_record ? read_record(cursor, ret_record) : skip_value(reader)) < 0;
     return !run->has_failed;
 }
 
@@ -223,6 +225,7 @@ int inventory_open_any(int fd, const char *name, bool takes_baseline, Run *ret_r
     AUTO_JSON json_t *head = allocated(json_object());
     int result = read_outline(&reader, file, head);
     buffer_free(&reader.text);
+    ret_run->escapes.caches = scanner_offset(&reader.scanner) <= LARGEST_CACHED_RUN;
 
     record_from_json(&head_schema, head, &ret_run->head);
     file->is_baseline = takes_baseline && same_optional(ret_run->head.format, BASELINE_FORMAT);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +19,9 @@ typedef struct {
     bool is_escaped;
     bool is_complete;
 } Nesting;
+
+static const bool is_special[UCHAR_MAX + 1] = {
+    ['"'] = true, ['\\'] = true, ['{'] = true, ['}'] = true, ['['] = true, [']'] = true};
 
 static bool fail(Scanner *scanner, ScanFault fault)
 {
@@ -102,6 +106,21 @@ static bool follow(Nesting *nesting, char byte)
     return true;
 }
 
+/* Returns where in the chunk the value ends or gets too deep, or else the chunk's size. */
+static size_t follow_chunk(const Scanner *scanner, Nesting *nesting)
+{
+    size_t at = scanner->position;
+    while (at < scanner->size && !nesting->is_complete && nesting->depth <= SCANNER_DEEPEST) {
+        /* Most bytes are of these kinds. The chunk's last is always left to `follow`. */
+        const bool is_inside = nesting->is_in_string ? !nesting->is_escaped : nesting->depth > 0;
+        while (is_inside && at + 1 < scanner->size &&
+               !is_special[(unsigned char)scanner->chunk[at]])
+            at++;
+        at += follow(nesting, scanner->chunk[at]);
+    }
+    return at;
+}
+
 bool scanner_take_value(Scanner *scanner, Buffer *text)
 {
     if (text)
@@ -112,11 +131,9 @@ bool scanner_take_value(Scanner *scanner, Buffer *text)
         if (!fill(scanner))
             return fail(scanner, SCAN_CUT_OFF);
         const size_t first = scanner->position;
-        while (scanner->position < scanner->size && !nesting.is_complete) {
-            scanner->position += follow(&nesting, scanner->chunk[scanner->position]);
-            if (nesting.depth > SCANNER_DEEPEST)
-                return fail(scanner, SCAN_TOO_DEEP);
-        }
+        scanner->position = follow_chunk(scanner, &nesting);
+        if (nesting.depth > SCANNER_DEEPEST)
+            return fail(scanner, SCAN_TOO_DEEP);
         if (text)
             buffer_append(text, scanner->chunk + first, scanner->position - first);
         if (text && text->length > LONGEST_VALUE)

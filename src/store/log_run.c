@@ -129,8 +129,10 @@ static bool next_record(Cursor *cursor, AnyRecord *ret_record)
         return adds_gap;
     }
     cursor->run->has_failed = read_next_event(index, cursor) < 0;
-    if (ret_record && !cursor->run->has_failed) {
-        event_parse_record(((LogReader *)cursor->state)->line, ret_record);
+    const LogReader *const reader = cursor->state;
+    if (ret_record && !cursor->run->has_failed &&
+        !(cursor->wants_only_escapes && reader->kind == EVENT_EFFECT)) {
+        event_parse_record(reader->line, ret_record);
         complete(index, cursor, ret_record);
     }
     return !cursor->run->has_failed;
@@ -166,6 +168,7 @@ int log_open_run(int fd, const char *name, Run *ret_run, Error *error)
     RunHead *const head = &ret_run->head;
     record_init(&head_schema, head);
     index_log(index, &reader, head);
+    ret_run->escapes.caches = ftello(reader.file) <= LARGEST_CACHED_RUN;
 
     replace_text((char **)&head->format, copy_text(INVENTORY_FORMAT));
     replace_text((char **)&head->mode, copy_text(reader.mode));

@@ -62,10 +62,14 @@ static bool next_record(Cursor *cursor, AnyRecord *ret_record)
         Cursor *const inner = &at->cursor;
         inner->run = &all->shards[at->shard];
         inner->section = cursor->section;
-        if (cursor_next(inner)) {
-            renumber(at, all->command_offsets[at->shard], &inner->record);
+        const void *const record = cursor_next(inner);
+        if (record) {
+            const Schema *const schema = section_schemas[cursor->section];
+            AnyRecord borrowed;
+            memcpy(&borrowed, record, schema->size);
+            renumber(at, all->command_offsets[at->shard], &borrowed);
             if (ret_record)
-                record_copy(section_schemas[cursor->section], &inner->record, ret_record);
+                record_copy(schema, &borrowed, ret_record);
             return true;
         }
         run->has_failed = run_check(inner->run, &run->failure) < 0;
@@ -159,6 +163,7 @@ void runs_merge(Run *shards, size_t count, Run *ret_run)
         if (i > 0)
             join_head(&ret_run->head, &shards[i].head);
         list_shard(&ret_run->head, &shards[i].head);
+        shards[i].escapes.caches = false; /* there can be any number of them */
         CommandId highest = 0;
         FOR_EACH (CommandRecord, command, &shards[i])
             highest = MAX(highest, command->id);

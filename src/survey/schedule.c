@@ -229,8 +229,7 @@ void controls_compare(const Control *control, const Control *other, Run *run, Su
     const ControlIdentities *const more = other ? &other->identities : known;
     AUTO_IDENTITIES Identities identities;
     identities_load(run, IDENTITY_CURRENT, &identities);
-    AUTO_CURSOR Cursor cursor = {.run = run, .section = SECTION_EFFECTS};
-    for (const EffectRecord *effect; (effect = next_escape(&cursor, &identities));)
+    FOR_EACH_ESCAPE (effect, run)
         if (is_new(&known->escapes, &more->escapes, identity_of_effect(&identities, effect)))
             APPEND_COPY(result->escapes, effect_schema, effect);
     FOR_EACH (CommandRecord, command, run)
