@@ -20,4 +20,8 @@ EXTRA_DIST += tests/bench/naming.py
 bench-naming: unscathed
 	PATH='$(abs_top_srcdir)/build/runners/bin':$$PATH $(PYTHON) -B $(srcdir)/tests/bench/naming.py .
 
-.PHONY: bench-reads bench-naming bench-history bench bench-scale
+EXTRA_DIST += tests/bench/against.py
+bench-against: unscathed tests/bench/load
+	$(PYTHON) -B $(srcdir)/tests/bench/against.py . '$(OTHER)' $(ONLY)
+
+.PHONY: bench-against bench-reads bench-naming bench-history bench bench-scale

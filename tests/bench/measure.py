@@ -59,12 +59,13 @@ class Stage:
                 times[name].append(self.run(argv, statuses).seconds)
         return {name: (min(each), statistics.median(each) / min(each)) for name, each in times.items()}
 
-    def compare_in_pairs(self, first, second, rounds, statuses=(0,)):
-        """For differences that are smaller than the machine's drift. The two take turns to go first."""
-        pairs = []
-        for number in range(rounds):
-            step = -1 if number % 2 else 1
-            pairs.append([self.run(argv, statuses).seconds for argv in (first, second)[::step]][::step])
-        low, middle, high = statistics.quantiles([after / before for before, after in pairs])
-        seconds = statistics.median(before for before, _ in pairs)
-        return f"{seconds:7.3f} s   ratio {middle:.3f}   quartiles {low:.2f} to {high:.2f}"
+
+def compare_in_pairs(timed, first, second, rounds):
+    """For differences that are smaller than the machine's drift. The two take turns to go first."""
+    pairs = []
+    for number in range(rounds):
+        step = -1 if number % 2 else 1
+        pairs.append([timed(each) for each in (first, second)[::step]][::step])
+    low, middle, high = statistics.quantiles([after / before for before, after in pairs])
+    seconds = statistics.median(before for before, _ in pairs)
+    return f"{seconds:7.3f} s   ratio {middle:.3f}   quartiles {low:.2f} to {high:.2f}"

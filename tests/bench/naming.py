@@ -3,7 +3,7 @@ import os
 import shutil
 import sys
 
-from measure import PYTHON, Stage
+from measure import PYTHON, Stage, compare_in_pairs
 
 TESTS = 1000
 ROUNDS = int(os.environ.get("ROUNDS", 31))
@@ -48,7 +48,7 @@ def main():
         if not shutil.which(argv[0]) or sys.argv[2:] and name not in sys.argv[2:]:
             continue
         off, on = stage.guarded("audit", "--no-hooks") + argv, stage.guarded("audit") + argv
-        print(f"{name:15} {stage.compare_in_pairs(off, on, ROUNDS)}", flush=True)
+        print(f"{name:15} {compare_in_pairs(lambda argv: stage.run(argv).seconds, off, on, ROUNDS)}", flush=True)
 
 
 main()

@@ -10,6 +10,8 @@ from measure import PYTHON, Stage
 
 SOURCE = Path(__file__).resolve().parents[2]
 CPYTHON = "test_pathlib test_glob test_fileinput test_csv test_configparser".split()
+GREP = ["grep", "-r", "no such text", "/usr/include"]
+SPAWNS = ["sh", "-c", "i=0; while [ $i -lt 500 ]; do /bin/true; i=$((i + 1)); done"]
 EFFECTFUL_CALLS = """open openat openat2 creat unlink unlinkat rename renameat renameat2 mkdir mkdirat rmdir symlink
 symlinkat link linkat chmod fchmod fchmodat utimensat truncate connect bind kill execve""".split()
 
@@ -40,7 +42,7 @@ def compare_reads(stage, title, command, rounds, statuses=(0,)):
 
 
 def reads(stage):
-    compare_reads(stage, "grep -r over /usr/include", ["grep", "-r", "no such text", "/usr/include"], 9, (1,))
+    compare_reads(stage, "grep -r over /usr/include", GREP, 9, (1,))
     compare_reads(stage, "Python's imports", [PYTHON, "-Bc", "import asyncio, pytest, unittest"], 9)
     compare_reads(stage, "20,000 probes of one input", [stage.load, "probes", "20000"], 9)
 
@@ -101,10 +103,9 @@ def main():
     if sys.argv[2:] == ["reads"]:
         reads(stage)
         return
-    compare(stage, "grep -r over /usr/include", ["grep", "-r", "no such text", "/usr/include"], 25, (1,), True)
+    compare(stage, "grep -r over /usr/include", GREP, 25, (1,), True)
     compare(stage, "five of CPython's test modules", [PYTHON, "-m", "test", *CPYTHON], 9, (0, 123), True)
-    loop = "i=0; while [ $i -lt 500 ]; do /bin/true; i=$((i + 1)); done"
-    compare(stage, "500 runs of /bin/true", ["sh", "-c", loop], 15)
+    compare(stage, "500 runs of /bin/true", SPAWNS, 15)
     compare(stage, "5,000 files created and deleted", [stage.load, "files", "5000"], 15)
     compare(stage, "true", ["true"], 50)
     serial_share(stage)
