@@ -34,7 +34,7 @@ static const EffectRecord *next_effect(Cursor *cursor)
     }
     if (index == escapes->count && !escapes->is_complete)
         APPEND(escapes->is_escape, escapes->count, effect || read->is_escape);
-    if (read->is_escape && escapes->caches) {
+    if (read->is_escape && escapes->caches && map_count(&escapes->cached) < MOST_CACHED_ESCAPES) {
         effect = NEW(EffectRecord);
         *effect = *read;
         *read = (EffectRecord){0};

@@ -56,7 +56,8 @@ typedef struct {
 } RunSource;
 
 enum {
-    LARGEST_CACHED_RUN = 8 * 1024 * 1024
+    LARGEST_CACHED_RUN = 8 * 1024 * 1024,
+    MOST_CACHED_ESCAPES = 10000,
 };
 
 /* A report reads the escapes many times, so a run notes where they are. */
