@@ -97,8 +97,9 @@ static char *describe_options(const Choices *choices)
         if (!is_one_of(options[choice->option].name,
                        "iterate jobs only shard since output quiet verbose debug color store "
                        "baseline root config"))
-            buffer_printf(&text, "%s=%s\n", options[choice->option].name,
-                          choice->value ? choice->value : "");
+            buffer_printf(&text, "%s=%s%s%s\n", options[choice->option].name,
+                          choice->value ? choice->value : "", choice->tests ? "\nfor " : "",
+                          choice->tests ? choice->tests : "");
     }
     return buffer_take(&text);
 }

@@ -212,6 +212,14 @@ def test_iterate(world, change, options, is_reused):
     assert {name for name, mutant in again.mutants.items() if mutant.get("reused")} == set("ab" * is_reused)
 
 
+def test_iterate_sees_that_a_rule_is_now_for_another_test(world):
+    world.write("t.sh", "true 2> /dev/null > /dev/null/unscathed/one; true\n")
+    register(world, mutation("writes", "; true", "; echo > out/x; false"))
+    for test, status in ("one", 0), ("two", ESCAPED):
+        world.write("unscathed.conf", f"[test {test}]\nallow out/x\n")
+        survey(world, "--iterate", "m.json").expect(status)
+
+
 def test_baseline(world):
     mutations = [*ratchet(world), mutation("danger", "a=1", "rm ~/diary", file="lib.sh")]
     register(world, *mutations)
