@@ -1,7 +1,6 @@
 /*
  * The parts of a file's name whose form shows that they were generated. A "pattern" is a name with
- * a
- * * for each such part. A "glob" is what fnmatch reads.
+ * an asterisk for each such part. A "glob" is what fnmatch reads.
  */
 #pragma once
 

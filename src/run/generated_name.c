@@ -209,11 +209,34 @@ static Span find_generated(const char *name, const NameMaking *making)
     return drawn.length ? drawn : by_words;
 }
 
+/* By chance, some of the letters that a library drew can be a long number or a pid. */
+static Span find_partly_masked_letters(const char *name, const char *masked,
+                                       const NameMaking *making)
+{
+    const bool is_python = making->exe && after_prefix(path_base(making->exe), "python");
+    const bool draws_as_c = after_prefix(name, ".tmp") || is_made_by_c_library(making->stack);
+    if (!making->is_exclusive || same_text(name, masked) || (!is_python && !draws_as_c))
+        return (Span){0};
+    const Span span = find_generated(name, making);
+    size_t masked_count = 0;
+    for (size_t i = 0; i < span.length; i++)
+        masked_count += masked[span.start + i] == MASKED;
+    const bool is_drawn = span.length == (draws_as_c ? C_LETTERS : PYTHON_LETTERS);
+    return is_drawn && masked_count > 0 && masked_count < span.length ? span : (Span){0};
+}
+
 char *generated_name_pattern(const char *name, const NameMaking *making)
 {
     AUTO_FREE char *masked = copy_text(name);
     if (!is_typed(name, making->run_argv))
         mask_formed_parts(masked, &making->clues);
+    const Span drawn = find_partly_masked_letters(name, masked, making);
+    if (drawn.length > 0) {
+        replace_text(&masked, copy_text(name));
+        memset(masked + drawn.start, MASKED, drawn.length);
+        mask_formed_parts(masked, &making->clues);
+        return pattern_of_masked(masked);
+    }
     const bool is_mktemp = making->is_exclusive && making->argv->count > 0 &&
                            same_text(path_base(making->argv->items[0]), "mktemp");
     const Span span =
