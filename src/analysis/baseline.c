@@ -217,6 +217,14 @@ static bool is_about_present_directory(const Baseline *baseline, const Escape *e
                 : path[0] == '/' && stat(path, &info) == 0 && S_ISDIR(info.st_mode));
 }
 
+/* As `baseline_difference` does, it takes one escape for each entry that is its counterpart. */
+static void mark_counterparts(const Baseline *baseline, const Baseline *matched, bool *was_seen)
+{
+    for (size_t i = 0; i < baseline->escapes.count; i++)
+        was_seen[i] =
+            was_seen[i] || find_counterpart(matched, baseline->escapes.items[i]) != NOT_TALLIED;
+}
+
 /* This waits until the run is over, because a later call can show that a name is random. */
 void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run)
 {
@@ -227,6 +235,7 @@ void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run
     AUTO_FREE bool *was_seen = allocate_zeroed(baseline->escapes.count + 1, sizeof(bool));
     Tally redacted = redacted_keys(baseline, redactor);
     Tally seen_redacted = {0};
+    AUTO_BASELINE Baseline matched = {0};
     RunHead *const head = &run->head;
     FOR_EACH_ESCAPE (effect, run) {
         AUTO_ESCAPE Escape escape = escape_of(&identities, effect);
@@ -236,8 +245,10 @@ void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run
             AUTO_ESCAPE Escape literal = literal_escape_of(&identities, effect);
             index = find_entry(baseline, &literal);
         }
-        if (index != NOT_TALLIED)
+        if (index != NOT_TALLIED) {
             was_seen[index] = true;
+            tally_add(&matched.keys, text_key(identity));
+        }
         if (tally_find(&redacted, text_key(identity)) != NOT_TALLIED)
             tally_add(&seen_redacted, text_key(identity));
         else if (index == NOT_TALLIED &&
@@ -248,6 +259,7 @@ void baseline_apply(const Baseline *baseline, const Redactor *redactor, Run *run
     }
     if (baseline->rules == IDENTITY_FIRST_RELEASE)
         excuse_newly_named(baseline, &identities, run, is_known, was_seen);
+    mark_counterparts(baseline, &matched, was_seen);
     run->is_known = is_known;
     run->effect_count = count;
 

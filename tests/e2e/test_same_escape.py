@@ -118,3 +118,19 @@ def test_a_known_leak_does_not_excuse_that_of_another_program(user_world):
     world.write("known.json", world.unscathed("report", "--format", "baseline").stdout)
     world.unscathed(*gate, "--baseline", "known.json", "--", *sh(sleeper)).expect(0)
     world.unscathed(*gate, "--baseline", "known.json", "--", *sh(follower)).expect(ESCAPED)
+
+
+@pytest.mark.parametrize("letters", ["z1695527", "5427802n", "12345678"])
+@pytest.mark.parametrize("make", ["mkstemp", "mkdtemp"])
+@pytest.mark.parametrize("prefix", ["tmp", "cache-"])
+def test_letters_that_are_digits_by_chance_make_no_other_name(world, prefix, make, letters):
+    code = f"tempfile._name_sequence = (''.join(list('{letters}')) for _ in 'x'); tempfile.{make}(prefix='{prefix}', dir='.')"
+    result = record(world, "run", *script(world, code))
+    assert [entry["target"] for entry in json.loads(baseline_of(world, result.file))["escapes"]] == [f"~/.app/{prefix}*"]
+
+
+def test_the_gate_and_diff_count_the_same_escapes_as_gone(world):
+    gate = known(world, *sh("touch ~/diary; echo > ~/diary; echo >> ~/diary"))
+    now = record(world, "now", *sh("echo > ~/diary"), options=gate).expect(0)
+    assert [entry.get("appends") for entry in now.inventory["gone"]] == [True]
+    assert "1 gone" in world.unscathed("diff", gate[1], now.file).stdout
