@@ -82,7 +82,7 @@ int mounts_read(pid_t pid, MountTable *ret_table)
     return 0;
 }
 
-int mounts_add_view(MountTable *table, pid_t pid)
+int mounts_add_view(MountTable *table, pid_t pid, int root)
 {
     MountTable both;
     const int result = mounts_read(pid, &both);
@@ -91,6 +91,7 @@ int mounts_add_view(MountTable *table, pid_t pid)
     free(table->mounts);
     *table = both;
     table->has_view = true;
+    table->view_root = root;
     return result;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     Mount *mounts;
     size_t count;
     bool has_view; /* it also lists a shadow's mounts, and so cannot be read afresh */
+    int view_root; /* then the shadow's root directory, which is not ours to close */
 } MountTable;
 
 /* Adds the mounts in the text of a mountinfo file, and passes over any line that is not one. */
@@ -30,8 +31,8 @@ void mounts_parse(const char *text, MountTable *table);
 /* Reads the mounts that a process sees. Returns a negative errno on failure. */
 int mounts_read(pid_t pid, MountTable *ret_table);
 
-/* Puts the mounts that another process sees in front of those in the table. */
-int mounts_add_view(MountTable *table, pid_t pid);
+/* Puts the mounts that another process sees below its `root` in front of those in the table. */
+int mounts_add_view(MountTable *table, pid_t pid, int root);
 
 const Mount *mounts_find(const MountTable *table, uint64_t id);
 void mounts_free(MountTable *table);

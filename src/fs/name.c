@@ -117,13 +117,15 @@ static bool is_new_host_mount(MountTable *host, uint64_t id)
 }
 
 /* The last resort for a mount that no table lists: the host has the same file by the same name. */
-static bool host_agrees(const Place *place)
+static bool host_agrees(const MountTable *host, const Place *place)
 {
     AUTO_FREE char *path = *place->name ? path_parent(place->path) : copy_text(place->path);
     struct stat ours;
     struct stat theirs;
-    return lstat(path, &ours) == 0 && fstat(place->directory, &theirs) == 0 &&
-           same_inode(&ours, &theirs);
+    const int result = host->has_view ? fstatat(host->view_root, path + 1, &ours,
+                                                AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)
+                                      : lstat(path, &ours);
+    return result == 0 && fstat(place->directory, &theirs) == 0 && same_inode(&ours, &theirs);
 }
 
 int name_place(MountTable *host, pid_t viewer, Place *place)
@@ -139,5 +141,5 @@ int name_place(MountTable *host, pid_t viewer, Place *place)
         is_new_host_mount(host, place->mount_id))
         return 0;
     result = translate(host, viewer, place);
-    return result == -ENOENT && host_agrees(place) ? 0 : result;
+    return result == -ENOENT && host_agrees(host, place) ? 0 : result;
 }

@@ -110,6 +110,7 @@ struct Call {
     bool may_skip_interception; /* rather than take a privilege from the process */
 
     bool changes_mounts;
+    bool mounts_overlay;   /* its file effects are on the directories that will take the writes */
     bool makes_ipc_object; /* it is in `ipc_underway`, and is settled even if it fails */
     bool opens_nameless_file;
     bool is_core_dump; /* no call at all, and so it has no arguments */

@@ -42,10 +42,12 @@ static void add_mount_effect(Call *call, bool reaches_host)
 static void add_overlay_directory(Call *call, const char *option, const char *path)
 {
     AUTO_PLACE Place place = PLACE_NOWHERE;
-    if (is_one_of(option, "upperdir workdir") &&
-        call_resolve(call, &(Lookup){.directory = AT_FDCWD, .path = path, .last = LAST_FOLLOWED},
-                     &place))
-        call_add_file_effect(call, OP_WRITE, &place, path);
+    if (!is_one_of(option, "upperdir workdir") ||
+        !call_resolve(call, &(Lookup){.directory = AT_FDCWD, .path = path, .last = LAST_FOLLOWED},
+                      &place))
+        return;
+    call->mounts_overlay = true;
+    call_add_file_effect(call, OP_WRITE, &place, path);
 }
 
 static void add_overlay_directories(Call *call, uint64_t data)

@@ -1,5 +1,6 @@
 """Changes to the whole system, on a pretend host; namespaces that the run makes; and Landlock."""
 import pytest
+from arming import run_in
 from tracing import audit_within, gap_kinds, need_landlock, need_namespaces, tracee
 from world import ESCAPED, GAP, SETTINGS, sh
 
@@ -122,6 +123,22 @@ def test_an_absolute_path_starts_in_the_mount_namespace_that_was_joined(user_wor
     file = user_world.base / "results/joined.json"
     result = user_world.bare("unshare", "-Ur", *sh(script), "sh", file, inventory_file=file)
     assert ("delete", str(user_world.settings)) in result.escapes
+
+
+@pytest.mark.parametrize("mode", ["audit", "watch", "overlay"])
+def test_chroot_in_a_mount_namespace_that_nobody_else_is_in(user_world, mode):
+    """No mount table then lists the mount that holds the new root."""
+    need_namespaces(user_world)
+    code = 'os.chroot(os.environ["HOME"]); attempt(os.unlink, "/diary")'
+    result = run_in(user_world, mode, "unshare", "-Urm", *tracee(user_world, code))
+    assert (result.escaped_targets, gap_kinds(result)) == (user_world.paths("~/diary"), set())
+
+
+def test_an_overlay_that_cannot_be_mounted_on_the_shadow_is_a_gap(user_world):
+    need_namespaces(user_world)
+    script = "cd $TMPDIR; mkdir l u w m; mount -nt overlay o -o lowerdir=l,upperdir=u,workdir=w m"
+    result = run_in(user_world, "overlay", "unshare", "-Urm", *sh(script))
+    assert gap_kinds(result.expect(GAP)) == {"shadow-differs"}
 
 
 @WALLS

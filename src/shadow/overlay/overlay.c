@@ -112,7 +112,7 @@ static int finish_mounts(Overlay *overlay, const ShadowSetup *setup, pid_t build
     char turn = 0;
     if (send(channel, &turn, 1, MSG_NOSIGNAL) != 1 || recv(channel, &turn, 1, 0) != 1)
         return -ESRCH;
-    return mounts_add_view(&setup->resources->host_mounts, builder);
+    return mounts_add_view(&setup->resources->host_mounts, builder, overlay->shadow.view.root);
 }
 
 static int build(Overlay *overlay, const ShadowSetup *setup, Error *error)

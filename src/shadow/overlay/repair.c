@@ -311,6 +311,9 @@ static ShadowedResult repair(Overlay *overlay, Call *call, long result)
         return mend_cross_device(overlay, call);
     if (is_full(result))
         return (ShadowedResult){.result = result, .difference = full_disk};
+    if (result == -EINVAL && call->mounts_overlay)
+        return (ShadowedResult){.result = result,
+                                .difference = "an overlay cannot keep its writes on another"};
     if (overlay->user_namespace < 0)
         return (ShadowedResult){.result = result};
     if (result == -EBUSY && is_busy_only_here(call))
