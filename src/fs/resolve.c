@@ -466,6 +466,22 @@ int resolve_through(const View *view, MountTable *host, const Tracee *tracee, co
     return result;
 }
 
+int resolve_and_open(const View *view, const char *path)
+{
+    if (!view->locate)
+        return view_open_following(view, path, O_PATH);
+    /* A link and its target can lie on different sides of such a view. */
+    const Lookup lookup = {.directory = AT_FDCWD, .path = path, .known_root = view};
+    MountTable mounts = {0};
+    AUTO_PLACE Place place = PLACE_NOWHERE;
+    const int result =
+        resolve_through(view, &mounts, &(Tracee){getpid(), getpid()}, &lookup, &place);
+    mounts_free(&mounts);
+    if (result < 0 || place.error)
+        return result < 0 ? result : -place.error;
+    return view_open(view, place.path, O_PATH);
+}
+
 /* Takes out each "." and "..", as the kernel does where there is no link. */
 static void normalize(char *path)
 {

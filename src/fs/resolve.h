@@ -35,6 +35,10 @@ typedef struct {
 int resolve_through(const View *view, MountTable *host, const Tracee *tracee, const Lookup *lookup,
                     Place *ret_place);
 
+/* Opens with O_PATH what an absolute path leads to in the view. Returns a negative errno on
+ * failure. */
+int resolve_and_open(const View *view, const char *path);
+
 /*
  * A shortcut for a read by a tracee that has the view's root and mounts. Returns false if a link
  * is on the way, or in any doubt. The place has only its path until `resolve_finish` is called.

@@ -24,7 +24,10 @@ const View *host_view(void) NEVER_NULL;
 /* The directory below which the file really lies: the view's root, or the host's. */
 int view_root_of(const View *view, const char *path);
 
-/* These return a negative errno on failure. The first follows no symbolic link. */
+/*
+ * These return a negative errno on failure. The first follows no symbolic link. The second is only
+ * for a view with no `locate`; `resolve_and_open` serves any.
+ */
 int view_open(const View *view, const char *path, int flags);
 int view_open_following(const View *view, const char *path, int flags);
 

@@ -1,6 +1,7 @@
 /* The order in which the parts of a policy have their say. */
 #include "base/file.h"
 #include "base/pathname.h"
+#include "base/text.h"
 #include "base/tree.h"
 #include "fs/reach.h"
 #include "policy/policy.h"
@@ -213,6 +214,10 @@ static Verdict judge_change(Policy *policy, const Effect *effect, const Effect *
         .is_new = effect_adds_name(effect),
     };
     const Answer answer = judge_path(&question);
+    /* What counts as tracked is what was so when the run began, as it stays under a shadow. */
+    if (policy->view == host_view() && !answer.verdict.is_private &&
+        (strstr(question.path, "/.git/") || ends_with(question.path, "/.git")))
+        presets_read_checkout(policy->presets);
     if (answer.verdict.ruling != RULING_ALLOWED) {
         if (git_is_refresh(&policy->git, policy->view, effect, actor->role))
             return judge_index_refresh(answer.verdict, actor->role);

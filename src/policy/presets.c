@@ -1,9 +1,11 @@
 #include "policy/presets.h"
 
+#include "base/debug.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "fs/resolve.h"
 #include "policy/checkout.h"
 #include "policy/pattern.h"
 #include "tracee/proc.h"
@@ -135,7 +137,7 @@ static bool is_marker(const View *view, const char *path, const char *text)
         HEAD_SIZE = 65536
     };
     struct stat info;
-    AUTO_CLOSE int file = view_open_following(view, path, O_PATH);
+    AUTO_CLOSE int file = resolve_and_open(view, path);
     if (file < 0 || fstat(file, &info) < 0 || !S_ISREG(info.st_mode))
         return false;
     if (!text)
@@ -341,6 +343,13 @@ static bool admits(const Presets *presets, const PresetRule *rule, const PresetQ
            (!preset->companion || has_companion(query, preset->companion));
 }
 
+void presets_read_checkout(Presets *presets)
+{
+    if (!presets->has_read_checkout)
+        checkout_read_tracked(&presets->checkout, presets->root);
+    presets->has_read_checkout = true;
+}
+
 /* A file that git tracks is somebody's work, whatever it is called. */
 static bool spares_tracked_files(Presets *presets, const PresetRule *rule, const PresetQuery *query,
                                  GlobMatch *match)
@@ -349,11 +358,12 @@ static bool spares_tracked_files(Presets *presets, const PresetRule *rule, const
         (rule->condition == HOLDS_FOR_LOCK_FILE &&
          exe_matches(query->actor, rule->state->preset->programs)))
         return true;
-    if (!presets->has_read_checkout)
-        checkout_read_tracked(&presets->checkout, presets->root);
-    presets->has_read_checkout = true;
+    presets_read_checkout(presets);
     match->covers_below &= !map_contains(&presets->checkout.tracked, text_key(query->path));
-    return !checkout_tracks_file(&presets->checkout, query->path);
+    const bool is_tracked = checkout_tracks_file(&presets->checkout, query->path);
+    if (is_tracked)
+        DEBUG("policy", "git tracks %s, so this does not hold: %s", query->path, rule->description);
+    return !is_tracked;
 }
 
 static bool applies_to_actor(const Presets *presets, PresetState *state, const PresetQuery *query)

@@ -81,6 +81,9 @@ const StringList *presets_named_places(const Presets *presets) NEVER_NULL;
 int presets_force(Presets *presets, const char *name, Error *error);
 void presets_drop_automatic(Presets *presets);
 
+/* Asks git what it tracks, unless that is known. This is otherwise done when it is first needed. */
+void presets_read_checkout(Presets *presets);
+
 PresetFinding presets_find(Presets *presets, const PresetQuery *query);
 
 /* Returns the description of the rule by which a write to `path` is refused quietly, or NULL. */

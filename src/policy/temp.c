@@ -1,5 +1,6 @@
 #include "policy/temp.h"
 
+#include "base/debug.h"
 #include "base/environment.h"
 #include "base/pathname.h"
 #include "base/text.h"
@@ -83,7 +84,10 @@ static char *top_of(const TempSpace *temp, const char *path)
 bool temp_was_left(const TempSpace *temp, const char *path)
 {
     AUTO_FREE char *top = top_of(temp, path);
-    return top && left_files_cover(temp->left, top, path);
+    const bool was_left = top && left_files_cover(temp->left, top, path);
+    if (top && !was_left)
+        DEBUG("policy", "%s is in shared temp space, but no run made it or left it as it is", path);
+    return was_left;
 }
 
 /* Whatever was there when the call stopped, another process may remove it before the call runs. */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "fs/resolve.h"
 
 #define ADDRESS_OF_RUNNER(name) &name##_runner,
 const Runner *const runners[] = {RUNNERS(ADDRESS_OF_RUNNER)};
@@ -49,7 +50,7 @@ char *read_runners_file(const View *view, const char *path)
         LARGEST_FILE = 64 << 20
     };
     struct stat info;
-    AUTO_CLOSE int file = view_open_following(view, path, O_PATH);
+    AUTO_CLOSE int file = resolve_and_open(view, path);
     AUTO_BUFFER Buffer text = {0};
     if (file < 0 || fstat(file, &info) < 0 || !S_ISREG(info.st_mode) ||
         read_file_at(AT_FDCWD, descriptor_path(file).text, LARGEST_FILE, &text) < 0)

@@ -40,3 +40,24 @@ def test_package_that_the_run_removes_gets_none(world, check):
 def test_names_left_in_shared_temp_space(world, check):
     result = check(f"cd {world.temp}; touch left gone; rm gone; rm -f gone").expect_clean()
     assert [leftover["target"] for leftover in result.inventory["leftovers"]] == [f"{world.temp}/left"]
+
+
+@pytest.mark.parametrize("before, script", [
+    ("echo {} > shared.json; ln -s ../shared.json out/package.json", "echo > out/x"),
+    ("echo {} > shared.json", "ln -s ../shared.json out/package.json"),
+    ("ln -s $PWD/shared.json out/package.json", "echo {} > shared.json"),
+])
+def test_package_whose_marker_is_a_link_gets_its_preset(world, check, before, script):
+    world.prepare(before)
+    rules = "--allow", "out/x", "--allow", "out/package.json", "--allow", "shared.json"
+    check(f"{script}; mkdir out/coverage", *rules).expect_clean()
+
+
+@pytest.mark.parametrize("before, script, status", [
+    ("true", "git add coverage/t", 0),
+    ("git add coverage/t", "git rm -q --cached coverage/t", ESCAPED),
+    ("git add coverage/t", "rm -rf .git", ESCAPED),
+])
+def test_a_file_is_tracked_if_it_was_when_the_run_began(world, check, before, script, status):
+    world.prepare(f"git init -q; echo {{}} > package.json; mkdir coverage; echo x > coverage/t; {before}")
+    check(f"{script}; echo y > coverage/t", "--allow", ".git/").expect(status)
