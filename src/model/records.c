@@ -194,6 +194,7 @@ static const Field escape_fields[] = {
     FIELD(BOOLEAN, "appends", appends, EMPTY_IS_OMITTED),
     FIELD(BOOLEAN, "truncates", truncates, EMPTY_IS_OMITTED),
     FIELD(TEXT, "test", test, EMPTY_IS_NULL),
+    UNKNOWN_KEYS,
 };
 const Schema escape_schema = SCHEMA(escape_fields);
 

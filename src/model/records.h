@@ -164,13 +164,14 @@ typedef struct {
     char *unknown;
 } NoteRecord;
 
-/* An escape in the words that hold on any machine. Two are the same if all of this is. */
+/* An escape in the words that hold on any machine. `escape_key` tells if two are the same. */
 typedef struct {
     Op op;
     bool appends;
     bool truncates;
     char *test;
     char *target;
+    char *unknown;
 } Escape;
 
 typedef ARRAY_OF(Escape) Escapes;

@@ -12,6 +12,7 @@ const char *const mutant_verdict_names[MUTANT_VERDICT_COUNT + 1] = {
 static const Field position_fields[] = {
     FIELD(INTEGER, "line", line, EMPTY_IS_WRITTEN),
     FIELD(INTEGER, "column", column, EMPTY_IS_WRITTEN),
+    UNKNOWN_KEYS,
 };
 static const Schema position_schema = SCHEMA(position_fields);
 
@@ -20,6 +21,7 @@ static const Schema position_schema = SCHEMA(position_fields);
 static const Field location_fields[] = {
     FIELD(RECORD, "start", start, EMPTY_IS_WRITTEN, .schema = &position_schema),
     FIELD(RECORD, "end", end, EMPTY_IS_WRITTEN, .schema = &position_schema),
+    UNKNOWN_KEYS,
 };
 const Schema location_schema = SCHEMA(location_fields);
 

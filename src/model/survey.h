@@ -21,11 +21,13 @@ typedef enum {
 typedef struct {
     int64_t line;
     int64_t column;
+    char *unknown;
 } Position;
 
 typedef struct {
     Position start;
     Position end;
+    char *unknown;
 } Location;
 
 typedef struct {

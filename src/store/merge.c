@@ -90,10 +90,11 @@ static void close_shards(Run *run)
     free(run->state);
 }
 
-static bool is_among(const Escape *escape, const Escapes *sorted)
+static const Escape *find_among(const Escape *escape, const Escapes *sorted)
 {
-    return sorted->count > 0 &&
-           bsearch(escape, sorted->items, sorted->count, sizeof(Escape), compare_escapes);
+    return sorted->count > 0
+               ? bsearch(escape, sorted->items, sorted->count, sizeof(Escape), compare_escapes)
+               : NULL;
 }
 
 /* A known escape is gone only if no shard had it. */
@@ -102,10 +103,13 @@ static void narrow_gone(Escapes *gone, Escapes *theirs)
     size_t kept = 0;
     sort_escapes(theirs);
     for (size_t i = 0; i < gone->count; i++) {
-        if (is_among(&gone->items[i], theirs))
+        const Escape *const same = find_among(&gone->items[i], theirs);
+        if (same) {
+            join_unknown_members(&gone->items[i].unknown, same->unknown);
             gone->items[kept++] = gone->items[i];
-        else
+        } else {
             record_free(&escape_schema, &gone->items[i]);
+        }
     }
     gone->count = kept;
     if (!theirs->items) {

@@ -82,7 +82,7 @@ static size_t advance(Position *position, const char *text, Columns columns)
     uint32_t point = 0;
     const size_t length = columns == COLUMNS_UTF16 ? utf8_decode(text, &point) : 1;
     if (*text == '\n')
-        *position = (Position){position->line + 1, 1};
+        *position = (Position){position->line + 1, .column = 1};
     else
         position->column += point > LAST_SINGLE_UNIT ? 2 : 1;
     return length > 0 ? length : 1;
@@ -90,7 +90,7 @@ static size_t advance(Position *position, const char *text, Columns columns)
 
 Position source_position(const SourceFile *source, size_t offset)
 {
-    Position position = {1, 1};
+    Position position = {.line = 1, .column = 1};
     for (size_t at = 0; at < offset;)
         at += advance(&position, source->text + at, COLUMNS_UTF16);
     return position;
@@ -98,7 +98,7 @@ Position source_position(const SourceFile *source, size_t offset)
 
 bool source_offset(const SourceFile *source, Position position, Columns columns, size_t *ret_offset)
 {
-    Position here = {1, 1};
+    Position here = {.line = 1, .column = 1};
     size_t at = 0;
     while (here.line != position.line || here.column != position.column) {
         if (at >= source->length)

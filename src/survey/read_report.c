@@ -20,7 +20,7 @@ static bool read_offset(const Report *report, const SourceFile *source, const js
 {
     const json_t *const place = json_object_get(json_object_get(edit, "location"), key);
     const Position position = {member_integer(place, "line", 0),
-                               member_integer(place, "column", 0)};
+                               .column = member_integer(place, "column", 0)};
     return source_offset(source, position, report->columns, ret_offset);
 }
 

@@ -37,7 +37,7 @@ void describe_mutant(const Mutant *mutant, SurveyResult *ret_result)
         const EditRecord record = {
             .file = (char *)edit->source->name,
             .location = {source_position(edit->source, edit->start),
-                         source_position(edit->source, edit->end)},
+                         .end = source_position(edit->source, edit->end)},
             .original = original,
             .replacement = edit->replacement,
         };
@@ -143,7 +143,8 @@ static void add_control(Survey *survey, const SurveyResult *result)
 {
     SurveyResult *const control = &survey->control;
     if (control->exit.code == 0)
-        control->exit = (Exit){result->exit.code, .signal = result->exit.signal};
+        control->exit = (Exit){result->exit.code, result->exit.signal, control->exit.unknown};
+    join_unknown_members(&control->exit.unknown, result->exit.unknown);
     add_findings(survey, control, result);
     for (size_t i = 0; i < result->runs.count; i++)
         if (!is_among(&control_run_schema, &result->runs.items[i], control->runs.items,
@@ -251,7 +252,9 @@ static int join_sources(Survey *survey, const Survey *part, const char *path, Er
             return FAIL(error, STAGE_USAGE,
                         "%s surveyed another version of %s than the files before it", path,
                         source->file);
-        if (source->file && at == survey->sources.count)
+        if (at < survey->sources.count)
+            join_unknown_members(&survey->sources.items[at].unknown, source->unknown);
+        else if (source->file)
             APPEND_COPY(survey->sources, source_schema, source);
     }
     return 0;

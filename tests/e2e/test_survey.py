@@ -302,3 +302,20 @@ def test_json_holds_no_command_for_a_ci_system(own_world):
     assert list(result.verdicts) == ["###[error]x"]
     for text in result.file.read_text(), own_world.unscathed("report", "--format", "json").stdout:
         assert "[error]" in text and "##[" not in text
+
+
+def test_merged_shards_keep_what_a_later_release_added(own_world):
+    project(own_world, WRONG_SUM, UNTESTED)
+    files = [survey(own_world, "--shard", f"{k}/2", "m.json").file for k in (1, 2)]
+    for key, file in zip("ab", files):
+        shard = json.loads(file.read_text())
+        location = shard["mutants"][0]["edits"][0]["location"]
+        for each in location, location["start"], shard["control"]["exit"], shard["sources"][0]:
+            each[key] = 1
+        file.write_text(json.dumps(shard))
+    own_world.unscathed("merge", "-o", "out/all.json", *files).expect(0)
+    whole = json.loads(own_world.path("out/all.json").read_text())
+    assert {"a", "b"} <= whole["control"]["exit"].keys() & whole["sources"][0].keys()
+    for key, mutant in zip("ab", whole["mutants"]):
+        location = mutant["edits"][0]["location"]
+        assert location[key] == location["start"][key] == 1
