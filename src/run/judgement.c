@@ -169,6 +169,12 @@ Judgement *judge_call(Session *session, const Subject *subject, const Call *call
     }
     for (size_t i = 0; is_debugging && i < call->effect_count; i++)
         debug_verdict(subject, call, &call->effects[i], &judgement->verdicts[i]);
+    for (size_t i = 0; i < judgement->hard_links.count; i++) {
+        const ProtectedHardLink *const link = &judgement->hard_links.items[i];
+        DEBUG("policy", "%s is a hard link of %s, which is protected; rule: %s",
+              call->effects[0].target, link->effect.target,
+              link->verdict.rule ? link->verdict.rule : "none");
+    }
     note_unfound_links(session, subject, call, judgement);
     return judgement;
 }

@@ -192,15 +192,19 @@ int store_save_inventory(const char *store, const char *id, int fd, Error *error
     return result < 0 ? FAIL_ERRNO(error, STAGE_RECORD, result, "cannot write %s", path) : 0;
 }
 
-/* Returns NULL for a run that is still going, or has left nothing to report on. */
-static char *find_record(const char *store, const char *id)
+/* Gives NULL for a run that is still going, or has left nothing to report on. */
+static int find_record(const char *store, const char *id, char **ret_path, Error *error)
 {
-    if (store_has_inventory(store, id))
-        return store_inventory_path(store, id);
-    const LogSummary log = log_summarize(store, id);
-    const bool is_killed = log.mode[0] && !same_text(log.mode, "restore") &&
-                           !log.is_being_written && !store_run_is_held(store, id);
-    return is_killed ? log_path(store, id) : NULL;
+    *ret_path = store_has_inventory(store, id) ? store_inventory_path(store, id) : NULL;
+    if (*ret_path || log_is_being_written(store, id) || store_run_is_held(store, id))
+        return 0;
+    AUTO_FREE char *path = log_path(store, id);
+    AUTO_LOG_READER LogReader reader;
+    /* To pass over a damaged one would show an older run in its place. */
+    const int result = log_reader_open(&reader, path, path, error);
+    if (result > 0 && !same_text(reader.mode, "restore"))
+        *ret_path = take_text(&path);
+    return result < 0 ? -1 : 0;
 }
 
 static int find_newest(const char *store, char **ret_path, Error *error)
@@ -209,7 +213,8 @@ static int find_newest(const char *store, char **ret_path, Error *error)
     if (store_list_runs(store, &ids, error) < 0)
         return -1;
     for (size_t i = ids.count; i > 0; i--) {
-        *ret_path = find_record(store, ids.items[i - 1]);
+        if (find_record(store, ids.items[i - 1], ret_path, error) < 0)
+            return -1;
         if (*ret_path)
             return 0;
     }
@@ -225,7 +230,8 @@ static int find_stored(const char *store, const char *id, char **ret_path, Error
     if (id[0] == '\0' || id[0] == '.' || strchr(id, '/') || access(directory, F_OK) < 0)
         return FAIL(error, STAGE_USAGE, "'%s' is neither a file nor a run in the store %s", id,
                     store);
-    *ret_path = find_record(store, id);
+    if (find_record(store, id, ret_path, error) < 0)
+        return -1;
     return *ret_path ? 0
                      : FAIL(error, STAGE_USAGE,
                             "run %s has no inventory: it is still going, is a restore, or was "

@@ -128,3 +128,34 @@ def test_debug_says_why_by_module(user_world):
     assert re.search(rf"debug: policy: create {output} is allowed; rule: .*out/", said)
     assert "\n::b" not in said
     assert "debug" not in world.audit(*sh(script), options=["-q"]).stderr
+
+
+@pytest.mark.parametrize("before, script, reason", [
+    ("ln data/table.csv out/a", "echo > out/a", "/out/a is a hard link of {0.root}/data/table.csv, which is protected"),
+    ("git init -q; mkdir coverage; touch package.json coverage/t; git add coverage", "echo > coverage/t",
+     "git tracks {0.root}/coverage/t, so this does not hold: preset"),
+    ("touch $TMPDIR/theirs", "rm {0.temp}/theirs", "{0.temp}/theirs is in shared temp space, but no run made it"),
+])
+def test_debug_says_why_an_allowance_does_not_hold(user_world, before, script, reason):
+    user_world.prepare(before)
+    result = user_world.audit(*sh(script.format(user_world)), options=["-q", "--debug", "--allow", "out/"])
+    assert reason.format(user_world) in result.expect(ESCAPED).stderr
+
+
+def test_a_log_whose_first_line_is_damaged_is_not_passed_over(user_world):
+    clean = user_world.audit("true").inventory["id"]
+    kill_after(user_world, "audit", "rm -f ~/diary")
+    (log,) = (each for each in user_world.store.glob("runs/*/history") if each.parent.name != clean)
+    log.write_bytes(log.read_bytes().replace(b"history", b"hxstory", 1))
+    for run_name in (), (log.parent.name,):
+        user_world.unscathed("report", *run_name).expect_refusal("damaged at line 1")
+    assert json.loads(report(user_world, "json", clean))["id"] == clean
+
+
+def test_merge_keeps_each_shards_additions_to_an_escape_that_is_gone(user_world):
+    inventory = user_world.audit("true").inventory
+    gone = {"target": "~/diary", "op": "delete", "test": None}
+    for name in "ab":
+        user_world.write(f"{name}.json", json.dumps({**inventory, "id": name, "gone": [{**gone, name: 1}]}))
+    user_world.unscathed("merge", "-o", "all.json", "a.json", "b.json").expect(0)
+    assert json.loads(user_world.path("all.json").read_text())["gone"] == [{**gone, "a": 1, "b": 1}]
