@@ -20,7 +20,8 @@ unscathed_LDADD = libunscathed.a $(JANSSON_LIBS) $(NETTLE_LIBS) $(ZLIB_LIBS) $(L
 noinst_LIBRARIES = libunscathed.a
 libunscathed_a_SOURCES =
 
-# Files that are built into the program. A source includes NAME.inc, a list of the file's bytes.
+# Files that are built into the program. A source includes FILE.inc, which defines the file's text
+# as a static string. Its name is the file's, with _ for the dot: html/page.css gives page_css.
 BUILT_IN_TEXTS =
 BUILT_IN_BYTES = $(BUILT_IN_TEXTS:=.inc)
 dist_noinst_DATA = $(BUILT_IN_TEXTS)
@@ -46,9 +47,10 @@ include src/survey/local.mk
 include src/cli/local.mk
 include src/manual/local.mk
 
-$(BUILT_IN_BYTES): %.inc: %
+$(BUILT_IN_BYTES): %.inc: % Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tx1 $< >$@.hex && \
-		sed 's/[0-9a-f][0-9a-f]/0x&,/g' $@.hex >$@.tmp && rm $@.hex && mv $@.tmp $@
+		{ echo 'static const char $(subst .,_,$(<F))[] = {' && \
+		sed "s/ \(..\)/'\\\\x\1',/g" $@.hex && echo '0};'; } >$@.tmp && rm $@.hex && mv $@.tmp $@
 $(libunscathed_a_OBJECTS): | $(BUILT_IN_BYTES)
 
 check_PROGRAMS =

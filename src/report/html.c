@@ -8,6 +8,10 @@
 #include "store/json_emit.h"
 #include "store/objects.h"
 
+#include <src/report/html/page.css.inc>
+#include <src/report/html/page.html.inc>
+#include <src/report/html/page.js.inc>
+
 enum {
     LARGEST_SHOWN = 64 * 1024
 };
@@ -44,17 +48,6 @@ static void describe_contents(const char *store, const ChangeRecord *change, Str
     for (size_t i = 0; i < lines->count; i++)
         replace_text(&lines->items[i], printable_copy(lines->items[i]));
 }
-
-/* The make rule in local.mk turns each source in html/ into a list of bytes. */
-static const unsigned char page_markup[] = {
-#include <src/report/html/page.html.inc>
-    0};
-static const unsigned char page_style[] = {
-#include <src/report/html/page.css.inc>
-    0};
-static const unsigned char page_script[] = {
-#include <src/report/html/page.js.inc>
-    0};
 
 typedef struct {
     const Summary *summary;
@@ -274,11 +267,11 @@ static const char *write_up_to(const char *markup, const char *slot, FILE *out)
 
 void write_html_report(const Summary *summary, const ReportOptions *options, FILE *out)
 {
-    const char *markup = write_up_to((const char *)page_markup, "/* STYLE */", out);
-    fputs((const char *)page_style, out);
+    const char *markup = write_up_to(page_html, "/* STYLE */", out);
+    fputs(page_css, out);
     markup = write_up_to(markup, "/* DATA */", out);
     write_data(summary, options, out);
     markup = write_up_to(markup, "/* SCRIPT */", out);
-    fputs((const char *)page_script, out);
+    fputs(page_js, out);
     fputs(markup, out);
 }

@@ -2,21 +2,11 @@
 #include "base/text.h"
 #include "runner/runner.h"
 
-static const unsigned char start_text[] = {
-#include <src/runner/hooks/node_start.cjs.inc>
-    0};
-static const unsigned char calls_text[] = {
 #include <src/runner/hooks/node_calls.js.inc>
-    0};
-static const unsigned char frames_text[] = {
 #include <src/runner/hooks/node_frames.js.inc>
-    0};
-static const unsigned char owners_text[] = {
 #include <src/runner/hooks/node_owners.js.inc>
-    0};
-static const unsigned char runners_text[] = {
 #include <src/runner/hooks/node_runners.js.inc>
-    0};
+#include <src/runner/hooks/node_start.cjs.inc>
 
 /* Coverage reports leave out what is in node_modules. */
 #define PLACE "node_modules/"
@@ -44,11 +34,11 @@ static char *hook_value(const Invocation *invocation, Program *program, const ch
 
 const BuiltInHook node_built_in_hook = {
     .programs = "node nodejs",
-    .files = (const HookFile[]){{START_FILE, (const char *)start_text},
-                                {PLACE "calls.js", (const char *)calls_text},
-                                {PLACE "frames.js", (const char *)frames_text},
-                                {PLACE "owners.js", (const char *)owners_text},
-                                {PLACE "runners.js", (const char *)runners_text},
+    .files = (const HookFile[]){{START_FILE, node_start_cjs},
+                                {PLACE "calls.js", node_calls_js},
+                                {PLACE "frames.js", node_frames_js},
+                                {PLACE "owners.js", node_owners_js},
+                                {PLACE "runners.js", node_runners_js},
                                 {0}},
     .variable = "NODE_OPTIONS",
     .value = hook_value,

@@ -3,12 +3,8 @@
 #include "base/text.h"
 #include "runner/runner.h"
 
-static const unsigned char start_text[] = {
-#include <src/runner/hooks/python_start.py.inc>
-    0};
-static const unsigned char naming_text[] = {
 #include <src/runner/hooks/python_naming.py.inc>
-    0};
+#include <src/runner/hooks/python_start.py.inc>
 
 /* With -E, -I or -S it would not load the hook, and with -v or importtime it would show that. */
 static bool has_obstructing_option(const StringList *argv)
@@ -45,8 +41,8 @@ static char *hook_value(const Invocation *invocation, Program *program, const ch
 
 static const BuiltInHook hook = {
     .programs = "python python3 python3.*",
-    .files = (const HookFile[]){{"sitecustomize.py", (const char *)start_text},
-                                {"naming.py", (const char *)naming_text},
+    .files = (const HookFile[]){{"sitecustomize.py", python_start_py},
+                                {"naming.py", python_naming_py},
                                 {0}},
     .variable = "PYTHONPATH",
     .value = hook_value,

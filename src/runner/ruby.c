@@ -5,27 +5,13 @@
 #include "base/text.h"
 #include "tracee/proc.h"
 
-static const unsigned char rubygems_text[] = {
-#include <src/runner/hooks/rubygems.rb.inc>
-    0};
-static const unsigned char start_text[] = {
-#include <src/runner/hooks/ruby_start.rb.inc>
-    0};
-static const unsigned char notices_text[] = {
-#include <src/runner/hooks/ruby_notices.rb.inc>
-    0};
-static const unsigned char loops_text[] = {
 #include <src/runner/hooks/ruby_loops.rb.inc>
-    0};
-static const unsigned char threads_text[] = {
-#include <src/runner/hooks/ruby_threads.rb.inc>
-    0};
-static const unsigned char rspec_text[] = {
-#include <src/runner/hooks/ruby_rspec.rb.inc>
-    0};
-static const unsigned char minitest_text[] = {
 #include <src/runner/hooks/ruby_minitest.rb.inc>
-    0};
+#include <src/runner/hooks/ruby_notices.rb.inc>
+#include <src/runner/hooks/ruby_rspec.rb.inc>
+#include <src/runner/hooks/ruby_start.rb.inc>
+#include <src/runner/hooks/ruby_threads.rb.inc>
+#include <src/runner/hooks/rubygems.rb.inc>
 
 static const char programs[] = "ruby ruby[1-9]*";
 
@@ -108,13 +94,13 @@ static char *hook_value(const Invocation *invocation, Program *program, const ch
 
 static const BuiltInHook hook = {
     .programs = programs,
-    .files = (const HookFile[]){{"ruby_start.rb", (const char *)start_text},
-                                {"rubygems.rb", (const char *)rubygems_text},
-                                {"ruby_notices.rb", (const char *)notices_text},
-                                {"ruby_loops.rb", (const char *)loops_text},
-                                {"ruby_threads.rb", (const char *)threads_text},
-                                {"ruby_rspec.rb", (const char *)rspec_text},
-                                {"ruby_minitest.rb", (const char *)minitest_text},
+    .files = (const HookFile[]){{"ruby_start.rb", ruby_start_rb},
+                                {"rubygems.rb", rubygems_rb},
+                                {"ruby_notices.rb", ruby_notices_rb},
+                                {"ruby_loops.rb", ruby_loops_rb},
+                                {"ruby_threads.rb", ruby_threads_rb},
+                                {"ruby_rspec.rb", ruby_rspec_rb},
+                                {"ruby_minitest.rb", ruby_minitest_rb},
                                 {0}},
     .variable = "RUBYOPT",
     .value = hook_value,

@@ -4,54 +4,32 @@
 #include "base/pathname.h"
 #include "base/text.h"
 
-static const unsigned char common_rules[] = {
-#include <src/survey/rules/common.yml.inc>
-    0};
-static const unsigned char c_rules[] = {
 #include <src/survey/rules/c.yml.inc>
-    0};
-static const unsigned char cpp_rules[] = {
+#include <src/survey/rules/common.yml.inc>
 #include <src/survey/rules/cpp.yml.inc>
-    0};
-static const unsigned char go_rules[] = {
 #include <src/survey/rules/go.yml.inc>
-    0};
-static const unsigned char java_rules[] = {
 #include <src/survey/rules/java.yml.inc>
-    0};
-static const unsigned char javascript_rules[] = {
 #include <src/survey/rules/javascript.yml.inc>
-    0};
-static const unsigned char php_rules[] = {
 #include <src/survey/rules/php.yml.inc>
-    0};
-static const unsigned char python_rules[] = {
 #include <src/survey/rules/python.yml.inc>
-    0};
-static const unsigned char ruby_rules[] = {
 #include <src/survey/rules/ruby.yml.inc>
-    0};
-static const unsigned char rust_rules[] = {
 #include <src/survey/rules/rust.yml.inc>
-    0};
-static const unsigned char shell_rules[] = {
 #include <src/survey/rules/shell.yml.inc>
-    0};
 
 static const GuardLanguage languages[] = {
-    {"Python", "py", "python* pypy*", python_rules, &python_syntax},
-    {"JavaScript", "js mjs cjs jsx", "node nodejs", javascript_rules, &javascript_syntax},
-    {"TypeScript", "ts mts cts", "", javascript_rules, &typescript_syntax},
-    {"Tsx", "tsx", "", javascript_rules, &typescript_syntax},
-    {"Go", "go", "", go_rules, &go_syntax},
-    {"Rust", "rs", "", rust_rules, &rust_syntax},
-    {"C", "c", "", c_rules, &c_syntax},
+    {"Python", "py", "python* pypy*", python_yml, &python_syntax},
+    {"JavaScript", "js mjs cjs jsx", "node nodejs", javascript_yml, &javascript_syntax},
+    {"TypeScript", "ts mts cts", "", javascript_yml, &typescript_syntax},
+    {"Tsx", "tsx", "", javascript_yml, &typescript_syntax},
+    {"Go", "go", "", go_yml, &go_syntax},
+    {"Rust", "rs", "", rust_yml, &rust_syntax},
+    {"C", "c", "", c_yml, &c_syntax},
     /* A header may be either, and this grammar reads nearly all of C. */
-    {"Cpp", "cpp cc cxx c++ h hh hpp hxx", "", cpp_rules, &c_syntax},
-    {"Ruby", "rb rake", "ruby*", ruby_rules, &ruby_syntax},
-    {"Java", "java", "", java_rules, &java_syntax},
-    {"Php", "php", "php*", php_rules, &php_syntax},
-    {"Bash", "sh bash ksh", "sh bash dash ash ksh mksh", shell_rules, &shell_syntax},
+    {"Cpp", "cpp cc cxx c++ h hh hpp hxx", "", cpp_yml, &c_syntax},
+    {"Ruby", "rb rake", "ruby*", ruby_yml, &ruby_syntax},
+    {"Java", "java", "", java_yml, &java_syntax},
+    {"Php", "php", "php*", php_yml, &php_syntax},
+    {"Bash", "sh bash ksh", "sh bash dash ash ksh mksh", shell_yml, &shell_syntax},
 };
 
 /* Unlike the kernel, this looks behind env, and does not ask whether the file may be run. */
@@ -91,9 +69,9 @@ char *guard_language_rule(const GuardLanguage *language)
 {
     Buffer out = {0};
     buffer_printf(&out, "id: %s\nlanguage: %s\n%s", language->grammar, language->grammar,
-                  (const char *)common_rules);
+                  common_yml);
     AUTO_LIST StringList lines = {0};
-    list_add_split(&lines, (const char *)language->rules, "\n");
+    list_add_split(&lines, language->rules, "\n");
     for (size_t i = 0; i < lines.count; i++)
         buffer_printf(&out, "  %s\n", lines.items[i]);
     return buffer_take(&out);

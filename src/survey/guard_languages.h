@@ -7,7 +7,7 @@ struct GuardLanguage {
     const char *grammar;      /* ast-grep's name for it */
     const char *extensions;   /* ast-grep knows the first */
     const char *interpreters; /* globs for a #! line */
-    const unsigned char *rules;
+    const char *rules;
     const GuardSyntax *syntax;
 };
 
