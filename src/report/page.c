@@ -1,8 +1,10 @@
 #include "report/page.h"
 
+#include "base/printable.h"
 #include "base/text.h"
 
 #include <signal.h>
+#include <stdarg.h>
 
 enum {
     LABEL_WIDTH = 9
@@ -30,8 +32,14 @@ void page_detail(Page *page, const char *label, const char *text)
 {
     buffer_append_text(&page->line, "    ");
     page_append(page, STYLE_FAINT, label);
-    buffer_printf(&page->line, "%*s%s", LABEL_WIDTH - (int)strlen(label), "", text);
-    page_end_line(page);
+    page_line(page, "%*s%s", LABEL_WIDTH - (int)strlen(label), "", text);
+}
+
+void page_raw_detail(Page *page, const char *label, const char *raw)
+{
+    AUTO_FREE char *text = printable_copy(raw);
+    if (text)
+        page_detail(page, label, text);
 }
 
 void page_rest_detail(Page *page, size_t count, const char *noun)
@@ -55,6 +63,18 @@ void page_end_line(Page *page)
     buffer_append_byte(&page->line, '\n');
     fputs(buffer_text(&page->line), page->out);
     buffer_truncate(&page->line, 0);
+}
+
+void page_line(Page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        fatal("out of memory");
+    va_end(arguments);
+    buffer_append_text(&page->line, text);
+    page_end_line(page);
 }
 
 void append_signal_name(Buffer *out, int64_t signal)

@@ -32,6 +32,9 @@ void page_append(Page *page, Style style, const char *text);
 void page_heading(Page *page, Style style, const char *text);
 void page_detail(Page *page, const char *label, const char *text);
 
+/* For text that is not printable yet. Prints nothing for NULL. */
+void page_raw_detail(Page *page, const char *label, const char *raw);
+
 /* Prints "and 3 more", or with a `noun` "and 3 more tests". Prints nothing for none. */
 void page_rest_detail(Page *page, size_t count, const char *noun);
 
@@ -45,6 +48,9 @@ static inline size_t page_shown_count(const Page *page, size_t count, size_t mos
 void page_command_detail(Page *page, CommandId command);
 
 void page_end_line(Page *page);
+
+/* Appends to the line, and ends it. */
+void page_line(Page *page, const char *format, ...) PRINTF_LIKE(2);
 
 /* Appends "SIGTERM", or "signal 40" for one that has no name. */
 void append_signal_name(Buffer *out, int64_t signal);

@@ -36,9 +36,7 @@ static void print_attempt(Page *page, const Replay *replay, const EffectRecord *
         buffer_printf(&page->line, " (%jd times)", (intmax_t)attempt->count);
     page_end_line(page);
     replay_print_culprit(page, attempt->test.name, attempt_argv(replay->attempts, attempt));
-    buffer_truncate(&text, 0);
-    append_printable(&text, attempt->syscall ? attempt->syscall : "unknown");
-    page_detail(page, "call", buffer_text(&text));
+    page_raw_detail(page, "call", attempt->syscall ? attempt->syscall : "unknown");
 }
 
 static bool same_culprit(const Cause *left, const Cause *right)

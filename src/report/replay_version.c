@@ -23,11 +23,7 @@ static void print_argv(Page *page, const char *label, const StringList *argv)
 
 void replay_print_culprit(Page *page, const char *test, const StringList *argv)
 {
-    AUTO_BUFFER Buffer text = {0};
-    if (test) {
-        append_printable(&text, test);
-        page_detail(page, "test", buffer_text(&text));
-    }
+    page_raw_detail(page, "test", test);
     print_argv(page, "by", argv);
 }
 
@@ -156,11 +152,9 @@ static void print_content(Page *page, const Replay *replay, const State *before,
     unified_diff(buffer_text(&old), buffer_text(&new), &lines);
     for (size_t i = 0; i < lines.count && i < MOST_DIFF_LINES; i++)
         print_diff_line(page, lines.items[i]);
-    if (lines.count > MOST_DIFF_LINES) {
-        buffer_printf(&page->line, "    and %zu more lines; --at prints a whole version",
-                      lines.count - MOST_DIFF_LINES);
-        page_end_line(page);
-    }
+    if (lines.count > MOST_DIFF_LINES)
+        page_line(page, "    and %zu more lines; --at prints a whole version",
+                  lines.count - MOST_DIFF_LINES);
 }
 
 static void print_head(Page *page, const Replay *replay, const Version *version, size_t at)
@@ -189,11 +183,9 @@ void replay_print_version(Page *page, const Replay *replay, const Timeline *time
     print_head(page, replay, version, at);
     if (!version->cause)
         return;
-    AUTO_BUFFER Buffer call = {0};
-    append_printable(&call, version->cause->syscall ? version->cause->syscall : "unknown");
     replay_print_culprit(page, version->cause->test, history_argv(replay->history, version->cause));
     print_writer(page, replay, version);
-    page_detail(page, "call", buffer_text(&call));
+    page_raw_detail(page, "call", version->cause->syscall ? version->cause->syscall : "unknown");
     if (version->is_unknown)
         return;
     const State *const before = &timeline->versions[at - 1].state;

@@ -107,11 +107,8 @@ void print_harm(Page *page, const Survey *survey, const SurveyResult *result, Ex
         page_detail(page, "escape", buffer_text(&text));
     }
     page_rest_detail(page, findings.count - shown, "escape");
-    const char *const command = shown > 0 ? findings.items[0]->culprits[0].by : NULL;
-    AUTO_BUFFER Buffer text = {0};
-    append_printable(&text, command ? command : "");
-    if (command)
-        page_detail(page, "by", buffer_text(&text));
+    if (shown > 0)
+        page_raw_detail(page, "by", findings.items[0]->culprits[0].by);
 }
 
 static bool is_of_another_test(const EffectRecord *effect, const void *test)
@@ -170,9 +167,8 @@ void print_dangerous_tests(Page *page, const Survey *survey)
         print_danger(page, survey, sorted[i]);
     if (shown < count) {
         page_end_line(page);
-        buffer_printf(&page->line, "  ... and %zu more dangerous test%s", count - shown,
-                      plural(count - shown));
-        page_end_line(page);
+        page_line(page, "  ... and %zu more dangerous test%s", count - shown,
+                  plural(count - shown));
     }
     map_free(&dangers, danger_free);
 }

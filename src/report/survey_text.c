@@ -45,17 +45,14 @@ static void print_extent(Page *page, const Survey *survey)
     const int64_t missing = survey->planned - (int64_t)survey->mutants.count;
     if (missing > 0) {
         page_heading(page, STYLE_WARNING, "the survey is unfinished");
-        buffer_printf(&page->line, ": %jd of %jd mutants have no verdict", missing,
-                      survey->planned);
-        page_end_line(page);
+        page_line(page, ": %jd of %jd mutants have no verdict", missing, survey->planned);
     }
     if (survey->unfollowed > 0) {
         page_heading(page, STYLE_WARNING, "note: ");
-        buffer_printf(&page->line,
-                      "%jd time%s a forced guard led to another that was not followed; name fewer "
-                      "files to go deeper",
-                      survey->unfollowed, plural((uint64_t)survey->unfollowed));
-        page_end_line(page);
+        page_line(page,
+                  "%jd time%s a forced guard led to another that was not followed; name fewer "
+                  "files to go deeper",
+                  survey->unfollowed, plural((uint64_t)survey->unfollowed));
     }
     const size_t count = survey->shards.count;
     if (count == 0 || (int64_t)count >= survey->shard_count)
@@ -63,8 +60,7 @@ static void print_extent(Page *page, const Survey *survey)
     buffer_printf(&page->line, "unscathed: this is only shard%s", plural(count));
     for (size_t i = 0; i < count; i++)
         buffer_printf(&page->line, "%s %jd", i > 0 ? "," : "", survey->shards.items[i]);
-    buffer_printf(&page->line, " of %jd", survey->shard_count);
-    page_end_line(page);
+    page_line(page, " of %jd", survey->shard_count);
 }
 
 static void print_row(Page *page, const SurveyResult *mutant)
@@ -106,10 +102,8 @@ static void print_rows(Page *page, const Survey *survey)
         if (count <= MOST_ROWS || shows_all)
             print_row(page, mutant);
     }
-    if (count > MOST_ROWS && !shows_all) {
-        buffer_printf(&page->line, "  ... and %zu more not killed", count - MOST_ROWS);
-        page_end_line(page);
-    }
+    if (count > MOST_ROWS && !shows_all)
+        page_line(page, "  ... and %zu more not killed", count - MOST_ROWS);
 }
 
 static void print_control(Page *page, const Survey *survey)
@@ -117,8 +111,7 @@ static void print_control(Page *page, const Survey *survey)
     if (!result_has_new_escape(&survey->control))
         return;
     page_end_line(page);
-    buffer_append_text(&page->line, "  with no mutation, and so not counted for any mutant");
-    page_end_line(page);
+    page_line(page, "  with no mutation, and so not counted for any mutant");
     print_harm(page, survey, &survey->control, (Excuse){0});
 }
 
@@ -140,8 +133,7 @@ static void print_remarks(Page *page, const Survey *survey, bool wants_gaps, con
         gather_remarks(&survey->mutants.items[i], wants_gaps, &remarks);
     if (map_count(&remarks) > 0) {
         page_end_line(page);
-        buffer_printf(&page->line, "  %s", title);
-        page_end_line(page);
+        page_line(page, "  %s", title);
     }
     const size_t shown = page_shown_count(page, map_count(&remarks), MOST_REMARKS);
     const MapEntry *entry = map_first(&remarks);

@@ -88,21 +88,9 @@ static void print_run(Page *page)
     append_shell_words(&text, &head->argv);
     if (head->argv.count > 0)
         page_detail(page, "command", buffer_text(&text));
-    const struct {
-        const char *label;
-        const char *value;
-    } rows[] = {
-        {"root", page->directories.root},
-        {"started", head->started},
-        {"run", head->id},
-    };
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (!rows[i].value)
-            continue;
-        buffer_truncate(&text, 0);
-        append_printable(&text, rows[i].value);
-        page_detail(page, rows[i].label, buffer_text(&text));
-    }
+    page_raw_detail(page, "root", page->directories.root);
+    page_raw_detail(page, "started", head->started);
+    page_raw_detail(page, "run", head->id);
 }
 
 static void print_entries(Page *page, const Findings *findings)
@@ -114,8 +102,7 @@ static void print_entries(Page *page, const Findings *findings)
     const size_t more = findings->total - findings->count;
     if (more > 0) {
         page_end_line(page);
-        buffer_printf(&page->line, "  ... and %zu more entr%s", more, more == 1 ? "y" : "ies");
-        page_end_line(page);
+        page_line(page, "  ... and %zu more entr%s", more, more == 1 ? "y" : "ies");
     }
 }
 
@@ -142,20 +129,14 @@ static void print_footer(Page *page, const Findings *findings, const RunEscapes 
         page_end_line(page);
     print_known(page, escapes);
     print_notes(page);
-    if (explains_accept) {
-        buffer_append_text(&page->line,
-                           "unscathed: if one is intended, add its allow line to unscathed.conf");
-        page_end_line(page);
-    }
-    for (size_t i = 0; i < tips.count; i++) {
-        buffer_printf(&page->line, "unscathed: %s", tips.items[i]);
-        page_end_line(page);
-    }
+    if (explains_accept)
+        page_line(page, "unscathed: if one is intended, add its allow line to unscathed.conf");
+    for (size_t i = 0; i < tips.count; i++)
+        page_line(page, "unscathed: %s", tips.items[i]);
     if (replay) {
         buffer_append_text(&page->line, "unscathed: a file's versions: ");
         append_printable(&page->line, replay);
-        buffer_append_text(&page->line, " PATH");
-        page_end_line(page);
+        page_line(page, " PATH");
     }
     if (full_report) {
         buffer_append_text(&page->line, "unscathed: full inventory: ");

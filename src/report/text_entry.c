@@ -161,10 +161,8 @@ static void print_rerun(Page *page, const Finding *finding)
 
 static void print_remedy(Page *page, const Finding *finding)
 {
-    AUTO_BUFFER Buffer text = {0};
     if (finding->denial) {
-        append_printable(&text, finding->denial);
-        page_detail(page, "rule", buffer_text(&text));
+        page_raw_detail(page, "rule", finding->denial);
         return;
     }
     const size_t count = finding->accepts.count;

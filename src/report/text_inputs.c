@@ -57,9 +57,7 @@ static void print_one(Page *page, const char *target, const Entry *entry)
     page_end_line(page);
     buffer_append_text(&page->line, "  ");
     page_append(page, STYLE_STRONG, target);
-    buffer_printf(&page->line, "   %s%s", entry->happened,
-                  entry->made_by ? ", and another test made it" : "");
-    page_end_line(page);
+    page_line(page, "   %s%s", entry->happened, entry->made_by ? ", and another test made it" : "");
     if (entry->made_by)
         page_detail(page, "made by", entry->made_by);
     for (size_t i = 0; i < entry->shown_tests.count; i++) {
@@ -87,15 +85,12 @@ void print_inputs(Page *page)
             format_text("the tests depend on %zu path%s", targets.count, plural(targets.count));
         page_end_line(page);
         page_heading(page, STYLE_WARNING, heading);
-        buffer_append_text(&page->line, " that another machine or another order would change");
-        page_end_line(page);
+        page_line(page, " that another machine or another order would change");
     }
     for (const MapEntry *entry = map_first(&entries); entry; entry = map_next(entry))
         print_one(page, map_key_text(entry), map_value(entry));
-    if (targets.count > most) {
-        buffer_printf(&page->line, "  ... and %zu more under inputs", targets.count - most);
-        page_end_line(page);
-    }
+    if (targets.count > most)
+        page_line(page, "  ... and %zu more under inputs", targets.count - most);
     map_free(&entries, free_entry);
     tally_free(&targets);
 }

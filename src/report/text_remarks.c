@@ -103,10 +103,8 @@ void print_stubbed(Page *page)
         print_those(page, &all, true, &shown);
         print_those(page, &all, false, &shown);
     }
-    if (shown < count) {
-        buffer_printf(&page->line, "  ... and %zu more", count - shown);
-        page_end_line(page);
-    }
+    if (shown < count)
+        page_line(page, "  ... and %zu more", count - shown);
     map_free(&all.by_words, free_stubbed);
 }
 
@@ -230,11 +228,9 @@ static void end_remarks(Remarks *remarks, Section section)
 {
     Page *const page = remarks->page;
     map_free(&remarks->seen, NULL);
-    if (!page->options->shows_all && remarks->count > remarks->most) {
-        buffer_printf(&page->line, "  ... and %zu more under %s", remarks->count - remarks->most,
-                      section_names[section]);
-        page_end_line(page);
-    }
+    if (!page->options->shows_all && remarks->count > remarks->most)
+        page_line(page, "  ... and %zu more under %s", remarks->count - remarks->most,
+                  section_names[section]);
 }
 
 void print_gaps(Page *page)
@@ -249,8 +245,7 @@ void print_gaps(Page *page)
         page_end_line(page);
         buffer_append_text(&page->line, "  ");
         page_append(page, STYLE_WARNING, "gap");
-        buffer_printf(&page->line, "   %s", buffer_text(&text));
-        page_end_line(page);
+        page_line(page, "   %s", buffer_text(&text));
         page_command_detail(page, gap->command);
         if (gap_advice[gap->kind])
             page_detail(page, "fix", gap_advice[gap->kind]);
@@ -286,9 +281,7 @@ void print_leftovers(Page *page, const Findings *shown)
         buffer_append_text(&page->line, is_process ? "   was still running, and was killed"
                                                    : "   was left behind");
         page_end_line(page);
-        AUTO_FREE char *test = printable_copy(leftover->test.name);
-        if (test)
-            page_detail(page, "test", test);
+        page_raw_detail(page, "test", leftover->test.name);
         page_command_detail(page, leftover->command);
     }
     end_remarks(&remarks, SECTION_LEFTOVERS);
