@@ -11,9 +11,7 @@ static char *details_key(const char *identity, const EffectRecord *effect)
 static void add_detail(RunEscapes *escapes, const char *identity, const EffectRecord *effect)
 {
     AUTO_FREE char *key = details_key(identity, effect);
-    if (!map_contains(&escapes->details, text_key(key)))
-        map_put(&escapes->details, text_key(key), NEW(Details));
-    details_add(map_get(&escapes->details, text_key(key)), effect->detail);
+    details_add(map_get_or_add(&escapes->details, text_key(key), sizeof(Details)), effect->detail);
 }
 
 void run_escapes_load(Run *run, Excuse excuse, RunEscapes *ret_escapes)

@@ -62,11 +62,9 @@ static Map own_names(Run *run, Run *other)
             continue;
         AUTO_FREE char *parent = path_parent(effect->target);
         AUTO_FREE char *key = format_text("%d %s\n%s", effect->op, test, parent);
-        if (!map_contains(&groups, text_key(key)))
-            map_put(&groups, text_key(key), NEW(StringList));
         AUTO_FREE char *marked =
             format_text("%c%s", is_settled(effect) ? SETTLED : ' ', effect->target);
-        list_add(map_get(&groups, text_key(key)), marked);
+        list_add(map_get_or_add(&groups, text_key(key), sizeof(StringList)), marked);
     }
     tally_free(&shared);
     tally_free(&seen);

@@ -54,6 +54,14 @@ void *map_put(Map *map, Key key, void *value)
     return previous;
 }
 
+void *map_get_or_add(Map *map, Key key, size_t size)
+{
+    void *value = map_get(map, key);
+    if (!value)
+        map_put(map, key, value = allocate_zeroed(1, size));
+    return value;
+}
+
 void *map_remove(Map *map, Key key)
 {
     MapEntry *const entry = find(map, key);

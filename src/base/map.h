@@ -28,6 +28,9 @@ static inline Key text_key(const char *text)
 void *map_get(const Map *map, Key key);
 bool map_contains(const Map *map, Key key);
 
+/* Gives a key that is absent a value of `size` zeroed bytes, on the heap. */
+void *map_get_or_add(Map *map, Key key, size_t size);
+
 /* These two return the value that the key had, or NULL. */
 void *map_put(Map *map, Key key, void *value);
 void *map_remove(Map *map, Key key);

@@ -46,9 +46,7 @@ bool glob_index_add(GlobIndex *index, const Glob *glob, size_t number)
     }
     if (best.size == 0)
         return false;
-    Numbers *numbers = map_get(&index->by_text[best_affix], best);
-    if (!numbers)
-        map_put(&index->by_text[best_affix], best, numbers = NEW(Numbers));
+    Numbers *const numbers = map_get_or_add(&index->by_text[best_affix], best, sizeof(Numbers));
     APPEND(numbers->items, numbers->count, number);
     index->lengths[best_affix] |= (uint64_t)1 << best.size;
     return true;

@@ -25,8 +25,7 @@ static bool exists(const View *view, const char *path)
 
 void made_names_follow(MadeNames *made_names, const char *path)
 {
-    if (!map_contains(&made_names->entries, text_key(path)))
-        map_put(&made_names->entries, text_key(path), NEW(Entry));
+    map_get_or_add(&made_names->entries, text_key(path), sizeof(Entry));
 }
 
 void made_names_effect_begins(MadeNames *made_names, const Effect *effect)

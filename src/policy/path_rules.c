@@ -35,12 +35,7 @@ typedef struct {
 
 static Node *node_at(PathRules *rules, const char *path)
 {
-    Node *node = map_get(&rules->nodes, text_key(path));
-    if (!node) {
-        node = NEW(Node);
-        map_put(&rules->nodes, text_key(path), node);
-    }
-    return node;
+    return map_get_or_add(&rules->nodes, text_key(path), sizeof(Node));
 }
 
 static void index_rule(PathRules *rules, const PathRule *rule, const char *prefix)

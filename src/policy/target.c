@@ -268,9 +268,7 @@ int target_rules_add(TargetRules *rules, const char *text, Anchor anchor, RuleHe
         AUTO_FREE char *literal = spelling_find(glob, "*") ? NULL : spelling_to_literal(glob);
         Map *const map = literal ? &rules->literals : &rules->globs;
         const Key key = text_key(literal ? literal : glob);
-        if (!map_contains(map, key))
-            map_put(map, key, NEW(RuleHeads));
-        RuleHeads *const heads = map_get(map, key);
+        RuleHeads *const heads = map_get_or_add(map, key, sizeof(RuleHeads));
         APPEND(heads->items, heads->count, head);
     }
     return 0;

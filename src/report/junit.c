@@ -53,9 +53,7 @@ static void write_attribute(const char *name, const char *value, FILE *out)
 
 static Case *case_named(Map *cases, const char *name)
 {
-    if (!map_contains(cases, text_key(name)))
-        map_put(cases, text_key(name), NEW(Case));
-    return map_get(cases, text_key(name));
+    return map_get_or_add(cases, text_key(name), sizeof(Case));
 }
 
 static void add_line(Case *item, CaseResult result, const char *text, bool is_short_of_room)

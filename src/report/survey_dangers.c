@@ -63,12 +63,10 @@ typedef struct {
 static void add_escape(Map *dangers, const SurveyResult *mutant, const EffectRecord *escape)
 {
     const char *const test = escape->test.name;
-    DangerousTest *danger = map_get(dangers, text_key(test ? test : ""));
-    if (!danger) {
-        danger = NEW(DangerousTest);
+    DangerousTest *const danger =
+        map_get_or_add(dangers, text_key(test ? test : ""), sizeof(DangerousTest));
+    if (danger->count == 0)
         danger->test = test;
-        map_put(dangers, text_key(test ? test : ""), danger);
-    }
     if (danger->count == 0 || danger->mutants[danger->count - 1].mutant != mutant)
         APPEND(danger->mutants, danger->count, (MutantHarm){mutant, HARM_UNKNOWN});
     Harm *const worst = &danger->mutants[danger->count - 1].worst;

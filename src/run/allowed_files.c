@@ -29,11 +29,8 @@ static void note_file(Session *session, const char *path, const Verdict *verdict
     const bool is_escape = verdict->ruling == RULING_PROTECTED && policy_has_sections(policy);
     if ((!is_wanted && !is_escape) || path_below(path, session->workspace))
         return;
-    ChangedFile *file = map_get(&session->allowed_files, text_key(path));
-    if (!file) {
-        file = NEW(ChangedFile);
-        map_put(&session->allowed_files, text_key(path), file);
-    }
+    ChangedFile *const file =
+        map_get_or_add(&session->allowed_files, text_key(path), sizeof(ChangedFile));
     file->is_wanted |= is_wanted;
     file->has_escape |= is_escape;
     if (is_wanted)

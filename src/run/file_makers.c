@@ -61,9 +61,7 @@ static void attach(FileMakers *makers, const char *path, MadeFile *file, mode_t 
     MadeFile *directory = makers->top ? makers->top : (makers->top = NEW(MadeFile));
     const char *rest = path;
     for (; !is_last(rest); rest = strchr(rest + 1, '/')) {
-        if (!map_contains(&directory->entries, first_name(rest)))
-            map_put(&directory->entries, first_name(rest), NEW(MadeFile));
-        directory = map_get(&directory->entries, first_name(rest));
+        directory = map_get_or_add(&directory->entries, first_name(rest), sizeof(MadeFile));
         if (directory->test != file->test)
             directory->test = NULL;
     }

@@ -67,9 +67,8 @@ static int list_entry(const TreeEntry *entry, void *context)
         return is_left_out(listing, entry) ? WALK_SKIP : WALK_CONTINUE;
     if (!S_ISREG(entry->info.st_mode) || !matches_one_of(entry->name, source_names))
         return WALK_CONTINUE;
-    if (!map_contains(listing->paths_by_name, text_key(entry->name)))
-        map_put(listing->paths_by_name, text_key(entry->name), NEW(StringList));
-    list_add(map_get(listing->paths_by_name, text_key(entry->name)), entry->path);
+    list_add(map_get_or_add(listing->paths_by_name, text_key(entry->name), sizeof(StringList)),
+             entry->path);
     return WALK_CONTINUE;
 }
 

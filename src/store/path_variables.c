@@ -12,11 +12,7 @@
 
 static void add_name(Map *variables, const char *path, const char *name)
 {
-    StringList *names = map_get(variables, text_key(path));
-    if (!names) {
-        names = NEW(StringList);
-        map_put(variables, text_key(path), names);
-    }
+    StringList *const names = map_get_or_add(variables, text_key(path), sizeof(StringList));
     if (!list_contains(names, name)) {
         list_add(names, name);
         list_sort(names);

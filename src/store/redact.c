@@ -77,11 +77,7 @@ typedef struct {
 static void learn_value(Redactor *redactor, const char *value)
 {
     const Key key = {value, SHORTEST_SECRET};
-    StringList *values = map_get(&redactor->values, key);
-    if (!values) {
-        values = NEW(StringList);
-        map_put(&redactor->values, key, values);
-    }
+    StringList *const values = map_get_or_add(&redactor->values, key, sizeof(StringList));
     if (!list_contains(values, value))
         list_add(values, value);
     redactor->is_first_byte[(unsigned char)value[0]] = true;

@@ -208,9 +208,7 @@ static int count_name(Restorer *restorer, const PlanItem *item)
 {
     if (!is_file(item->wanted) || item->wanted->link_count < 2)
         return 0;
-    if (!map_contains(&restorer->name_counts, identity_key(item->wanted)))
-        map_put(&restorer->name_counts, identity_key(item->wanted), NEW(size_t));
-    ++*(size_t *)map_get(&restorer->name_counts, identity_key(item->wanted));
+    ++*(size_t *)map_get_or_add(&restorer->name_counts, identity_key(item->wanted), sizeof(size_t));
     return 0;
 }
 
