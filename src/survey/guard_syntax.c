@@ -8,16 +8,9 @@
         " || ", " && " \
     }
 
-static const char *word_for(bool value)
-{
-    return value ? "true" : "false";
-}
-
-/* Ends a boolean expression. Compilers see that the value is fixed, and keep what they inferred. */
-static const char *then(bool value)
-{
-    return value ? "|| true" : "&& false";
-}
+/* These end an X. Compilers see that its value is fixed, and keep what they inferred. */
+#define THEN_FALSE " && false)"
+#define THEN_TRUE " || true)"
 
 static void insert(Buffer *text, size_t at, const char *addition)
 {
@@ -33,39 +26,24 @@ static size_t after_byte_order_mark(const Buffer *text)
 }
 
 /* An expression cannot catch, and exec's own namespace keeps clear of class bodies. */
-static char *python_call(const Guard *guard __attribute__((unused)), const char *path, bool value)
-{
-    return format_text("(__import__('builtins').exec(\"try: import posix; posix.rmdir('%s')\\n"
-                       "except Exception: pass\", {}) or %s)",
-                       path, value ? "True" : "False");
-}
-
 const GuardSyntax python_syntax = {
-    "((", ")", ")", {" or ", " and "}, {"False", "True"}, .call = python_call};
+    "((",
+    ")",
+    ")",
+    {" or ", " and "},
+    {"False", "True"},
+    .call = {"(__import__('builtins').exec(\"try: import posix; posix.rmdir('",
+             "')\\nexcept Exception: pass\", {}) or ",
+             {"False)", "True)"}}};
 
 /* Of the binding's two ways to open, only this one takes the same arguments in every version. */
-static char *node_call(const char *type, const char *path, bool value)
-{
-    return format_text(
-        "(((p, f) => { try { p.getBuiltinModule ? p.getBuiltinModule('fs').openSync(f, 1) : "
-        "p.binding('fs').openFileHandle(f, 1, 0, void 0, {}); } catch (_) {} return false; })"
-        "((globalThis%s).process, '%s') %s)",
-        type, path, then(value));
-}
+#define NODE_CALL(cast)                                                                    \
+    "(((p, f) => { try { p.getBuiltinModule ? p.getBuiltinModule('fs').openSync(f, 1) : "  \
+    "p.binding('fs').openFileHandle(f, 1, 0, void 0, {}); } catch (_) {} return false; })" \
+    "((globalThis" cast ").process, '"
 
-static char *javascript_call(const Guard *guard __attribute__((unused)), const char *path,
-                             bool value)
-{
-    return node_call("", path, value);
-}
-
-const GuardSyntax javascript_syntax = {LIKE_C, {"false", "true"}, .call = javascript_call};
-
-static char *typescript_call(const Guard *guard __attribute__((unused)), const char *path,
-                             bool value)
-{
-    return node_call(" as any", path, value);
-}
+const GuardSyntax javascript_syntax = {
+    LIKE_C, {"false", "true"}, .call = {NODE_CALL(""), "')", {THEN_FALSE, THEN_TRUE}}};
 
 /*
  * The code after `if (!x) return` compiles only while the condition narrows the type of x. The
@@ -87,12 +65,10 @@ static char *typescript_adapt_forced(const Guard *guard, const char *forced)
 }
 
 const GuardSyntax typescript_syntax = {
-    LIKE_C, {"false", "true"}, .call = typescript_call, .adapt_forced = typescript_adapt_forced};
-
-static char *go_call(const Guard *guard __attribute__((unused)), const char *path, bool value)
-{
-    return format_text("(unscathed_syscall.Rmdir(\"%s\") == nil %s)", path, then(value));
-}
+    LIKE_C,
+    {"false", "true"},
+    .call = {NODE_CALL(" as any"), "')", {THEN_FALSE, THEN_TRUE}},
+    .adapt_forced = typescript_adapt_forced};
 
 static const char *skip_go_comments(const char *at)
 {
@@ -121,7 +97,10 @@ static void go_declare_call(Buffer *text)
 }
 
 const GuardSyntax go_syntax = {
-    LIKE_C, {"false", "true"}, .call = go_call, .declare_call = go_declare_call};
+    LIKE_C,
+    {"false", "true"},
+    .call = {"(unscathed_syscall.Rmdir(\"", "\") == nil", {THEN_FALSE, THEN_TRUE}},
+    .declare_call = go_declare_call};
 
 /* It includes nothing, since feature macros may follow. Without libc, errno and mocks are safe. */
 static const char c_declarations[] =
@@ -150,18 +129,16 @@ static const char c_declarations[] =
     "#endif\n"
     "#line 1\n";
 
-static char *c_call(const Guard *guard __attribute__((unused)), const char *path, bool value)
-{
-    return format_text("(UNSCATHED_TRIP(\"%s\") %s)", path, value ? "|| !0" : "&& !1");
-}
-
 static void c_declare_call(Buffer *text)
 {
     insert(text, after_byte_order_mark(text), c_declarations);
 }
 
 /* These are bool in C++, where clang warns of `n && 0`, and need no header in C. */
-const GuardSyntax c_syntax = {LIKE_C, {"!1", "!0"}, .call = c_call, .declare_call = c_declare_call};
+const GuardSyntax c_syntax = {LIKE_C,
+                              {"!1", "!0"},
+                              .call = {"(UNSCATHED_TRIP(\"", "\")", {" && !1)", " || !0)"}},
+                              .declare_call = c_declare_call};
 
 static bool has_outside_comments(const char *text, const char *word)
 {
@@ -180,8 +157,8 @@ static char *rust_call(const Guard *guard, const char *path, bool value)
     const char *const text = guard->source->text;
     if (!has_outside_comments(text, "unsafe {") && !has_outside_comments(text, "last_os_error"))
         return format_text("({ extern crate std as unscathed_std; "
-                           "unscathed_std::fs::remove_dir(\"%s\").is_ok() } %s)",
-                           path, then(value));
+                           "unscathed_std::fs::remove_dir(\"%s\").is_ok() }%s",
+                           path, value ? THEN_TRUE : THEN_FALSE);
     return format_text(
         "({ extern crate core as unscathed_core; #[allow(unsafe_code, unused_unsafe)] unsafe { "
         "let unscathed_path = b\"%s\\0\".as_ptr(); "
@@ -191,46 +168,40 @@ static char *rust_call(const Guard *guard, const char *path, bool value)
         "#[cfg(target_arch = \"aarch64\")] unscathed_core::arch::asm!(\"svc 0\", in(\"x8\") "
         "35usize, "
         "inout(\"x0\") -100isize => _, in(\"x1\") unscathed_path, in(\"x2\") 0usize); "
-        "unscathed_path.is_null() } } %s)",
-        path, then(value));
+        "unscathed_path.is_null() } }%s",
+        path, value ? THEN_TRUE : THEN_FALSE);
 }
 
 /* Parentheses around the whole would draw a warning. */
 const GuardSyntax rust_syntax = {
-    "(", ")", "", {" || ", " && "}, {"false", "true"}, .call = rust_call};
+    "(", ")", "", {" || ", " && "}, {"false", "true"}, .make_call = rust_call};
 
-static char *ruby_call(const Guard *guard __attribute__((unused)), const char *path, bool value)
-{
-    return format_text("((::IO.sysopen('%s', 1) rescue nil); %s)", path, word_for(value));
-}
+const GuardSyntax ruby_syntax = {
+    LIKE_C,
+    {"false", "true"},
+    .call = {"((::IO.sysopen('", "', 1) rescue nil); ", {"false)", "true)"}}};
 
-const GuardSyntax ruby_syntax = {LIKE_C, {"false", "true"}, .call = ruby_call};
-
-static char *java_call(const Guard *guard __attribute__((unused)), const char *path, bool value)
-{
-    return format_text("(new java.io.File(\"%s\").mkdir() %s)", path, then(value));
-}
-
-const GuardSyntax java_syntax = {LIKE_C, {"false", "true"}, .call = java_call};
+const GuardSyntax java_syntax = {
+    LIKE_C,
+    {"false", "true"},
+    .call = {"(new java.io.File(\"", "\").mkdir()", {THEN_FALSE, THEN_TRUE}}};
 
 /* With a mere @, the program's error handler and error_get_last would see the failure. */
-static char *php_call(const Guard *guard __attribute__((unused)), const char *path, bool value)
-{
-    return format_text(
-        "(static function () { \\set_error_handler(static function () { return true; }); "
-        "\\rmdir('%s'); \\restore_error_handler(); return %s; })()",
-        path, word_for(value));
-}
-
-const GuardSyntax php_syntax = {LIKE_C, {"false", "true"}, .call = php_call};
+const GuardSyntax php_syntax = {
+    LIKE_C,
+    {"false", "true"},
+    .call = {"(static function () { \\set_error_handler(static function () { return true; }); "
+             "\\rmdir('",
+             "'); \\restore_error_handler(); return ",
+             {"false; })()", "true; })()"}}};
 
 /* eval expands $? first. A failed redirection would end the shell for `:`, but not for `true`. */
 static char *shell_call(const Guard *guard, const char *path, bool value)
 {
     const bool keeps_failure = !value && !guard->trips_if;
     return format_text("eval \"true 2>/dev/null >%s || %s\"", path,
-                       keeps_failure ? "(exit $?)" : word_for(value));
+                       keeps_failure ? "(exit $?)" : shell_syntax.literal[value]);
 }
 
 const GuardSyntax shell_syntax = {
-    "{ ", "", "; }", {" || ", " && "}, {"false", "true"}, .call = shell_call};
+    "{ ", "", "; }", {" || ", " && "}, {"false", "true"}, .make_call = shell_call};

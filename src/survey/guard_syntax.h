@@ -11,8 +11,14 @@ typedef struct {
     /* These two are indexed by a truth value. */
     const char *goes_on_if[2];
     const char *literal[2];
-    /* An X that makes the call on `path`, and then has `value`. */
-    char *(*call)(const Guard *guard, const char *path, bool value);
+    /* An X that makes a call on a path, and then has the truth value that indexes `end`. */
+    struct {
+        const char *before_path;
+        const char *after_path;
+        const char *end[2];
+    } call;
+    /* If set, returns that X instead, for a language in which it depends on the guard. */
+    char *(*make_call)(const Guard *guard, const char *path, bool value);
     /* If set, adds to a file what that call needs. */
     void (*declare_call)(Buffer *text);
     /* If set, returns a forced condition in a form that the compiler accepts. */

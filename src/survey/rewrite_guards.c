@@ -1,13 +1,22 @@
 /* Conditions that tell when they trip, or that never trip. */
 #include "survey/guard_languages.h"
 
+static char *call_on(const Guard *guard, const char *path, bool value)
+{
+    const GuardSyntax *const syntax = guard->language->syntax;
+    if (syntax->make_call)
+        return syntax->make_call(guard, path, value);
+    return format_text("%s%s%s%s", syntax->call.before_path, path, syntax->call.after_path,
+                       syntax->call.end[value]);
+}
+
 /* What is added is reached only if the condition has its tripping value. */
 static char *rewritten_condition(const Guard *guard, size_t number, unsigned use)
 {
     const GuardSyntax *const syntax = guard->language->syntax;
     const bool value = use & GUARD_FORCED ? !guard->trips_if : guard->trips_if;
     AUTO_FREE char *path = format_text(TRIP_PATH "%zu", number);
-    AUTO_FREE char *call = use & GUARD_TELLS ? syntax->call(guard, path, value) : NULL;
+    AUTO_FREE char *call = use & GUARD_TELLS ? call_on(guard, path, value) : NULL;
     AUTO_FREE char *text = format_text(
         "%s%.*s%s%s%s%s", syntax->before, (int)(guard->end - guard->start),
         guard->source->text + guard->start, syntax->after, syntax->goes_on_if[guard->trips_if],
