@@ -15,11 +15,11 @@ static void describe(EscapeText *text, const SummaryPart *part)
             (SuggestedRules){directories, &part->escapes.identities, .run = part->escapes.run};
     AUTO_FREE char *pattern =
         part->mutant ? NULL : suggested_rule(&text->suggested, effect).pattern;
-    text->mutant = part->name;
-    replace_text(&text->test, printable_copy(effect->test.name));
-    replace_text(&text->remedy,
+    text->description.mutant = part->name;
+    replace_text(&text->description.test, printable_copy(effect->test.name));
+    replace_text(&text->description.remedy,
                  pattern ? format_text("%s %s", suggested_option(effect), pattern) : NULL);
-    replace_text(&text->source, describe_source(&effect->source));
+    replace_text(&text->description.source, describe_source(&effect->source));
     text->line = effect->source.line;
     replace_text(&text->file, effect->source.file && text->line > 0
                                   ? copy_text(effect->source.file)
@@ -28,12 +28,12 @@ static void describe(EscapeText *text, const SummaryPart *part)
 
     Buffer words = {0};
     append_target(&words, directories, effect->target);
-    replace_text(&text->target, buffer_take(&words));
+    replace_text(&text->description.target, buffer_take(&words));
     describe_effect(&words, effect, escape_details(&part->escapes, effect));
-    replace_text(&text->happened, buffer_take(&words));
-    replace_text(&text->command, command_tree_describe(tree, effect->command, &words)
-                                     ? buffer_take(&words)
-                                     : printable_copy(effect->by));
+    replace_text(&text->description.happened, buffer_take(&words));
+    replace_text(&text->description.command, command_tree_describe(tree, effect->command, &words)
+                                                 ? buffer_take(&words)
+                                                 : printable_copy(effect->by));
 }
 
 /* The effects are gone through once for each rank that has any, so that none has to be kept. */
@@ -56,27 +56,10 @@ bool escape_text_next(EscapeText *text)
     return false;
 }
 
-void escape_text_append(const EscapeText *text, const char *separator, Buffer *out)
-{
-    const char *const details[][2] = {
-        {"mutant", text->mutant}, {"test", text->test},           {"at", text->source},
-        {"by", text->command},    {"to accept it", text->remedy},
-    };
-    buffer_printf(out, "%s %s", text->target, text->happened);
-    for (size_t i = 0; i < COUNT_OF(details); i++)
-        if (details[i][1])
-            buffer_printf(out, "%s%s: %s", separator, details[i][0], details[i][1]);
-}
-
 void escape_text_free(EscapeText *text)
 {
     suggested_free(&text->suggested);
     cursor_close(&text->cursor);
-    free(text->target);
-    free(text->happened);
-    free(text->test);
-    free(text->source);
-    free(text->command);
-    free(text->remedy);
+    description_free(&text->description);
     free(text->file);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/suggested_rules.h"
+#include "report/description.h"
 #include "report/summary.h"
 
 /* Set `summary` and perhaps the `rank` to start at, and zero the rest. */
@@ -13,24 +14,15 @@ typedef struct {
     Cursor cursor;
     SuggestedRules suggested;
 
-    /* The current escape. A text is printable, and NULL if it is unknown or does not apply. */
+    /* The current escape. */
     const EffectRecord *effect;
-    const char *mutant;
-    char *target;
-    char *happened; /* such as "would have been deleted" */
-    char *test;
-    char *source;
-    char *command;
-    char *remedy; /* a line for unscathed.conf */
-    char *file;   /* the source's or else the test's, relative to the root; not printable */
+    Description description;
+    char *file; /* the source's or else the test's, relative to the root; not printable */
     int64_t line;
 } EscapeText;
 
 /* Returns false past the last. */
 bool escape_text_next(EscapeText *text);
-
-/* Appends its target and what happened, and then each detail behind a `separator`. */
-void escape_text_append(const EscapeText *text, const char *separator, Buffer *out);
 
 void escape_text_free(EscapeText *text);
 #define AUTO_ESCAPE_TEXT __attribute__((cleanup(escape_text_free)))

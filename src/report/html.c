@@ -154,6 +154,18 @@ static void write_section(HtmlWriter *writer, Section section,
     buffer_append_byte(&writer->json, ']');
 }
 
+static void emit_description(Buffer *json, const Description *description)
+{
+    emit_text(json, "target", description->target);
+    emit_text(json, "happened", description->happened);
+    emit_optional_text(json, "made_by", description->made_by);
+    emit_optional_text(json, "test", description->test);
+    emit_optional_text(json, "at", description->source);
+    emit_optional_text(json, "by", description->command);
+    emit_optional_text(json, "accept", description->remedy);
+    emit_optional_text(json, "mutant", description->mutant);
+}
+
 static void write_escapes(HtmlWriter *writer)
 {
     Buffer *const json = &writer->json;
@@ -161,13 +173,7 @@ static void write_escapes(HtmlWriter *writer)
     for (AUTO_ESCAPE_TEXT EscapeText escape = {.summary = writer->summary};
          escape_text_next(&escape);) {
         emit_raw(json, NULL, "\n{");
-        emit_text(json, "target", escape.target);
-        emit_text(json, "happened", escape.happened);
-        emit_optional_text(json, "test", escape.test);
-        emit_optional_text(json, "at", escape.source);
-        emit_optional_text(json, "by", escape.command);
-        emit_optional_text(json, "accept", escape.remedy);
-        emit_optional_text(json, "mutant", escape.mutant);
+        emit_description(json, &escape.description);
         emit_flag(json, "known", escape.effect->is_known);
         end_row(writer);
     }
@@ -181,12 +187,7 @@ static void write_inputs(HtmlWriter *writer)
     for (AUTO_INPUT_TEXT InputText input = summary_inputs(writer->summary);
          input_text_next(&input);) {
         emit_raw(json, NULL, "\n{");
-        emit_text(json, "target", input.target);
-        emit_text(json, "happened", input.happened);
-        emit_optional_text(json, "made_by", input.made_by);
-        emit_optional_text(json, "test", input.test);
-        emit_optional_text(json, "at", input.source);
-        emit_optional_text(json, "by", input.command);
+        emit_description(json, &input.description);
         end_row(writer);
     }
     buffer_append_byte(json, ']');

@@ -27,38 +27,20 @@ bool input_text_next(InputText *text)
 
     Buffer words = {0};
     append_target(&words, text->directories, input->target);
-    replace_text(&text->target, buffer_take(&words));
-    text->happened = what_happened(input);
-    replace_text(&text->test, printable_copy(input->test.name));
-    replace_text(&text->made_by, printable_copy(input->made_by));
-    replace_text(&text->source, describe_source(&input->source));
+    replace_text(&text->description.target, buffer_take(&words));
+    replace_text(&text->description.happened, copy_text(what_happened(input)));
+    replace_text(&text->description.test, printable_copy(input->test.name));
+    replace_text(&text->description.made_by, printable_copy(input->made_by));
+    replace_text(&text->description.source, describe_source(&input->source));
     const bool has_command = command_tree_describe(text->command_tree, input->command, &words);
-    replace_text(&text->command, has_command ? buffer_take(&words) : NULL);
+    replace_text(&text->description.command, has_command ? buffer_take(&words) : NULL);
     return true;
-}
-
-void input_text_append(const InputText *text, const char *separator, Buffer *out)
-{
-    const char *const details[][2] = {
-        {"made by", text->made_by},
-        {"test", text->test},
-        {"at", text->source},
-        {"by", text->command},
-    };
-    buffer_printf(out, "%s %s", text->target, text->happened);
-    for (size_t i = 0; i < COUNT_OF(details); i++)
-        if (details[i][1])
-            buffer_printf(out, "%s%s: %s", separator, details[i][0], details[i][1]);
 }
 
 void input_text_free(InputText *text)
 {
     cursor_close(&text->cursor);
-    free(text->target);
-    free(text->test);
-    free(text->made_by);
-    free(text->source);
-    free(text->command);
+    description_free(&text->description);
 }
 
 size_t count_inputs(Run *run)

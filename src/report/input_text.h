@@ -3,6 +3,7 @@
 
 #include "analysis/command_tree.h"
 #include "analysis/run_directories.h"
+#include "report/description.h"
 
 /* Set the first three, and zero the rest. `run` is NULL for a survey, which has no inputs. */
 typedef struct {
@@ -11,21 +12,13 @@ typedef struct {
     const CommandTree *command_tree;
     Cursor cursor;
 
-    /* The current input. A text is printable, and NULL if it is unknown or does not apply. */
+    /* The current input. */
     const InputRecord *input;
-    char *target;
-    const char *happened; /* such as "was read" */
-    char *test;
-    char *made_by;
-    char *source;
-    char *command;
+    Description description;
 } InputText;
 
 /* Returns false past the last. */
 bool input_text_next(InputText *text);
-
-/* Appends its target and what happened, and then each detail behind a `separator`. */
-void input_text_append(const InputText *text, const char *separator, Buffer *out);
 
 void input_text_free(InputText *text);
 #define AUTO_INPUT_TEXT __attribute__((cleanup(input_text_free)))

@@ -74,16 +74,16 @@ static void add_escapes(const Summary *summary, Map *cases)
 {
     size_t total = 0;
     for (AUTO_ESCAPE_TEXT EscapeText escape = {.summary = summary}; escape_text_next(&escape);) {
-        const char *name = escape.test ? escape.test : "(outside any test)";
-        if (escape.mutant)
-            name = escape.mutant;
+        const char *name = escape.description.test ? escape.description.test : "(outside any test)";
+        if (escape.description.mutant)
+            name = escape.description.mutant;
         else if (map_count(cases) >= MOST_CASES && !map_contains(cases, text_key(name)))
             name = "(more tests)";
         Case *const item = case_named(cases, name);
         const size_t before = item->text.length;
         AUTO_BUFFER Buffer text = {0};
         buffer_append_text(&text, escape.effect->is_known ? "known: " : "");
-        escape_text_append(&escape, "\n  ", &text);
+        description_append(&escape.description, "\n  ", &text);
         add_line(item, escape.effect->is_known ? CASE_SKIPPED : CASE_FAILED, buffer_text(&text),
                  total > MOST_TEXT);
         total += item->text.length - before;
@@ -97,7 +97,7 @@ static void add_inputs(const Summary *summary, Map *cases)
 {
     for (AUTO_INPUT_TEXT InputText input = summary_inputs(summary); input_text_next(&input);) {
         AUTO_BUFFER Buffer text = {0};
-        input_text_append(&input, "\n  ", &text);
+        description_append(&input.description, "\n  ", &text);
         add_line(case_named(cases, "(inputs)"), CASE_PASSED, buffer_text(&text), false);
     }
 }

@@ -1,6 +1,8 @@
 libunscathed_a_SOURCES += \
 	src/report/comparison.c \
 	src/report/comparison.h \
+	src/report/description.c \
+	src/report/description.h \
 	src/report/escape_text.c \
 	src/report/escape_text.h \
 	src/report/formats.h \

@@ -41,24 +41,25 @@ static void write_rest(size_t count, FILE *out)
         fprintf(out, "- and %zu more\n", count - MOST_ITEMS);
 }
 
-static void write_escape(const EscapeText *escape, FILE *out)
+static void write_item(const Description *item, bool is_brief, FILE *out)
 {
     fputs("- ", out);
-    write_code(escape->target, out);
+    write_code(item->target, out);
     fputc(' ', out);
     /* This is in our own words, but for a detail such as the name in a DNS query. */
-    if (escape->happened[strspn(escape->happened, "abcdefghijklmnopqrstuvwxyz0123456789 ,()")])
-        write_code(escape->happened, out);
+    if (item->happened[strspn(item->happened, "abcdefghijklmnopqrstuvwxyz0123456789 ,()")])
+        write_code(item->happened, out);
     else
-        fputs(escape->happened, out);
+        fputs(item->happened, out);
     fputc('\n', out);
-    write_detail("mutant", escape->mutant, out);
-    write_detail("test", escape->test, out);
-    if (escape->effect->is_known)
+    write_detail("mutant", item->mutant, out);
+    write_detail("made by", item->made_by, out);
+    write_detail("test", item->test, out);
+    if (is_brief)
         return;
-    write_detail("at", escape->source, out);
-    write_detail("by", escape->command, out);
-    write_detail("accept", escape->remedy, out);
+    write_detail("at", item->source, out);
+    write_detail("by", item->command, out);
+    write_detail("accept", item->remedy, out);
 }
 
 static void write_escapes(const Summary *summary, const char *heading, Rank first, size_t count,
@@ -68,7 +69,7 @@ static void write_escapes(const Summary *summary, const char *heading, Rank firs
         fprintf(out, "\n### %s\n\n", heading);
     AUTO_ESCAPE_TEXT EscapeText escape = {.summary = summary, .rank = first};
     for (size_t i = 0; i < MIN(count, MOST_ITEMS) && escape_text_next(&escape); i++)
-        write_escape(&escape, out);
+        write_item(&escape.description, escape.effect->is_known, out);
     write_rest(count, out);
 }
 
@@ -77,15 +78,8 @@ static void write_inputs(const Summary *summary, FILE *out)
     if (summary->input_count > 0)
         fputs("\n### Inputs from the machine and from other tests\n\n", out);
     AUTO_INPUT_TEXT InputText input = summary_inputs(summary);
-    for (size_t i = 0; i < MOST_ITEMS && input_text_next(&input); i++) {
-        fputs("- ", out);
-        write_code(input.target, out);
-        fprintf(out, " %s\n", input.happened);
-        write_detail("made by", input.made_by, out);
-        write_detail("test", input.test, out);
-        write_detail("at", input.source, out);
-        write_detail("by", input.command, out);
-    }
+    for (size_t i = 0; i < MOST_ITEMS && input_text_next(&input); i++)
+        write_item(&input.description, false, out);
     write_rest(summary->input_count, out);
 }
 

@@ -112,7 +112,7 @@ static void emit_result(Buffer *out, const EscapeText *text)
 {
     const EffectRecord *const effect = text->effect;
     AUTO_BUFFER Buffer message = {0};
-    escape_text_append(text, "; ", &message);
+    description_append(&text->description, "; ", &message);
     emit_raw(out, NULL, "\n{");
     emit_text(out, "ruleId", rules[harm_of(effect)].id);
     emit_integer(out, "ruleIndex", harm_of(effect));
@@ -126,7 +126,7 @@ static void emit_result(Buffer *out, const EscapeText *text)
         escape_of(&text->summary->parts[text->part].escapes.identities, effect);
     escape.truncates = false;
     AUTO_FREE char *key = escape_key(&escape);
-    emit_fingerprint(out, key, text->mutant);
+    emit_fingerprint(out, key, text->description.mutant);
     buffer_append_byte(out, '}');
 }
 
@@ -135,15 +135,16 @@ static void emit_input(Buffer *out, const InputText *text)
     const Frame *const source = &text->input->source;
     const bool has_line = source->file && source->line > 0;
     AUTO_BUFFER Buffer message = {0};
-    input_text_append(text, "; ", &message);
+    description_append(&text->description, "; ", &message);
     emit_raw(out, NULL, "\n{");
     emit_text(out, "ruleId", input_rule.id);
     emit_integer(out, "ruleIndex", COUNT_OF(rules) + 1);
     emit_text(out, "level", "note");
     emit_message(out, "message", buffer_text(&message));
     emit_location(out, has_line ? source->file : NULL, has_line ? source->line : 1);
-    AUTO_FREE char *key = format_text("input %s %s\n%s", access_names[text->input->access],
-                                      text->target, text->test ? text->test : "");
+    AUTO_FREE char *key =
+        format_text("input %s %s\n%s", access_names[text->input->access], text->description.target,
+                    text->description.test ? text->description.test : "");
     emit_fingerprint(out, key, NULL);
     buffer_append_byte(out, '}');
 }

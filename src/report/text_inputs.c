@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    const char *happened;
+    char *happened;
     bool is_probe; /* and so anything else that happened says more */
     char *made_by;
     char *source; /* these two are the first test's */
@@ -22,6 +22,7 @@ typedef struct {
 static void free_entry(void *value)
 {
     Entry *const entry = value;
+    free(entry->happened);
     free(entry->made_by);
     free(entry->source);
     free(entry->command);
@@ -32,21 +33,21 @@ static void free_entry(void *value)
 
 static void add_input(const Page *page, Map *entries, const InputText *text)
 {
-    Entry *entry = map_get(entries, text_key(text->target));
+    Entry *entry = map_get(entries, text_key(text->description.target));
     if (!entry) {
         entry = NEW(Entry);
         *entry = (Entry){.is_probe = true,
-                         .source = copy_optional(text->source),
-                         .command = copy_optional(text->command)};
-        map_put(entries, text_key(text->target), entry);
+                         .source = copy_optional(text->description.source),
+                         .command = copy_optional(text->description.command)};
+        map_put(entries, text_key(text->description.target), entry);
     }
     if (entry->is_probe) {
-        entry->happened = text->happened;
+        replace_text(&entry->happened, copy_text(text->description.happened));
         entry->is_probe = text->input->access == ACCESS_PROBE;
     }
     if (!entry->made_by)
-        entry->made_by = copy_optional(text->made_by);
-    const char *const test = text->test ? text->test : "(outside any test)";
+        entry->made_by = copy_optional(text->description.made_by);
+    const char *const test = text->description.test ? text->description.test : "(outside any test)";
     if (tally_add(&entry->tests, text_key(test)) &&
         entry->shown_tests.count < page_shown_count(page, SIZE_MAX, MOST_TESTS))
         list_add(&entry->shown_tests, test);
@@ -78,7 +79,7 @@ void print_inputs(Page *page)
     AUTO_INPUT_TEXT InputText text = {page->run, &page->directories,
                                       .command_tree = &page->command_tree};
     while (input_text_next(&text))
-        if (tally_place(&targets, text_key(text.target)) < most)
+        if (tally_place(&targets, text_key(text.description.target)) < most)
             add_input(page, &entries, &text);
     if (targets.count > 0) {
         AUTO_FREE char *heading =
