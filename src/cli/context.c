@@ -163,23 +163,19 @@ int context_open_project(Context *context, const Choices *flags, Error *error)
 
 static int apply_choice(const Context *context, const Choice *choice, Policy *policy, Error *error)
 {
+    static const RuleKind rule_kinds[] = {
+        [OPTION_ALLOW] = RULE_ALLOW,           [OPTION_DENY] = RULE_DENY, [OPTION_HIDE] = RULE_HIDE,
+        [OPTION_ALLOW_READ] = RULE_ALLOW_READ, [OPTION_LIVE] = RULE_LIVE,
+    };
     const char *const anchor = context_anchor_of(context, choice);
     switch (choice->option) {
     case OPTION_ALLOW:
-        return policy_add_rule(policy, RULE_ALLOW, choice->value, anchor, choice->origin,
-                               choice->tests, error);
     case OPTION_DENY:
-        return policy_add_rule(policy, RULE_DENY, choice->value, anchor, choice->origin,
-                               choice->tests, error);
     case OPTION_HIDE:
-        return policy_add_rule(policy, RULE_HIDE, choice->value, anchor, choice->origin,
-                               choice->tests, error);
     case OPTION_ALLOW_READ:
-        return policy_add_rule(policy, RULE_ALLOW_READ, choice->value, anchor, choice->origin,
-                               choice->tests, error);
     case OPTION_LIVE:
-        return policy_add_rule(policy, RULE_LIVE, choice->value, anchor, choice->origin,
-                               choice->tests, error);
+        return policy_add_rule(policy, rule_kinds[choice->option], choice->value, anchor,
+                               choice->origin, choice->tests, error);
     case OPTION_PRESET:
         if (policy_force_preset(policy, choice->value, error) == 0)
             return 0;
