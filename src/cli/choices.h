@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "cli/options.h"
+#include "model/schema.h"
 
 #include <sys/types.h>
 
@@ -14,10 +15,7 @@ typedef struct {
 } Choice;
 
 /* A zeroed Choices is an empty one. */
-typedef struct {
-    Choice *items;
-    size_t count;
-} Choices;
+typedef ARRAY_OF(Choice) Choices;
 
 /* Returns the new choice, which is in no section. */
 Choice *choices_add(Choices *choices, OptionId option, const char *value, const char *origin);

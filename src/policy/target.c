@@ -2,6 +2,7 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
+#include "model/schema.h"
 #include "policy/address_range.h"
 #include "policy/spelling.h"
 
@@ -18,10 +19,7 @@ struct RangeRule {
     RuleHead head;
 };
 
-typedef struct {
-    RuleHead *items;
-    size_t count;
-} RuleHeads;
+typedef ARRAY_OF(RuleHead) RuleHeads;
 
 typedef struct {
     const char *text;   /* all of it, for messages */

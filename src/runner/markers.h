@@ -1,7 +1,8 @@
 /* The names that a process's threads have given themselves by opening /dev/null/unscathed/NAME. */
 #pragma once
 
-#include <stddef.h>
+#include "model/schema.h"
+
 #include <sys/types.h>
 
 typedef struct {
@@ -9,10 +10,7 @@ typedef struct {
     char *name; /* NULL once it was cleared */
 } ThreadMarker;
 
-typedef struct {
-    ThreadMarker *items;
-    size_t count;
-} Markers;
+typedef ARRAY_OF(ThreadMarker) Markers;
 
 void markers_set(Markers *markers, pid_t tid, const char *name);
 void markers_end_thread(Markers *markers, pid_t tid);

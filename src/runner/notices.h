@@ -6,6 +6,7 @@
 
 #include "model/effect.h"
 #include "model/origin.h"
+#include "model/schema.h"
 #include "syscall/call.h"
 
 typedef struct {
@@ -23,10 +24,7 @@ typedef struct {
 } PlacedNotice;
 
 /* Those of one program image, the oldest first. */
-typedef struct {
-    PlacedNotice *items;
-    size_t count;
-} Notices;
+typedef ARRAY_OF(PlacedNotice) Notices;
 
 void notices_add(Notices *notices, pid_t tid, const NoticePlace *place);
 void notices_end_thread(Notices *notices, pid_t tid);

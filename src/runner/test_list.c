@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "model/schema.h"
 #include "tracee/proc.h"
 
 #include <sys/param.h>
@@ -163,10 +164,7 @@ static bool is_ruled_out_by(const TestList *list, const ListedTest *test, const 
     return false;
 }
 
-typedef struct {
-    const ListedTest **items;
-    size_t count;
-} Candidates;
+typedef ARRAY_OF(const ListedTest *) Candidates;
 
 /* "a b" is the test "b" under a wrapper only if no test is "a b". */
 static Candidates find_by_command(const ListedTests *tests, const Invocation *invocation)
