@@ -8,7 +8,6 @@
 typedef struct RunHistory {
     Recorder recorder;
     Aliases aliases;
-    Map logged_commands;
     bool is_real;
 } RunHistory;
 

@@ -40,7 +40,6 @@ static CommandId add_command(Session *session, const Subject *subject, const Exe
                              const char *exe, CommandOutcome outcome)
 {
     const ProcessRecord *const record = record_of(subject);
-    const TestName *const test = namer_given(record->namer);
     const CommandRecord command = {
         .parent = record->command,
         .pid = subject->tracee.pid,
@@ -49,7 +48,7 @@ static CommandId add_command(Session *session, const Subject *subject, const Exe
         .argv = request->argv,
         .outcome = outcome,
         .error = outcome == COMMAND_FAILED ? errno_name(record->failed_error) : NULL,
-        .test = test ? *test : (TestName){0},
+        .test = *namer_given(record->namer),
         .added = outcome == COMMAND_RAN ? record->added : (StringList){0},
     };
     return journal_add_command(&session->journal, command, &request->environment);

@@ -43,8 +43,7 @@ void record_leaked_process(Session *session, pid_t pid, const char *program, Com
                            const TestName *test)
 {
     AUTO_FREE char *target = format_text("pid:%d", pid);
-    const TestName name = test ? *test : (TestName){0};
-    journal_add_leftover(&session->journal, (LeftoverRecord){target, command, .test = name});
+    journal_add_leftover(&session->journal, (LeftoverRecord){target, command, .test = *test});
     if (session->settings->leaks != LEAKS_FAIL)
         return;
     const EffectRecord record = {
@@ -59,7 +58,7 @@ void record_leaked_process(Session *session, pid_t pid, const char *program, Com
         .outcome = OUTCOME_BLOCKED,
         .rule = "leaks fail",
         .is_denied = true,
-        .test = name,
+        .test = *test,
     };
     journal_add_effect(&session->journal, record);
 }

@@ -51,9 +51,8 @@ static const char *find_lost_privilege(const Session *session, const Subject *su
 {
     /* The link is closed to us if the program may be run but not read, as sudo often is. */
     const ProcPath link = proc_path(subject->tracee.tid, "exe");
-    const char *file = link.text;
     struct stat info;
-    if (stat(file, &info) < 0 && stat(path, &info) < 0)
+    if (stat(link.text, &info) < 0 && stat(path, &info) < 0)
         return NULL;
     const bool sets_user = info.st_mode & S_ISUID;
     const bool sets_group = (info.st_mode & S_ISGID) && (info.st_mode & S_IXGRP);

@@ -35,8 +35,6 @@ int history_start(Session *session, bool is_real, Error *error)
     if (result < 0 && is_real)
         return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot begin a history in the store %s",
                           store);
-    if (result < 0)
-        objects_close(&history->recorder.saver.objects);
     return 0;
 }
 

@@ -39,4 +39,3 @@ void trips_add(Trips *trips, Trip trip);
 int64_t trips_count(const Trips *trips, size_t guard, const KnownTest *test);
 
 void trips_free(Trips *trips);
-#define AUTO_TRIPS __attribute__((cleanup(trips_free)))
