@@ -6,11 +6,11 @@
 #include "model/survey.h"
 #include "report/page.h"
 
-/* Appends printable text such as "~/.app/config.toml would have been overwritten". */
 /* All the findings of a result's new escapes. */
 void survey_findings(const Survey *survey, const SurveyResult *result, Excuse excuse,
                      Findings *ret_findings);
 
+/* Appends printable text such as "~/.app/config.toml would have been overwritten". */
 void append_harm(Buffer *out, const RunDirectories *directories, const Finding *finding);
 
 /* Appends printable text such as "guard off (app.py:5)". */

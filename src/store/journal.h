@@ -32,10 +32,9 @@ CommandId journal_add_command(Journal *journal, CommandRecord record,
                               const StringList *environment);
 void journal_end_command(Journal *journal, CommandId command, int wait_status);
 
-/* Fills in `from_env` and the time, and a `seq` of 0. */
 Microseconds journal_elapsed(const Journal *journal);
 
-/* The record's time is the present one unless it has one. */
+/* Fills in `from_env`, and the time and `seq` unless the record has them. */
 void journal_add_effect(Journal *journal, EffectRecord record);
 
 void journal_add_change(Journal *journal, const char *path, const State *before,
