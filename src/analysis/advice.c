@@ -45,7 +45,7 @@ static const char *variable_above(const RunDirectories *directories, const Effec
 /* tsc and its like are scripts, so an interpreter's first argument counts too. */
 static const char *builder_behind(const CommandTree *commands, CommandId id)
 {
-    for (size_t depth = 0; depth < LONGEST_COMMAND_TREE; depth++) {
+    for (size_t depth = 0; depth < DEEPEST_COMMAND_TREE; depth++) {
         const RanCommand *const command = command_tree_find(commands, id);
         if (!command || command->argv.count == 0)
             return NULL;

@@ -82,7 +82,7 @@ static void append_ancestors(const CommandTree *tree, const RanCommand *command,
 {
     const char *last = NULL;
     size_t count = 0;
-    for (size_t step = 0; step < LONGEST_COMMAND_TREE; step++) {
+    for (size_t step = 0; step < DEEPEST_COMMAND_TREE; step++) {
         command = command_tree_find(tree, command->parent);
         if (!command)
             break;

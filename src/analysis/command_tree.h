@@ -8,7 +8,7 @@
 #include "model/run.h"
 
 enum {
-    LONGEST_COMMAND_TREE = 1000 /* an edited inventory may have a cycle */
+    DEEPEST_COMMAND_TREE = 1000 /* an edited inventory may have a cycle */
 };
 
 /* How a command was started. */

@@ -113,7 +113,7 @@ static bool can_join_group(const TargetNode *node)
 }
 
 /* The highest directory above a path that is still one program's or one topic's, or its parent. */
-static NodeId territory_of(const TargetNode *nodes, const TargetNode *node)
+static NodeId group_directory_of(const TargetNode *nodes, const TargetNode *node)
 {
     NodeId id = node->parent;
     while (!nodes[id].is_shared_directory && !nodes[nodes[id].parent].is_shared_directory)
@@ -130,7 +130,7 @@ static void form_groups(Folding *folding)
         if (!can_join_group(node))
             continue;
         const uint32_t key[] = {node->worst.harm, node->worst.outcome, node->worst.has_missed,
-                                node->denial, territory_of(tree->nodes, node)};
+                                node->denial, group_directory_of(tree->nodes, node)};
         node->entry = (uint32_t)tally_place(&folding->groups, (Key){key, sizeof key});
     }
 }
@@ -141,7 +141,7 @@ static bool is_in_large_group(const Folding *folding, const TargetNode *node)
         return false;
     const TargetNode *const nodes = folding->tree->nodes;
     return tally_count_at(&folding->groups, node->entry) >=
-           (nodes[territory_of(nodes, node)].is_shared_directory
+           (nodes[group_directory_of(nodes, node)].is_shared_directory
                 ? FEWEST_TO_FOLD_IN_SHARED_DIRECTORY
                 : FEWEST_TO_FOLD);
 }

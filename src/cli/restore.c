@@ -230,7 +230,7 @@ static void on_failed(const char *path, int code, void *context)
         fprintf(stderr, "unscathed: cannot put back %s: %s\n", buffer_text(&text), strerror(-code));
 }
 
-static void append_lacks(Buffer *out, const Shortfall *shortfall)
+static void append_lacks(Buffer *out, const MissingTraits *missing)
 {
     static const char *const names[TRAIT_COUNT] = {
         [TRAIT_OWNER] = "owner",
@@ -241,23 +241,23 @@ static void append_lacks(Buffer *out, const Shortfall *shortfall)
     };
     const char *separator = "";
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
-        if (shortfall->lacks[trait]) {
+        if (missing->lacks[trait]) {
             buffer_printf(out, "%s%s", separator, names[trait]);
             separator = " and ";
         }
     }
 }
 
-static void on_fell_short(const char *path, const Shortfall *shortfall, void *context)
+static void on_lacks_traits(const char *path, const MissingTraits *missing, void *context)
 {
     Job *const job = context;
     AUTO_BUFFER Buffer text = {0};
     append_target(&text, &(RunDirectories){.home = job->context->home}, path);
     buffer_append_text(&text, " is back, but its ");
-    append_lacks(&text, shortfall);
+    append_lacks(&text, missing);
     if (job->failure_count++ < MOST_LISTED)
         fprintf(stderr, "unscathed: %s cannot be set: %s\n", buffer_text(&text),
-                strerror(-shortfall->code));
+                strerror(-missing->code));
 }
 
 static void drop_undo(Job *job)
@@ -284,7 +284,7 @@ static int carry_out(Job *job, Error *error)
     AUTO_LIST StringList argv = {0};
     list_add_split(&argv, "unscathed restore --from", " ");
     list_add(&argv, job->source->id);
-    const RestoreObserver observer = {on_failed, on_fell_short, on_no_undo, job};
+    const RestoreObserver observer = {on_failed, on_lacks_traits, on_no_undo, job};
     AUTO_FREE char *id = copy_optional(job->undo_id);
     if (restore_plan(job->plan, store, id, &argv, &observer, error) < 0) {
         drop_undo(job);

@@ -36,7 +36,7 @@ static Ancestry find_ancestry(const CommandTree *command_tree, CommandId command
                               const char *programs)
 {
     Ancestry ancestry = {0};
-    for (size_t step = 0; step < LONGEST_COMMAND_TREE; step++) {
+    for (size_t step = 0; step < DEEPEST_COMMAND_TREE; step++) {
         const RanCommand *const invocation = command_tree_find(command_tree, command);
         if (!invocation)
             break;
@@ -99,7 +99,7 @@ static bool add_host(const RerunRow *row, const CommandTree *command_tree, const
 {
     AUTO_LIST StringList all_words = {0};
     const RanCommand *command = host;
-    for (size_t step = 0; command && step < LONGEST_COMMAND_TREE; step++) {
+    for (size_t step = 0; command && step < DEEPEST_COMMAND_TREE; step++) {
         list_add_all(&all_words, &command->argv);
         command = command_tree_find(command_tree, command->parent);
     }

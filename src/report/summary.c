@@ -28,7 +28,7 @@ static void add_leak(Summary *summary, const LeftoverRecord *leftover)
     list_add_owned(&summary->leaks, buffer_take(&text));
 }
 
-static Shortfall find_shortfall(const Summary *summary)
+static SuiteEnding find_ending(const Summary *summary)
 {
     const RunHead *const head = &summary->run->head;
     if (head->timed_out)
@@ -56,7 +56,7 @@ void summarize_run(Run *run, Summary *ret_summary)
         if (run->head.leaks == LEAKS_WARN && after_prefix(leftover->target, "pid:"))
             add_leak(ret_summary, leftover);
     ret_summary->input_count = count_inputs(run);
-    ret_summary->shortfall = find_shortfall(ret_summary);
+    ret_summary->ending = find_ending(ret_summary);
 }
 
 /* Each registry has its own "mutation 1", and a report tells mutants apart by name. */
@@ -88,8 +88,8 @@ void summarize_survey(const Survey *survey, Summary *ret_summary)
         .parts = allocate_zeroed(survey->mutants.count + 1, sizeof(SummaryPart)),
         .part_count = survey->mutants.count + 1,
         .directories = {.root = survey->root, .home = survey->home},
-        .shortfall = survey->planned > (int64_t)survey->mutants.count ? SURVEY_UNFINISHED
-                                                                      : SUITE_RAN_THROUGH,
+        .ending = survey->planned > (int64_t)survey->mutants.count ? SURVEY_UNFINISHED
+                                                                   : SUITE_RAN_THROUGH,
     };
     Tally names = {0};
     for (size_t i = 0; i < ret_summary->part_count; i++) {
@@ -113,7 +113,7 @@ const char *summary_shortfall(const Summary *summary)
         [SUITE_NEVER_STARTED] = "the suite never started",
         [SURVEY_UNFINISHED] = "the survey is unfinished: some mutants have no verdict",
     };
-    return texts[summary->shortfall];
+    return texts[summary->ending];
 }
 
 char *describe_verdict(const SurveyResult *mutant)
@@ -132,7 +132,7 @@ static bool append_survey_ending(const Summary *summary, Buffer *out)
     const size_t count = summary->survey->mutants.count;
     const size_t killed = survey_totals(summary->survey).verdicts[MUTANT_KILLED];
     buffer_printf(out, "; %zu of %zu mutant%s killed", killed, count, plural(count));
-    if (summary->shortfall == SURVEY_UNFINISHED)
+    if (summary->ending == SURVEY_UNFINISHED)
         buffer_printf(out, ", and %zu more without a verdict",
                       (size_t)summary->survey->planned - count);
     return survey_totals(summary->survey).new_survivors == 0;
@@ -141,11 +141,11 @@ static bool append_survey_ending(const Summary *summary, Buffer *out)
 static bool append_run_ending(const Summary *summary, Buffer *out)
 {
     const bool has_failed = exit_is_failure(summary->run->head.exit);
-    if (summary->shortfall == SUITE_TIMED_OUT)
+    if (summary->ending == SUITE_TIMED_OUT)
         buffer_append_text(out, "; the suite itself timed out");
     else if (has_failed)
         buffer_printf(out, "; the suite itself %s",
-                      summary->shortfall == SUITE_NEVER_STARTED ? "never started" : "failed");
+                      summary->ending == SUITE_NEVER_STARTED ? "never started" : "failed");
     return !has_failed;
 }
 

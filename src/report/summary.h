@@ -13,7 +13,7 @@ typedef enum {
     SUITE_TIMED_OUT,
     SUITE_NEVER_STARTED,
     SURVEY_UNFINISHED,
-} Shortfall;
+} SuiteEnding;
 
 /* One run, or in a survey the control or a mutant. */
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     StringList gaps;
     StringList gone;
     StringList leaks;
-    Shortfall shortfall;
+    SuiteEnding ending;
 } Summary;
 
 void summarize_run(Run *run, Summary *ret_summary);
@@ -60,7 +60,7 @@ char *describe_verdict(const SurveyResult *mutant) NEVER_NULL;
 
 static inline bool summary_is_incomplete(const Summary *summary)
 {
-    return summary->shortfall != SUITE_RAN_THROUGH || summary->gaps.count > 0;
+    return summary->ending != SUITE_RAN_THROUGH || summary->gaps.count > 0;
 }
 
 static inline InputText summary_inputs(const Summary *summary)

@@ -14,7 +14,7 @@ enum {
 
 typedef enum {
     IMPORTANCE_NOTHING, /* temp space and the runners' caches */
-    IMPORTANCE_KEEPING,
+    IMPORTANCE_SAVING,
     IMPORTANCE_PROTECTING,
 } Importance;
 
@@ -23,7 +23,7 @@ typedef struct {
     const Subject *subject;
     const Call *call;
     RunHistory *history;
-    SavedCall *kept;
+    SavedCall *saved;
     const char *test;
 } ChangedPaths;
 
@@ -31,7 +31,7 @@ static Importance importance_of_verdict(Verdict verdict)
 {
     if (verdict.ruling == RULING_PROTECTED)
         return IMPORTANCE_PROTECTING;
-    return verdict.is_asked_for ? IMPORTANCE_KEEPING : IMPORTANCE_NOTHING;
+    return verdict.is_asked_for ? IMPORTANCE_SAVING : IMPORTANCE_NOTHING;
 }
 
 static Importance importance_of_path(const ChangedPaths *changes, const char *path)
@@ -46,9 +46,9 @@ static Importance importance_of_path(const ChangedPaths *changes, const char *pa
 
 static void note_failure(const ChangedPaths *changes, const char *path, int result)
 {
-    if (result < 0 && !changes->kept->unsaved) {
-        changes->kept->unsaved = copy_text(path);
-        changes->kept->failure = result;
+    if (result < 0 && !changes->saved->unsaved) {
+        changes->saved->unsaved = copy_text(path);
+        changes->saved->failure = result;
     }
 }
 
@@ -62,12 +62,12 @@ static bool only_appends(const ChangedPaths *changes, const PathStep *step)
 }
 
 /* `place` is NULL for a path that the call does not name. */
-static void keep_path(const ChangedPaths *changes, PathStep step, Importance importance,
+static void save_path(const ChangedPaths *changes, PathStep step, Importance importance,
                       const Place *place)
 {
     RunHistory *const history = changes->history;
-    if (importance < (history->is_real ? IMPORTANCE_KEEPING : IMPORTANCE_PROTECTING) ||
-        (history->is_real && changes->kept->unsaved))
+    if (importance < (history->is_real ? IMPORTANCE_SAVING : IMPORTANCE_PROTECTING) ||
+        (history->is_real && changes->saved->unsaved))
         return;
     step.is_protected = importance == IMPORTANCE_PROTECTING;
     step.is_fleeting = path_below(step.path, changes->session->workspace) != NULL;
@@ -77,7 +77,7 @@ static void keep_path(const ChangedPaths *changes, PathStep step, Importance imp
                               ? reach_entry(place->directory, place->name)
                               : reach_path(history->recorder.view, step.path);
     note_failure(changes, step.path,
-                 recorder_add_step(&history->recorder, &changes->kept->call, &step, file));
+                 recorder_add_step(&history->recorder, &changes->saved->call, &step, file));
 }
 
 static bool find_names(const ChangedPaths *changes, const char *path, const struct stat *info)
@@ -104,7 +104,7 @@ static bool has_lost_its_name(const ChangedPaths *changes, const Place *place)
 }
 
 /* A new link's source counts as changed, because writes through the new name can go unseen. */
-static void keep_other_names(const ChangedPaths *changes, const Effect *effect,
+static void save_other_names(const ChangedPaths *changes, const Effect *effect,
                              Importance importance)
 {
     RunHistory *const history = changes->history;
@@ -126,7 +126,7 @@ static void keep_other_names(const ChangedPaths *changes, const Effect *effect,
     AUTO_LIST StringList names = {0};
     aliases_list(&history->aliases, history->recorder.view, place->path, &place->info, &names);
     for (size_t i = 0; i < names.count; i++)
-        keep_path(changes,
+        save_path(changes,
                   (PathStep){.path = names.items[i], .op = effect->op, .other = place->path},
                   importance_of_path(changes, names.items[i]), NULL);
 }
@@ -144,14 +144,14 @@ static void list_moved(const ChangedPaths *changes, StringList *below)
     list_sort(below);
 }
 
-static void keep_moved(const ChangedPaths *changes, const PathStep *top, const StringList *below)
+static void save_moved(const ChangedPaths *changes, const PathStep *top, const StringList *below)
 {
     for (size_t i = 0; i < below->count; i++) {
         if (i > 0 && strcmp(below->items[i], below->items[i - 1]) == 0)
             continue;
         AUTO_FREE char *path = path_join(top->path, below->items[i]);
         AUTO_FREE char *other = path_join(top->other, below->items[i]);
-        keep_path(changes, (PathStep){.path = path, .op = top->op, .other = other},
+        save_path(changes, (PathStep){.path = path, .op = top->op, .other = other},
                   importance_of_path(changes, path), NULL);
     }
 }
@@ -160,52 +160,52 @@ static void keep_moved(const ChangedPaths *changes, const PathStep *top, const S
 typedef struct {
     const char *from;
     const char *to;
-    Map followed; /* the inode numbers of the files whose names have been kept */
+    Map followed; /* the inode numbers of the files whose names have been saved */
     bool has_missed_names;
-} Departure;
+} RenameDirection;
 
 /*
  * Nothing is saved of what happens to a file at `to`, so as with a new link, the names that stay
  * behind count as changed from now on.
  */
-static void keep_names_left(const ChangedPaths *changes, Departure *departure, const char *from,
-                            const char *to, const struct stat *info)
+static void save_names_left(const ChangedPaths *changes, RenameDirection *direction,
+                            const char *from, const char *to, const struct stat *info)
 {
     RunHistory *const history = changes->history;
     if (S_ISDIR(info->st_mode) || info->st_nlink < 2 ||
-        map_contains(&departure->followed, NUMBER_KEY(info->st_ino)) ||
+        map_contains(&direction->followed, NUMBER_KEY(info->st_ino)) ||
         importance_of_path(changes, to) != IMPORTANCE_NOTHING ||
         importance_of_path(changes, from) == IMPORTANCE_NOTHING)
         return;
-    map_put(&departure->followed, NUMBER_KEY(info->st_ino), NULL);
-    departure->has_missed_names |= !find_names(changes, from, info);
+    map_put(&direction->followed, NUMBER_KEY(info->st_ino), NULL);
+    direction->has_missed_names |= !find_names(changes, from, info);
     AUTO_LIST StringList names = {0};
     aliases_list(&history->aliases, history->recorder.view, from, info, &names);
     for (size_t i = 0; i < names.count; i++)
-        if (!path_below(names.items[i], departure->from) &&
-            !path_below(names.items[i], departure->to))
-            keep_path(changes, (PathStep){.path = names.items[i], .op = OP_LINK_FROM, .other = to},
+        if (!path_below(names.items[i], direction->from) &&
+            !path_below(names.items[i], direction->to))
+            save_path(changes, (PathStep){.path = names.items[i], .op = OP_LINK_FROM, .other = to},
                       importance_of_path(changes, names.items[i]), NULL);
 }
 
-static void follow_departure(const ChangedPaths *changes, const Place *source,
-                             const char *destination, const StringList *below)
+static void follow_rename(const ChangedPaths *changes, const Place *source, const char *destination,
+                          const StringList *below)
 {
-    Departure departure = {.from = source->path, .to = destination};
+    RenameDirection direction = {.from = source->path, .to = destination};
     if (source->presence != PLACE_OCCUPIED)
         return;
-    keep_names_left(changes, &departure, source->path, destination, &source->info);
+    save_names_left(changes, &direction, source->path, destination, &source->info);
     for (size_t i = 0; i < below->count; i++) {
         AUTO_FREE char *from = path_join(source->path, below->items[i]);
         AUTO_FREE char *to = path_join(destination, below->items[i]);
         struct stat info;
         if (reach_stat(changes->history->recorder.view, from, &info))
-            keep_names_left(changes, &departure, from, to, &info);
+            save_names_left(changes, &direction, from, to, &info);
     }
     /* One note stands for a whole tree, which a package manager may have filled with links. */
-    if (departure.has_missed_names)
+    if (direction.has_missed_names)
         note_missing_names(changes, source->path);
-    map_free(&departure.followed, NULL);
+    map_free(&direction.followed, NULL);
 }
 
 /*
@@ -219,7 +219,7 @@ static Importance importance_of_inherited(const ChangedPaths *changes, const Eff
     const Importance importance = importance_of_path(changes, effect->place.path);
     if (is_by_name && !effect->appends && effect->op != OP_TIMES && effect->place.info.st_size > 0)
         return importance;
-    return MIN(importance, IMPORTANCE_KEEPING);
+    return MIN(importance, IMPORTANCE_SAVING);
 }
 
 static bool has_state(const Effect *effect)
@@ -234,10 +234,10 @@ static bool has_state(const Effect *effect)
 }
 
 void save_changed_paths(Session *session, const Subject *subject, const Call *call,
-                        const Judgement *judgement, SavedCall *kept)
+                        const Judgement *judgement, SavedCall *saved)
 {
     const ChangedPaths changes = {session,          subject, call,
-                                  session->history, kept,    judgement->test.name};
+                                  session->history, saved,   judgement->test.name};
     const Effect *const effects = call->effects;
     const bool is_pair = op_starts_pair(effects[0].op);
     AUTO_LIST StringList below = {0};
@@ -257,16 +257,16 @@ void save_changed_paths(Session *session, const Subject *subject, const Call *ca
             importance = importance_of_inherited(&changes, &effects[i]);
         if (importance == IMPORTANCE_NOTHING &&
             (judgement->hard_links.count > 0 || judgement->hard_links.unfound > 0))
-            importance = IMPORTANCE_KEEPING;
+            importance = IMPORTANCE_SAVING;
         const bool has_tree = below.count > 0 && importance != IMPORTANCE_NOTHING;
         /* The verdict on a directory that moves is the worst of those on all that is in it. */
         if (has_tree)
             importance = importance_of_path(&changes, step.path);
-        keep_path(&changes, step, importance, &effects[i].place);
-        keep_other_names(&changes, &effects[i], importance);
+        save_path(&changes, step, importance, &effects[i].place);
+        save_other_names(&changes, &effects[i], importance);
         if (has_tree)
-            keep_moved(&changes, &step, &below);
+            save_moved(&changes, &step, &below);
         if (step.other && (step.op == OP_RENAME_FROM || effects[i].exchanges))
-            follow_departure(&changes, &effects[i].place, step.other, &below);
+            follow_rename(&changes, &effects[i].place, step.other, &below);
     }
 }

@@ -19,4 +19,4 @@ typedef struct SavedCall {
 
 /* Takes the state of all that the call's effects act on, and stops at the first failure. */
 void save_changed_paths(Session *session, const Subject *subject, const Call *call,
-                        const Judgement *judgement, SavedCall *kept);
+                        const Judgement *judgement, SavedCall *saved);

@@ -38,14 +38,14 @@ int history_start(Session *session, bool is_real, Error *error)
     return 0;
 }
 
-static void add_gap(Session *session, CommandId command, const SavedCall *kept)
+static void add_gap(Session *session, CommandId command, const SavedCall *saved)
 {
     const char *const reason =
-        kept->failure == -EFBIG ? "it is larger than --max-file-size" : strerror(-kept->failure);
+        saved->failure == -EFBIG ? "it is larger than --max-file-size" : strerror(-saved->failure);
     AUTO_FREE char *detail = format_text(
         session->history->is_real ? "%s could not be saved, so the call was refused: %s"
                                   : "%s could not be looked at, so changes may be missing: %s",
-        kept->unsaved, reason);
+        saved->unsaved, reason);
     journal_add_gap(&session->journal, GAP_UNSAVED, detail, command);
 }
 
@@ -54,22 +54,22 @@ bool history_before_call(Session *session, const Subject *subject, const Call *c
 {
     RunHistory *const history = session->history;
     AUTO_FREE char *test = journal_redact(&session->journal, judgement->test.name);
-    SavedCall *const kept = judgement->kept = NEW(SavedCall);
-    kept->call.event = (Event){.kind = EVENT_CALL,
-                               .command = command_of(subject),
-                               .syscall = call->syscall->name,
-                               .test = test};
-    save_changed_paths(session, subject, call, judgement, kept);
+    SavedCall *const saved = judgement->kept = NEW(SavedCall);
+    saved->call.event = (Event){.kind = EVENT_CALL,
+                                .command = command_of(subject),
+                                .syscall = call->syscall->name,
+                                .test = test};
+    save_changed_paths(session, subject, call, judgement, saved);
 
-    if (history->is_real && !kept->unsaved && kept->call.track_count > 0) {
-        kept->failure = recorder_make_durable(&history->recorder);
-        kept->unsaved = kept->failure < 0 ? copy_text(call->effects[0].target) : NULL;
+    if (history->is_real && !saved->unsaved && saved->call.track_count > 0) {
+        saved->failure = recorder_make_durable(&history->recorder);
+        saved->unsaved = saved->failure < 0 ? copy_text(call->effects[0].target) : NULL;
     }
-    if (!kept->unsaved)
+    if (!saved->unsaved)
         return true;
     /* Nothing is missed of a call that could not have succeeded. */
     if (call_predicted_error(call) == 0)
-        add_gap(session, command_of(subject), kept);
+        add_gap(session, command_of(subject), saved);
     if (history->is_real)
         history_after_call(session, call, judgement, false);
     return !history->is_real;
@@ -77,16 +77,16 @@ bool history_before_call(Session *session, const Subject *subject, const Call *c
 
 void history_after_call(Session *session, const Call *call, Judgement *judgement, bool succeeded)
 {
-    SavedCall *const kept = judgement->kept;
-    if (!kept)
+    SavedCall *const saved = judgement->kept;
+    if (!saved)
         return;
     const Effect *const effects = call->effects;
-    if (succeeded && kept->call.track_count > 0 && effects[0].op == OP_LINK_FROM &&
+    if (succeeded && saved->call.track_count > 0 && effects[0].op == OP_LINK_FROM &&
         effects[1].place.path)
         aliases_note(&session->history->aliases, effects[1].place.path, &effects[0].place.info);
-    recorder_end_call(&session->history->recorder, &kept->call, succeeded);
-    free(kept->unsaved);
-    free(kept);
+    recorder_end_call(&session->history->recorder, &saved->call, succeeded);
+    free(saved->unsaved);
+    free(saved);
     judgement->kept = NULL;
 }
 

@@ -77,12 +77,12 @@ static char *signature_of(const char *path)
     return format_text("%s%s", is_short_name(name) ? PREFIX : "", name);
 }
 
-static int furnish(Workspace *workspace)
+static int make_lock_and_temp(Workspace *workspace)
 {
     workspace->temp = path_join(workspace->path, TEMP_NAME);
-    AUTO_FREE char *changes = path_join(workspace->path, LOCK_FILE);
+    AUTO_FREE char *lock_path = path_join(workspace->path, LOCK_FILE);
     /* It also stops a test that prunes empty parents, such as os.removedirs, from coming here. */
-    workspace->lock = open(changes, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    workspace->lock = open(lock_path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     /* It gets its signature only once it is locked. Without that, gc leaves it alone. */
     AUTO_FREE char *signature = signature_of(workspace->path);
     if (workspace->lock >= 0 && flock(workspace->lock, LOCK_EX) == 0)
@@ -114,7 +114,7 @@ int workspace_make(const StringList *environment, Workspace *ret_workspace, Erro
         if (parents[i])
             result = make_in(parents[i], ret_workspace);
     if (result == 0)
-        result = furnish(ret_workspace);
+        result = make_lock_and_temp(ret_workspace);
     if (result < 0)
         return FAIL(error, STAGE_SET_UP,
                     "cannot make a private temp directory: %s; set TMPDIR to a writable directory",

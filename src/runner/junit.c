@@ -13,14 +13,14 @@ typedef struct {
     bool is_parallel;
     size_t size;
     char texts[]; /* its name, and then its scope, which may be empty */
-} Birth;
+} StartingTest;
 
 static bool recognises(Program *program)
 {
     return matches_one_of(path_base(program->path), jvm_interpreter.programs);
 }
 
-static void *note_birth(const StoppedThread *creator)
+static void *note_thread_start(const StoppedThread *creator)
 {
     MemoryReader reader = {.tid = creator->tracee.tid};
     const Jvm jvm = {runtime_layout(creator->runtime, &jvm_interpreter, &reader), &reader};
@@ -29,35 +29,34 @@ static void *note_birth(const StoppedThread *creator)
     AUTO_JUNIT_FRAMES JunitFrames frames;
     junit_read_thread(&jvm, &frames);
     const TestName *const test = &frames.running;
-    const Birth *const inherited = frames.runs_any_task ? NULL : creator->birth;
+    const StartingTest *const inherited = frames.runs_any_task ? NULL : creator->start_note;
     if (!test->name)
         return inherited ? memcpy(allocate_zeroed(1, inherited->size), inherited, inherited->size)
                          : NULL;
     const char *const scope = test->scope ? test->scope : "";
     const size_t name_size = strlen(test->name) + 1;
-    const size_t size = sizeof(Birth) + name_size + strlen(scope) + 1;
-    Birth *const birth = allocate_zeroed(1, size);
-    *birth = (Birth){frames.place, frames.is_parallel, size};
-    memcpy(birth->texts, test->name, name_size);
-    memcpy(birth->texts + name_size, scope, strlen(scope) + 1);
-    return birth;
+    const size_t size = sizeof(StartingTest) + name_size + strlen(scope) + 1;
+    StartingTest *const starting = allocate_zeroed(1, size);
+    *starting = (StartingTest){frames.place, frames.is_parallel, size};
+    memcpy(starting->texts, test->name, name_size);
+    memcpy(starting->texts + name_size, scope, strlen(scope) + 1);
+    return starting;
 }
 
 /* Once its test has ended, a thread may be serving any other. */
-static bool name_by_birth(const Jvm *jvm, const Birth *birth, TestName *ret_test)
+static bool name_by_starting_test(const Jvm *jvm, const StartingTest *starting, TestName *ret_test)
 {
-    if (!junit_still_runs(jvm, birth->place, birth->texts))
+    if (!junit_still_runs(jvm, starting->place, starting->texts))
         return false;
-    const char *const scope = birth->texts + strlen(birth->texts) + 1;
-    *ret_test = (TestName){.name = copy_text(birth->texts),
+    const char *const scope = starting->texts + strlen(starting->texts) + 1;
+    *ret_test = (TestName){.name = copy_text(starting->texts),
                            .named_by = NAMED_BY_THREAD,
                            .scope = *scope ? copy_text(scope) : NULL};
     return true;
 }
 
-/* The code says which method it is, but only the birth can say which of the classes that have it.
- */
-static bool name_by_code(const Jvm *jvm, const JunitFrames *frames, const Birth *trusted,
+/* The code gives the method, but several classes may have it. The starting test says which. */
+static bool name_by_code(const Jvm *jvm, const JunitFrames *frames, const StartingTest *trusted,
                          TestName *ret_test)
 {
     TestName written = {0};
@@ -67,11 +66,11 @@ static bool name_by_code(const Jvm *jvm, const JunitFrames *frames, const Birth 
     const bool agrees =
         trusted && (is_exact ? same_text(trusted->texts, written.name)
                              : ends_with(trusted->texts, strrchr(written.name, '#')));
-    const bool is_born_to_it = agrees && name_by_birth(jvm, trusted, ret_test);
-    if (is_exact && !is_born_to_it)
+    const bool is_started_by_it = agrees && name_by_starting_test(jvm, trusted, ret_test);
+    if (is_exact && !is_started_by_it)
         test_name_copy(&written, ret_test);
     test_name_free(&written);
-    return is_exact || is_born_to_it;
+    return is_exact || is_started_by_it;
 }
 
 static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
@@ -89,12 +88,13 @@ static bool name_thread(const StoppedThread *stopped, TestName *ret_test)
     if (frames.has_several_tests || (frames.is_outside_tests && !frames.written_in))
         return false;
     /* Tests that run side by side may share any thread that JUnit did not make for one of them. */
-    const Birth *const birth = stopped->birth;
+    const StartingTest *const starting = stopped->start_note;
     const bool is_trusted =
-        birth && !frames.runs_any_task && (!birth->is_parallel || frames.has_timeout);
-    const Birth *const trusted = is_trusted ? birth : NULL;
-    const bool is_named = frames.written_in ? name_by_code(&jvm, &frames, trusted, ret_test)
-                                            : trusted && name_by_birth(&jvm, trusted, ret_test);
+        starting && !frames.runs_any_task && (!starting->is_parallel || frames.has_timeout);
+    const StartingTest *const trusted = is_trusted ? starting : NULL;
+    const bool is_named = frames.written_in
+                              ? name_by_code(&jvm, &frames, trusted, ret_test)
+                              : trusted && name_by_starting_test(&jvm, trusted, ret_test);
     if (is_named)
         ret_test->phase = frames.phase;
     return is_named;
@@ -104,6 +104,6 @@ const Runner junit_runner = {
     .name = "junit",
     .recognises = recognises,
     .name_thread = name_thread,
-    .note_birth = note_birth,
+    .note_thread_start = note_thread_start,
     .rerun = {.programs = "java mvn mvnw gradle gradlew", .select = junit_select_test},
 };

@@ -13,7 +13,7 @@ typedef struct {
     pid_t creator;
     pid_t test_thread; /* the thread that ran the test which started this one */
     TestName test;
-    void *birth;
+    void *start_note;
 } Thread;
 
 struct Namer {
@@ -45,7 +45,7 @@ static void free_thread(void *value)
     if (!thread)
         return;
     test_name_free(&thread->test);
-    free(thread->birth);
+    free(thread->start_note);
     free(thread);
 }
 
@@ -83,7 +83,7 @@ static bool ask_program(Naming *naming, Namer *namer, const Tracee *tracee, Lazy
         .stack = runner->needs_stack ? namer_stack(namer, tracee, stack) : NULL,
         .runtime = namer->runtime,
         .is_started_by_main = thread && thread->creator == tracee->pid && !thread->test.name,
-        .birth = thread ? thread->birth : NULL,
+        .start_note = thread ? thread->start_note : NULL,
         .memo = &namer->memo,
         .inherited = naming->inherited,
         .root = naming->files.root,
@@ -329,7 +329,7 @@ void namer_exec(Namer *namer, const Invocation *invocation)
 void namer_start_thread(Naming *naming, Namer *namer, const Tracee *creator, pid_t tid)
 {
     const Runner *const runner = runner_of(naming, namer, creator);
-    if (!runner || (!runner->threads_inherit_name && !runner->note_birth))
+    if (!runner || (!runner->threads_inherit_name && !runner->note_thread_start))
         return;
     const Thread *const parent = map_get(&namer->threads, NUMBER_KEY(creator->tid));
     Thread *const thread = NEW(Thread);
@@ -338,9 +338,11 @@ void namer_start_thread(Naming *naming, Namer *namer, const Tracee *creator, pid
     /* A main thread that runs one test after another never ends, so the name would never expire. */
     const bool is_one_test = thread->test_thread != creator->pid || namer->is_fork;
     LazyStack stack = {0};
-    if (runner->note_birth)
-        thread->birth = runner->note_birth(&(StoppedThread){
-            .tracee = *creator, .runtime = namer->runtime, .birth = parent ? parent->birth : NULL});
+    if (runner->note_thread_start)
+        thread->start_note = runner->note_thread_start(
+            &(StoppedThread){.tracee = *creator,
+                             .runtime = namer->runtime,
+                             .start_note = parent ? parent->start_note : NULL});
     else if (is_one_test)
         ask_program(naming, namer, creator, &stack, &thread->test);
     stack_free(&stack.stack);

@@ -33,7 +33,7 @@ typedef struct {
     const Stack *stack; /* for a runner that needs one */
     Runtime *runtime;   /* or NULL */
     bool is_started_by_main;
-    const void *birth; /* what `note_birth` gave for this thread, or NULL */
+    const void *start_note; /* what `note_thread_start` gave for this thread, or NULL */
     EnvironmentMemo *memo;
     const StringList *inherited; /* the environment that the run started with */
     const char *root;
@@ -125,7 +125,7 @@ typedef struct {
     bool (*recognises)(Program *program);
     bool (*name_thread)(const StoppedThread *stopped, TestName *ret_test);
     /* For a thread that `creator` is starting. Returns one allocated block, or NULL. */
-    void *(*note_birth)(const StoppedThread *creator);
+    void *(*note_thread_start)(const StoppedThread *creator);
 
     /* For a program whose file's name matches one of the globs in `cache_programs`. */
     const char *cache_programs;

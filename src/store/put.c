@@ -50,13 +50,13 @@ static int set_attributes(const FileRestorer *restorer, int file, const State *s
     return result < 0 ? result : attributes_write(file, &attributes);
 }
 
-static void note_lack(Shortfall *shortfall, Trait trait, int result)
+static void note_lack(MissingTraits *missing, Trait trait, int result)
 {
     if (result == 0)
         return;
-    shortfall->lacks[trait] = true;
-    if (shortfall->code == 0)
-        shortfall->code = result;
+    missing->lacks[trait] = true;
+    if (missing->code == 0)
+        missing->code = result;
 }
 
 static bool is_as_old(const struct stat *info, const State *state)
@@ -70,7 +70,7 @@ static bool is_as_old(const struct stat *info, const State *state)
  * may set its mode and times, so a refusal counts only where they are wrong.
  */
 static int set_metadata(const FileRestorer *restorer, int file, const State *state,
-                        Shortfall *shortfall)
+                        MissingTraits *missing)
 {
     const DescriptorPath path = descriptor_path(file);
     const struct timespec times[] = {state->accessed, state->modified};
@@ -78,30 +78,30 @@ static int set_metadata(const FileRestorer *restorer, int file, const State *sta
     if (fstat(file, &info) < 0)
         return or_errno(-1);
     if (info.st_gid != state->group)
-        note_lack(shortfall, TRAIT_GROUP,
+        note_lack(missing, TRAIT_GROUP,
                   or_errno(fchownat(file, "", (uid_t)-1, state->group, AT_EMPTY_PATH)));
     if (info.st_uid != state->owner)
-        note_lack(shortfall, TRAIT_OWNER,
+        note_lack(missing, TRAIT_OWNER,
                   or_errno(fchownat(file, "", state->owner, (gid_t)-1, AT_EMPTY_PATH)));
     /* A program must not come back set-user-ID to somebody else. */
-    const mode_t mode = state->mode & (shortfall->code == 0 ? ALLPERMS : ACCESSPERMS);
-    note_lack(shortfall, TRAIT_ATTRIBUTES, set_attributes(restorer, file, state));
+    const mode_t mode = state->mode & (missing->code == 0 ? ALLPERMS : ACCESSPERMS);
+    note_lack(missing, TRAIT_ATTRIBUTES, set_attributes(restorer, file, state));
     const int permitted = S_ISLNK(info.st_mode) ? 0 : or_errno(chmod(path.text, mode));
     const int dated = or_errno(utimensat(AT_FDCWD, path.text, times, 0));
     if (fstat(file, &info) < 0)
         return or_errno(-1);
     if (info.st_mode != state->mode)
-        note_lack(shortfall, TRAIT_MODE, permitted < 0 ? permitted : shortfall->code);
+        note_lack(missing, TRAIT_MODE, permitted < 0 ? permitted : missing->code);
     if (S_ISREG(info.st_mode) && !is_as_old(&info, state))
-        note_lack(shortfall, TRAIT_TIME, dated);
+        note_lack(missing, TRAIT_TIME, dated);
     return 0;
 }
 
 int put_metadata(const FileRestorer *restorer, const char *path, const State *state,
-                 Shortfall *shortfall)
+                 MissingTraits *missing)
 {
     AUTO_CLOSE int file = reach_path(restorer->view, path);
-    return file < 0 ? file : set_metadata(restorer, file, state, shortfall);
+    return file < 0 ? file : set_metadata(restorer, file, state, missing);
 }
 
 static bool may_write(int file)
@@ -163,7 +163,7 @@ static char *begin_draft(int parent, const char *path)
 }
 
 int put_file(const FileRestorer *restorer, const char *path, const State *state,
-             Shortfall *shortfall)
+             MissingTraits *missing)
 {
     AUTO_PARENT Parent parent = open_parent(restorer, path);
     if (parent.fd < 0)
@@ -171,7 +171,7 @@ int put_file(const FileRestorer *restorer, const char *path, const State *state,
     AUTO_FREE char *name = begin_draft(parent.fd, path);
     AUTO_CLOSE int draft = make_draft(restorer, parent.fd, name, state);
     /* The bytes are worth having even with the wrong owner. */
-    const int metadata_result = draft < 0 ? draft : set_metadata(restorer, draft, state, shortfall);
+    const int metadata_result = draft < 0 ? draft : set_metadata(restorer, draft, state, missing);
     const int moved =
         draft < 0 ? draft : or_errno(renameat(parent.fd, name, parent.fd, path_base(path)));
     if (moved < 0 && draft != -EEXIST)

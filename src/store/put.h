@@ -22,11 +22,11 @@ typedef enum {
     TRAIT_COUNT,
 } Trait;
 
-/* What could not be set on a file that is otherwise back. A zeroed Shortfall is none. */
+/* What could not be set on a file that is otherwise back. Zeroed, it has none. */
 typedef struct {
     bool lacks[TRAIT_COUNT];
     int code; /* the first failure */
-} Shortfall;
+} MissingTraits;
 
 /* Removes a file, or a directory that is empty. */
 int put_nothing(const FileRestorer *restorer, const char *path, bool is_directory);
@@ -36,7 +36,7 @@ int put_directory(const FileRestorer *restorer, const char *path);
 
 /* These two replace whatever is there, but a directory, in one step. */
 int put_file(const FileRestorer *restorer, const char *path, const State *state,
-             Shortfall *shortfall);
+             MissingTraits *missing);
 int put_link(const FileRestorer *restorer, const char *path, const char *existing);
 
 /* Renames `existing` to `path`, which must be vacant. */
@@ -48,4 +48,4 @@ bool put_needs_same_file(const FileRestorer *restorer, const char *path, const S
 /* These two change the file that is there, and so under all its names. */
 int put_content(const FileRestorer *restorer, const char *path, const State *state);
 int put_metadata(const FileRestorer *restorer, const char *path, const State *state,
-                 Shortfall *shortfall);
+                 MissingTraits *missing);

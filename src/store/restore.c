@@ -15,7 +15,7 @@ typedef struct {
     Map returned; /* from the identity that a file had to the first PlanItem that brought it back */
     Map name_counts; /* from the same to how many items want it, if it had several names */
     Aliases aliases;
-    Shortfall shortfall; /* of the item at hand */
+    MissingTraits missing; /* of the item at hand */
 } Restorer;
 
 static Op op_of(const PlanItem *item)
@@ -182,12 +182,12 @@ static int mend_in_place(Restorer *restorer, const PlanItem *item)
                      ? put_content(&restorer->files, item->path, item->wanted)
                      : 0;
     if (result == 0)
-        result = put_metadata(&restorer->files, item->path, item->wanted, &restorer->shortfall);
+        result = put_metadata(&restorer->files, item->path, item->wanted, &restorer->missing);
     return note_return(restorer, item, result);
 }
 
 /* Looks for a name that the file still has, and under which it is as it was. */
-static char *find_survivor(Restorer *restorer, const PlanItem *item)
+static char *find_remaining_name(Restorer *restorer, const PlanItem *item)
 {
     const State *const wanted = item->wanted;
     Recorder *const recorder = &restorer->recorder;
@@ -212,7 +212,7 @@ static int count_name(Restorer *restorer, const PlanItem *item)
     return 0;
 }
 
-static bool may_have_survived(const Restorer *restorer, const PlanItem *item)
+static bool may_have_remaining_name(const Restorer *restorer, const PlanItem *item)
 {
     const size_t *const count = map_get(&restorer->name_counts, identity_key(item->wanted));
     return count && *count < item->wanted->link_count && !restorer->plan->makes_copies;
@@ -226,18 +226,18 @@ static int bring_back(Restorer *restorer, const PlanItem *item)
     if (!state_exists(item->wanted) || is_mended_in_place(restorer, item))
         return 0;
     AUTO_FREE char *twin = copy_optional(returned_as(restorer, item));
-    if (!twin && may_have_survived(restorer, item))
-        twin = find_survivor(restorer, item);
+    if (!twin && may_have_remaining_name(restorer, item))
+        twin = find_remaining_name(restorer, item);
     const bool is_joined = twin && put_link(files, item->path, twin) == 0;
     return note_return(restorer, item,
                        is_joined ? 0
-                                 : put_file(files, item->path, item->wanted, &restorer->shortfall));
+                                 : put_file(files, item->path, item->wanted, &restorer->missing));
 }
 
 static int finish_directory(Restorer *restorer, const PlanItem *item)
 {
     return S_ISDIR(item->wanted->mode)
-               ? put_metadata(&restorer->files, item->path, item->wanted, &restorer->shortfall)
+               ? put_metadata(&restorer->files, item->path, item->wanted, &restorer->missing)
                : 0;
 }
 
@@ -245,13 +245,13 @@ static int finish_directory(Restorer *restorer, const PlanItem *item)
 static bool report(Restorer *restorer, const PlanItem *item, int result)
 {
     const RestoreObserver *const observer = restorer->observer;
-    const Shortfall shortfall = restorer->shortfall;
-    restorer->shortfall = (Shortfall){0};
+    const MissingTraits missing = restorer->missing;
+    restorer->missing = (MissingTraits){0};
     if (result < 0)
         observer->failed(item->path, result, observer->context);
-    else if (shortfall.code < 0)
-        observer->fell_short(item->path, &shortfall, observer->context);
-    return result < 0 || shortfall.code < 0;
+    else if (missing.code < 0)
+        observer->lacks_traits(item->path, &missing, observer->context);
+    return result < 0 || missing.code < 0;
 }
 
 static void carry_out(Restorer *restorer)

@@ -8,7 +8,7 @@ typedef struct {
     /* Called for each path that could not be put back, with a negative errno. */
     void (*failed)(const char *path, int code, void *context);
     /* Called instead for one that is back but for some of its metadata. */
-    void (*fell_short)(const char *path, const Shortfall *shortfall, void *context);
+    void (*lacks_traits)(const char *path, const MissingTraits *missing, void *context);
     /* Called before anything is touched, if the restore goes on although it cannot be undone. */
     void (*has_no_undo)(const Error *cause, void *context);
     void *context;

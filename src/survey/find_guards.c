@@ -13,17 +13,21 @@
 
 #include <unistd.h>
 
-/* Each has only its source and its language. */
-typedef Guards Files;
+typedef struct {
+    const SourceFile *source;
+    const GuardLanguage *language;
+} SearchedFile;
 
-static void add_file(Files *files, const SourceFile *source)
+typedef ARRAY_OF(SearchedFile) SearchedFiles;
+
+static void add_file(SearchedFiles *files, const SourceFile *source)
 {
     const GuardLanguage *const language = guard_language_of(source->path);
     if (language)
-        APPEND(files->items, files->count, (Guard){.source = source, .language = language});
+        APPEND(files->items, files->count, (SearchedFile){source, language});
 }
 
-static int add_path(Sources *sources, const char *path, Files *files, Error *error)
+static int add_path(Sources *sources, const char *path, SearchedFiles *files, Error *error)
 {
     struct stat info;
     if (!path_below(path, sources->root))
@@ -77,7 +81,7 @@ static int write_new(const char *directory, const char *name, const char *text)
     return fd < 0 ? fd : write_all(fd, text, strlen(text));
 }
 
-static int write_inputs(const char *directory, const Files *files)
+static int write_inputs(const char *directory, const SearchedFiles *files)
 {
     AUTO_BUFFER Buffer rules = {0};
     AUTO_LIST StringList grammars = {0};
@@ -103,7 +107,7 @@ static size_t offset_of(const json_t *captures, const char *name, const char *si
     return (size_t)member_integer(json_object_get(range, "byteOffset"), side, -1);
 }
 
-static bool read_match(const char *line, const Files *files, Guards *guards)
+static bool read_match(const char *line, const SearchedFiles *files, Guards *guards)
 {
     AUTO_JSON json_t *match = json_loads(line, 0, NULL);
     const char *const file = member_text(match, "file");
@@ -114,7 +118,7 @@ static bool read_match(const char *line, const Files *files, Guards *guards)
         json_object_get(json_object_get(match, "metaVariables"), "single");
     const char *const last =
         json_object_get(captures, "CONDITION_END") ? "CONDITION_END" : "CONDITION";
-    Guard guard = files->items[index];
+    Guard guard = {.source = files->items[index].source, .language = files->items[index].language};
     guard.start = offset_of(captures, "CONDITION", "start");
     guard.end = offset_of(captures, last, "end");
     guard.trips_if = json_object_get(captures, "TRIPS_IF_TRUE") != NULL;
@@ -152,7 +156,8 @@ static StringList list_ast_greps(void)
     return programs;
 }
 
-static int run_ast_grep(const char *directory, const Files *files, Guards *guards, Error *error)
+static int run_ast_grep(const char *directory, const SearchedFiles *files, Guards *guards,
+                        Error *error)
 {
     const char *argv[] = {NULL,
                           "scan",
@@ -194,7 +199,7 @@ static int run_ast_grep(const char *directory, const Files *files, Guards *guard
     return 0;
 }
 
-static int search(const Files *files, Guards *guards, Error *error)
+static int search(const SearchedFiles *files, Guards *guards, Error *error)
 {
     const char *const temp = getenv("TMPDIR");
     AUTO_FREE char *directory =
@@ -252,7 +257,7 @@ static int check_has_guard(const Guards *guards, const char *path, Error *error)
 
 int guards_find(Sources *sources, const StringList *paths, Guards *ret_guards, Error *error)
 {
-    Files files = {0};
+    SearchedFiles files = {0};
     Guards guards = {0};
     int result = 0;
     for (size_t i = 0; result == 0 && i < paths->count; i++)

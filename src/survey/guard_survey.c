@@ -89,7 +89,7 @@ void guard_survey_rewrite(const GuardSurvey *survey, const Forcing *forcing, Tri
 bool guard_survey_silence_blamed(GuardSurvey *survey, const Trial *trial)
 {
     AUTO_BUFFER Buffer output = {0};
-    capture_append_kept(&trial->capture, &output);
+    output_append_kept(&trial->output, &output);
     bool has_silenced = false;
     for (size_t i = 0; i < survey->guards.count; i++) {
         const Guard *const guard = &survey->guards.items[i];

@@ -1,6 +1,4 @@
 libunscathed_a_SOURCES += \
-	src/survey/capture.c \
-	src/survey/capture.h \
 	src/survey/catalog.c \
 	src/survey/catalog.h \
 	src/survey/changed_lines.c \
@@ -44,6 +42,8 @@ libunscathed_a_SOURCES += \
 	src/survey/survey.h \
 	src/survey/trial.c \
 	src/survey/trial.h \
+	src/survey/trial_output.c \
+	src/survey/trial_output.h \
 	src/survey/trips.c \
 	src/survey/trips.h \
 	src/survey/verdict.c \

@@ -10,7 +10,7 @@ enum {
     MOST_SURVEYS = 20 /* a survey of some of the mutants does not outdate the others' kills */
 };
 
-static bool add_kills(Reuse *reuse, const char *path)
+static bool add_results(Reuse *reuse, const char *path)
 {
     struct stat info;
     AUTO_CLOSE int fd =
@@ -21,12 +21,12 @@ static bool add_kills(Reuse *reuse, const char *path)
         return false;
     for (size_t i = 0; i < survey.mutants.count; i++) {
         const SurveyResult *const mutant = &survey.mutants.items[i];
-        if (!mutant->basis || map_contains(&reuse->kills, text_key(mutant->basis)))
+        if (!mutant->basis || map_contains(&reuse->results, text_key(mutant->basis)))
             continue;
         /* Also one that is no kill, since the latest verdict holds. */
         SurveyResult *const copy = NEW(SurveyResult);
         record_copy(&mutant_schema, mutant, copy);
-        map_put(&reuse->kills, text_key(mutant->basis), copy);
+        map_put(&reuse->results, text_key(mutant->basis), copy);
     }
     return true;
 }
@@ -39,10 +39,10 @@ void reuse_load(Reuse *reuse, const RunSettings *settings)
     size_t count = 0;
     for (size_t i = ids.count; i > 0 && count < MOST_SURVEYS; i--) {
         AUTO_FREE char *path = store_inventory_path(settings->store, ids.items[i - 1]);
-        count += add_kills(reuse, path);
+        count += add_results(reuse, path);
     }
     if (settings->output)
-        add_kills(reuse, settings->output);
+        add_results(reuse, settings->output);
 }
 
 /* What the run itself made is not on the host. A runner's cache changes with any bare run. */
@@ -99,7 +99,7 @@ char *reuse_basis(Reuse *reuse, const Mutant *mutant, const StringList *tests)
 /* A dangerous mutant runs again, so that its escapes are judged by today's baseline. */
 bool reuse_kill(const Reuse *reuse, SurveyResult *result)
 {
-    const SurveyResult *const old = map_get(&reuse->kills, text_key(result->basis));
+    const SurveyResult *const old = map_get(&reuse->results, text_key(result->basis));
     if (!old || old->verdict != MUTANT_KILLED || old->escapes.count + old->gaps.count > 0)
         return false;
     result->verdict = MUTANT_KILLED;
@@ -110,7 +110,7 @@ bool reuse_kill(const Reuse *reuse, SurveyResult *result)
     return true;
 }
 
-static void free_kill(void *result)
+static void free_result(void *result)
 {
     record_free(&mutant_schema, result);
     free(result);
@@ -119,5 +119,5 @@ static void free_kill(void *result)
 void reuse_free(Reuse *reuse)
 {
     map_free(&reuse->files, free);
-    map_free(&reuse->kills, free_kill);
+    map_free(&reuse->results, free_result);
 }

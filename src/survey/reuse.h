@@ -7,11 +7,11 @@
 /* Set `options`, a text of all that bear on a verdict, and zero the rest. */
 typedef struct {
     const char *options;
-    Map files; /* from a Control to the Digest of the files that it read */
-    Map kills; /* from a basis to its SurveyResult */
+    Map files;   /* from a Control to the Digest of the files that it read */
+    Map results; /* from a basis to its latest SurveyResult */
 } Reuse;
 
-/* Takes in the kills of the project's latest surveys: in the store, and in the output file. */
+/* Takes in the results of the project's latest surveys: in the store, and in the output file. */
 void reuse_load(Reuse *reuse, const RunSettings *settings);
 
 /* A digest of the mutation, its commands, `tests`, the options, and the files that its control

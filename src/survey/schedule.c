@@ -108,8 +108,8 @@ Mutant *schedule_add(Schedule *schedule, Control *control, const Mutation *mutat
         const SourceFile *const source = mutation->edits[i].source;
         map_put(&control->touched, text_key(source->path), (void *)source);
     }
-    if (mutation->expect_red && !list_contains(&control->capture.wanted, mutation->expect_red))
-        list_add(&control->capture.wanted, mutation->expect_red);
+    if (mutation->expect_red && !list_contains(&control->output.wanted, mutation->expect_red))
+        list_add(&control->output.wanted, mutation->expect_red);
     Mutant *const mutant = NEW(Mutant);
     *mutant = (Mutant){.mutation = mutation, .index = index, .control = control};
     APPEND(schedule->mutants, schedule->mutant_count, mutant);
@@ -244,7 +244,7 @@ void controls_compare(const Control *control, const Control *other, Run *run, Su
 void control_free(Control *control)
 {
     map_free(&control->touched, NULL);
-    capture_free(&control->capture);
+    output_free(&control->output);
     forget_run(control);
     record_free(&control_schema, &control->result);
 }

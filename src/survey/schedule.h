@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "base/tally.h"
 #include "model/digest.h"
-#include "survey/capture.h"
 #include "survey/catalog.h"
 #include "survey/changed_lines.h"
+#include "survey/trial_output.h"
 
 typedef struct {
     StringList only;       /* globs for a mutation's name or file; empty for all */
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     const Mutation *first;
     Map touched; /* the SourceFiles that its mutants edit */
-    Capture capture;
+    TrialOutput output;
 
     /* Once it has run. */
     bool has_result;

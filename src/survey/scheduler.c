@@ -68,13 +68,13 @@ static bool prepare(Trial *trial, size_t running, void *context)
 
     Error ignored;
     if (mutation->progress_pattern)
-        trial->capture.progress = regex_compile(mutation->progress_pattern, &ignored);
+        trial->output.progress = regex_compile(mutation->progress_pattern, &ignored);
     if (job->kind == JOB_CONTROL)
-        list_add_all(&trial->capture.wanted, &job->control->capture.wanted);
+        list_add_all(&trial->output.wanted, &job->control->output.wanted);
     if (job->kind == JOB_MUTANT && mutation->expect_red)
-        list_add(&trial->capture.wanted, mutation->expect_red);
+        list_add(&trial->output.wanted, mutation->expect_red);
     if (job->kind == JOB_MUTANT && mutation->completion_marker)
-        list_add(&trial->capture.wanted, mutation->completion_marker);
+        list_add(&trial->output.wanted, mutation->completion_marker);
     return true;
 }
 
@@ -107,7 +107,7 @@ static int check_control(const Jobs *jobs, const Control *control, const Trial *
                         "the control run is red, so only \"expectRed\" can decide, and '%s' in %s "
                         "has none",
                         mutation->name, mutation->registry);
-        if (!is_red && (int64_t)trial->capture.ticks < mutation->fewest_ticks)
+        if (!is_red && (int64_t)trial->output.ticks < mutation->fewest_ticks)
             return refuse_control(trial, "has fewer progress marks than \"minTicks\"",
                                   "check \"progressPattern\"", error);
     }
@@ -133,10 +133,10 @@ static int conclude_control(Jobs *jobs, Trial *trial, Error *error)
     control->is_red = !trial_has_passed(trial);
     control->duration = trial->run.head.seconds * 1000;
     control->peak_memory = trial->peak_memory;
-    capture_free(&control->capture);
-    capture_drop_output(&trial->capture);
-    control->capture = trial->capture;
-    trial->capture = (Capture){0};
+    output_free(&control->output);
+    output_drop_kept(&trial->output);
+    control->output = trial->output;
+    trial->output = (TrialOutput){0};
     return 0;
 }
 

@@ -112,19 +112,19 @@ static int trial_start(Trial *trial, const RunSettings *settings, const sigset_t
                        Error *error)
 {
     int ends[2];
-    trial->output = -1;
+    trial->output_pipe = -1;
     trial->record = memfd_create("inventory", MFD_CLOEXEC);
     if (trial->record < 0 || pipe2(ends, O_CLOEXEC) < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot make a pipe for a run's output");
     AUTO_CLOSE int theirs = ends[1];
-    trial->output = ends[0];
+    trial->output_pipe = ends[0];
     if (trial->build->count > 0)
-        list_add(&trial->capture.wanted, BUILD_FAILED);
+        list_add(&trial->output.wanted, BUILD_FAILED);
     trial->worker = fork();
     if (trial->worker < 0)
         return FAIL_ERRNO(error, STAGE_SET_UP, errno, "cannot start a process");
     if (trial->worker == 0) {
-        close_descriptor(&trial->output);
+        close_descriptor(&trial->output_pipe);
         sigprocmask(SIG_SETMASK, mask, NULL);
         work(trial, *settings, theirs);
     }
@@ -135,13 +135,13 @@ static int trial_start(Trial *trial, const RunSettings *settings, const sigset_t
 static bool trial_read(Trial *trial)
 {
     char chunk[CHUNK];
-    const ssize_t size = TEMP_FAILURE_RETRY(read(trial->output, chunk, sizeof chunk));
+    const ssize_t size = TEMP_FAILURE_RETRY(read(trial->output_pipe, chunk, sizeof chunk));
     if (size > 0) {
-        capture_add(&trial->capture, chunk, (size_t)size);
+        output_add(&trial->output, chunk, (size_t)size);
         return true;
     }
-    capture_finish(&trial->capture);
-    close_descriptor(&trial->output);
+    output_finish(&trial->output);
+    close_descriptor(&trial->output_pipe);
     TEMP_FAILURE_RETRY(waitpid(trial->worker, &trial->worker_status, 0));
     return false;
 }
@@ -150,7 +150,7 @@ void trial_show_output(const Trial *trial)
 {
     AUTO_BUFFER Buffer kept = {0};
     AUTO_LIST StringList lines = {0};
-    capture_append_kept(&trial->capture, &kept);
+    output_append_kept(&trial->output, &kept);
     list_add_split(&lines, buffer_text(&kept), "\r\n");
     for (size_t i = lines.count > SHOWN_LINES ? lines.count - SHOWN_LINES : 0; i < lines.count;
          i++) {
@@ -180,7 +180,7 @@ bool trial_has_passed(const Trial *trial)
 
 bool trial_build_has_failed(const Trial *trial)
 {
-    return !trial_has_passed(trial) && capture_has_new_line(&trial->capture, BUILD_FAILED, NULL);
+    return !trial_has_passed(trial) && output_has_new_line(&trial->output, BUILD_FAILED, NULL);
 }
 
 void trial_store_output(const Trial *trial, const char *store)
@@ -191,7 +191,7 @@ void trial_store_output(const Trial *trial, const char *store)
     AUTO_FREE char *inventory = store_inventory_path(store, id);
     AUTO_FREE char *path = store_output_path(inventory);
     AUTO_BUFFER Buffer kept = {0};
-    capture_append_kept(&trial->capture, &kept);
+    output_append_kept(&trial->output, &kept);
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     /* Its absence is reported to whoever asks for it, which is better than a part of it. */
     if (fd >= 0 && write_all(fd, buffer_text(&kept), kept.length) < 0)
@@ -214,9 +214,9 @@ static void trial_free(Trial *trial)
         free((char *)trial->files.items[i].contents);
     free(trial->files.items);
     free(trial->name);
-    capture_free(&trial->capture);
+    output_free(&trial->output);
     run_close(&trial->run);
-    close_descriptor(&trial->output);
+    close_descriptor(&trial->output_pipe);
     close_descriptor(&trial->record);
     free(trial);
 }
@@ -285,7 +285,7 @@ static Trial *wait_for_output(Pool *pool, int milliseconds)
 {
     AUTO_FREE struct pollfd *polled = allocate_zeroed(pool->count + 1, sizeof *polled);
     for (size_t i = 0; i < pool->count; i++)
-        polled[i] = (struct pollfd){.fd = pool->running[i]->output, .events = POLLIN};
+        polled[i] = (struct pollfd){.fd = pool->running[i]->output_pipe, .events = POLLIN};
     polled[pool->count] = (struct pollfd){.fd = pool->signals, .events = POLLIN};
     if (poll(polled, pool->count + 1, milliseconds) <= 0)
         return NULL;

@@ -3,8 +3,8 @@
 
 #include "run/replaced_files.h"
 #include "run/settings.h"
-#include "survey/capture.h"
 #include "survey/mutation.h"
+#include "survey/trial_output.h"
 
 #include <signal.h>
 
@@ -18,10 +18,10 @@ typedef struct {
     bool lists_project_reads;
     const Tally *spared;
     void *job; /* the caller's own */
-    Capture capture;
+    TrialOutput output;
 
     pid_t worker;
-    int output;
+    int output_pipe;
     int record;
     bool ran_beside_another; /* another trial ran at the same time */
     uint64_t peak_memory;    /* as far as it was sampled */

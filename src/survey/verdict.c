@@ -31,16 +31,16 @@ const SourceFile *find_unopened(const Mutation *mutation, Run *run)
     return mutation->edits[0].source;
 }
 
-static bool have_same_lines(const Capture *one, const Capture *other, const char *text)
+static bool have_same_lines(const TrialOutput *one, const TrialOutput *other, const char *text)
 {
-    return !capture_has_new_line(one, text, other) && !capture_has_new_line(other, text, one);
+    return !output_has_new_line(one, text, other) && !output_has_new_line(other, text, one);
 }
 
 /* Returns why a green run may have ended early, or NULL. */
-static char *doubt_about_green(const Mutant *mutant, const Capture *output)
+static char *doubt_about_green(const Mutant *mutant, const TrialOutput *output)
 {
     const Mutation *const mutation = mutant->mutation;
-    const Capture *const control = &mutant->control->capture;
+    const TrialOutput *const control = &mutant->control->output;
     const char *const expected = mutation->expect_red;
     if ((int64_t)output->ticks < mutation->fewest_ticks)
         return format_text("it passed with %zu progress mark%s, and \"minTicks\" is %" PRId64,
@@ -53,11 +53,12 @@ static char *doubt_about_green(const Mutant *mutant, const Capture *output)
     return NULL;
 }
 
-static MutantVerdict verdict_of_red(const Mutant *mutant, const Capture *output, char **ret_reason)
+static MutantVerdict verdict_of_red(const Mutant *mutant, const TrialOutput *output,
+                                    char **ret_reason)
 {
     const char *const expected = mutant->mutation->expect_red;
     const char *const marker = mutant->mutation->completion_marker;
-    if (marker && !capture_has_new_line(output, marker, NULL)) {
+    if (marker && !output_has_new_line(output, marker, NULL)) {
         *ret_reason = format_text("it failed, and never printed '%s'", marker);
         return MUTANT_INCONCLUSIVE;
     }
@@ -65,7 +66,7 @@ static MutantVerdict verdict_of_red(const Mutant *mutant, const Capture *output,
         *ret_reason = copy_text("the suite fails with no mutation too");
         return MUTANT_INCONCLUSIVE;
     }
-    if (!expected || capture_has_new_line(output, expected, &mutant->control->capture))
+    if (!expected || output_has_new_line(output, expected, &mutant->control->output))
         return MUTANT_KILLED;
     return mutant->control->is_red ? MUTANT_SURVIVED : MUTANT_WRONG_RED;
 }
@@ -93,7 +94,7 @@ MutantVerdict verdict_of(const Mutant *mutant, Trial *trial, char **ret_reason)
         return MUTANT_INCONCLUSIVE;
     }
     if (!has_passed)
-        return verdict_of_red(mutant, &trial->capture, ret_reason);
-    *ret_reason = doubt_about_green(mutant, &trial->capture);
+        return verdict_of_red(mutant, &trial->output, ret_reason);
+    *ret_reason = doubt_about_green(mutant, &trial->output);
     return *ret_reason ? MUTANT_INCONCLUSIVE : MUTANT_SURVIVED;
 }

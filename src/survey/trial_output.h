@@ -21,20 +21,20 @@ typedef struct {
     Buffer head;
     Buffer tail;
     uint64_t total;
-} Capture;
+} TrialOutput;
 
-void capture_add(Capture *capture, const char *bytes, size_t size);
+void output_add(TrialOutput *output, const char *bytes, size_t size);
 
 /* Takes in a last line that has no end. */
-void capture_finish(Capture *capture);
+void output_finish(TrialOutput *output);
 
 /* Whether a wanted text was printed on a line that `control`, unless NULL, did not print. */
-bool capture_has_new_line(const Capture *capture, const char *text, const Capture *control);
+bool output_has_new_line(const TrialOutput *output, const char *text, const TrialOutput *control);
 
 /* Appends what was kept, and says where and how much was left out. */
-void capture_append_kept(const Capture *capture, Buffer *out);
+void output_append_kept(const TrialOutput *output, Buffer *out);
 
 /* Frees what was kept. The lines stay. */
-void capture_drop_output(Capture *capture);
+void output_drop_kept(TrialOutput *output);
 
-void capture_free(Capture *capture);
+void output_free(TrialOutput *output);
