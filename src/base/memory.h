@@ -34,6 +34,12 @@ void *grow_array(void *array, size_t count, size_t size) NEVER_NULL;
         (array)[(count)++] = __VA_ARGS__;                                     \
     } while (0)
 
+#define ARRAY_OF(Type) \
+    struct {           \
+        Type *items;   \
+        size_t count;  \
+    }
+
 static inline void free_pointer(void *address)
 {
     free(*(void **)address);

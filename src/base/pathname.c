@@ -25,6 +25,14 @@ const char *path_strictly_below(const char *path, const char *directory)
     return rest && *rest ? rest : NULL;
 }
 
+bool path_is_below_any(const char *path, const StringList *directories)
+{
+    for (size_t i = 0; i < directories->count; i++)
+        if (path_below(path, directories->items[i]))
+            return true;
+    return false;
+}
+
 bool path_is_in_proc_or_sys(const char *path)
 {
     return path_below(path, "/proc") || path_below(path, "/sys");

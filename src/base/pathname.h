@@ -1,6 +1,7 @@
 /* Path names as text, and as this process sees them. A tracee's paths are resolved in fs/. */
 #pragma once
 
+#include "base/list.h"
 #include "base/memory.h"
 
 #include <stdbool.h>
@@ -14,6 +15,7 @@ const char *path_below(const char *path, const char *directory);
 /* The same, but NULL for the directory itself. */
 const char *path_strictly_below(const char *path, const char *directory);
 
+bool path_is_below_any(const char *path, const StringList *directories);
 bool path_is_in_proc_or_sys(const char *path);
 
 char *path_join(const char *directory, const char *name) NEVER_NULL;

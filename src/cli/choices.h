@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "cli/options.h"
-#include "model/schema.h"
 
 #include <sys/types.h>
 

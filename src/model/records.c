@@ -62,13 +62,13 @@ static const Field frame_fields[] = {
 };
 static const Schema frame_schema = SCHEMA(frame_fields);
 
-static const Field source_fields[] = {
+static const Field source_line_fields[] = {
     FIELD(TEXT, "file", file, EMPTY_IS_NULL),
     FIELD(INTEGER, "line", line, EMPTY_IS_NULL),
     FIELD(TEXT, "function", function, EMPTY_IS_NULL),
     UNKNOWN_KEYS,
 };
-static const Schema source_schema = SCHEMA(source_fields);
+static const Schema source_line_schema = SCHEMA(source_line_fields);
 
 #undef RECORD_TYPE
 #define RECORD_TYPE EffectRecord
@@ -96,7 +96,7 @@ static const Field effect_fields[] = {
     FIELD(BOOLEAN, "denied", is_denied, EMPTY_IS_OMITTED),
     FIELD(INTEGER, "command", command, EMPTY_IS_NULL),
     TEST_FIELDS,
-    FIELD(RECORD, "source", source, EMPTY_IS_NULL, .schema = &source_schema),
+    FIELD(RECORD, "source", source, EMPTY_IS_NULL, .schema = &source_line_schema),
     FIELD(TEXTS, "from_env", from_env, EMPTY_IS_WRITTEN),
     FIELD(RECORDS, "stack", stack, EMPTY_IS_WRITTEN, .schema = &frame_schema),
     FIELD(SECONDS, "at", at, EMPTY_IS_OMITTED, .empty = NOT_KNOWN),
@@ -162,7 +162,7 @@ static const Field input_fields[] = {
     FIELD(BOOLEAN, "escape", is_escape, EMPTY_IS_OMITTED),
     FIELD(INTEGER, "command", command, EMPTY_IS_NULL),
     TEST_FIELDS,
-    FIELD(RECORD, "source", source, EMPTY_IS_NULL, .schema = &source_schema),
+    FIELD(RECORD, "source", source, EMPTY_IS_NULL, .schema = &source_line_schema),
     UNKNOWN_KEYS,
 };
 const Schema input_schema = SCHEMA(input_fields);

@@ -119,15 +119,9 @@ int run_check(const Run *run, Error *error)
     return run->has_failed ? -1 : 0;
 }
 
-static void free_effect(void *effect)
-{
-    record_free(&effect_schema, effect);
-    free(effect);
-}
-
 void run_close(Run *run)
 {
-    map_free(&run->escapes.cached, free_effect);
+    record_map_free(&effect_schema, &run->escapes.cached);
     free(run->escapes.is_escape);
     if (run->source && run->source->close)
         run->source->close(run);

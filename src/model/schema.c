@@ -138,3 +138,24 @@ void record_free(const Schema *schema, void *record)
 }
 
 /* NOLINTEND(misc-no-recursion) */
+
+void *record_clone(const Schema *schema, const void *record)
+{
+    void *const copy = allocate_zeroed(1, schema->size);
+    record_copy(schema, record, copy);
+    return copy;
+}
+
+void record_destroy(const Schema *schema, void *record)
+{
+    if (record)
+        record_free(schema, record);
+    free(record);
+}
+
+void record_map_free(const Schema *schema, Map *records)
+{
+    for (const MapEntry *entry = map_first(records); entry; entry = map_next(entry))
+        record_destroy(schema, map_value(entry));
+    map_free(records, NULL);
+}

@@ -1,6 +1,9 @@
 /* The layout of a record as data, from which it is read, written, copied and freed. */
 #pragma once
 
+#include "base/map.h"
+#include "base/memory.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -59,11 +62,6 @@ struct Schema {
     }
 
 /* A FIELD_RECORDS. With no items it is missing if `items` is NULL, and else empty. */
-#define ARRAY_OF(Type) \
-    struct {           \
-        Type *items;   \
-        size_t count;  \
-    }
 typedef ARRAY_OF(char) RecordArray;
 
 static inline void *field_address(const Field *field, const void *record)
@@ -90,3 +88,8 @@ const Field *schema_find(const Schema *schema, const char *key, size_t *next);
 void record_init(const Schema *schema, void *ret_record);
 void record_copy(const Schema *schema, const void *record, void *ret_copy);
 void record_free(const Schema *schema, void *record);
+
+/* The same for a record that is itself on the heap, or NULL; and for a map of such. */
+void *record_clone(const Schema *schema, const void *record) NEVER_NULL;
+void record_destroy(const Schema *schema, void *record);
+void record_map_free(const Schema *schema, Map *records);

@@ -10,7 +10,7 @@ typedef struct {
     uint64_t device;
     uint64_t inode;
     int64_t born;
-} Identity;
+} InodeIdentity;
 
 /* A zeroed State is that of a vacant name. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     dev_t device_number;
     struct timespec modified;
     struct timespec accessed;
-    Identity identity;
+    InodeIdentity identity;
     Digest content;    /* of a regular file, unless it could not be read */
     Digest attributes; /* of its extended attributes, if it has any */
     char *target;      /* of a symbolic link */
@@ -59,7 +59,7 @@ static inline bool state_exists(const State *state)
 
 static inline bool same_identity(const State *left, const State *right)
 {
-    return memcmp(&left->identity, &right->identity, sizeof(Identity)) == 0;
+    return memcmp(&left->identity, &right->identity, sizeof(InodeIdentity)) == 0;
 }
 
 Change state_compare(const State *before, const State *after);

@@ -106,14 +106,6 @@ static Answer find_allowance(const Question *question, const PathFinding *rules)
     return (Answer){protected_by_default, false};
 }
 
-static bool is_in_sentinel(const Policy *policy, const char *path)
-{
-    for (size_t i = 0; i < policy->sentinels.count; i++)
-        if (path_below(path, policy->sentinels.items[i]))
-            return true;
-    return false;
-}
-
 static Answer judge_read(const Policy *policy, const char *path)
 {
     const PathFinding rules = path_rules_find(&policy->paths, path);
@@ -128,7 +120,7 @@ static Answer judge_path(const Question *question)
         return judge_read(question->policy, question->path);
     if (temp_is_private(&question->policy->temp, question->path))
         return (Answer){{RULING_ALLOWED, "the run's private directory", .is_private = true}, true};
-    if (is_in_sentinel(question->policy, question->path))
+    if (path_is_below_any(question->path, &question->policy->sentinels))
         return (Answer){denied("a sentinel"), false};
     if (threatens_store(question))
         return (Answer){protected_as_store, false};
@@ -346,7 +338,7 @@ void policy_note_escape(Policy *policy, const Effect *effect)
 {
     for (const MapEntry *entry = map_first(&policy->sections.by_text); entry;
          entry = map_next(entry)) {
-        Section *const section = map_value(entry);
+        TestSection *const section = map_value(entry);
         if (section->has_matched || section->was_missed)
             continue;
         sections_select_only(&policy->sections, section);
@@ -378,7 +370,7 @@ bool policy_would_harm_elsewhere(const Policy *policy, const Effect *effect)
     if (effect->place.error != ENOENT || effect->kind != TARGET_FILE || !path)
         return false;
     const bool is_in_home = (path_below(path, policy->home) && !path_below(path, policy->root)) ||
-                            is_in_sentinel(policy, path);
+                            path_is_below_any(path, &policy->sentinels);
     switch (effect->op) {
     case OP_DELETE:
     case OP_RMDIR:

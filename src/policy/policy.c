@@ -208,7 +208,7 @@ void policy_describe_unmatched_sections(const Policy *policy, bool wants_all, St
 {
     for (const MapEntry *entry = map_first(&policy->sections.by_text); entry;
          entry = map_next(entry)) {
-        const Section *const section = map_value(entry);
+        const TestSection *const section = map_value(entry);
         if (!section->has_matched && (wants_all || section->was_missed))
             list_add_owned(
                 notes,

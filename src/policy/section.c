@@ -42,19 +42,19 @@ char *section_sample_name(const char *text)
     return buffer_take(&name);
 }
 
-const Section *sections_add(Sections *sections, const char *text, const char *origin)
+const TestSection *sections_add(TestSections *sections, const char *text, const char *origin)
 {
-    Section *section = map_get(&sections->by_text, text_key(text));
+    TestSection *section = map_get(&sections->by_text, text_key(text));
     if (!section) {
-        section = NEW(Section);
-        *section = (Section){.glob = compile(text), .origin = copy_text(origin)};
+        section = NEW(TestSection);
+        *section = (TestSection){.glob = compile(text), .origin = copy_text(origin)};
         map_put(&sections->by_text, text_key(text), section);
         sections->has_selection = false;
     }
     return section;
 }
 
-void sections_select(Sections *sections, const char *test)
+void sections_select(TestSections *sections, const char *test)
 {
     if (!map_first(&sections->by_text) ||
         (sections->has_selection && same_optional(test, sections->selected)))
@@ -63,31 +63,31 @@ void sections_select(Sections *sections, const char *test)
     replace_text(&sections->selected, copy_optional(test));
     AUTO_FREE char *name = test ? config_line_squeeze(test) : NULL;
     for (const MapEntry *entry = map_first(&sections->by_text); entry; entry = map_next(entry)) {
-        Section *const section = map_value(entry);
+        TestSection *const section = map_value(entry);
         section->grants = name && glob_name_matches(section->glob, name);
         section->refuses = !name || section->grants;
         section->has_matched |= section->grants;
     }
 }
 
-void sections_select_only(Sections *sections, const Section *only)
+void sections_select_only(TestSections *sections, const TestSection *only)
 {
     sections->has_selection = false;
     for (const MapEntry *entry = map_first(&sections->by_text); entry; entry = map_next(entry)) {
-        Section *const section = map_value(entry);
+        TestSection *const section = map_value(entry);
         section->grants = section->refuses = section == only;
     }
 }
 
 static void free_section(void *value)
 {
-    Section *const section = value;
+    TestSection *const section = value;
     free(section->glob);
     free(section->origin);
     free(section);
 }
 
-void sections_free(Sections *sections)
+void sections_free(TestSections *sections)
 {
     map_free(&sections->by_text, free_section);
     free(sections->selected);

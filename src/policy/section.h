@@ -11,20 +11,20 @@ typedef struct {
     bool refuses; /* its deny and hide rules are */
     bool has_matched;
     bool was_missed; /* it would have allowed an escape */
-} Section;
+} TestSection;
 
-/* A zeroed Sections is an empty one. */
+/* A zeroed TestSections is an empty one. */
 typedef struct {
     Map by_text;
     bool has_selection;
     char *selected;
-} Sections;
+} TestSections;
 
 /* What a rule is, apart from its pattern. */
 typedef struct {
     RuleKind kind;
     const char *description;
-    const Section *section; /* NULL if it holds for all tests */
+    const TestSection *section; /* NULL if it holds for all tests */
 } RuleHead;
 
 static inline bool rule_is_in_force(const RuleHead *rule)
@@ -34,15 +34,15 @@ static inline bool rule_is_in_force(const RuleHead *rule)
 }
 
 /* Returns the section with this glob, which it adds if need be. Its blanks are squeezed. */
-const Section *sections_add(Sections *sections, const char *text, const char *origin);
+const TestSection *sections_add(TestSections *sections, const char *text, const char *origin);
 
 /* Puts a test's sections in force. NULL could be any test: it gets every refusal and no grant. */
-void sections_select(Sections *sections, const char *test);
+void sections_select(TestSections *sections, const char *test);
 
 /* Puts just this one in force. */
-void sections_select_only(Sections *sections, const Section *only);
+void sections_select_only(TestSections *sections, const TestSection *only);
 
 /* Returns a test's name that the glob matches. */
 char *section_sample_name(const char *text);
 
-void sections_free(Sections *sections);
+void sections_free(TestSections *sections);

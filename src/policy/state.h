@@ -22,7 +22,7 @@ struct Policy {
     StringList environment;
     const Preset *(*preset_at)(size_t index);
     StringList descriptions; /* of the rules */
-    Sections sections;
+    TestSections sections;
     PathRules paths;
     PathRules readable; /* the allow-read rules, as allows */
     UserPlaces *places; /* empty until `policy_user_places` is called */

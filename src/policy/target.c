@@ -2,7 +2,6 @@
 
 #include "base/pathname.h"
 #include "base/text.h"
-#include "model/schema.h"
 #include "policy/address_range.h"
 #include "policy/spelling.h"
 

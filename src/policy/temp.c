@@ -42,10 +42,7 @@ void temp_make_strict(TempSpace *temp)
 
 bool temp_is_private(const TempSpace *temp, const char *path)
 {
-    for (size_t i = 0; i < temp->private_directories.count; i++)
-        if (path_below(path, temp->private_directories.items[i]))
-            return true;
-    return false;
+    return path_is_below_any(path, &temp->private_directories);
 }
 
 bool temp_is_own_entry(const TempSpace *temp, const View *view, const char *path,

@@ -31,14 +31,6 @@ static bool is_common(const UserPlaces *places, const char *path)
     return map_contains(&places->common, text_key(path));
 }
 
-static bool is_below_any(const StringList *directories, const char *path)
-{
-    for (size_t i = 0; i < directories->count; i++)
-        if (path_below(path, directories->items[i]))
-            return true;
-    return false;
-}
-
 void user_places_exempt(UserPlaces *places, const char *path)
 {
     if (is_common(places, path) || map_contains(&places->toolchains, text_key(path)))
@@ -196,8 +188,8 @@ Area user_places_find(const UserPlaces *places, const char *path)
 {
     if (is_in_project(places, path))
         return AREA_OTHER;
-    const bool is_personal = is_below_any(&places->personal, path);
-    if (!is_personal && !is_below_any(&places->temp, path))
+    const bool is_personal = path_is_below_any(path, &places->personal);
+    if (!is_personal && !path_is_below_any(path, &places->temp))
         return AREA_OTHER;
     if (is_common(places, path))
         return AREA_COMMON;
@@ -210,7 +202,7 @@ Area user_places_find(const UserPlaces *places, const char *path)
         return AREA_COMMON;
     if (map_contains(&places->search_path, parent) && !map_contains(&places->common, parent))
         return AREA_ON_PATH;
-    if (is_below_any(&places->tool_homes, path))
+    if (path_is_below_any(path, &places->tool_homes))
         return AREA_TOOL_HOME;
     return is_personal ? AREA_PERSONAL : AREA_SHARED_TEMP;
 }

@@ -39,11 +39,10 @@ static void print_escapes(Page *page, const char *label, const Escapes *escapes,
 
 static void print_known_escapes(Page *page, const RunEscapes *escapes)
 {
-    buffer_printf(
-        &page->line, "unscathed: %zu known escape%s, as in the baseline%s", escapes->known_count,
-        plural(escapes->known_count),
-        escapes->is_any_known_blocked ? "; audit blocks these too, and arm --check does not" : "");
-    page_end_line(page);
+    page_line(page, "unscathed: %zu known escape%s, as in the baseline%s", escapes->known_count,
+              plural(escapes->known_count),
+              escapes->is_any_known_blocked ? "; audit blocks these too, and arm --check does not"
+                                            : "");
     for (Rank rank = FIRST_KNOWN_RANK; page->options->shows_all && rank < RANK_COUNT; rank++) {
         AUTO_CURSOR Cursor cursor = {.run = page->run, .section = SECTION_EFFECTS};
         for (const EffectRecord *effect; (effect = next_of_rank(&cursor, escapes, rank));) {
@@ -68,22 +67,19 @@ void print_known(Page *page, const RunEscapes *escapes)
     if (escapes->known_count > 0)
         print_known_escapes(page, escapes);
     if (gone->count > 0) {
-        buffer_printf(&page->line,
-                      "unscathed: %zu known escape%s gone; if all tests ran%s, renew the baseline "
-                      "with 'unscathed report --format baseline'",
-                      gone->count, gone->count == 1 ? " is" : "s are",
-                      adds_to_home(gone) ? ", and in an empty home" : "");
-        page_end_line(page);
+        page_line(page,
+                  "unscathed: %zu known escape%s gone; if all tests ran%s, renew the baseline "
+                  "with 'unscathed report --format baseline'",
+                  gone->count, gone->count == 1 ? " is" : "s are",
+                  adds_to_home(gone) ? ", and in an empty home" : "");
         print_escapes(page, "gone", gone, MOST_GONE);
     }
     if (page->run->head.has_loose_baseline) {
         page_heading(page, STYLE_STRONG, "note: ");
-        buffer_append_text(
-            &page->line,
-            "the baseline is from an earlier release, in which an append excuses an "
-            "overwrite, and one file or test can excuse another; recording it again with "
-            "'unscathed report --format baseline' would tighten it");
-        page_end_line(page);
+        page_line(page,
+                  "the baseline is from an earlier release, in which an append excuses an "
+                  "overwrite, and one file or test can excuse another; recording it again with "
+                  "'unscathed report --format baseline' would tighten it");
     }
 }
 

@@ -10,9 +10,7 @@ void absent_socket_hold(Session *session, const EffectRecord *record)
         held->count++;
         return;
     }
-    held = NEW(EffectRecord);
-    record_copy(&effect_schema, record, held);
-    map_put(&session->absent_sockets, text_key(key), held);
+    map_put(&session->absent_sockets, text_key(key), record_clone(&effect_schema, record));
 }
 
 void absent_sockets_record(Session *session)
@@ -29,13 +27,7 @@ void absent_sockets_record(Session *session)
     }
 }
 
-static void free_held(void *record)
-{
-    record_free(&effect_schema, record);
-    free(record);
-}
-
 void absent_sockets_free(Session *session)
 {
-    map_free(&session->absent_sockets, free_held);
+    record_map_free(&effect_schema, &session->absent_sockets);
 }

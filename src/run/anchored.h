@@ -1,7 +1,7 @@
 /* Option values that hold a path or a pattern, and where a relative one starts. */
 #pragma once
 
-#include "model/schema.h"
+#include "base/memory.h"
 
 typedef struct {
     const char *text;

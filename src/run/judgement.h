@@ -11,7 +11,7 @@ typedef struct {
     TestName test;
     Frame source;
     LazyStack stack;
-    struct SavedCall *kept; /* run_history.c's, between its before and after */
+    struct SavedCall *saved; /* run_history.c's, between its before and after */
 } Judgement;
 
 /* If the call `can_wait`, this returns NULL while a background walk prepares its stack. */

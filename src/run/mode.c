@@ -55,7 +55,7 @@ Decision perform_call(Session *session, const Call *call, Judgement *judgement)
             policy_temp_use_begins(policy, effect, is_brought ? &call->effects[1 - i] : NULL,
                                    !session->shadow);
     }
-    const bool is_tracked = judgement->kept && judgement->kept->call.track_count > 0;
+    const bool is_tracked = judgement->saved && judgement->saved->call.track_count > 0;
     return (Decision){.is_performed = true,
                       .ticket = judgement,
                       .can_complete_late = judgement->verdicts[0].is_private && !is_tracked};

@@ -6,13 +6,6 @@
 #include "policy/reads.h"
 #include "run/process_record.h"
 
-static void free_pending(void *record)
-{
-    if (record)
-        record_free(&input_schema, record);
-    free(record);
-}
-
 static char *pending_key(const char *test, const char *path)
 {
     return format_text("%s\n%s", test, path);
@@ -21,7 +14,7 @@ static char *pending_key(const char *test, const char *path)
 static void drop_pending(InputState *state, const char *test, const char *path)
 {
     AUTO_FREE char *key = pending_key(test, path);
-    free_pending(map_remove(&state->pending, text_key(key)));
+    record_destroy(&input_schema, map_remove(&state->pending, text_key(key)));
 }
 
 /* A test that looks at a path and then replaces it, or works in it, was only clearing its way. */
@@ -138,9 +131,7 @@ void other_tests_note_read(Reader *reader, const Effect *read)
         journal_add_input(&session->journal, record);
         return;
     }
-    InputRecord *const copy = NEW(InputRecord);
-    record_copy(&input_schema, &record, copy);
-    map_put(&state->pending, text_key(key), copy);
+    map_put(&state->pending, text_key(key), record_clone(&input_schema, &record));
 }
 
 void other_tests_finish(Session *session)
@@ -152,6 +143,6 @@ void other_tests_finish(Session *session)
 
 void other_tests_free(Session *session)
 {
-    map_free(&session->inputs.pending, free_pending);
+    record_map_free(&input_schema, &session->inputs.pending);
     file_makers_free(&session->inputs.makers);
 }

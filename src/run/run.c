@@ -78,7 +78,7 @@ typedef struct {
     Run finished;
 } GuardedRun;
 
-static void on_lost_sight(void *context, const Subject *subject, GapKind kind, const char *detail)
+static void on_gap(void *context, const Subject *subject, GapKind kind, const char *detail)
 {
     journal_add_gap(&((Session *)context)->journal, kind, detail, command_of(subject));
 }
@@ -247,7 +247,7 @@ static int record(GuardedRun *run, Error *error)
 static int trace(GuardedRun *run, Error *error)
 {
     Session *const session = &run->session;
-    Observer observer = {.context = session, .lost_sight = on_lost_sight, .noticed = on_noticed};
+    Observer observer = {.context = session, .found_gap = on_gap, .noticed = on_noticed};
     commands_observe(&observer);
     mode_observe(&observer);
     const TraceSetup setup = {

@@ -54,7 +54,7 @@ bool history_before_call(Session *session, const Subject *subject, const Call *c
 {
     RunHistory *const history = session->history;
     AUTO_FREE char *test = journal_redact(&session->journal, judgement->test.name);
-    SavedCall *const saved = judgement->kept = NEW(SavedCall);
+    SavedCall *const saved = judgement->saved = NEW(SavedCall);
     saved->call.event = (Event){.kind = EVENT_CALL,
                                 .command = command_of(subject),
                                 .syscall = call->syscall->name,
@@ -77,7 +77,7 @@ bool history_before_call(Session *session, const Subject *subject, const Call *c
 
 void history_after_call(Session *session, const Call *call, Judgement *judgement, bool succeeded)
 {
-    SavedCall *const saved = judgement->kept;
+    SavedCall *const saved = judgement->saved;
     if (!saved)
         return;
     const Effect *const effects = call->effects;
@@ -87,7 +87,7 @@ void history_after_call(Session *session, const Call *call, Judgement *judgement
     recorder_end_call(&session->history->recorder, &saved->call, succeeded);
     free(saved->unsaved);
     free(saved);
-    judgement->kept = NULL;
+    judgement->saved = NULL;
 }
 
 static void add_change(const char *path, const Track *track, const State *after, void *journal)

@@ -1,7 +1,7 @@
 /* The names that a process's threads have given themselves by opening /dev/null/unscathed/NAME. */
 #pragma once
 
-#include "model/schema.h"
+#include "base/memory.h"
 
 #include <sys/types.h>
 

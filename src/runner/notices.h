@@ -6,7 +6,6 @@
 
 #include "model/effect.h"
 #include "model/origin.h"
-#include "model/schema.h"
 #include "syscall/call.h"
 
 typedef struct {

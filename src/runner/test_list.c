@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "model/schema.h"
 #include "tracee/proc.h"
 
 #include <sys/param.h>

@@ -27,6 +27,7 @@ typedef enum {
     EVENT_NOTE,
     EVENT_INPUT,
     EVENT_KIND_COUNT,
+    EVENT_DAMAGED = EVENT_KIND_COUNT, /* a line that cannot be read */
 } EventKind;
 
 typedef struct {

@@ -18,11 +18,10 @@ static void add_redacted(Journal *journal, EventKind kind, const Schema *schema,
         add(journal, kind, record);
         return;
     }
-    AUTO_FREE void *copy = allocate_zeroed(1, schema->size);
-    record_copy(schema, record, copy);
+    void *const copy = record_clone(schema, record);
     redact_record(&journal->redactor, schema, copy);
     add(journal, kind, copy);
-    record_free(schema, copy);
+    record_destroy(schema, copy);
 }
 
 Microseconds journal_elapsed(const Journal *journal)

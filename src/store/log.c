@@ -240,7 +240,7 @@ int log_read(const char *store, const char *id, EventVisitor *visit, void *conte
                    visit(&(Event){EVENT_HISTORY, .mode = mode}, context) &&
                    !same_text(mode, "audit");
     while (goes_on) {
-        if (reader.is_damaged && !visit(&(Event){.kind = EVENT_KIND_COUNT}, context))
+        if (reader.is_damaged && !visit(&(Event){.kind = EVENT_DAMAGED}, context))
             return 0;
         result = log_reader_next(&reader, error);
         Event event;

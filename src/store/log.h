@@ -75,7 +75,7 @@ void log_reader_close(LogReader *reader);
 typedef bool EventVisitor(const Event *event, void *context);
 
 /* Visits the events that tell of saved versions, and the commands. A missing log has none.
- * A damaged line is visited as EVENT_KIND_COUNT, with the cause in `error`, and is no failure. */
+ * A damaged line is visited as EVENT_DAMAGED, with the cause in `error`, and is no failure. */
 int log_read(const char *store, const char *id, EventVisitor *visit, void *context, Error *error);
 
 /* Adds the ids of all the store's runs, oldest first. */

@@ -25,31 +25,17 @@ static void shift(CommandId *id, CommandId offset)
 
 static void renumber(ShardCursor *at, CommandId offset, AnyRecord *record)
 {
-    switch (at->cursor.section) {
-    case SECTION_COMMANDS:
+    const Schema *const schema = section_schemas[at->cursor.section];
+    const Field *const command = schema_find(schema, "command", &(size_t){0});
+    if (command)
+        shift(field_address(command, record), offset);
+    if (at->cursor.section == SECTION_COMMANDS) {
         shift(&record->command.id, offset);
         shift(&record->command.parent, offset);
-        break;
-    case SECTION_EFFECTS:
-        shift(&record->effect.command, offset);
+    } else if (at->cursor.section == SECTION_EFFECTS) {
         if (record->effect.seq > 0 && record->effect.seq <= INT64_MAX - at->seq_offset)
             record->effect.seq += at->seq_offset;
         at->highest_seq = MAX(at->highest_seq, record->effect.seq);
-        break;
-    case SECTION_LEFTOVERS:
-        shift(&record->leftover.command, offset);
-        break;
-    case SECTION_GAPS:
-        shift(&record->gap.command, offset);
-        break;
-    case SECTION_NOTES:
-        shift(&record->note.command, offset);
-        break;
-    case SECTION_INPUTS:
-        shift(&record->input.command, offset);
-        break;
-    default:
-        break;
     }
 }
 

@@ -65,10 +65,8 @@ static int add_item(const Planner *planner, const char *path, const State *wante
 
 static bool is_asked_for(const Request *request, const Timeline *timeline)
 {
-    for (size_t i = 0; request->paths && i < request->paths->count; i++)
-        if (path_below(timeline->path, request->paths->items[i]))
-            return true;
-    return !request->paths && timeline->is_protected;
+    return request->paths ? path_is_below_any(timeline->path, request->paths)
+                          : timeline->is_protected;
 }
 
 static int add_timeline(const Planner *planner, const Timeline *timeline)
@@ -215,7 +213,7 @@ static bool was_changed_in_place(const Timeline *timeline)
 
 static Key identity_of_first(const Timeline *timeline)
 {
-    return (Key){&timeline->versions[0].state.identity, sizeof(Identity)};
+    return (Key){&timeline->versions[0].state.identity, sizeof(InodeIdentity)};
 }
 
 /* A name that the run never found is mended only through one that still leads to the same file. */

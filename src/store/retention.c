@@ -53,7 +53,7 @@ static bool mark_objects(const Event *event, void *context)
         map_put(&marks->digests, (Key){&event->state.content, sizeof(Digest)}, NULL);
         map_put(&marks->digests, (Key){&event->state.attributes, sizeof(Digest)}, NULL);
     }
-    marks->has_met_damage = event->kind == EVENT_KIND_COUNT;
+    marks->has_met_damage = event->kind == EVENT_DAMAGED;
     return !marks->has_met_damage;
 }
 

@@ -103,7 +103,7 @@ static bool take_event(const Event *event, void *context)
             fill_in(timeline, &event->state);
     } else if (event->kind == EVENT_END) {
         history->ended = event->number;
-    } else if (event->kind == EVENT_KIND_COUNT) {
+    } else if (event->kind == EVENT_DAMAGED) {
         if (!history->damage)
             history->damage = copy_text(loader->error->message);
         /* The line may have begun a call, whose steps are not those of the call before. */

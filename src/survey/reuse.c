@@ -24,9 +24,7 @@ static bool add_results(Reuse *reuse, const char *path)
         if (!mutant->basis || map_contains(&reuse->results, text_key(mutant->basis)))
             continue;
         /* Also one that is no kill, since the latest verdict holds. */
-        SurveyResult *const copy = NEW(SurveyResult);
-        record_copy(&mutant_schema, mutant, copy);
-        map_put(&reuse->results, text_key(mutant->basis), copy);
+        map_put(&reuse->results, text_key(mutant->basis), record_clone(&mutant_schema, mutant));
     }
     return true;
 }
@@ -110,14 +108,8 @@ bool reuse_kill(const Reuse *reuse, SurveyResult *result)
     return true;
 }
 
-static void free_result(void *result)
-{
-    record_free(&mutant_schema, result);
-    free(result);
-}
-
 void reuse_free(Reuse *reuse)
 {
     map_free(&reuse->files, free);
-    map_free(&reuse->results, free_result);
+    record_map_free(&mutant_schema, &reuse->results);
 }

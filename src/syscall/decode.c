@@ -12,7 +12,7 @@ void call_answer(Call *call, long result)
     call->answer = result;
 }
 
-void call_lose_sight(Call *call, GapKind gap, int error, const char *format, ...)
+void call_refuse_as_gap(Call *call, GapKind gap, int error, const char *format, ...)
 {
     char detail[512];
     va_list arguments;
@@ -33,13 +33,13 @@ static bool is_dying(const Call *call)
            errno != EPERM;
 }
 
-static void lose_sight_of(Call *call, GapKind gap, const char *what, int result)
+static void refuse_as_gap(Call *call, GapKind gap, const char *what, int result)
 {
     if (result == -ESRCH || is_dying(call))
         call_answer(call, -ESRCH);
     else
-        call_lose_sight(call, gap, EACCES, "%s was refused because %s: %s", call->syscall->name,
-                        what, strerror(-result));
+        call_refuse_as_gap(call, gap, EACCES, "%s was refused because %s: %s", call->syscall->name,
+                           what, strerror(-result));
 }
 
 bool call_check_read(Call *call, int result)
@@ -47,7 +47,7 @@ bool call_check_read(Call *call, int result)
     if (result == -EFAULT || result == -ENAMETOOLONG || result == -E2BIG)
         call_answer(call, result);
     else if (result < 0)
-        lose_sight_of(call, GAP_UNREADABLE_PROCESS, "the process cannot be inspected", result);
+        refuse_as_gap(call, GAP_UNREADABLE_PROCESS, "the process cannot be inspected", result);
     return result >= 0;
 }
 
@@ -94,7 +94,7 @@ bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place)
         APPEND(call->uses, call->use_count, use);
     }
     if (result < 0)
-        lose_sight_of(call, GAP_UNRESOLVED_PATH, "its path cannot be followed", result);
+        refuse_as_gap(call, GAP_UNRESOLVED_PATH, "its path cannot be followed", result);
     else if (!ret_place->path)
         call_answer(call, -ret_place->error);
     return result == 0 && ret_place->path;

@@ -28,7 +28,7 @@ bool call_resolve(Call *call, const Lookup *lookup, Place *ret_place);
 /* ---- Results ---- */
 
 void call_answer(Call *call, long result);
-void call_lose_sight(Call *call, GapKind gap, int error, const char *format, ...) PRINTF_LIKE(4);
+void call_refuse_as_gap(Call *call, GapKind gap, int error, const char *format, ...) PRINTF_LIKE(4);
 
 /* Takes `target`. The pointer holds until the next effect is added. */
 Effect *call_add_effect(Call *call, Op op, TargetKind kind, char *target)

@@ -65,9 +65,10 @@ void decode_seccomp(Call *call)
 {
     /* A null program only asks whether the flag exists. */
     if (call_int(call, ARG(0)) == SECCOMP_SET_MODE_FILTER && call_word(call, ARG(2)) != 0)
-        call_lose_sight(call, GAP_SECCOMP_LISTENER, EPERM,
-                        "a seccomp filter with a listener was refused because it could take calls "
-                        "away from the tracer");
+        call_refuse_as_gap(
+            call, GAP_SECCOMP_LISTENER, EPERM,
+            "a seccomp filter with a listener was refused because it could take calls "
+            "away from the tracer");
 }
 
 /* The timeout is the operand that the filter checks. */
@@ -118,7 +119,7 @@ void decode_unknown(Call *call)
 {
     /* Above 423 every ABI has the same numbers. The gaps below that will never be filled. */
     if (call->raw.number > LAST_KNOWN_NUMBER && kernel_has_call(call->raw.number))
-        call_lose_sight(
+        call_refuse_as_gap(
             call, GAP_UNKNOWN_CALL, ENOSYS,
             "system call %ld was refused because it is newer than this version of unscathed",
             call->raw.number);

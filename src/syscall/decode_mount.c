@@ -76,9 +76,9 @@ static bool names_block_device(const Call *call, const char *path)
 /* Our lookups in it would wait for its server, which may be waiting for us. */
 static void refuse_fuse(Call *call)
 {
-    call_lose_sight(call, GAP_UNRESOLVED_PATH, EPERM,
-                    "a FUSE mount was refused because paths cannot be followed through a file "
-                    "system that the run itself serves");
+    call_refuse_as_gap(call, GAP_UNRESOLVED_PATH, EPERM,
+                       "a FUSE mount was refused because paths cannot be followed through a file "
+                       "system that the run itself serves");
 }
 
 void decode_mount(Call *call)

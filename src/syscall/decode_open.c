@@ -206,8 +206,8 @@ void decode_open_by_handle(Call *call)
         return;
     /* A handle names an inode, which the kernel may know by no path at all. */
     if (call_has_capability(call, CAP_DAC_READ_SEARCH))
-        call_lose_sight(call, GAP_UNRESOLVED_PATH, EPERM,
-                        "open_by_handle_at was refused because a handle has no path");
+        call_refuse_as_gap(call, GAP_UNRESOLVED_PATH, EPERM,
+                           "open_by_handle_at was refused because a handle has no path");
     else
         call_answer(call, -EPERM);
 }

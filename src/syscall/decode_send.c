@@ -188,9 +188,9 @@ static void check_passed_descriptors(Call *call, uint64_t control, uint64_t size
                 return;
             if (socket_identify(call, fd, &passed) &&
                 map_contains(&call->resources->must_intercept, NUMBER_KEY(passed.inode)))
-                call_lose_sight(call, GAP_UNSEEN_SOCKET, EACCES,
-                                "passing a socket that is connected to the outside was refused "
-                                "because writes to it could not be followed");
+                call_refuse_as_gap(call, GAP_UNSEEN_SOCKET, EACCES,
+                                   "passing a socket that is connected to the outside was refused "
+                                   "because writes to it could not be followed");
         }
     }
 }
@@ -287,9 +287,9 @@ void decode_splice(Call *call)
     if (!identify_intercepted(call, call_int(call, call->syscall->intercepted), &socket))
         return;
     if (socket.kind == SOCKET_NETLINK)
-        call_lose_sight(call, GAP_UNSEEN_SOCKET, EACCES,
-                        "%s to a netlink socket was refused because its message cannot be read",
-                        call->syscall->name);
+        call_refuse_as_gap(call, GAP_UNSEEN_SOCKET, EACCES,
+                           "%s to a netlink socket was refused because its message cannot be read",
+                           call->syscall->name);
     else
         add_send(call, &socket, &(Message){0});
 }

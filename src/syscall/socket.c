@@ -396,7 +396,7 @@ Effect *socket_add_effect(Call *call, Op op, const Socket *socket, const Endpoin
         call_add_effect(call, op, TARGET_SOCKET, endpoint_target(endpoint, scheme));
     const int result = find_owner(call, socket, endpoint, &effect->owner);
     if (result < 0)
-        call_lose_sight(
+        call_refuse_as_gap(
             call, GAP_UNSEEN_SOCKET, EACCES,
             "%s was refused because the kernel does not say who listens there: sock_diag: %s",
             effect->target, strerror(-result));

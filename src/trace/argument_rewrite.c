@@ -73,7 +73,7 @@ bool argument_rewrite_apply(Task *task, Call *call)
     const bool fits = task->scratch && rewrite->image.length <= SCRATCH_SIZE &&
                       (call->raw.abi != ABI_I386 || task->scratch <= UINT32_MAX);
     if (!fits) {
-        call_lose_sight(
+        call_refuse_as_gap(
             call, GAP_SHADOW_DIFFERS, ENOMEM,
             "%s was refused because the process has no room for its redirected arguments",
             call->syscall->name);

@@ -71,7 +71,7 @@ typedef struct {
     /* A hook said where a notice is. Returns the call's result. */
     long (*notice_placed)(void *context, const Subject *subject, const NoticePlace *place);
 
-    void (*lost_sight)(void *context, const Subject *subject, GapKind kind, const char *detail);
+    void (*found_gap)(void *context, const Subject *subject, GapKind kind, const char *detail);
     void (*noticed)(void *context, const Subject *subject, const char *note);
 } Observer;
 

@@ -67,7 +67,7 @@ static bool redirect_call(Tracer *tracer, Task *task, Call *call)
     if (call->kind == kind && argument_rewrite_apply(task, call))
         return true;
     if (call->kind == CALL_UNSEEN)
-        task_lose_sight(tracer, task, call->gap, call->gap_detail);
+        task_report_gap(tracer, task, call->gap, call->gap_detail);
     return false;
 }
 
@@ -186,7 +186,7 @@ static bool handle_call(Tracer *tracer, Task *task, Call **slot)
     case CALL_PLAIN:
         return handle_plain(tracer, task, slot);
     case CALL_UNSEEN:
-        task_lose_sight(tracer, task, call->gap, call->gap_detail);
+        task_report_gap(tracer, task, call->gap, call->gap_detail);
         task_answer(task, call->answer);
         break;
     case CALL_ANSWERED:
@@ -246,7 +246,7 @@ static bool was_killed_meanwhile(const Task *task, const Call *call)
 /* Not even its exit can be told from other calls. */
 static void kill_foreign_program(Tracer *tracer, Task *task)
 {
-    task_lose_sight(tracer, task, GAP_UNKNOWN_CALL,
+    task_report_gap(tracer, task, GAP_UNKNOWN_CALL,
                     "a program was killed because unscathed does not know the system "
                     "calls of 32-bit ARM");
     task_answer(task, -ENOSYS);

@@ -189,7 +189,7 @@ static void task_remove(Tracer *tracer, Task *task, int wait_status)
         /* A process that its own seccomp filter kills, for one, does not stop for the signal. */
         if (WIFSIGNALED(wait_status) && WCOREDUMP(wait_status) && !process->has_judged_core &&
             cores_are_files())
-            task_lose_sight(tracer, task, GAP_UNRESOLVED_PATH,
+            task_report_gap(tracer, task, GAP_UNRESOLVED_PATH,
                             "the kernel wrote a core file that could not be judged; "
                             "'ulimit -c 0' prevents that");
         tracer->observer->process_ended(tracer->observer->context, &subject, wait_status);

@@ -13,10 +13,10 @@ Subject task_subject(Task *task)
                      task->process->gave_up_privileges};
 }
 
-void task_lose_sight(const Tracer *tracer, Task *task, GapKind kind, const char *detail)
+void task_report_gap(const Tracer *tracer, Task *task, GapKind kind, const char *detail)
 {
     const Subject subject = task_subject(task);
-    tracer->observer->lost_sight(tracer->observer->context, &subject, kind, detail);
+    tracer->observer->found_gap(tracer->observer->context, &subject, kind, detail);
 }
 
 long task_finish_call(Tracer *tracer, Task *task, long result)

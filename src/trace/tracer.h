@@ -114,7 +114,7 @@ typedef struct {
 
 Task *task_find(const Tracer *tracer, pid_t tid);
 Subject task_subject(Task *task);
-void task_lose_sight(const Tracer *tracer, Task *task, GapKind kind, const char *detail);
+void task_report_gap(const Tracer *tracer, Task *task, GapKind kind, const char *detail);
 
 /* Tells the observer how the call in flight ended, and drops it. Returns what it is to return. */
 long task_finish_call(Tracer *tracer, Task *task, long result);

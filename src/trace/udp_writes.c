@@ -77,7 +77,7 @@ void udp_writes_finish(Tracer *tracer, Task *task, long result)
     task->awaiting = AWAIT_NOTHING;
     task->needs_no_new_privs = !was_prctl && result == -EACCES;
     if (result != 0 && !task->needs_no_new_privs) {
-        task_lose_sight(tracer, task, GAP_UNSEEN_SOCKET,
+        task_report_gap(tracer, task, GAP_UNSEEN_SOCKET,
                         "a socket was refused because the process would not take the "
                         "filter that stops writes to it");
         registers_set_result(&task->saved, -EACCES);

@@ -27,9 +27,9 @@ bool redirect_covers(const Redirect *redirect, const char *path)
 
 void refuse_to_imitate(Call *call, const char *reason)
 {
-    call_lose_sight(call, GAP_SHADOW_DIFFERS, EPERM,
-                    "%s was refused because the redirect shadow cannot imitate it: %s",
-                    call->syscall->name, reason);
+    call_refuse_as_gap(call, GAP_SHADOW_DIFFERS, EPERM,
+                       "%s was refused because the redirect shadow cannot imitate it: %s",
+                       call->syscall->name, reason);
 }
 
 static void free_redirect(Shadow *shadow)
