@@ -1,4 +1,5 @@
 #include "survey/survey.h"
+#include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -89,17 +90,35 @@ static int read_guard_paths(const Context *context, SurveySettings *settings, Er
     return 0;
 }
 
-static char *describe_options(const Choices *choices)
+static void append_seed(Buffer *text, const Context *context, const Choice *choice)
+{
+    const char *const equals = strchr(choice->value, '=');
+    if (!equals)
+        return;
+    const Anchored seed = {equals + 1, context_anchor_of(context, choice)};
+    AUTO_FREE char *path = anchored_path(&seed, context->home);
+    AUTO_CLOSE int directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    Digest digest = {0};
+    digest_of_tree(directory, &digest); /* if it cannot be read, no run can start either */
+    buffer_printf(text, "seed %s\n", digest_text(&digest).text);
+}
+
+/* All of the options that a mutant's result can depend on. */
+static char *describe_options(const Context *context)
 {
     Buffer text = {0};
-    for (size_t i = 0; i < choices->count; i++) {
-        const Choice *const choice = &choices->items[i];
-        if (!is_one_of(options[choice->option].name,
-                       "iterate jobs only shard since output quiet verbose debug color store "
-                       "baseline root config"))
-            buffer_printf(&text, "%s=%s%s%s\n", options[choice->option].name,
-                          choice->value ? choice->value : "", choice->tests ? "\nfor " : "",
-                          choice->tests ? choice->tests : "");
+    for (size_t i = 0; i < context->choices.count; i++) {
+        const Choice *const choice = &context->choices.items[i];
+        const char *const name = options[choice->option].name;
+        if (is_one_of(name, "iterate jobs only shard since output quiet verbose debug color store "
+                            "baseline root config"))
+            continue;
+        const char *const anchor = context_anchor_of(context, choice);
+        const char *const in_root = path_below(anchor, context->root);
+        buffer_printf(&text, "%s=%s\nfrom %s\nfor %s\n", name, choice->value ? choice->value : "",
+                      in_root ? in_root : anchor, choice->tests ? choice->tests : "");
+        if (choice->option == OPTION_SCRATCH || choice->option == OPTION_SENTINEL)
+            append_seed(&text, context, choice);
     }
     return buffer_take(&text);
 }
@@ -126,7 +145,7 @@ int command_survey(const Arguments *arguments, Error *error)
         is_read = changed_lines_open(context.root, since->value, &changed, error) == 0;
         settings.selection.changed = &changed;
     }
-    AUTO_FREE char *described = describe_options(&context.choices);
+    AUTO_FREE char *described = is_read ? describe_options(&context) : NULL;
     settings.options = described;
     const int status = is_read ? survey_run(&settings, error) : -1;
     changed_lines_free(&changed);

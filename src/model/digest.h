@@ -24,6 +24,9 @@ Digest digest_of_bytes(const void *bytes, size_t size);
 /* Reads the file from its start, in constant memory. Returns 0 or a negative errno. */
 int digest_of_file(int fd, Digest *ret_digest, off_t *ret_size);
 
+/* Of names, modes, owners and contents. Returns a negative errno if any of it cannot be read. */
+int digest_of_tree(int directory, Digest *ret_digest);
+
 DigestText digest_text(const Digest *digest);
 bool digest_parse(const char *text, Digest *ret_digest);
 

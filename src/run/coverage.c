@@ -56,14 +56,29 @@ void coverage_record_replaced(Session *session)
 }
 
 /* Python takes a source's compiled form after only a look at the source. */
+static bool reads_file(const Effect *effect)
+{
+    return effect->op == OP_READ && place_is(&effect->place, S_IFREG) &&
+           (!effect->only_looks || ends_with(effect->target, ".py"));
+}
+
+static void note_read(Session *session, const Call *call, const char *path)
+{
+    if (path_below(path, session->settings->root))
+        journal_add_effect(&session->journal, read_of(path, call->syscall->name));
+}
+
+/* What is moved or linked may be read by its new name. A symbolic link may be pointed elsewhere. */
 void coverage_note_reads(Session *session, const Call *call)
 {
     for (size_t i = 0; i < call->effect_count; i++) {
         const Effect *const effect = &call->effects[i];
-        if (effect->op == OP_READ && place_is(&effect->place, S_IFREG) &&
-            path_below(effect->target, session->settings->root) &&
-            (!effect->only_looks || ends_with(effect->target, ".py")))
-            journal_add_effect(&session->journal, read_of(effect->target, call->syscall->name));
+        if (!reads_file(effect) &&
+            !(op_starts_pair(effect->op) && effect->place.presence == PLACE_OCCUPIED))
+            continue;
+        note_read(session, call, effect->target);
+        for (size_t k = 0; k < effect->place.links.count; k++)
+            note_read(session, call, effect->place.links.items[k]);
     }
 }
 

@@ -5,61 +5,11 @@
 #include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
-#include "base/tree.h"
 #include "model/digest.h"
 #include "run/inheritance.h"
 
 #include <ctype.h>
-#include <nettle/sha2.h>
 #include <unistd.h>
-
-static void add_text(struct sha256_ctx *hash, const char *text)
-{
-    sha256_update(hash, strlen(text) + 1, (const uint8_t *)text);
-}
-
-static void add_status(struct sha256_ctx *hash, const struct stat *info)
-{
-    const uint64_t facts[] = {info->st_mode, info->st_uid, info->st_gid,
-                              S_ISREG(info->st_mode) ? (uint64_t)info->st_size : 0};
-    sha256_update(hash, sizeof facts, (const uint8_t *)facts);
-}
-
-static int add_contents(struct sha256_ctx *hash, const TreeEntry *entry)
-{
-    AUTO_CLOSE int fd = or_errno(
-        openat(entry->directory, entry->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-    uint8_t chunk[64 * 1024];
-    int size = fd;
-    while (fd >= 0 && (size = or_errno(read(fd, chunk, sizeof chunk))) > 0)
-        sha256_update(hash, (size_t)size, chunk);
-    return size;
-}
-
-static int add_entry(const TreeEntry *entry, void *context)
-{
-    AUTO_FREE char *target = NULL;
-    add_text(context, entry->path);
-    add_status(context, &entry->info);
-    if (S_ISLNK(entry->info.st_mode) && read_link_at(entry->directory, entry->name, &target) == 0)
-        add_text(context, target);
-    return S_ISREG(entry->info.st_mode) ? add_contents(context, entry) : WALK_CONTINUE;
-}
-
-/* Returns a negative errno if some of the tree cannot be read. */
-static int fingerprint_tree(int directory, Digest *ret_fingerprint)
-{
-    struct sha256_ctx hash;
-    struct stat top;
-    if (fstat(directory, &top) < 0)
-        return or_errno(-1);
-    sha256_init(&hash);
-    add_status(&hash, &top);
-    const int result =
-        walk_tree(directory, ".", &(TreeVisitor){.enter = add_entry, .context = &hash});
-    sha256_digest(&hash, sizeof ret_fingerprint->bytes, ret_fingerprint->bytes);
-    return result;
-}
 
 struct Sentinel {
     char *variable;
@@ -134,9 +84,8 @@ int sentinels_note_start(Session *session, Error *error)
         const int flags = O_PATH | O_DIRECTORY;
         sentinel->held = session->shadow ? shadow_open(session->shadow, sentinel->path, flags)
                                          : view_open(session->view, sentinel->path, flags);
-        const int result = sentinel->held < 0
-                               ? sentinel->held
-                               : fingerprint_tree(sentinel->held, &sentinel->contents);
+        const int result = sentinel->held < 0 ? sentinel->held
+                                              : digest_of_tree(sentinel->held, &sentinel->contents);
         if (result < 0)
             return FAIL_ERRNO(error, STAGE_SET_UP, result, "cannot read the sentinel for %s",
                               sentinel->variable);
@@ -161,7 +110,7 @@ static const char *state_of(const struct Sentinel *sentinel, const View *view)
     if (fstat(sentinel->held, &original) < 0 || !same_inode(&original, &present))
         return "foreign";
     Digest contents;
-    if (fingerprint_tree(now, &contents) < 0 || !same_digest(&contents, &sentinel->contents))
+    if (digest_of_tree(now, &contents) < 0 || !same_digest(&contents, &sentinel->contents))
         return "changed";
     return sentinel->was_attempted ? "attempted" : "intact";
 }

@@ -55,7 +55,8 @@ static Digest digest_of_files(const StringList *paths, const char *root)
         AUTO_CLOSE int fd = open(paths->items[i], O_RDONLY | O_NONBLOCK | O_CLOEXEC);
         Digest digest = {0};
         off_t size = 0;
-        if (fd >= 0 && digest_of_file(fd, &digest, &size) == 0)
+        const int result = fd < 0 ? -ENOENT : digest_of_file(fd, &digest, &size);
+        if ((result == -EISDIR ? digest_of_tree(fd, &digest) : result) == 0)
             buffer_printf(&text, "%s %s\n", digest_text(&digest).text, name);
     }
     return digest_of_bytes(buffer_text(&text), text.length);

@@ -220,6 +220,30 @@ def test_iterate_sees_that_a_rule_is_now_for_another_test(world):
         survey(world, "--iterate", "m.json").expect(status)
 
 
+@pytest.mark.parametrize("before, reads, change, options", [
+    ("mkdir seed; echo 1 > seed/x", "cat $Y/x", "echo 2 > seed/x", ("--scratch", "Y=seed")),
+    ("echo 1 > out/e", "mv out/e out/f; cat out/f", "echo 2 > out/e", ("--allow", "out/")),
+    ("echo 1 > out/e", "ln out/e out/f; cat out/f", "echo 2 > out/e", ("--allow", "out/")),
+    ("mkdir out/d; echo 1 > out/d/e", "mv out/d out/m; cat out/m/e", "echo 2 > out/d/e", ("--allow", "out/")),
+    ("echo 1 > e1; echo 2 > e2; ln -s e1 e", "cat e1 e2 > /dev/null; cat e", "ln -sf e2 e", ()),
+])
+def test_iterate_sees_a_change_to_what_is_read_by_another_name(world, before, reads, change, options):
+    world.prepare(before)
+    world.write("t.sh", f"x=$({reads}); a=1; [ $a = 1 ] || [ $x = 2 ]\n")
+    register(world, mutation("m", "a=1", "a=2"))
+    for is_reused in False, True:
+        assert survey(world, "--iterate", *options, "m.json").expect(0).mutants["m"].get("reused", False) == is_reused
+    world.prepare(change)
+    assert survey(world, "--iterate", *options, "m.json").expect(1).verdicts == {"m": "survived"}
+
+
+def test_iterate_sees_that_a_rule_starts_in_another_directory(world):
+    world.write("t.sh", "true\n")
+    register(world, mutation("deletes", "true", "rm data/table.csv; false"))
+    survey(world, "--iterate", "--allow", "data/", "m.json").expect(0)
+    survey(world, "--iterate", "--allow", "data/", "../m.json", cwd="out").expect(ESCAPED)
+
+
 def test_baseline(world):
     mutations = [*ratchet(world), mutation("danger", "a=1", "rm ~/diary", file="lib.sh")]
     register(world, *mutations)
