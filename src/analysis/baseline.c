@@ -311,6 +311,20 @@ Escapes baseline_difference(const Baseline *baseline, const Baseline *other)
     return missing;
 }
 
+Escapes baseline_gone(const Baseline *baseline, const Baseline *later)
+{
+    Escapes gone = baseline_difference(baseline, later);
+    size_t kept = 0;
+    for (size_t i = 0; i < gone.count; i++) {
+        Escape creation = gone.items[i];
+        creation.op = creation.truncates ? OP_CREATE : creation.op;
+        if (find_counterpart(later, creation) == NOT_TALLIED)
+            gone.items[kept++] = gone.items[i];
+    }
+    gone.count = kept;
+    return gone;
+}
+
 const Escapes *baseline_sorted(Baseline *baseline)
 {
     tally_free(&baseline->keys); /* which makes room for the sorting */

@@ -45,5 +45,8 @@ const Escapes *baseline_sorted(Baseline *baseline);
 /* Returns, sorted, those that `other` lacks. They are borrowed: free only `items`. */
 Escapes baseline_difference(const Baseline *baseline, const Baseline *other);
 
+/* The same, less those that excuse one of `later`'s, as an overwrite does an open. */
+Escapes baseline_gone(const Baseline *baseline, const Baseline *later);
+
 void baseline_free(Baseline *baseline);
 #define AUTO_BASELINE __attribute__((cleanup(baseline_free)))

@@ -14,6 +14,20 @@ static void add_detail(RunEscapes *escapes, const char *identity, const EffectRe
     details_add(map_get_or_add(&escapes->details, text_key(key), sizeof(Details)), effect->detail);
 }
 
+/* Shards can have had different baselines. What is new in any of them is new, and counts once. */
+static void tell_by(RunEscapes *escapes, const EffectRecord *effect, size_t index, uint32_t *first)
+{
+    if (index != *first) {
+        if (effect->is_known || escapes->ranks[*first] < FIRST_KNOWN_RANK)
+            return;
+        escapes->ranks[*first] = RANK_COUNT;
+        escapes->known_count--;
+        *first = (uint32_t)index;
+    }
+    escapes->ranks[index] = (Rank)(harm_of(effect) + (effect->is_known ? FIRST_KNOWN_RANK : 0));
+    ++*(effect->is_known ? &escapes->known_count : &escapes->new_count);
+}
+
 void run_escapes_load(Run *run, Excuse excuse, RunEscapes *ret_escapes)
 {
     *ret_escapes = (RunEscapes){.run = run};
@@ -22,24 +36,24 @@ void run_escapes_load(Run *run, Excuse excuse, RunEscapes *ret_escapes)
     const size_t count = run_count(run, SECTION_EFFECTS);
     ret_escapes->ranks = memset(allocate_zeroed(count + 1, sizeof(Rank)), RANK_COUNT, count);
 
-    /* Shards can have had different baselines, and a known escape must not hide a new one. */
-    Tally new = {0};
-    Tally known = {0};
+    Tally seen = {0};
+    uint32_t *firsts = NULL; /* for each identity, the effect that tells it */
+    size_t first_count = 0;
     FOR_EACH_ESCAPE (effect, run) {
         if (excuse.excuses && excuse.excuses(effect, excuse.context))
             continue;
         AUTO_FREE char *identity = identity_of_effect(identities, effect);
-        if (tally_add(effect->is_known ? &known : &new, text_key(identity)))
-            ret_escapes->ranks[effect_cursor.position - 1] =
-                (Rank)(harm_of(effect) + (effect->is_known ? FIRST_KNOWN_RANK : 0));
+        const size_t index = effect_cursor.position - 1;
+        const size_t place = tally_place(&seen, text_key(identity));
+        if (place == first_count)
+            APPEND(firsts, first_count, (uint32_t)index);
+        tell_by(ret_escapes, effect, index, &firsts[place]);
         if (effect->detail)
             add_detail(ret_escapes, identity, effect);
         ret_escapes->is_any_known_blocked |= effect->is_known && effect->outcome == OUTCOME_BLOCKED;
     }
-    ret_escapes->new_count = new.count;
-    ret_escapes->known_count = known.count;
-    tally_free(&new);
-    tally_free(&known);
+    tally_free(&seen);
+    free(firsts);
 }
 
 const EffectRecord *next_of_rank(Cursor *cursor, const RunEscapes *escapes, Rank rank)

@@ -169,9 +169,13 @@ static void load_anchors_and_pids(Run *run, IdentityRules rules, Identities *ret
 void identities_load(Run *run, IdentityRules rules, Identities *ret_identities)
 {
     load_anchors_and_pids(run, rules, ret_identities);
-    FOR_EACH (EffectRecord, effect, run)
-        if (effect->target[0] == '/')
+    FOR_EACH (EffectRecord, effect, run) {
+        const char *const path = target_path(effect->target);
+        if (path == effect->target)
             learn_name(ret_identities, effect, &run->head);
+        else if (path && effect->name_pattern && ret_identities->rules == IDENTITY_CURRENT)
+            set_varying(ret_identities, path, effect->name_pattern); /* of a socket's file */
+    }
 }
 
 void identities_load_for_escapes(Run *run, Identities *ret_identities)

@@ -164,6 +164,15 @@ static bool is_pid(const char *digits, size_t length, bool stands_alone, const N
     return false;
 }
 
+void mask_pids(char *name, const NameClues *clues)
+{
+    for (size_t at = 0, length = 0; name[at]; at += length ? length : 1) {
+        length = strspn(name + at, DIGITS);
+        if (is_pid(name + at, length, is_whole_word(name, at, length), clues))
+            memset(name + at, MASKED, length);
+    }
+}
+
 const char *find_host_name(const char *name, size_t *ret_length)
 {
     char host[HOST_NAME_MAX + 1] = "";
@@ -197,11 +206,11 @@ void mask_formed_parts(char *name, const NameClues *clues)
     for (size_t at = 0, length = 0; name[at]; at += length ? length : 1) {
         char *const digits = name + at;
         length = strspn(digits, DIGITS);
-        if ((length >= FEWEST_DIGITS && !is_date(digits, length) &&
-             strtoull(digits, NULL, 10) != getuid()) ||
-            is_pid(digits, length, is_whole_word(name, at, length), clues))
+        if (length >= FEWEST_DIGITS && !is_date(digits, length) &&
+            strtoull(digits, NULL, 10) != getuid())
             memset(digits, MASKED, length);
     }
+    mask_pids(name, clues);
     if (host)
         mask_host_name(name, (size_t)(host - name), host_length);
 }

@@ -25,10 +25,10 @@ void mask_hashes(char *name);
 /* The same for the date of `now`, with any time that follows it. */
 void mask_times(char *name, time_t now);
 
-/*
- * Both of those, and also the clues' pids, long numbers, and the host's name
- * beside any of those.
- */
+/* The same for the clues' pids. */
+void mask_pids(char *name, const NameClues *clues);
+
+/* All of those, and also long numbers, and the host's name beside any of those. */
 void mask_formed_parts(char *name, const NameClues *clues);
 
 /* Returns where this machine's name, with or without its domain, is a word of `name`; or NULL. */

@@ -174,7 +174,8 @@ const Subcommand subcommands[] = {
         .operands = "OLD NEW",
         .summary = "list the escapes that one run adds to another, and those it drops",
         .details = "Each is a stored run's id, an inventory or a baseline. The exit status is 123\n"
-                   "if NEW has an escape that OLD does not, and else 0.\n",
+                   "if NEW has an escape that OLD does not, else 122 if NEW was cut short, and\n"
+                   "else 0.\n",
         .examples = "  unscathed diff unscathed-baseline.json inventory.json\n",
         .groups = GROUP_COMMON,
         .run = command_diff,

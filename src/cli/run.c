@@ -43,7 +43,7 @@ static int read_baseline(const Context *context, RunSettings *settings, Error *e
     Baseline *const baseline = NEW(Baseline);
     baseline->rules = IDENTITY_CURRENT;
     settings->baseline = baseline;
-    if (read_escapes(path, baseline, error) == 0)
+    if (read_escapes(path, baseline, &(Gaps){0}, error) == 0)
         return 0;
     error_locate(error, STAGE_USAGE, choice->origin ? choice->origin : "--baseline");
     return -1;

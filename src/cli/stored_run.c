@@ -7,8 +7,9 @@
 #include "store/store.h"
 #include "store/survey_file.h"
 
-int read_escapes(const char *path, Baseline *baseline, Error *error)
+int read_escapes(const char *path, Baseline *baseline, Gaps *ret_gaps, Error *error)
 {
+    *ret_gaps = (Gaps){0};
     struct stat info;
     AUTO_CLOSE int fd =
         stat(path, &info) == 0 && S_ISREG(info.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
@@ -17,12 +18,17 @@ int read_escapes(const char *path, Baseline *baseline, Error *error)
         const int result = survey_read(fd, path, &survey, error);
         if (result == 0)
             baseline_add_survey(baseline, &survey);
+        ret_gaps->count = survey_totals(&survey).gaps;
         return result;
     }
     AUTO_RUN Run run = {0};
     if (store_open_run(path, true, &run, error) < 0)
         return -1;
     baseline_add_run(baseline, &run);
+    FOR_EACH (GapRecord, gap, &run) {
+        ret_gaps->count++;
+        ret_gaps->is_cut_short |= gap->kind == GAP_CUT_SHORT;
+    }
     return run_check(&run, error);
 }
 

@@ -6,8 +6,13 @@
 #include "cli/context.h"
 #include "store/timeline.h"
 
-/* Adds those of a run or of a baseline file. */
-int read_escapes(const char *path, Baseline *baseline, Error *error);
+typedef struct {
+    size_t count;
+    bool is_cut_short;
+} Gaps;
+
+/* Adds those of a run, a survey or a baseline file. */
+int read_escapes(const char *path, Baseline *baseline, Gaps *ret_gaps, Error *error);
 
 /* The run that --from names. The id is NULL for an inventory whose run is not in the store. */
 int find_named_run(const Context *context, const Choice *from, char **ret_id, Error *error);

@@ -1,8 +1,10 @@
 #include "policy/user_places.h"
 
 #include "base/environment.h"
+#include "base/file.h"
 #include "base/pathname.h"
 #include "base/text.h"
+#include "fs/resolve.h"
 #include "policy/presets.h"
 
 /* What the dynamic loader tries below each directory of its search path. */
@@ -215,21 +217,24 @@ bool user_places_lie_below(const UserPlaces *places, const char *directory)
     return false;
 }
 
-static bool holds_any(const char *directory, const char *list)
+static bool holds_any(const View *view, const char *directory, const char *list)
 {
     AUTO_LIST StringList names = {0};
     list_add_split(&names, list, " ");
-    for (size_t i = 0; i < names.count; i++)
-        if (path_exists_in(directory, names.items[i]))
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = path_join(directory, names.items[i]);
+        AUTO_CLOSE int file = resolve_and_open(view, path);
+        if (file >= 0)
             return true;
+    }
     return false;
 }
 
-void user_places_add_environment_of(UserPlaces *places, const char *path)
+void user_places_add_environment_of(UserPlaces *places, const View *view, const char *path)
 {
     AUTO_FREE char *above = copy_text(path);
     for (; !is_common(places, above); path_climb(above))
-        if (holds_any(above, "pyvenv.cfg conda-meta"))
+        if (holds_any(view, above, "pyvenv.cfg conda-meta"))
             user_places_exempt(places, above);
 }
 
@@ -249,13 +254,13 @@ static void exempt_entries(UserPlaces *places, const char *directory, const char
 }
 
 /* A bin directory alone shows nothing: ~/.docker has one, and so do many people's dotfiles. */
-static bool is_installation(const char *prefix)
+static bool is_installation(const View *view, const char *prefix)
 {
-    return holds_any(prefix, "shims libexec") ||
-           (holds_any(prefix, "lib lib64 pkg tools") && !holds_any(prefix, ".git"));
+    return holds_any(view, prefix, "shims libexec") ||
+           (holds_any(view, prefix, "lib lib64 pkg tools") && !holds_any(view, prefix, ".git"));
 }
 
-void user_places_add_program(UserPlaces *places, const char *path)
+void user_places_add_program(UserPlaces *places, const View *view, const char *path)
 {
     if (user_places_find(places, path) == AREA_OTHER)
         return;
@@ -263,7 +268,7 @@ void user_places_add_program(UserPlaces *places, const char *path)
     AUTO_FREE char *prefix = path_parent(path);
     const bool has_prefix = is_program_directory(prefix) && path_climb(prefix);
     exempt_entries(places, prefix, "lib lib64 libexec include share");
-    if (has_prefix && !list_contains(&places->tool_homes, prefix) && is_installation(prefix))
+    if (has_prefix && !list_contains(&places->tool_homes, prefix) && is_installation(view, prefix))
         user_places_exempt(places, prefix);
 }
 

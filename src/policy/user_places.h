@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "fs/view.h"
 #include "policy/inputs.h"
 #include "policy/pattern.h"
 
@@ -49,13 +50,13 @@ bool user_places_has_toolchain(const UserPlaces *places, const char *path);
 void user_places_exempt(UserPlaces *places, const char *path);
 
 /* A program that is to run, and the installation that it is part of. */
-void user_places_add_program(UserPlaces *places, const char *path);
+void user_places_add_program(UserPlaces *places, const View *view, const char *path);
 
 /* PATH, and the variables that list libraries. */
 void user_places_add_search_paths(UserPlaces *places, const StringList *environment);
 
 /* The virtual environment that holds the path, if any does. */
-void user_places_add_environment_of(UserPlaces *places, const char *path);
+void user_places_add_environment_of(UserPlaces *places, const View *view, const char *path);
 
 /* Whether the path is named as a directory of programs is. */
 bool is_program_directory(const char *path);

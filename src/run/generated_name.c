@@ -225,24 +225,41 @@ static Span find_partly_masked_letters(const char *name, const char *masked,
     return is_drawn && masked_count > 0 && masked_count < span.length ? span : (Span){0};
 }
 
-char *generated_name_pattern(const char *name, const NameMaking *making)
+/* Ruby's Tempfile and Dir.mktmpdir join the date, the pid and a random number in base 36. */
+static void mask_ruby_number(char *name, const NameMaking *making)
 {
-    AUTO_FREE char *masked = copy_text(name);
+    if (!making->exe || !after_prefix(path_base(making->exe), "ruby"))
+        return;
+    for (char *at = name; *(at += strcspn(at, DIGITS));) {
+        const size_t date = strspn(at, DIGITS);
+        at += date;
+        const size_t pid = date >= strlen("YYYYMMDD") && *at == '-' ? strspn(at + 1, DIGITS) : 0;
+        if (pid > 0 && at[1 + pid] == '-' &&
+            (making->is_exclusive || strtol(at + 1, NULL, 10) == making->clues.pids[1]))
+            memset(at + 1, MASKED, pid + 1 + strspn(at + pid + 2, LOWER_CASE DIGITS));
+    }
+}
+
+char *mask_generated_parts(const char *name, const NameMaking *making)
+{
+    const char *const start = making->known ? making->known : name;
+    char *masked = copy_text(start);
+    mask_ruby_number(masked, making);
     if (!is_typed(name, making->run_argv))
         mask_formed_parts(masked, &making->clues);
     const Span drawn = find_partly_masked_letters(name, masked, making);
     if (drawn.length > 0) {
-        replace_text(&masked, copy_text(name));
+        replace_text(&masked, copy_text(start));
         memset(masked + drawn.start, MASKED, drawn.length);
         mask_formed_parts(masked, &making->clues);
-        return pattern_of_masked(masked);
+        return masked;
     }
     const bool is_mktemp = making->is_exclusive && making->argv->count > 0 &&
                            same_text(path_base(making->argv->items[0]), "mktemp");
     const Span span =
         is_mktemp ? find_by_template(name, making->argv) : find_generated(masked, making);
     memset(masked + span.start, MASKED, span.length);
-    return pattern_of_masked(masked);
+    return masked;
 }
 
 char *declared_name_pattern(const char *name, const char *glob, const StringList *run_argv)

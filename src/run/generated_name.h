@@ -18,10 +18,11 @@ typedef struct {
     const Stack *stack;
     const StringList *run_argv;
     NameClues clues;
+    const char *known; /* if set, the name with those parts MASKED that an earlier name had */
 } NameMaking;
 
-/* Returns the name with a * for each such part, or NULL. In doubt, a name is taken as it is. */
-char *generated_name_pattern(const char *name, const NameMaking *making);
+/* Returns the name with each such part MASKED. In doubt, a name is taken as it is. */
+char *mask_generated_parts(const char *name, const NameMaking *making) NEVER_NULL;
 
-/* The same for a name that matches the glob of a `generated` line. */
+/* Returns the pattern, or NULL, for a name that matches the glob of a `generated` line. */
 char *declared_name_pattern(const char *name, const char *glob, const StringList *run_argv);

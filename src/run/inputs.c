@@ -28,7 +28,7 @@ static Area find_area(Session *session, const char *path)
         return AREA_PERSONAL;
     const Area area = policy_area_of(policy, path);
     if (area == AREA_PERSONAL || area == AREA_SHARED_TEMP)
-        user_places_add_environment_of(places, path);
+        user_places_add_environment_of(places, session->view, path);
     if (state->personal_since != places->changes)
         return policy_area_of(policy, path);
     if (area == AREA_PERSONAL)
@@ -211,6 +211,9 @@ static void record_escape(Reader *reader, const Effect *read, const InputRecord 
         record.source = *reader_source(reader);
         record.stack = session->settings->stacks != STACKS_NONE ? reader->stack.stack : (Stack){0};
     }
+    AUTO_FREE char *pattern =
+        input->is_found ? NULL : absent_name_pattern(session, reader->subject, input->target);
+    record.name_pattern = pattern;
     journal_add_effect(&session->journal, record);
 }
 
@@ -295,7 +298,8 @@ bool inputs_withhold_program(Session *session, const Subject *subject, const Cal
     const char *name = NULL;
     if (place_is_runnable(&read->place) && is_tool(&reader, &read->place))
         for (size_t i = 0; (name = name_at(&read->place, i)); i++)
-            user_places_add_program(policy_user_places(session->settings->policy), name);
+            user_places_add_program(policy_user_places(session->settings->policy), session->view,
+                                    name);
     return take(&reader, read, false);
 }
 

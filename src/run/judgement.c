@@ -189,17 +189,37 @@ void judgement_free(Judgement *judgement)
     free(judgement);
 }
 
+static NameClues name_clues_of(const Subject *subject)
+{
+    const pid_t *const above = record_of(subject)->ancestors;
+    return (NameClues){time(NULL),
+                       {subject->tracee.tid, subject->tracee.pid, above[0], above[1], above[2]}};
+}
+
+char *absent_name_pattern(Session *session, const Subject *subject, const char *path)
+{
+    return made_paths_absent_pattern(&session->made_paths, path, name_clues_of(subject),
+                                     &session->settings->command);
+}
+
 /* Returns NULL for a name that is the same in each run, or of which nobody will ask that. */
-static char *name_pattern_of(const Session *session, const Subject *subject, const Call *call,
+static char *name_pattern_of(Session *session, const Subject *subject, const Call *call,
                              const Judgement *judgement, const Effect *effect,
                              const Verdict *verdict)
 {
+    const char *const path = target_path(effect->target);
+    const bool is_protected = verdict->ruling == RULING_PROTECTED;
     /* Rust makes its temp directories with any mode. */
     const bool is_exclusive =
         effect->is_unique_name || (verdict->is_shared_temp && effect->op == OP_MKDIR);
-    if (!is_exclusive && !(verdict->ruling == RULING_PROTECTED && effect_adds_name(effect)))
+    /* An allowed directory can hold a denied file. */
+    const bool may_escape = is_protected || (effect->op == OP_MKDIR && !verdict->is_private);
+    if (!path)
         return NULL;
-    const pid_t *const above = record_of(subject)->ancestors;
+    if (!is_exclusive && !(may_escape && effect_adds_name(effect)))
+        return is_protected && effect->kind == TARGET_FILE && effect->place.presence == PLACE_VACANT
+                   ? absent_name_pattern(session, subject, path)
+                   : NULL;
     const NameMaking making = {
         .is_exclusive = is_exclusive,
         .open_flags = call->flags,
@@ -209,10 +229,9 @@ static char *name_pattern_of(const Session *session, const Subject *subject, con
         .argv = argv_of(subject),
         .stack = &judgement->stack.stack,
         .run_argv = &session->settings->command,
-        .clues = {time(NULL),
-                  {subject->tracee.tid, subject->tracee.pid, above[0], above[1], above[2]}},
+        .clues = name_clues_of(subject),
     };
-    return made_paths_name_pattern(&session->made_paths, effect->target, making);
+    return made_paths_name_pattern(&session->made_paths, path, making);
 }
 
 static bool is_escape(const Policy *policy, const Call *call, const Effect *effect, Outcome outcome,

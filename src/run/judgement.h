@@ -18,6 +18,9 @@ typedef struct {
 Judgement *judge_call(Session *session, const Subject *subject, const Call *call, bool can_wait);
 void judgement_free(Judgement *judgement);
 
+/* The `name_pattern` for a protected path at which the thread finds nothing, or NULL. */
+char *absent_name_pattern(Session *session, const Subject *subject, const char *path);
+
 /* Records one effect of the call. `error` is for OUTCOME_FAILED. */
 void record_effect(Session *session, const Subject *subject, const Call *call,
                    const Judgement *judgement, size_t index, Outcome outcome, int error);

@@ -110,7 +110,7 @@ void reader_note_program(Session *session, const Subject *subject, const ExecReq
     const Call start = {.tracee = subject->tracee};
     AUTO_READER Reader reader = {session, subject, .call = &start};
     if (!reader_is_project(&reader))
-        user_places_add_program(places, file);
+        user_places_add_program(places, session->view, file);
 }
 
 void reader_free(Reader *reader)

@@ -202,6 +202,8 @@ static int find_record(const char *store, const char *id, char **ret_path, Error
     AUTO_LOG_READER LogReader reader;
     /* To pass over a damaged one would show an older run in its place. */
     const int result = log_reader_open(&reader, path, path, error);
+    if (result == 0 && reader.file)
+        return FAIL(error, STAGE_RECORD, "%s is damaged: it ends before its first line does", path);
     if (result > 0 && !same_text(reader.mode, "restore"))
         *ret_path = take_text(&path);
     return result < 0 ? -1 : 0;

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from arming import run, start_run
 from watching import kill_recorder, restore
-from world import ESCAPED, parse_inventory, sh
+from world import ESCAPED, GAP, parse_inventory, sh
 
 MODES = ["audit", "arm", "watch"]
 
@@ -142,13 +142,16 @@ def test_debug_says_why_an_allowance_does_not_hold(user_world, before, script, r
     assert reason.format(user_world) in result.expect(ESCAPED).stderr
 
 
-def test_a_log_whose_first_line_is_damaged_is_not_passed_over(user_world):
+@pytest.mark.parametrize("damage", [
+    lambda text: text.replace(b"history", b"hxstory", 1), lambda text: text[:9], lambda text: b""
+], ids=["changed", "cut", "emptied"])
+def test_a_log_whose_first_line_is_damaged_is_not_passed_over(user_world, damage):
     clean = user_world.audit("true").inventory["id"]
     kill_after(user_world, "audit", "rm -f ~/diary")
     (log,) = (each for each in user_world.store.glob("runs/*/history") if each.parent.name != clean)
-    log.write_bytes(log.read_bytes().replace(b"history", b"hxstory", 1))
+    log.write_bytes(damage(log.read_bytes()))
     for run_name in (), (log.parent.name,):
-        user_world.unscathed("report", *run_name).expect_refusal("damaged at line 1")
+        user_world.unscathed("report", *run_name).expect_refusal(str(log), "is damaged")
     assert json.loads(report(user_world, "json", clean))["id"] == clean
 
 
@@ -159,3 +162,11 @@ def test_merge_keeps_each_shards_additions_to_an_escape_that_is_gone(user_world)
         user_world.write(f"{name}.json", json.dumps({**inventory, "id": name, "gone": [{**gone, name: 1}]}))
     user_world.unscathed("merge", "-o", "all.json", "a.json", "b.json").expect(0)
     assert json.loads(user_world.path("all.json").read_text())["gone"] == [{**gone, "a": 1, "b": 1}]
+
+
+def test_diff_does_not_pass_a_run_that_was_killed(user_world):
+    clean = user_world.audit("true").inventory["id"]
+    kill_after(user_world, "audit", "true")
+    (killed,) = (each.name for each in user_world.store.glob("runs/*") if each.name != clean)
+    assert f"{killed} was cut short" in user_world.unscathed("diff", clean, killed).expect(GAP).stderr
+    assert f"{killed} was cut short" in user_world.unscathed("diff", killed, clean).expect(0).stderr

@@ -61,3 +61,8 @@ def test_package_whose_marker_is_a_link_gets_its_preset(world, check, before, sc
 def test_a_file_is_tracked_if_it_was_when_the_run_began(world, check, before, script, status):
     world.prepare(f"git init -q; echo {{}} > package.json; mkdir coverage; echo x > coverage/t; {before}")
     check(f"{script}; echo y > coverage/t", "--allow", ".git/").expect(status)
+
+
+def test_virtual_environment_that_the_run_makes_is_no_input(world, check):
+    world.prepare("mkdir -p ~/v/lib; echo > ~/v/lib/x")
+    check("echo > ~/v/pyvenv.cfg; cat ~/v/lib/x", "--hermetic", "--allow", "~/v/").expect_clean()

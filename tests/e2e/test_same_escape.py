@@ -2,6 +2,7 @@
 import json
 
 import pytest
+from naming import need
 from surveying import mutation, register, survey
 from test_gate import baseline_of, known, record
 from world import ESCAPED, PYTHON, sh
@@ -15,6 +16,10 @@ def world(user_world):
 def script(world, code, *arguments):
     """In a file, so that the run's own arguments say nothing about the names."""
     return PYTHON, "-IS", world.write("t.py", f"import os, sys, tempfile\nos.chdir('{world.home}/.app')\n{code}"), *arguments
+
+
+def targets_of(world, result):
+    return {entry["target"] for entry in json.loads(baseline_of(world, result.file))["escapes"]}
 
 
 @pytest.mark.parametrize("name", ["diary", "absent"])
@@ -126,7 +131,7 @@ def test_a_known_leak_does_not_excuse_that_of_another_program(user_world):
 def test_letters_that_are_digits_by_chance_make_no_other_name(world, prefix, make, letters):
     code = f"tempfile._name_sequence = (''.join(list('{letters}')) for _ in 'x'); tempfile.{make}(prefix='{prefix}', dir='.')"
     result = record(world, "run", *script(world, code))
-    assert [entry["target"] for entry in json.loads(baseline_of(world, result.file))["escapes"]] == [f"~/.app/{prefix}*"]
+    assert targets_of(world, result) == {f"~/.app/{prefix}*"}
 
 
 def test_the_gate_and_diff_count_the_same_escapes_as_gone(world):
@@ -134,3 +139,57 @@ def test_the_gate_and_diff_count_the_same_escapes_as_gone(world):
     now = record(world, "now", *sh("echo > ~/diary"), options=gate).expect(0)
     assert [entry.get("appends") for entry in now.inventory["gone"]] == [True]
     assert "1 gone" in world.unscathed("diff", gate[1], now.file).stdout
+
+
+@pytest.mark.parametrize("make, target", [
+    ("Dir.mktmpdir('job', 'out')", "./out/job*"),
+    ("Tempfile.create(['job', '.log'], 'out')", "./out/job*.log"),
+    ("File.write('out/20200101-1-create.rb', '')", "./out/20200101-1-create.rb"),
+])
+def test_rubys_temp_names_are_one_escape(world, make, target):
+    need(world, "ruby")
+    program = world.write("t.rb", f"require 'tempfile'; require 'tmpdir'; 100.times {{ {make} }}")
+    assert targets_of(world, record(world, "run", "ruby", program)) == {target}
+
+
+@pytest.mark.parametrize("make, targets", [
+    ("f=$(mktemp out/x.XXXXXX); mv $f $f.done", {"./out/x.*", "./out/x.*.done"}),
+    ("f=$(mktemp out/cacheXXXXXX); : > $f.lock", {"./out/cache*", "./out/cache*.lock"}),
+    ("f=$(mktemp -t x.XXXXXX); mv $f out/", {"./out/x.*"}),
+])
+def test_a_name_that_holds_a_temp_name_varies_as_that_does(world, make, targets):
+    program = world.write("t.sh", f"for i in $(seq 60); do {make}; done")
+    assert targets_of(world, record(world, "run", "sh", program)) == targets
+
+
+@pytest.mark.parametrize("code, options, target", [
+    ("rm -f data/lock.$$", (), "./data/lock.*"),
+    ("rm -f data/lock.$(date +%N)", ("--generated", "data/lock.*"), "./data/lock.*"),
+    ("test -e ~/.x.$$; true", ("--hermetic",), "~/.x.*"),
+    ("mkdir out/w$$; echo > out/w$$/a.key", ("--allow", "out/", "--deny", "**/*.key"), "./out/w*/a.key"),
+    (f"""{PYTHON} -ISc "import socket; socket.socket(socket.AF_UNIX).bind('out/s-$$.sock')" """, (), "unix:./out/s-*.sock"),
+])
+def test_a_name_varies_also_if_it_is_absent_or_a_parents_or_a_sockets(world, code, options, target):
+    assert targets_of(world, record(world, "run", "sh", world.write("t.sh", code), options=options)) == {target}
+
+
+def test_absent_names_that_are_numbered_do_not_vary_at_the_pid(world):
+    program = world.write("t.sh", "rm -f data/n.$(($$ - 1)) data/n.$$")
+    assert not any("*" in target for target in targets_of(world, record(world, "run", "sh", program)))
+
+
+def test_an_overwrite_that_still_excuses_an_open_is_not_gone(world):
+    gate = known(world, *sh("echo > ~/diary"))
+    now = record(world, "now", *sh(": 1<> ~/diary"), options=gate).expect(0)
+    assert now.inventory["gone"] == []
+    assert "0 gone" in world.unscathed("diff", gate[1], now.file).stdout
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_escape_that_only_one_shard_knew_counts_once(world, order):
+    command = sh("rm ~/diary")
+    shards = record(world, "a", *command, options=known(world, *command)).file, record(world, "b", *command).file
+    world.unscathed("merge", "-o", "all.json", *shards[::order])
+    assert world.unscathed("report", "--format", "markdown", "all.json").stdout.count("- `~/diary`") == 1
+    assert '<property name="known" value="0"' in world.unscathed("report", "--format", "junit", "all.json").stdout
+    assert json.loads(world.path("all.json").read_text())["escape_count"] == 1
