@@ -68,23 +68,26 @@ static void index_event(LogIndex *index, const LogReader *reader, RunHead *head)
     }
 }
 
-static void index_log(LogIndex *index, LogReader *reader, RunHead *head)
+/* Damage is a gap of the run's. A failure to read is ours. */
+static int index_log(LogIndex *index, LogReader *reader, RunHead *head, Error *error)
 {
-    Error damage;
     int result = 1;
     off_t offset = ftello(reader->file);
-    while (reader->kind != EVENT_END && (result = log_reader_next(reader, &damage)) > 0) {
+    while (reader->kind != EVENT_END && (result = log_reader_next(reader, error)) > 0) {
         const Section section = section_of(reader->kind);
         if (section < SECTION_COUNT && index->counts[section]++ == 0)
             index->starts[section] = offset;
         offset += (off_t)reader->length;
         index_event(index, reader, head);
     }
+    if (result < 0 && !reader->is_damaged)
+        return -1;
     if (result < 0)
-        index->shortfall = format_text("%s, so the rest of the run is not known", damage.message);
+        index->shortfall = format_text("%s, so the rest of the run is not known", error->message);
     else if (result == 0 || reader->version == 1)
         index->shortfall = copy_text(
             "the run was killed, or its log was cut short, so the rest of it is not known");
+    return 0;
 }
 
 static void complete(const LogIndex *index, const Cursor *cursor, AnyRecord *record)
@@ -167,7 +170,10 @@ int log_open_run(int fd, const char *name, Run *ret_run, Error *error)
     *ret_run = (Run){.source = &source, .state = index};
     RunHead *const head = &ret_run->head;
     record_init(&head_schema, head);
-    index_log(index, &reader, head);
+    if (index_log(index, &reader, head, error) < 0) {
+        run_close(ret_run);
+        return -1;
+    }
     ret_run->escapes.caches = ftello(reader.file) <= LARGEST_CACHED_RUN;
 
     replace_text((char **)&head->format, copy_text(INVENTORY_FORMAT));
