@@ -37,23 +37,22 @@ void run_escapes_load(Run *run, Excuse excuse, RunEscapes *ret_escapes)
     ret_escapes->ranks = memset(allocate_zeroed(count + 1, sizeof(Rank)), RANK_COUNT, count);
 
     Tally seen = {0};
-    uint32_t *firsts = NULL; /* for each identity, the effect that tells it */
-    size_t first_count = 0;
+    /* For each identity, the effect that tells it. */
+    AUTO_FREE uint32_t *firsts = allocate_zeroed(count + 1, sizeof *firsts);
     FOR_EACH_ESCAPE (effect, run) {
         if (excuse.excuses && excuse.excuses(effect, excuse.context))
             continue;
         AUTO_FREE char *identity = identity_of_effect(identities, effect);
         const size_t index = effect_cursor.position - 1;
         const size_t place = tally_place(&seen, text_key(identity));
-        if (place == first_count)
-            APPEND(firsts, first_count, (uint32_t)index);
+        if (tally_count_at(&seen, place) == 1)
+            firsts[place] = (uint32_t)index;
         tell_by(ret_escapes, effect, index, &firsts[place]);
         if (effect->detail)
             add_detail(ret_escapes, identity, effect);
         ret_escapes->is_any_known_blocked |= effect->is_known && effect->outcome == OUTCOME_BLOCKED;
     }
     tally_free(&seen);
-    free(firsts);
 }
 
 const EffectRecord *next_of_rank(Cursor *cursor, const RunEscapes *escapes, Rank rank)

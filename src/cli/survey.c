@@ -92,7 +92,7 @@ static int read_guard_paths(const Context *context, SurveySettings *settings, Er
 
 static void append_seed(Buffer *text, const Context *context, const Choice *choice)
 {
-    const char *const equals = strchr(choice->value, '=');
+    const char *const equals = choice->value ? strchr(choice->value, '=') : NULL;
     if (!equals)
         return;
     const Anchored seed = {equals + 1, context_anchor_of(context, choice)};
