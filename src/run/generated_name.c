@@ -226,17 +226,18 @@ static Span find_partly_masked_letters(const char *name, const char *masked,
 }
 
 /* Ruby's Tempfile and Dir.mktmpdir join the date, the pid and a random number in base 36. */
-static void mask_ruby_number(char *name, const NameMaking *making)
+static void mask_ruby_numbers(const char *name, char *masked, const NameMaking *making)
 {
     if (!making->exe || !after_prefix(path_base(making->exe), "ruby"))
         return;
-    for (char *at = name; *(at += strcspn(at, DIGITS));) {
+    for (const char *at = name; *(at += strcspn(at, DIGITS));) {
         const size_t date = strspn(at, DIGITS);
         at += date;
         const size_t pid = date >= strlen("YYYYMMDD") && *at == '-' ? strspn(at + 1, DIGITS) : 0;
         if (pid > 0 && at[1 + pid] == '-' &&
             (making->is_exclusive || strtol(at + 1, NULL, 10) == making->clues.pids[1]))
-            memset(at + 1, MASKED, pid + 1 + strspn(at + pid + 2, LOWER_CASE DIGITS));
+            memset(masked + (at + 1 - name), MASKED,
+                   pid + 1 + strspn(at + pid + 2, LOWER_CASE DIGITS));
     }
 }
 
@@ -244,7 +245,7 @@ char *mask_generated_parts(const char *name, const NameMaking *making)
 {
     const char *const start = making->known ? making->known : name;
     char *masked = copy_text(start);
-    mask_ruby_number(masked, making);
+    mask_ruby_numbers(name, masked, making);
     if (!is_typed(name, making->run_argv))
         mask_formed_parts(masked, &making->clues);
     const Span drawn = find_partly_masked_letters(name, masked, making);

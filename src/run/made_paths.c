@@ -116,6 +116,8 @@ char *made_paths_name_pattern(MadePaths *made, const char *path, NameMaking maki
 char *made_paths_absent_pattern(MadePaths *made, const char *path, NameClues clues,
                                 const StringList *run_argv)
 {
+    if (state_of(made, path) > PATH_ABSENT)
+        return NULL; /* its making has told more */
     const char *const glob = find_declared_glob(made, path);
     if (glob)
         return declared_name_pattern(path_base(path), glob, run_argv);
@@ -123,7 +125,7 @@ char *made_paths_absent_pattern(MadePaths *made, const char *path, NameClues clu
     AUTO_FREE char *masked = copy_text(path_base(path));
     mask_pids(masked, &clues);
     char *const pattern = pattern_of_masked(masked);
-    if (!pattern && state_of(made, path) == PATH_FOREIGN)
+    if (!pattern)
         set_state(made, path, PATH_ABSENT);
     return pattern;
 }

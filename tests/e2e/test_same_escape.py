@@ -144,6 +144,8 @@ def test_the_gate_and_diff_count_the_same_escapes_as_gone(world):
 @pytest.mark.parametrize("make, target", [
     ("Dir.mktmpdir('job', 'out')", "./out/job*"),
     ("Tempfile.create(['job', '.log'], 'out')", "./out/job*.log"),
+    ("f = Tempfile.create('job', 'out').path; 2.times { File.unlink(f) rescue nil }", "./out/job*"),
+    ("Tempfile.create(File.basename(Dir.mktmpdir('job')) + 'x', 'out')", "./out/job*"),
     ("File.write('out/20200101-1-create.rb', '')", "./out/20200101-1-create.rb"),
 ])
 def test_rubys_temp_names_are_one_escape(world, make, target):
