@@ -5,8 +5,8 @@
 
 static void try_section(const char *tests)
 {
-    Sections sections = {0};
-    const Section *const section = sections_add(&sections, tests, "config");
+    TestSections sections = {0};
+    const TestSection *const section = sections_add(&sections, tests, "config");
     AUTO_FREE char *name = section_sample_name(tests);
     sections_select(&sections, name);
     assert(section->grants);
